@@ -1,0 +1,79 @@
+// Everything that changes the pool. Each makes its change in the ledger, then brings the index up to date.
+
+import { Demand } from "../pool/demand";
+import { Grant, grantFitting, grantRegardless, grantResized } from "../pool/grant";
+import { Lease } from "../pool/lease";
+import { closeLease, openLease, openLeaseOnCredit, replaceLease } from "../pool/ledger";
+import { Request } from "../pool/request";
+import { Worker } from "../pool/worker";
+import {
+  changeWorker,
+  createWorker,
+  destroyWorker,
+  ordersAreExhausted,
+  renumberWorkers,
+  WorkerChange,
+} from "../pool/workers";
+import { Span } from "../support/span";
+import {
+  checkRoomToRebuild,
+  indexWorker,
+  limitUnsettled,
+  makeRoomInIndex,
+  rebuild,
+  reindex,
+  reindexChanged,
+  unindexWorker,
+} from "./index/upkeep";
+import { chooseWorker } from "./search";
+
+export function addWorker(slot: i32, change: WorkerChange): Worker {
+  if (ordersAreExhausted()) {
+    checkRoomToRebuild();
+    renumberWorkers();
+    rebuild();
+  }
+  makeRoomInIndex();
+  const worker = createWorker(slot, change);
+  indexWorker(worker);
+  return worker;
+}
+
+export function updateWorker(worker: Worker, change: WorkerChange): void {
+  changeWorker(worker, change);
+  reindexChanged(worker);
+}
+
+export function removeWorker(worker: Worker): void {
+  unindexWorker(worker);
+  destroyWorker(worker);
+  limitUnsettled();
+}
+
+export function place(request: Request): Lease | null {
+  const worker = chooseWorker(request);
+  if (!worker) return null;
+  const lease = openLease(worker, grantFitting(worker, request.demands), request.id);
+  reindex(worker);
+  return lease;
+}
+
+export function adopt(request: Request, worker: Worker, namedDevices: Grant): Lease {
+  const lease = openLeaseOnCredit(worker, grantRegardless(worker, request.demands, namedDevices), request.id);
+  reindex(worker);
+  return lease;
+}
+
+export function resize(lease: Lease, demands: Span<Demand>): Lease | null {
+  const grant = grantResized(lease, demands);
+  if (!grant) return null;
+  const resized = replaceLease(lease, grant);
+  reindex(resized.worker);
+  return resized;
+}
+
+export function release(lease: Lease): void {
+  const worker = lease.worker;
+  closeLease(lease);
+  reindex(worker);
+}

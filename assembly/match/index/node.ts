@@ -1,0 +1,167 @@
+// One node of the index: 32 lanes, each for a worker (in a leaf) or for a child node.
+//
+// A worker's lane has its codes, its standing and its order, and a bit in each of its rows. A child's lane
+// sums up everything under it: the highest codes, the lowest (standing, order), and every row with a member.
+
+import { Entry } from "../../pool/worker";
+import { NO_CODE } from "./codes";
+import { columnCount, MAX_COLUMNS } from "./columns";
+
+export const LANES = 32;
+export const MAX_ROWS = 64;
+/** A set of lanes, one bit each. */
+export type Lanes = u32;
+
+/** The standing of a worker that takes no tasks. No search goes that high. */
+export const CLOSED: i64 = i64.MAX_VALUE;
+
+const CEILINGS: usize = 32;
+const ORDERS: usize = 320;
+const STANDINGS: usize = ORDERS + LANES * sizeof<u32>();
+const CHILDREN: usize = STANDINGS + LANES * sizeof<i64>();
+const ROWS: usize = CHILDREN + LANES * sizeof<usize>();
+const KEYS: usize = ROWS + MAX_ROWS * sizeof<Lanes>();
+const CODES: usize = KEYS + LANES * sizeof<u64>();
+export const CODE_BYTES: usize = LANES * sizeof<i16>();
+
+export function firstLane(lanes: Lanes): i32 {
+  return <i32>ctz(lanes);
+}
+
+export function laneBit(lane: i32): Lanes {
+  return (<u32>1) << lane;
+}
+
+/** Whether one (score, order) wins over another. */
+export function precedes(score: i64, order: u32, otherScore: i64, otherOrder: u32): bool {
+  return score - <i64>(order < otherOrder) < otherScore;
+}
+
+/** Its `key` is the lowest that belongs in it. */
+@unmanaged
+export class Node extends Entry {
+  /** The lowest key that belongs further right. */
+  keyLimit: u64;
+  /** A leaf's lanes are in no order. An inner node's are the first few, by key. */
+  occupied: Lanes;
+  /** 0 for a leaf. */
+  height: u16;
+  /** Workers asked in vain since the ceilings were last made exact. */
+  misses: u16;
+
+  static bytes(columns: i32): usize {
+    if (offsetof<Node>() > CEILINGS || CEILINGS + MAX_COLUMNS * sizeof<i64>() > ORDERS) ERROR("a node's parts overlap");
+    return CODES + <usize>columns * CODE_BYTES;
+  }
+
+  get above(): Node | null {
+    return changetype<Node | null>(this.parent);
+  }
+
+  get count(): i32 {
+    return <i32>popcnt(this.occupied);
+  }
+
+  clear(height: i32): void {
+    memory.fill(changetype<usize>(this), 0, KEYS);
+    memory.fill(changetype<usize>(this) + KEYS, 0xff, CODES - KEYS);
+    for (let column = 0; column < columnCount; column++) {
+      for (let lane = 0; lane < LANES; lane++) this.setCode(column, lane, NO_CODE);
+    }
+    this.height = <u16>height;
+    this.keyLimit = u64.MAX_VALUE;
+  }
+
+  /**
+   * No reading under this node is higher. Codes cannot tell an amount from one a byte larger; this can.
+   * It rises at once, and is lowered only when it has misled a search.
+   */
+  ceiling(column: i32): i64 {
+    return load<i64>(this.item<i64>(column), CEILINGS);
+  }
+
+  setCeiling(column: i32, amount: i64): void {
+    store<i64>(this.item<i64>(column), amount, CEILINGS);
+  }
+
+  /** The address of a column's 32 codes. */
+  codes(column: i32): usize {
+    return changetype<usize>(this) + CODES + <usize>column * CODE_BYTES;
+  }
+
+  code(column: i32, lane: i32): i32 {
+    return load<i16>(this.codes(column) + <usize>lane * sizeof<i16>());
+  }
+
+  setCode(column: i32, lane: i32, code: i32): void {
+    store<i16>(this.codes(column) + <usize>lane * sizeof<i16>(), code);
+  }
+
+  standing(lane: i32): i64 {
+    return load<i64>(this.item<i64>(lane), STANDINGS);
+  }
+
+  order(lane: i32): u32 {
+    return load<u32>(this.item<u32>(lane), ORDERS);
+  }
+
+  setRank(lane: i32, standing: i64, order: u32): void {
+    store<i64>(this.item<i64>(lane), standing, STANDINGS);
+    store<u32>(this.item<u32>(lane), order, ORDERS);
+  }
+
+  /** The lane with the lowest (standing, order) in a set that is not empty. */
+  leastOf(lanes: Lanes): i32 {
+    let least = firstLane(lanes);
+    let standing = this.standing(least);
+    let order = this.order(least);
+    for (let rest = lanes & (lanes - 1); rest; rest &= rest - 1) {
+      const lane = firstLane(rest);
+      const wins = precedes(this.standing(lane), this.order(lane), standing, order);
+      least = select(lane, least, wins);
+      standing = select(this.standing(lane), standing, wins);
+      order = select(this.order(lane), order, wins);
+    }
+    return least;
+  }
+
+  child<T>(lane: i32): T {
+    return load<T>(this.item<usize>(lane), CHILDREN);
+  }
+
+  attach(lane: i32, entry: Entry): void {
+    store<Entry>(this.item<usize>(lane), entry, CHILDREN);
+    if (this.height > 0) store<u64>(this.item<u64>(lane), entry.key, KEYS);
+    this.occupied |= laneBit(lane);
+    entry.parent = changetype<usize>(this);
+    entry.lane = lane;
+  }
+
+  /** Empties a lane, but for its rows. */
+  detach(lane: i32): void {
+    for (let column = 0; column < columnCount; column++) this.setCode(column, lane, NO_CODE);
+    if (this.height > 0) store<u64>(this.item<u64>(lane), u64.MAX_VALUE, KEYS);
+    this.occupied &= ~laneBit(lane);
+  }
+
+  /** The child that a key belongs under. */
+  childFor(key: u64): Node {
+    let lane = 0;
+    for (let step = LANES / 2; step > 0; step >>= 1) {
+      lane += select(step, 0, load<u64>(this.item<u64>(lane + step), KEYS) <= key);
+    }
+    return this.child<Node>(lane);
+  }
+
+  row(row: i32): Lanes {
+    return load<Lanes>(this.item<Lanes>(row), ROWS);
+  }
+
+  setRow(row: i32, lanes: Lanes): void {
+    store<Lanes>(this.item<Lanes>(row), lanes, ROWS);
+  }
+
+  private item<T>(index: i32): usize {
+    return changetype<usize>(this) + <usize>index * sizeof<T>();
+  }
+}

@@ -1,0 +1,137 @@
+// Rows let the index filter on labels and taints. A row is a set of workers, kept as one bit a lane in every node.
+// They are made only for what tasks ask, so labels that nobody selects on cost nothing.
+
+import { Clause } from "../../pool/clause";
+import { Label } from "../../pool/label";
+import { Worker } from "../../pool/worker";
+import { workers } from "../../pool/workers";
+import { ClauseKind } from "../../protocol";
+import { free, trySpare } from "../../support/heap";
+import { MAX_ROWS } from "./node";
+import { joinRows, leaveRows } from "./summaries";
+import { addRow } from "./tree";
+
+/** A clause that is not a list of values has a row to itself. The one made longest ago gives way to a new one. */
+const CLAUSE_ROWS = 16;
+/** Labels share rows once these run out. That only lets more workers through to the exact check. */
+const LABEL_ROWS = MAX_ROWS - CLAUSE_ROWS;
+
+const savedClauses = memory.data(CLAUSE_ROWS * offsetof<Clause>(), 8);
+let savedCount = 0;
+let oldestSaved = 0;
+
+let labelRows: u64 = 0;
+/** How many workers each row had when its labels were given to it. */
+const rowLoads = memory.data(MAX_ROWS * sizeof<f64>(), 8);
+
+function saved(index: i32): Clause {
+  return changetype<Clause>(savedClauses + <usize>index * offsetof<Clause>());
+}
+
+/** The rows that a worker belongs in. */
+export function rowsOf(worker: Worker): u64 {
+  let rows: u64 = 0;
+  for (let i = 0; i < <i32>worker.labelCount; i++) rows |= worker.tagAt(i).label.row;
+  for (let i = 0; i < savedCount; i++) {
+    if (saved(i).passes(worker)) rows |= saved(i).rows;
+  }
+  return rows;
+}
+
+export function setRows(worker: Worker, rows: u64): void {
+  leaveRows(worker, worker.rows & ~rows);
+  joinRows(worker, rows & ~worker.rows);
+  worker.rows = rows;
+}
+
+function rowLoad(row: i32): usize {
+  return rowLoads + <usize>row * sizeof<f64>();
+}
+
+function lightestLabelRow(): i32 {
+  if (<i32>popcnt(labelRows) < LABEL_ROWS) return addRow();
+  let lightest = <i32>ctz(labelRows);
+  for (let rest = labelRows; rest; rest &= rest - 1) {
+    if (load<f64>(rowLoad(<i32>ctz(rest))) < load<f64>(rowLoad(lightest))) lightest = <i32>ctz(rest);
+  }
+  return lightest;
+}
+
+function giveRow(label: Label): void {
+  const row = lightestLabelRow();
+  store<f64>(rowLoad(row), load<f64>(rowLoad(row)) + label.holders.length);
+  label.row = (<u64>1) << row;
+  labelRows |= label.row;
+  for (let i = 0; i < label.holders.length; i++) {
+    const worker = changetype<Worker>(label.holders.at(i));
+    setRows(worker, worker.rows | label.row);
+  }
+}
+
+function listBytes(clause: Clause): usize {
+  return <usize>(clause.labelCount + clause.prefixCount) * sizeof<usize>();
+}
+
+function isSame(a: Clause, b: Clause): bool {
+  if (a.kind !== b.kind || a.key !== b.key || a.bound !== b.bound) return false;
+  return (
+    a.labelCount === b.labelCount &&
+    a.prefixCount === b.prefixCount &&
+    memory.compare(a.labels, b.labels, listBytes(a)) === 0
+  );
+}
+
+/** Tells the clause which rows hold the workers that pass it, if any do. */
+export function findRows(clause: Clause): void {
+  clause.rows = 0;
+  clause.isIndexed = clause.kind === ClauseKind.OneOf;
+  for (let i = 0; clause.isIndexed && i < clause.labelCount; i++) {
+    const label = clause.labelAt(i);
+    if (!label.row && label.holders.length > 0) giveRow(label);
+    clause.rows |= label.row;
+  }
+  for (let i = 0; !clause.isIndexed && i < savedCount; i++) {
+    clause.isIndexed = isSame(clause, saved(i));
+    if (clause.isIndexed) clause.rows = saved(i).rows;
+  }
+}
+
+/** Gives a row to a clause that has none. It asks every worker, so it is for clauses that have cost as much already. */
+export function buildRow(clause: Clause): void {
+  const labels = listBytes(clause) ? trySpare(listBytes(clause)) : 0;
+  if (listBytes(clause) && !labels) return;
+  memory.copy(labels, clause.labels, listBytes(clause));
+  const copy = vacantClause();
+  const row = copy.rows;
+  memory.copy(changetype<usize>(copy), changetype<usize>(clause), offsetof<Clause>());
+  copy.labels = labels;
+  copy.rows = row;
+  countReferences(copy, true);
+  for (let i = 0; i < workers.length; i++) {
+    const worker = workers.at(i);
+    setRows(worker, copy.passes(worker) ? worker.rows | row : worker.rows & ~row);
+  }
+}
+
+/** It keeps its row. */
+function vacantClause(): Clause {
+  if (savedCount < CLAUSE_ROWS) {
+    saved(savedCount).rows = (<u64>1) << addRow();
+    return saved(savedCount++);
+  }
+  const oldest = saved(oldestSaved);
+  oldestSaved = (oldestSaved + 1) % CLAUSE_ROWS;
+  countReferences(oldest, false);
+  free(oldest.labels, listBytes(oldest));
+  return oldest;
+}
+
+function countReferences(clause: Clause, retain: bool): void {
+  const key = clause.key;
+  for (let i = 0; i < clause.labelCount + clause.prefixCount; i++) {
+    if (retain) clause.labelAt(i).retain();
+    else clause.labelAt(i).release();
+  }
+  if (key && retain) key.retain();
+  if (key && !retain) key.release();
+}

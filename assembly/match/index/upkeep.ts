@@ -1,0 +1,148 @@
+// Keeping the index in step with the pool.
+
+import { Resource } from "../../pool/resource";
+import { settleScales, unsettledScales } from "../../pool/scales";
+import { Worker } from "../../pool/worker";
+import { workers } from "../../pool/workers";
+import { Refusal } from "../../protocol";
+import { canSpare } from "../../support/heap";
+import { refuse } from "../../support/host";
+import { policy } from "../policy";
+import {
+  assignColumn,
+  Column,
+  columnAt,
+  columnCount,
+  findColumn,
+  Gauge,
+  giveUpColumns,
+  MAX_COLUMNS,
+  measure,
+} from "./columns";
+import { CLOSED, firstLane, Node } from "./node";
+import { rowsOf, setRows } from "./rows";
+import { advertise, joinRows, leaveRows, retract } from "./summaries";
+import { bytesToBuild, leafWithRoom, mergeIfSparse, resetTree, tryStockNodes } from "./tree";
+
+/** So few workers that asking each of them is as quick as a search. */
+export const FEW_WORKERS = 32;
+/** Up to this many columns go to widely held resources before any task asks, while a rebuild is still cheap. */
+const EAGER_COLUMNS = 8;
+/** Unsettled scales keep their resources alive, so they may not pile up. */
+const MAX_UNSETTLED = 64;
+
+export function standingOf(worker: Worker): i64 {
+  return changetype<Node>(worker.parent).standing(worker.lane);
+}
+
+function enter(worker: Worker, leaf: Node): void {
+  leaf.attach(firstLane(~leaf.occupied), worker);
+  advertise(worker, worker.isOpen ? policy.standing(worker) : CLOSED);
+  joinRows(worker, worker.rows);
+}
+
+function leave(worker: Worker): Node {
+  const leaf = changetype<Node>(worker.parent);
+  leaveRows(worker, worker.rows);
+  leaf.detach(worker.lane);
+  retract(leaf, worker.order);
+  return leaf;
+}
+
+function insert(worker: Worker): void {
+  worker.key = measure(worker);
+  enter(worker, changetype<Node>(assert(leafWithRoom(worker.key))));
+}
+
+/** Call before a worker is created, so that `indexWorker` cannot fail. */
+export function makeRoomInIndex(): void {
+  if (!tryStockNodes()) refuse(Refusal.OutOfMemory, 0);
+}
+
+export function indexWorker(worker: Worker): void {
+  worker.rows = rowsOf(worker);
+  insert(worker);
+  afterPoolChange(worker);
+}
+
+export function unindexWorker(worker: Worker): void {
+  mergeIfSparse(leave(worker));
+}
+
+/** Call when what is free on a worker has changed. */
+export function reindex(worker: Worker): void {
+  const key = measure(worker);
+  const left = leave(worker);
+  const stays = key >= left.key && key < left.keyLimit;
+  const found = stays ? left : leafWithRoom(key);
+  worker.key = key;
+  enter(worker, found ? found : left);
+  if (!stays) mergeIfSparse(left);
+}
+
+/** Call when anything about a worker may have changed. */
+export function reindexChanged(worker: Worker): void {
+  setRows(worker, rowsOf(worker));
+  reindex(worker);
+  afterPoolChange(worker);
+}
+
+function afterPoolChange(worker: Worker): void {
+  for (let i = 0; i < worker.stockCount && columnCount < EAGER_COLUMNS; i++) {
+    const resource = worker.stockAt(i).resource;
+    const holders = resource.holders.length;
+    if (holders > FEW_WORKERS && holders * 8 >= workers.length) columnFor(resource, Gauge.Reach);
+  }
+  limitUnsettled();
+}
+
+export function limitUnsettled(): void {
+  if (unsettledScales() > MAX_UNSETTLED) settle();
+}
+
+/** Call before any score is read. */
+export function settle(): void {
+  if (unsettledScales() > 0) settleScales(reindexHolders);
+}
+
+function reindexHolders(resource: Resource): void {
+  for (let i = 0; i < resource.holders.length; i++) reindex(changetype<Worker>(resource.holders.at(i)));
+}
+
+export function checkRoomToRebuild(): void {
+  if (!canSpare(bytesToBuild(workers.length, columnCount))) refuse(Refusal.OutOfMemory, 0);
+}
+
+export function rebuild(): void {
+  resetTree();
+  for (let i = 0; i < workers.length; i++) insert(workers.at(i));
+}
+
+/** A rare resource gets no column: its few holders are asked directly. */
+export function isCommon(resource: Resource): bool {
+  const holders = resource.holders.length;
+  return holders > FEW_WORKERS || (holders > 1 && holders * 4 >= workers.length);
+}
+
+/** The column for a gauge of a resource, made now if it deserves one and there is room. */
+export function columnFor(resource: Resource, gauge: i32): Column | null {
+  const column = findColumn(resource, gauge);
+  return column || !isCommon(resource) ? column : addColumn(resource, gauge);
+}
+
+function addColumn(resource: Resource, gauge: i32): Column | null {
+  const index = vacantColumn();
+  if (index === MAX_COLUMNS || !canSpare(bytesToBuild(workers.length, columnCount + 1))) return null;
+  const column = assignColumn(index, resource, gauge);
+  rebuild();
+  return column;
+}
+
+function vacantColumn(): i32 {
+  for (let index = 0; index < columnCount; index++) {
+    const resource = columnAt(index).resource;
+    if (resource && !isCommon(resource)) giveUpColumns(resource);
+    if (!columnAt(index).resource) return index;
+  }
+  return columnCount;
+}

@@ -1,0 +1,93 @@
+// Best fit, plus 1 / floor(free / request) for each requested resource: a task costs more
+// where fewer like it would fit.
+
+import { times } from "../../pool/amounts";
+import { Demand } from "../../pool/demand";
+import { Request } from "../../pool/request";
+import { Worker } from "../../pool/worker";
+import { permanent } from "../../support/heap";
+import { Span } from "../../support/span";
+import { amountsAbove } from "../index/codes";
+import { Column, Gauge } from "../index/columns";
+import { LANES, Node } from "../index/node";
+import { columnFor } from "../index/upkeep";
+import { Policy, Surcharge } from "../policy";
+import { roomLeft } from "./best-fit";
+import { fromPoints, toPoints } from "./points";
+
+/** Covers the rounding of a few f32 operations. */
+const F32_SLACK: f32 = 1.00001;
+
+/** A demand whose cost the index can bound. */
+@unmanaged
+class Bounded {
+  /** The least that it takes on any worker. */
+  amount: i64;
+  /** Holds how much is free in all. */
+  column: Column;
+}
+
+let bounded = changetype<Span<Bounded>>(0);
+
+function cost(free: i64, amount: i64): f64 {
+  return 1.0 / <f64>max(free / amount, 1);
+}
+
+function exact(worker: Worker, request: Request): i64 {
+  let sum: f64 = 0;
+  for (let i = 0; i < request.demands.length; i++) {
+    const demand = request.demands.at(i);
+    const stock = worker.heldStock(demand.resource);
+    if (stock.isScored) sum += cost(stock.free, demand.totalOn(stock));
+  }
+  return toPoints(sum);
+}
+
+function leastTaken(demand: Demand): i64 {
+  if (demand.devices === 0) return demand.amount;
+  return times(demand.amount ? demand.amount : max(demand.resource.smallestDevice, 1), demand.devices);
+}
+
+function prepare(request: Request): void {
+  bounded = Span.inScratch<Bounded>(request.demands.length);
+  for (let i = 0; i < request.demands.length; i++) {
+    const resource = request.demands.at(i).resource;
+    if (resource.infiniteHolders > 0) continue;
+    const column = columnFor(resource, resource.deviceHolders > 0 ? Gauge.Total : Gauge.Reach);
+    if (!column) continue;
+    const added = bounded.append();
+    added.amount = leastTaken(request.demands.at(i));
+    added.column = column;
+  }
+}
+
+function estimateLanes(node: Node, estimates: usize): void {
+  const one = f32x4.splat(1);
+  memory.fill(estimates, 0, LANES * sizeof<f32>());
+  for (let i = 0; i < bounded.length; i++) {
+    const codes = node.codes(bounded.at(i).column.index);
+    const perAmount = f32x4.splat(F32_SLACK / <f32>bounded.at(i).amount);
+    for (let lane: usize = 0; lane < <usize>LANES; lane += 4) {
+      const copies = f32x4.floor(f32x4.mul(amountsAbove(codes + lane * sizeof<i16>()), perAmount));
+      const sum = estimates + lane * sizeof<f32>();
+      v128.store(sum, f32x4.add(v128.load(sum), f32x4.div(one, f32x4.pmax(copies, one))));
+    }
+  }
+}
+
+function atLeast(node: Node): i64 {
+  let sum: f64 = 0;
+  for (let i = 0; i < bounded.length; i++) sum += cost(node.ceiling(bounded.at(i).column.index), bounded.at(i).amount);
+  return toPoints(sum);
+}
+
+export function costFit(policy: Policy): void {
+  const surcharge = permanent<Surcharge>();
+  surcharge.exact = exact;
+  surcharge.prepare = prepare;
+  surcharge.estimateLanes = estimateLanes;
+  surcharge.atLeast = atLeast;
+  policy.standing = roomLeft;
+  policy.surcharge = surcharge;
+  policy.report = fromPoints;
+}

@@ -1,0 +1,26 @@
+import { NameKind } from "../protocol";
+import { HeldName, Name, pinName } from "./names";
+
+/** One value of one key, which is its scope. A taint is a label that has no key. */
+@unmanaged
+export class Label extends HeldName {
+  /** Its bit among the index's rows, or 0 until a selector needs one. */
+  row: u64;
+  /** NaN where the text is not a number. */
+  number: f64;
+}
+
+/** A worker's label or taint. */
+@unmanaged
+export class Tag {
+  key: Name | null;
+  label: Label;
+  /** The worker's position among the label's holders. */
+  seat: i32;
+}
+
+export function pinLabel(key: Name | null, text: usize, number: f64): Label {
+  const label = pinName<Label>(NameKind.Label, key, text);
+  label.number = number;
+  return label;
+}

@@ -1,0 +1,49 @@
+import { MAX_DECIMALS, NameKind } from "../protocol";
+import { HeldName, pinName } from "./names";
+
+/** A resource name, and what the pool knows about it. Its holders are the workers with some capacity. */
+@unmanaged
+export class Resource extends HeldName {
+  /** How many of its smallest units make 1. */
+  unit: i64;
+  /** What one unit is worth in units of the finest precision. */
+  coarseness: i64;
+  /** No worker has ever had a smaller device of it. 0 if none has had a device. */
+  smallestDevice: i64;
+  /** Where in a worker's stocks it was last found. Workers tend to list resources in the same order. */
+  positionHint: i32;
+
+  deviceHolders: i32;
+  /** Holders whose devices are of size 1. */
+  unitDeviceHolders: i32;
+  infiniteHolders: i32;
+
+  /** Scores divide by 2 to this power. */
+  scale: i32;
+  /** The scale that today's largest holder calls for, unless `largestHolders` is 0. */
+  wantedScale: i32;
+  largestHolders: i32;
+  /** Whether it is in the list of resources whose scale needs another look. */
+  unsettled: bool;
+  nextUnsettled: Resource | null;
+
+  /** The first of its columns in the index, or 0. */
+  column: usize;
+
+  setDecimals(decimals: i32): void {
+    this.unit = powerOfTen(decimals);
+    this.coarseness = powerOfTen(MAX_DECIMALS - decimals);
+  }
+}
+
+function powerOfTen(exponent: i32): i64 {
+  let power: i64 = 1;
+  for (let i = 0; i < exponent; i++) power *= 10;
+  return power;
+}
+
+export function pinResource(text: usize): Resource {
+  const resource = pinName<Resource>(NameKind.Resource, null, text);
+  if (resource.unit === 0) resource.setDecimals(MAX_DECIMALS);
+  return resource;
+}

@@ -1,0 +1,89 @@
+// Everything that both sides of the wasm boundary must agree on. This file is valid AssemblyScript
+// and valid TypeScript, and the bindings import it as it is.
+//
+// Messages are runs of f64 words. A name is the integer id that the core gave it.
+//
+//   task       LENGTH, this word included; demands;  { TaskField, its words }...
+//   demands    COUNT { resource, devices, amount }...      devices 0: a plain quantity
+//   selector   COUNT { COUNT { clause }... }...            any one run of clauses must hold
+//   clause     ClauseKind, key, then a bound or COUNT { label }...
+//   worker     { WorkerField, its words }...
+//   text       a word whose upper half is a u32 count of bytes, then UTF-16 code units, four to a word
+//   placement  lease, worker slot, task id or 0, COUNT { resource, devices 0-31, devices 32-63 }...
+//   state      draining, tasks, maxTasks, COUNT { key or 0, label }... COUNT { resource, capacity, free, COUNT { free }... }...
+
+/** Amounts are integers of this many decimals, unless the engine's options say fewer. */
+export const MAX_DECIMALS = 5;
+
+export const MAX_WORKERS = 4_000_000;
+export const MAX_LEASES = 16_000_000;
+/** For one worker or one task. Scores are sized so that this many terms cannot overflow. */
+export const MAX_RESOURCES = 256;
+/** For one resource of one worker: a set of devices is one 64-bit word. */
+export const MAX_DEVICES = 64;
+
+/** The optional parts of a task. */
+export enum TaskField {
+  /** text */
+  Id = 1,
+  /** A worker, or 0 for one that is not there. */
+  Worker = 2,
+  /** selector */
+  Selector = 3,
+  /** The number of taints, the number of prefixes, then each of both. */
+  Tolerations = 4,
+}
+
+export enum WorkerField {
+  /** COUNT { resource, devices, amount }...: with devices, the amount is the size of each. */
+  Resources = 1,
+  /** COUNT { label }... */
+  Labels = 2,
+  /** COUNT { taint }... */
+  Taints = 3,
+  MaxTasks = 4,
+  Draining = 5,
+}
+
+export enum ClauseKind {
+  OneOf = 0,
+  NoneOf = 1,
+  Exists = 2,
+  Lacks = 3,
+  Above = 4,
+  AtLeast = 5,
+  Below = 6,
+  AtMost = 7,
+  /** Made by the core from a task's tolerations. */
+  Tolerates = 8,
+}
+
+export enum NameKind {
+  Resource = 0,
+  Key = 1,
+  /** A value of one key. Taints are labels that have no key. */
+  Label = 2,
+  TaskId = 3,
+}
+
+export enum PolicyId {
+  BestFit = 0,
+  FirstFit = 1,
+  LeastLoaded = 2,
+  CostFit = 3,
+}
+
+/** Why the core turns a call down. It has changed nothing when it does. */
+export enum Refusal {
+  OutOfMemory = 0,
+  TooManyWorkers = 1,
+  TooManyLeases = 2,
+  TooManyResources = 3,
+  CapacityOutOfRange = 4,
+  DebtOutOfRange = 5,
+  DeviceInUse = 6,
+  KindInUse = 7,
+  NoSuchDevice = 8,
+  WrongDeviceCount = 9,
+  DuplicateTask = 10,
+}

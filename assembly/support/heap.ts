@@ -1,0 +1,121 @@
+// A size-class allocator over raw memory.
+//
+// AssemblyScript's own allocator traps when memory cannot grow. This one can be asked first, which
+// is what lets a call fail before it has changed anything. Blocks have no header: `free` takes the size.
+
+import { Refusal } from "../protocol";
+import { refuse, viewsMoved } from "./host";
+
+/** Up to here sizes go in steps of 8. Above, there are eight steps to a doubling, each whole cache lines. */
+const SMALL: usize = 512;
+const CACHE_LINE: u64 = 64;
+const LARGEST: usize = 1 << 31;
+const PAGE_BITS = 16;
+/** One page short of 4 GiB, so that the end of every block is an address. */
+const MAX_PAGES: u64 = 65535;
+
+const freeLists = memory.data(256 * sizeof<usize>(), 8);
+/** Where never-used memory starts. */
+let top: u64 = (<u64>__heap_base + 15) & ~15;
+/** Never-used bytes that `reserve` has set aside, and `trySpare` must leave alone. */
+let promised: u64 = 0;
+
+function stepBits(size: usize): usize {
+  return size <= SMALL ? 3 : 28 - clz(size - 1);
+}
+
+function roundUp(size: usize): usize {
+  const bits = stepBits(size);
+  return (((size - 1) >> bits) + 1) << bits;
+}
+
+function freeListOf(size: usize): usize {
+  const bits = stepBits(size);
+  const steps = (size - 1) >> bits;
+  const sizeClass = size <= SMALL ? steps : 8 + bits * 8 + steps;
+  return freeLists + sizeClass * sizeof<usize>();
+}
+
+/** Makes `bytes` of never-used memory available, if it can. */
+function growFor(bytes: u64): bool {
+  const pages = <u64>memory.size();
+  const needed = ((top + bytes + CACHE_LINE) >> PAGE_BITS) + 1;
+  if (needed <= pages) return true;
+  if (needed > MAX_PAGES) return false;
+  const generous = min(max(needed, pages + (pages >> 2)), MAX_PAGES);
+  if (memory.grow(<i32>(generous - pages)) < 0 && memory.grow(<i32>(needed - pages)) < 0) return false;
+  viewsMoved();
+  return true;
+}
+
+function carve(size: usize, leaving: u64): usize {
+  if (size > LARGEST || !growFor(<u64>roundUp(size) + leaving)) return 0;
+  const block = size <= SMALL ? top : (top + CACHE_LINE - 1) & ~(CACHE_LINE - 1);
+  top = block + roundUp(size);
+  return <usize>block;
+}
+
+function tryAllocate(size: usize, leaving: u64): usize {
+  const list = freeListOf(size);
+  const block = load<usize>(list);
+  if (!block) return carve(size, leaving);
+  store<usize>(list, load<usize>(block));
+  return block;
+}
+
+/** An uninitialised block, or 0 for a size of 0. Refuses the call if there is no memory. */
+export function allocate(size: usize): usize {
+  if (size === 0) return 0;
+  const block = tryAllocate(size, 0);
+  if (!block) refuse(Refusal.OutOfMemory, 0);
+  return block;
+}
+
+export function allocateZeroed(size: usize): usize {
+  const block = allocate(size);
+  memory.fill(block, 0, size);
+  return block;
+}
+
+/** A block that the caller can do without, or 0. */
+export function trySpare(size: usize): usize {
+  return tryAllocate(size, promised);
+}
+
+/** Whether `trySpare` will find this many bytes in all. */
+export function canSpare(bytes: u64): bool {
+  return growFor(bytes + promised);
+}
+
+export function free(block: usize, size: usize): void {
+  if (!block) return;
+  const list = freeListOf(size);
+  store<usize>(block, load<usize>(list));
+  store<usize>(list, block);
+}
+
+/** Refuses the call now unless blocks of these sizes can all be allocated next. */
+export function ensureBlocks(first: usize, second: usize, third: usize): void {
+  const a = first ? tryAllocate(first, 0) : 0;
+  const b = second ? tryAllocate(second, 0) : 0;
+  const c = third ? tryAllocate(third, 0) : 0;
+  free(c, third);
+  free(b, second);
+  free(a, first);
+  if ((first && !a) || (second && !b) || (third && !c)) refuse(Refusal.OutOfMemory, 0);
+}
+
+/** Refuses the call now unless `bytes` can be allocated, in any pieces, before `endReservation`. */
+export function reserve(bytes: u64): void {
+  if (!growFor(bytes)) refuse(Refusal.OutOfMemory, 0);
+  promised = bytes;
+}
+
+export function endReservation(): void {
+  promised = 0;
+}
+
+/** A zeroed record that is never freed. */
+export function permanent<T>(): T {
+  return changetype<T>(allocateZeroed(offsetof<T>()));
+}

@@ -1,0 +1,57 @@
+import { allocate, free } from "./heap";
+
+/** A growable array of numbers or records. All zeros is an empty one, so it can be embedded. */
+@unmanaged
+export class List<T> {
+  data: usize;
+  length: i32;
+  capacity: i32;
+
+  at(index: i32): T {
+    assert(<u32>index < <u32>this.length);
+    return load<T>(this.data + <usize>index * sizeof<T>());
+  }
+
+  set(index: i32, value: T): void {
+    assert(<u32>index < <u32>this.length);
+    store<T>(this.data + <usize>index * sizeof<T>(), value);
+  }
+
+  push(value: T): void {
+    if (this.length === this.capacity) this.makeRoom(1);
+    this.length++;
+    this.set(this.length - 1, value);
+  }
+
+  pop(): T {
+    const last = this.at(this.length - 1);
+    this.length--;
+    return last;
+  }
+
+  /** Fills the gap with the last item, and returns that item. */
+  swapRemove(index: i32): T {
+    const last = this.pop();
+    if (index < this.length) this.set(index, last);
+    return last;
+  }
+
+  /** After this, `extra` pushes cannot run out of memory. */
+  makeRoom(extra: i32): void {
+    const needed = this.length + extra;
+    if (needed <= this.capacity) return;
+    const capacity = max(needed, this.capacity * 2);
+    const data = allocate(<usize>min<u64>(<u64>capacity * sizeof<T>(), u32.MAX_VALUE));
+    memory.copy(data, this.data, <usize>this.length * sizeof<T>());
+    free(this.data, <usize>this.capacity * sizeof<T>());
+    this.data = data;
+    this.capacity = capacity;
+  }
+
+  dispose(): void {
+    free(this.data, <usize>this.capacity * sizeof<T>());
+    this.data = 0;
+    this.length = 0;
+    this.capacity = 0;
+  }
+}

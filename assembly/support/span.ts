@@ -1,0 +1,27 @@
+import { scratch } from "./scratch";
+
+/** A counted run of records laid end to end. */
+@unmanaged
+export class Span<T> {
+  length: i32;
+  /** Keeps the records that follow aligned. */
+  private padding: i32;
+
+  /** An empty span with room for `capacity` records, which lasts until the scratch space is reset. */
+  static inScratch<T>(capacity: i32): Span<T> {
+    const span = changetype<Span<T>>(scratch(offsetof<Span<T>>() + <usize>capacity * offsetof<T>()));
+    span.length = 0;
+    return span;
+  }
+
+  at(index: i32): T {
+    assert(<u32>index < <u32>this.length);
+    return changetype<T>(changetype<usize>(this) + offsetof<Span<T>>() + <usize>index * offsetof<T>());
+  }
+
+  /** The next record, uninitialised. */
+  append(): T {
+    this.length++;
+    return this.at(this.length - 1);
+  }
+}

@@ -1,0 +1,63 @@
+// Where the bindings write a call's message. `protocol.ts` has the grammar.
+
+import { permanent } from "../support/heap";
+import { viewsMoved } from "../support/host";
+import { List } from "../support/list";
+
+export const inbox = permanent<List<f64>>();
+/** Where the loader writes a string: its size, then its text. */
+const textBox = permanent<List<u32>>();
+let cursor: usize = 0;
+
+/** Keeps the first `written` words. */
+export function growInbox(written: i32, extra: i32): void {
+  inbox.length = written;
+  inbox.makeRoom(extra);
+  viewsMoved();
+}
+
+/** The loader asks for a new string. It is given the same place each time, since a name keeps its own copy. */
+export function newText(bytes: u32, _classId: u32): usize {
+  textBox.makeRoom(2 + (bytes >> 2));
+  store<u32>(textBox.data, bytes);
+  return textBox.data + sizeof<u32>();
+}
+
+export function rewindInbox(): void {
+  cursor = inbox.data;
+}
+
+export function position(): usize {
+  return cursor;
+}
+
+/** The position after so many more words. */
+export function positionAfter(words: i32): usize {
+  return cursor + <usize>words * sizeof<f64>();
+}
+
+export function skipTo(target: usize): void {
+  cursor = target;
+}
+
+export function readNumber(): f64 {
+  cursor += sizeof<f64>();
+  return load<f64>(cursor - sizeof<f64>());
+}
+
+export function readInt(): i32 {
+  return <i32>(<i64>readNumber());
+}
+
+/** A name or a worker. */
+export function readRecord<T>(): T {
+  return changetype<T>(<usize>(<i64>readNumber()));
+}
+
+/** Returns the address of the text, with its size before it as `names.ts` expects. */
+export function readText(): usize {
+  const length = load<u32>(cursor, sizeof<u32>()) >> 1;
+  const text = positionAfter(1);
+  cursor = positionAfter(1 + ((length + 3) >> 2));
+  return text;
+}

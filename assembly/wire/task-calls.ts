@@ -1,0 +1,88 @@
+import * as changes from "../match/changes";
+import { checkIdIsFree, checkRoomForLeases, findLease, findLeaseById } from "../pool/ledger";
+import { Request } from "../pool/request";
+import { Worker } from "../pool/worker";
+import { endReservation, reserve } from "../support/heap";
+import { ensureScratch, resetScratch } from "../support/scratch";
+import { beginCall } from "./call";
+import { inbox, position, positionAfter, readInt, readText, rewindInbox, skipTo } from "./inbox";
+import { makeRoomInOutbox, placementWords, writePlacement } from "./outbox";
+import { readDemands, readNamedDevices, readRequest, SCRATCH_PER_WORD } from "./read-task";
+
+function beginPlacing(): Request {
+  beginCall();
+  const request = readRequest();
+  checkIdIsFree(request.id);
+  makeRoomInOutbox(placementWords(request.demands.length));
+  return request;
+}
+
+/** In: a task. Out: a placement. */
+export function place(): void {
+  writePlacement(changes.place(beginPlacing()));
+}
+
+/** Secures all that a batch can need, so that it cannot stop halfway. Its ids are known to be free. */
+function prepareBatch(count: i32): void {
+  let longest = 0;
+  let answerWords = 0;
+  for (let i = 0; i < count; i++) {
+    const words = readInt();
+    const end = positionAfter(words - 1);
+    longest = max(longest, words);
+    answerWords += placementWords(readInt());
+    skipTo(end);
+  }
+  checkRoomForLeases(count);
+  makeRoomInOutbox(answerWords);
+  ensureScratch(<usize>(longest + 4) * SCRATCH_PER_WORD);
+  // A lease with its id is never three times the size of the task's message.
+  reserve(<u64>(position() - inbox.data) * 3);
+  rewindInbox();
+}
+
+/** In: tasks. Out: a placement for each. */
+export function placeAll(count: i32): void {
+  beginCall();
+  prepareBatch(count);
+  for (let i = 0; i < count; i++) {
+    resetScratch();
+    writePlacement(changes.place(readRequest()));
+  }
+  endReservation();
+}
+
+/** In: a task, then the devices that it is on. Out: a placement. */
+export function adopt(worker: Worker): void {
+  const request = beginPlacing();
+  writePlacement(changes.adopt(request, worker, readNamedDevices()));
+}
+
+/** In: demands. Out: a placement. */
+export function resize(number: f64): void {
+  beginCall();
+  const demands = readDemands();
+  const lease = findLease(<i64>number);
+  makeRoomInOutbox(placementWords(demands.length));
+  writePlacement(lease ? changes.resize(lease, demands) : null);
+}
+
+export function release(number: f64): bool {
+  const lease = findLease(<i64>number);
+  if (lease) changes.release(lease);
+  return lease !== null;
+}
+
+/** Out: a placement. */
+export function describeLease(number: f64): void {
+  beginCall();
+  writePlacement(findLease(<i64>number));
+}
+
+/** In, from word `at`: a task's id. Returns its lease, or 0. */
+export function leaseOfId(at: i32): f64 {
+  rewindInbox();
+  skipTo(positionAfter(at));
+  const lease = findLeaseById(readText());
+  return lease ? <f64>(<i64>lease.number) : 0;
+}

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import type { TaskSpec, WorkerSpec } from "taskfit";
+import { generateTask, generateWorkers } from "../bindings/cli/cluster.js";
+import { readTasks, readWorkers } from "../bindings/cli/files/specs.js";
+import { Random } from "../bindings/cli/random.js";
+
+export interface Workload {
+  name: string;
+  workers: WorkerSpec[];
+  /** Arrivals are drawn from these. None has an id. */
+  tasks: TaskSpec[];
+  /** The resource by which the pool is 85% full. */
+  scarce: string;
+}
+
+const TRACE_TASKS = 8152;
+
+/** Alibaba's openb trace, its nodes repeated up to `size`, or without its folder a generated look-alike. */
+export function clusterWorkload(size: number, dataFolder: string | undefined): Workload {
+  if (dataFolder === undefined) {
+    const random = new Random(1);
+    const tasks = Array.from({ length: TRACE_TASKS }, () => generateTask(random));
+    return { name: "generated", workers: generateWorkers(size, random), tasks, scarce: "GPU" };
+  }
+  const nodes = readWorkers(join(dataFolder, "openb_node_list_all_node.csv"));
+  const workers = Array.from({ length: size }, (_, index) => ({ ...nodes[index % nodes.length], id: `node-${index}` }));
+  const tasks = readTasks(join(dataFolder, "openb_pod_list_default.csv")).map(({ resources }) => ({ resources }));
+  return { name: "openb", workers, tasks, scarce: "GPU" };
+}
+
+/** Every worker and every task has a shape of its own. */
+export function distinctWorkload(size: number, resourceCount = 4): Workload {
+  const random = new Random(2);
+  const names = ["CPU", "memory", "disk", "network", "r5", "r6", "r7", "r8"].slice(0, resourceCount);
+  const shape = (least: number, most: number): Record<string, number> =>
+    Object.fromEntries(names.map((name) => [name, random.between(least * 1000, most * 1000) / 1000]));
+  return {
+    name: "distinct",
+    workers: Array.from({ length: size }, (_, index) => ({ id: `node-${index}`, resources: shape(32, 128) })),
+    tasks: Array.from({ length: 65_536 }, () => ({ resources: shape(1, 20) })),
+    scarce: "CPU",
+  };
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from "commander";
+import { TaskfitError } from "../core/errors.js";
+import { POLICIES } from "../engine/start.js";
+import { demo } from "./commands/demo.js";
+import { place } from "./commands/place.js";
+
+const BAD_INPUT = 2;
+
+const program = new Command("taskfit").description("Decides which worker each task runs on.").exitOverride();
+
+program
+  .command("place")
+  .description("place the tasks of one file on the workers of another")
+  .argument("<workers>", "a JSON list of workers, or an openb node list")
+  .argument("<tasks>", "a JSON list of tasks, or an openb pod list")
+  .addOption(
+    new Option("--policy <policy>", "how to choose among workers that fit")
+      .choices([...POLICIES.keys()])
+      .default("best-fit"),
+  )
+  .option("--json", "print every placement as JSON")
+  .action(place);
+
+program.command("demo").description("fill a generated cluster of 10,000 workers under each policy").action(demo);
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit(0);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof TaskfitError || error instanceof CommanderError)) throw error;
+  if (error instanceof TaskfitError) console.error(`taskfit: ${error.message}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : BAD_INPUT;
+}

@@ -1,0 +1,42 @@
+import type { PolicyId } from "../../assembly/protocol.js";
+
+/** A record in the core's memory: a name, or a worker. 0 is none. */
+export type Address = number;
+
+/** The functions of `assembly/index.ts`, where each says what it reads and writes. */
+export interface CoreExports {
+  memory: WebAssembly.Memory;
+
+  start(policy: PolicyId): void;
+  setDecimals(resource: Address, decimals: number): void;
+  growInbox(written: number, extra: number): void;
+  inboxAddress(): Address;
+  inboxCapacity(): number;
+  outboxAddress(): Address;
+  outboxCapacity(): number;
+
+  internResource(text: Address): Address;
+  internKey(text: Address): Address;
+  internLabel(key: Address, text: Address, number: number): Address;
+  unpinNames(): void;
+  textOf(name: Address): Address;
+  textLength(name: Address): number;
+
+  addWorker(slot: number, words: number): Address;
+  updateWorker(worker: Address, words: number): void;
+  removeWorker(worker: Address): void;
+  slotOf(worker: Address): number;
+  describeWorker(worker: Address): void;
+  listPlacements(worker: Address): number;
+
+  place(): void;
+  placeAll(count: number): void;
+  adopt(worker: Address): void;
+  resize(lease: number): void;
+  release(lease: number): number;
+  describeLease(lease: number): void;
+  leaseOfId(at: number): number;
+
+  candidates(limit: number): number;
+  scoreRow(): void;
+}

@@ -1,0 +1,25 @@
+import { base64, fingerprint } from "#core-binary";
+import { invalid, TaskfitError } from "./errors.js";
+
+let compiled: WebAssembly.Module | undefined;
+
+export function decodeBase64(text: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}
+
+/** The caller's copy of the core, checked, or else the inlined one, compiled on first use. */
+export function coreModule(given: unknown): WebAssembly.Module {
+  if (given === undefined) {
+    compiled ??= new WebAssembly.Module(decodeBase64(base64));
+    return compiled;
+  }
+  if (!(given instanceof WebAssembly.Module)) throw invalid("module", "a WebAssembly.Module", given);
+  const [section] = WebAssembly.Module.customSections(given, "taskfit");
+  if (!section || new TextDecoder().decode(section) !== fingerprint) {
+    throw new TaskfitError("invalid-input", "module: this is not taskfit.wasm from the same release of taskfit");
+  }
+  return given;
+}

@@ -1,0 +1,51 @@
+import { MAX_LEASES, MAX_RESOURCES, MAX_WORKERS, Refusal } from "../../assembly/protocol.js";
+import { fieldOf, pastLimit, show, showName, TaskfitError } from "./errors.js";
+
+function outOfRange(name: string, problem: string): TaskfitError {
+  const advice = `Amounts reach 9e13, and ten times more for each decimal given up: new Engine({ decimals: { ${showName(name)}: 0 } })`;
+  return new TaskfitError("limit", `${fieldOf("resources", name)}: ${problem}. ${advice}`);
+}
+
+function showAmount(amount: unknown): string {
+  return typeof amount === "object" ? JSON.stringify(amount) : show(amount);
+}
+
+/** The error for a call that the core turned down. `amount` is what the call gave for the name at fault. */
+export function refusalError(refusal: Refusal, name: string, amount: unknown): TaskfitError {
+  const resource = fieldOf("resources", name);
+  const devices = fieldOf("devices", name);
+  switch (refusal) {
+    case Refusal.OutOfMemory:
+      return new TaskfitError("limit", "memory: the engine's WebAssembly memory cannot grow any further");
+    case Refusal.TooManyWorkers:
+      return pastLimit("worker", MAX_WORKERS + 1, MAX_WORKERS, "workers");
+    case Refusal.TooManyLeases:
+      return new TaskfitError("limit", `task: an engine holds at most ${MAX_LEASES.toLocaleString("en-US")} leases`);
+    case Refusal.TooManyResources:
+      return new TaskfitError(
+        "limit",
+        `resources: a worker has at most ${MAX_RESOURCES}, counting those that its tasks hold`,
+      );
+    case Refusal.CapacityOutOfRange:
+      return outOfRange(name, `${showAmount(amount)} is past the range`);
+    case Refusal.DebtOutOfRange:
+      return outOfRange(name, "what the worker's tasks would hold is past the range");
+    case Refusal.DeviceInUse:
+      return new TaskfitError("invalid-input", `${resource}: this would take away a device that is in use`);
+    case Refusal.KindInUse:
+      return new TaskfitError(
+        "invalid-input",
+        `${resource}: cannot change between a plain amount and devices while in use`,
+      );
+    case Refusal.NoSuchDevice:
+      return new TaskfitError("invalid-input", `${devices}: the worker has no such device`);
+    case Refusal.WrongDeviceCount:
+      return new TaskfitError("invalid-input", `${devices}: expected as many devices as the task asks for`);
+    case Refusal.DuplicateTask:
+      return duplicateTask(name);
+  }
+}
+
+export function duplicateTask(id: string): TaskfitError {
+  return new TaskfitError("duplicate-id", `id: there is already a task ${show(id)}`);
+}

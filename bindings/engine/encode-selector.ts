@@ -1,0 +1,142 @@
+import { ClauseKind } from "../../assembly/protocol.js";
+import type { Core } from "../core/core.js";
+import { fieldOf, invalid, TaskfitError } from "../core/errors.js";
+import type { Address } from "../core/exports.js";
+import type { Key } from "../core/names.js";
+import {
+  checkBoolean,
+  checkFields,
+  checkList,
+  checkName,
+  checkObject,
+  checkText,
+  type Fields,
+  isObject,
+} from "./check.js";
+import { keyOf, knownLabel, labelId } from "./encode-labels.js";
+import { MAX_SELECTOR_SIZE } from "./limits.js";
+
+const COMPARISONS = [
+  ["gt", ClauseKind.Above],
+  ["gte", ClauseKind.AtLeast],
+  ["lt", ClauseKind.Below],
+  ["lte", ClauseKind.AtMost],
+] as const;
+const OPERATORS = ["not", "exists", ...COMPARISONS.map(([operator]) => operator)];
+
+/** Writes selectors, and counts their size. A field's path is put together only when there is a mistake in it. */
+class SelectorWriter {
+  #size = 0;
+  /** The path of the term being written, and the key within it. */
+  #term: string;
+  #name = "";
+  readonly #core: Core;
+  readonly #field: string;
+
+  constructor(core: Core, field: string) {
+    this.#core = core;
+    this.#field = field;
+    this.#term = field;
+  }
+
+  write(selector: unknown): void {
+    if (!Array.isArray(selector)) {
+      this.#core.inbox.write(1);
+      this.#writeTerm(selector);
+      return;
+    }
+    this.#grow(selector.length);
+    this.#core.inbox.write(selector.length);
+    for (let index = 0; index < selector.length; index++) {
+      this.#term = `${this.#field}[${index}]`;
+      this.#writeTerm(selector[index]);
+    }
+  }
+
+  #path(suffix: string): string {
+    return fieldOf(this.#term, this.#name) + suffix;
+  }
+
+  #grow(entries: number): void {
+    this.#size += entries;
+    if (this.#size <= MAX_SELECTOR_SIZE) return;
+    const limit = MAX_SELECTOR_SIZE.toLocaleString("en-US");
+    throw new TaskfitError("limit", `${this.#field}: a selector has at most ${limit} conditions and values`);
+  }
+
+  #writeTerm(value: unknown): void {
+    const term = checkObject(value, this.#term);
+    const countAt = this.#core.inbox.skip();
+    let clauses = 0;
+    for (const name in term) {
+      const condition = term[name];
+      if (condition === undefined) continue;
+      this.#name = name;
+      const key = keyOf(this.#core, name, this.#term);
+      clauses += isObject(condition)
+        ? this.#writeTests(key, condition)
+        : this.#writeValues(ClauseKind.OneOf, key, condition, "");
+    }
+    this.#core.inbox.fill(countAt, clauses);
+  }
+
+  /** Each of these returns how many clauses it wrote. */
+  #writeValues(kind: ClauseKind, key: Key, values: unknown, suffix: string): number {
+    const inbox = this.#core.inbox;
+    const isList = Array.isArray(values);
+    const count = isList ? values.length : 1;
+    this.#grow(Math.max(count, 1));
+    inbox.writeThree(kind, key.id, count);
+    for (let index = 0; index < count; index++) {
+      const value: unknown = isList ? values[index] : values;
+      inbox.write(
+        knownLabel(key, value) ?? labelId(this.#core, key, value, this.#path(isList ? `${suffix}[${index}]` : suffix)),
+      );
+    }
+    return 1;
+  }
+
+  #writeTests(key: Key, tests: Fields): number {
+    const inbox = this.#core.inbox;
+    const path = this.#path("");
+    checkFields(tests, path, OPERATORS);
+    this.#grow(1);
+    let clauses = tests.not === undefined ? 0 : this.#writeValues(ClauseKind.NoneOf, key, tests.not, ".not");
+    if (tests.exists !== undefined) {
+      inbox.write(checkBoolean(tests.exists, `${path}.exists`) ? ClauseKind.Exists : ClauseKind.Lacks);
+      inbox.write(key.id);
+      clauses++;
+    }
+    for (const [operator, kind] of COMPARISONS) {
+      const bound = tests[operator];
+      if (bound === undefined) continue;
+      if (typeof bound !== "number" || Number.isNaN(bound)) throw invalid(`${path}.${operator}`, "a number", bound);
+      inbox.writeThree(kind, key.id, bound);
+      clauses++;
+    }
+    return clauses;
+  }
+}
+
+export function writeSelector(core: Core, selector: unknown, field: string): void {
+  new SelectorWriter(core, field).write(selector);
+}
+
+export function writeTolerations(core: Core, value: unknown): void {
+  const { inbox, names } = core;
+  const taints: Address[] = [];
+  const prefixes: Address[] = [];
+  for (const [index, entry] of checkList(value, "tolerations", MAX_SELECTOR_SIZE).entries()) {
+    const field = `tolerations[${index}]`;
+    if (isObject(entry)) {
+      const prefix = checkText(checkFields(entry, field, ["prefix"]).prefix, `${field}.prefix`);
+      prefixes.push(labelId(core, names.taints, prefix, field));
+    } else {
+      taints.push(labelId(core, names.taints, checkName(entry, field), field));
+    }
+  }
+  inbox.write(taints.length);
+  inbox.write(prefixes.length);
+  for (const id of taints) inbox.write(id);
+  for (const id of prefixes) inbox.write(id);
+}

@@ -1,0 +1,38 @@
+import { MAX_DECIMALS, PolicyId } from "../../assembly/protocol.js";
+import { Core } from "../core/core.js";
+import { fieldOf, invalid } from "../core/errors.js";
+import { coreModule } from "../core/module.js";
+import { checkChoice, checkFields, checkObject } from "./check.js";
+import { resourceId } from "./encode-resources.js";
+import type { Policy } from "./types.js";
+
+export const POLICIES: ReadonlyMap<Policy, PolicyId> = new Map([
+  ["best-fit", PolicyId.BestFit],
+  ["first-fit", PolicyId.FirstFit],
+  ["least-loaded", PolicyId.LeastLoaded],
+  ["cost-fit", PolicyId.CostFit],
+]);
+
+function setDecimals(core: Core, decimals: unknown): void {
+  for (const [name, count] of Object.entries(checkObject(decimals, "decimals"))) {
+    if (count === undefined) continue;
+    if (typeof count !== "number" || !Number.isInteger(count) || count < 0 || count > MAX_DECIMALS) {
+      throw invalid(fieldOf("decimals", name), `a whole number from 0 to ${MAX_DECIMALS}`, count);
+    }
+    core.calls.setDecimals(resourceId(core, name, "decimals"), count);
+  }
+}
+
+/** A core with no workers, set up as an engine's options say. */
+export function startCore(options: unknown): Core {
+  const {
+    policy = "best-fit",
+    decimals = {},
+    module,
+  } = checkFields(options, "", ["policy", "decimals", "module"], "options");
+  const policyId = checkChoice(policy, "policy", POLICIES);
+  const core = new Core(coreModule(module));
+  core.calls.start(policyId);
+  setDecimals(core, decimals);
+  return core;
+}

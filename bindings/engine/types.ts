@@ -1,0 +1,77 @@
+import type { PreparedTask } from "./prepared-task.js";
+
+/** A number, or text such as `"64Gi"` or `"500m"`. */
+export type Quantity = number | string;
+/** A plain quantity, or separate devices. A worker's are of `size` 1 unless it says otherwise. */
+export type Amount = Quantity | { devices: number; size?: Quantity };
+export type Resources = Record<string, Amount>;
+
+/** Values compare as text: `8` equals `"8"`. */
+export type LabelValue = string | number | boolean;
+/** One value, any of a list, or tests that must all pass. */
+export type Condition =
+  | LabelValue
+  | LabelValue[]
+  | { not?: LabelValue | LabelValue[]; exists?: boolean; gt?: number; gte?: number; lt?: number; lte?: number };
+/** Conditions by label key, which must all hold. A list means any of these. */
+export type Selector = Record<string, Condition> | Record<string, Condition>[];
+
+export type Policy = "best-fit" | "first-fit" | "least-loaded" | "cost-fit";
+
+export interface EngineOptions {
+  /** How to choose among the workers that fit. The default is `"best-fit"`. */
+  policy?: Policy;
+  /** Fewer decimals than 5 for a resource, each worth ten times the range. */
+  decimals?: Record<string, number>;
+  /** `taskfit/taskfit.wasm`, for hosts that must compile it themselves. */
+  module?: WebAssembly.Module;
+}
+
+export interface WorkerSpec {
+  id: string;
+  resources?: Resources;
+  labels?: Record<string, LabelValue>;
+  /** It takes only tasks that tolerate all of these. */
+  taints?: string[];
+  maxTasks?: number;
+  /** It keeps its tasks, and takes no more. */
+  draining?: boolean;
+}
+
+export interface TaskSpec {
+  /** Names the task for as long as it is held. */
+  id?: string;
+  resources?: Resources;
+  selector?: Selector;
+  /** `{ prefix: "" }` tolerates every taint. */
+  tolerations?: (string | { prefix: string })[];
+  /** Only this worker. */
+  worker?: string;
+}
+
+export type Task = TaskSpec | PreparedTask;
+
+export interface Placement {
+  /** Pass it to `release`. An engine never issues the same one twice. */
+  lease: number;
+  worker: string;
+  /** The task's id, if it has one. */
+  task?: string;
+  /** The device numbers that it holds, by resource, in rising order. */
+  devices?: Record<string, number[]>;
+}
+
+export interface WorkerState {
+  id: string;
+  labels: Record<string, string>;
+  taints: string[];
+  draining: boolean;
+  tasks: number;
+  maxTasks: number;
+  /** Summed over devices. */
+  capacity: Record<string, number>;
+  /** Summed over devices. Negative where tasks hold more than there is. */
+  free: Record<string, number>;
+  /** What is free on each device. */
+  devices: Record<string, number[]>;
+}

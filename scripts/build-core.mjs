@@ -1,0 +1,50 @@
+// Compiles the AssemblyScript, and writes each binary as a module that has it inlined.
+
+import { createHash } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import asc from "assemblyscript/asc";
+import binaryen from "assemblyscript/binaryen";
+
+/** Node 20 does not inline wasm calls, so the core's many small functions are inlined here instead. */
+const INLINE_SIZE = 90;
+
+async function compile(entry, target) {
+  let binary;
+  const { error, stderr } = await asc.main(
+    [entry, "--config", "asconfig.json", "--target", target, "--outFile", "core.wasm"],
+    {
+      writeFile: (name, contents) => {
+        if (name.endsWith(".wasm")) binary = contents;
+      },
+    },
+  );
+  if (error || stderr.toString()) throw new Error(`${entry} does not compile cleanly:\n${stderr}`);
+  return binary;
+}
+
+function finish(binary, target) {
+  // Names make a trap in the debug build readable.
+  binaryen.setDebugInfo(target === "debug");
+  const module = binaryen.readBinary(binary);
+  const { SIMD128, BulkMemory, BulkMemoryOpt, NontrappingFPToInt, SignExt, MutableGlobals } = binaryen.Features;
+  module.setFeatures(SIMD128 | BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SignExt | MutableGlobals);
+  if (target === "release") {
+    binaryen.setOptimizeLevel(3);
+    binaryen.setShrinkLevel(0);
+    binaryen.setFlexibleInlineMaxSize(INLINE_SIZE);
+    module.optimize();
+  }
+  const fingerprint = createHash("sha256").update(binary).digest("hex").slice(0, 16);
+  module.addCustomSection("taskfit", new TextEncoder().encode(fingerprint));
+  const bytes = module.emitBinary();
+  module.dispose();
+  return { bytes, fingerprint };
+}
+
+/** Returns the binary. */
+export async function buildCore(entry, target, moduleFile) {
+  const { bytes, fingerprint } = finish(await compile(entry, target), target);
+  const base64 = Buffer.from(bytes).toString("base64");
+  await writeFile(moduleFile, `export const base64 = "${base64}";\nexport const fingerprint = "${fingerprint}";\n`);
+  return bytes;
+}

@@ -1,0 +1,28 @@
+// Builds the package into dist/. What only the tests and benchmarks need goes into build/.
+
+import { execFileSync } from "node:child_process";
+import { chmod, mkdir, rm, writeFile } from "node:fs/promises";
+import { build } from "esbuild";
+import { buildCore } from "./build-core.mjs";
+
+const SHARED = { bundle: true, format: "esm", target: "es2022", packages: "external", logLevel: "warning" };
+
+await rm("dist", { recursive: true, force: true });
+await mkdir("dist");
+await mkdir("build", { recursive: true });
+
+await writeFile("dist/taskfit.wasm", await buildCore("assembly/index.ts", "release", "build/core.js"));
+await buildCore("assembly/index.ts", "debug", "build/core-debug.js");
+
+await build({
+  ...SHARED,
+  entryPoints: { index: "bindings/index.ts", cli: "bindings/cli/main.ts" },
+  alias: { "#core-binary": "./build/core.js" },
+  splitting: true,
+  outdir: "dist",
+});
+await chmod("dist/cli.js", 0o755);
+
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"], {
+  stdio: "inherit",
+});

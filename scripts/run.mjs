@@ -1,0 +1,23 @@
+// Runs a TypeScript file on Node 20: `node scripts/run.mjs FILE [ARGUMENT]...`.
+// It gets the built package for "taskfit", or the source with the debug core if TASKFIT_DEBUG is set.
+
+import { spawnSync } from "node:child_process";
+import { basename } from "node:path";
+import { build } from "esbuild";
+
+const [entry, ...rest] = process.argv.slice(2);
+const outfile = `build/${basename(entry, ".ts")}.mjs`;
+const debugAliases = { taskfit: "./bindings/index.ts", "#core-binary": "./build/core-debug.js" };
+
+await build({
+  entryPoints: [entry],
+  outfile,
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  packages: "external",
+  tsconfigRaw: {},
+  alias: process.env.TASKFIT_DEBUG ? debugAliases : { "#core-binary": "./build/core.js" },
+  logLevel: "warning",
+});
+process.exitCode = spawnSync(process.execPath, ["--expose-gc", outfile, ...rest], { stdio: "inherit" }).status ?? 1;

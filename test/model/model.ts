@@ -1,0 +1,275 @@
+// The engine's behaviour with no index and no cleverness: every question is a scan of every worker.
+// It takes valid input only, with amounts as numbers.
+
+import {
+  byFullness,
+  capacityOf,
+  cut,
+  demandsOf,
+  freeIn,
+  number,
+  ONE,
+  selects,
+  shapeOf,
+  stockOf,
+  units,
+  untolerated,
+} from "./rules.js";
+import { SCORES, scalesOf } from "./scores.js";
+
+/** Scores this close are equal on paper, and differ only by floating-point error. */
+const TIE = 1e-13;
+const NOTHING = stockOf(0);
+
+function fail(code) {
+  throw Object.assign(new Error(code), { code });
+}
+
+const stockOn = (worker, name) => worker.stocks.get(name) ?? NOTHING;
+const freeOn = (worker, name) => freeIn(stockOn(worker, name), worker.used.get(name));
+const isInUse = (worker, name) => worker.used.get(name)?.some((used) => used > 0n);
+
+/** `holdings` maps each resource to what is taken from each of its bins. */
+function charge(worker, holdings, sign) {
+  for (const [name, bins] of holdings) {
+    const used = worker.used.get(name) ?? [];
+    for (const [bin, amount] of bins) used[bin] = (used[bin] ?? 0n) + sign * amount;
+    worker.used.set(name, used);
+  }
+}
+
+/** What the task would hold on the worker, or null if there is no room. */
+export function holdingsOn(worker, task) {
+  const holdings = new Map();
+  for (const [name, amount] of demandsOf(task.resources)) {
+    const bins = cut(amount, stockOn(worker, name), freeOn(worker, name));
+    if (!bins) return null;
+    holdings.set(name, bins);
+  }
+  return holdings;
+}
+
+export function isAllowed(worker, task) {
+  const isNamed = task.worker === undefined || task.worker === worker.id;
+  return isNamed && selects(task.selector, worker.labels) && untolerated(task.tolerations, worker.taints) === undefined;
+}
+
+/** A demand that does not fit is spread evenly over the named devices, or over the emptiest. */
+function forceCut(amount, stock, free, named) {
+  const whole = stock.isDevices ? stock.size : ONE;
+  const total =
+    typeof amount === "object" ? BigInt(amount.devices) * (amount.size ? units(amount.size) : whole) : units(amount);
+  if (!stock.isDevices) return new Map([[0, total]]);
+  const count = Math.min(amount.devices ?? Number((total - 1n) / stock.size + 1n), stock.bins);
+  if (named && (named.length !== count || named.some((bin) => bin >= stock.bins))) fail("invalid-input");
+  const bins = [...(named ?? byFullness(free.map((left) => -left)).slice(0, count))].sort((a, b) => a - b);
+  return new Map(bins.map((bin, i) => [bin, total / BigInt(count) + (BigInt(i) < total % BigInt(count) ? 1n : 0n)]));
+}
+
+/** `free` already has `held` given back. A bin that is kept may always shrink. */
+function recut(amount, stock, free, held = new Map()) {
+  const shape = shapeOf(amount, stock);
+  if (!shape) return null;
+  const roomy = byFullness(free.map((left, bin) => (left === Infinity ? left : left - (held.get(bin) ?? 0n)))).filter(
+    (bin) => shape.each <= free[bin] || shape.each <= (held.get(bin) ?? 0n),
+  );
+  const kept = roomy.filter((bin) => held.has(bin));
+  const bins = [...kept, ...roomy.filter((bin) => !held.has(bin))].slice(0, shape.count);
+  if (bins.length < shape.count || kept.length < Math.min(held.size, shape.count)) return null;
+  return new Map(bins.map((bin) => [bin, shape.each]));
+}
+
+export class Model {
+  pool = new Map();
+  leases = new Map();
+  lastLease = 0;
+  scales;
+
+  constructor({ policy = "best-fit" } = {}) {
+    this.policy = policy;
+  }
+
+  addWorker({ id, ...fields }) {
+    if (this.pool.has(id)) fail("duplicate-id");
+    const empty = {
+      stocks: new Map(),
+      used: new Map(),
+      labels: {},
+      taints: [],
+      maxTasks: Infinity,
+      draining: false,
+      tasks: 0,
+    };
+    this.pool.set(id, { id, ...empty });
+    this.updateWorker(id, fields);
+  }
+
+  updateWorker(id, { resources, labels, taints, maxTasks, draining }) {
+    const worker = this.pool.get(id) ?? fail("unknown-worker");
+    if (resources)
+      this.restock(worker, new Map(Object.entries(resources).map(([name, amount]) => [name, stockOf(amount)])));
+    if (labels) worker.labels = Object.fromEntries(Object.entries(labels).map(([key, value]) => [key, String(value)]));
+    if (taints) worker.taints = [...new Set(taints)];
+    worker.maxTasks = maxTasks ?? worker.maxTasks;
+    worker.draining = draining ?? worker.draining;
+  }
+
+  restock(worker, stocks) {
+    for (const [name, used] of worker.used) {
+      const [before, after] = [stockOn(worker, name), stocks.get(name) ?? NOTHING];
+      const changesKind = isInUse(worker, name) && before.isDevices !== after.isDevices;
+      if (changesKind || used.some((amount, bin) => amount > 0n && bin >= after.bins)) fail("invalid-input");
+    }
+    worker.stocks = stocks;
+    this.scales = undefined;
+  }
+
+  removeWorker(id) {
+    if (!this.pool.has(id)) fail("unknown-worker");
+    const held = this.placements(id);
+    for (const { lease } of held) this.release(lease);
+    this.pool.delete(id);
+    this.scales = undefined;
+    return held;
+  }
+
+  worker(id) {
+    const worker = this.pool.get(id);
+    if (!worker) return undefined;
+    const names = [
+      ...new Set([...worker.stocks.keys(), ...[...worker.used.keys()].filter((name) => isInUse(worker, name))]),
+    ];
+    const table = (listed, read) => Object.fromEntries(listed.map((name) => [name, read(name)]));
+    const { labels, taints, draining, tasks, maxTasks } = worker;
+    return {
+      ...{ id, labels, taints, draining, tasks, maxTasks },
+      capacity: table(names, (name) => number(capacityOf(stockOn(worker, name)))),
+      free: table(names, (name) => number(freeOn(worker, name).reduce((a, b) => a + b))),
+      devices: table(
+        names.filter((name) => stockOn(worker, name).isDevices),
+        (name) => freeOn(worker, name).map(number),
+      ),
+    };
+  }
+
+  workers() {
+    return [...this.pool.keys()].map((id) => this.worker(id));
+  }
+
+  /** Every worker that fits, best first. */
+  rank(task) {
+    this.scales ??= scalesOf([...this.pool.values()]);
+    const fitting = [];
+    for (const worker of this.pool.values()) {
+      const holdings =
+        !worker.draining && worker.tasks < worker.maxTasks && isAllowed(worker, task) && holdingsOn(worker, task);
+      if (holdings) fitting.push({ worker, holdings, score: SCORES[this.policy](worker, this.scales, holdings) });
+    }
+    const byScore = (a, b) => (Math.abs(a.score - b.score) < TIE ? 0 : a.score - b.score);
+    const byTasks = (a, b) => (this.policy === "least-loaded" ? a.worker.tasks - b.worker.tasks : 0);
+    return fitting.sort((a, b) => byScore(a, b) || byTasks(a, b));
+  }
+
+  candidates(task, limit = Infinity) {
+    return this.rank(task)
+      .slice(0, limit)
+      .map(({ worker, score }) => ({ worker: worker.id, score }));
+  }
+
+  scoreAll(tasks) {
+    return Float64Array.from(
+      tasks.flatMap((task) => {
+        const scores = new Map(this.rank(task).map(({ worker, score }) => [worker, score]));
+        return [...this.pool.values()].map((worker) => scores.get(worker) ?? Infinity);
+      }),
+    );
+  }
+
+  checkIds(tasks) {
+    const ids = tasks.map((task) => task.id).filter((id) => id !== undefined);
+    if (new Set(ids).size < ids.length || ids.some((id) => this.find(id))) fail("duplicate-id");
+  }
+
+  hold(task, worker, holdings) {
+    this.leases.set(++this.lastLease, { lease: this.lastLease, task, worker, holdings });
+    charge(worker, holdings, 1n);
+    worker.tasks++;
+    return this.placement(this.lastLease);
+  }
+
+  place(task) {
+    this.checkIds([task]);
+    const [best] = this.rank(task);
+    return best ? this.hold(task, best.worker, best.holdings) : null;
+  }
+
+  placeAll(tasks) {
+    this.checkIds(tasks);
+    return tasks.map((task) => this.place(task));
+  }
+
+  adopt(task, id, devices = {}) {
+    const worker = this.pool.get(id) ?? fail("unknown-worker");
+    this.checkIds([task]);
+    const demands = new Map(demandsOf(task.resources));
+    if (Object.keys(devices).some((name) => !demands.has(name) || !stockOn(worker, name).isDevices))
+      fail("invalid-input");
+    const holdings = [...demands].map(([name, amount]) => {
+      const [stock, free] = [stockOn(worker, name), freeOn(worker, name)];
+      const named = Object.hasOwn(devices, name) ? devices[name] : undefined;
+      return [name, (!named && cut(amount, stock, free)) || forceCut(amount, stock, free, named)];
+    });
+    return this.hold(task, worker, new Map(holdings));
+  }
+
+  resize(leaseOrId, resources) {
+    const held = this.find(leaseOrId);
+    if (!held) return null;
+    const { worker } = held;
+    charge(worker, held.holdings, -1n);
+    const holdings = new Map(
+      demandsOf(resources).map(([name, amount]) => [
+        name,
+        recut(amount, stockOn(worker, name), freeOn(worker, name), held.holdings.get(name)),
+      ]),
+    );
+    const fits = [...holdings.values()].every(Boolean);
+    if (fits) held.holdings = holdings;
+    charge(worker, held.holdings, 1n);
+    return fits ? this.placement(leaseOrId) : null;
+  }
+
+  release(leaseOrId) {
+    const held = this.find(leaseOrId);
+    if (!held) return false;
+    charge(held.worker, held.holdings, -1n);
+    held.worker.tasks--;
+    return this.leases.delete(held.lease);
+  }
+
+  find(leaseOrId) {
+    return typeof leaseOrId === "number"
+      ? this.leases.get(leaseOrId)
+      : [...this.leases.values()].find(({ task }) => task.id === leaseOrId);
+  }
+
+  placement(leaseOrId) {
+    const held = this.find(leaseOrId);
+    if (!held) return undefined;
+    const devices = [...held.holdings]
+      .filter(([name]) => stockOn(held.worker, name).isDevices)
+      .map(([name, bins]) => [name, [...bins.keys()].sort((a, b) => a - b)]);
+    return {
+      lease: held.lease,
+      worker: held.worker.id,
+      ...(held.task.id !== undefined && { task: held.task.id }),
+      ...(devices.length > 0 && { devices: Object.fromEntries(devices) }),
+    };
+  }
+
+  placements(id) {
+    return [...this.leases.values()]
+      .filter(({ worker }) => id === undefined || worker.id === id)
+      .map(({ lease }) => this.placement(lease));
+  }
+}

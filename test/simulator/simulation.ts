@@ -1,0 +1,116 @@
+// Drives an engine and the model with the same random calls, and compares every answer. A seed replays a run.
+
+import assert from "node:assert/strict";
+import { Engine } from "taskfit";
+import { Random } from "../../bindings/cli/random.js";
+import { Model } from "../model/model.js";
+import { World } from "./world.js";
+
+const SCORE_TOLERANCE = 1e-7;
+
+function outcome(call) {
+  try {
+    return call();
+  } catch (error) {
+    if (!error.code || error instanceof assert.AssertionError) throw error;
+    return { error: error.code };
+  }
+}
+
+/** The actual answer, with each score that is close enough to the expected one replaced by it. */
+function withScoresOf(expected, actual) {
+  const snap = (score, wanted) => (Math.abs(score - wanted) <= SCORE_TOLERANCE * Math.max(wanted, 1) ? wanted : score);
+  if (actual instanceof Float64Array) return actual.map((score, i) => snap(score, expected[i]));
+  if (!Array.isArray(actual) || actual[0]?.score === undefined) return actual;
+  return actual.map((entry, i) => ({ ...entry, score: snap(entry.score, expected[i]?.score) }));
+}
+
+const OPERATIONS = {
+  addWorker: (run) => run.both("addWorker", run.world.worker()),
+  addKnownWorker: (run) => run.both("addWorker", { ...run.world.worker(), id: run.world.workerId() }),
+  removeWorker: (run) => run.both("removeWorker", run.world.workerId()),
+  updateWorker(run) {
+    const id = run.world.workerId();
+    run.both("updateWorker", id, run.world.change(id));
+    run.both("worker", id);
+  },
+  place: (run) => run.both("place", run.world.task()),
+  placePrepared(run) {
+    if (run.prepared.length < 8) {
+      const { id: _, ...task } = run.world.task();
+      run.prepared.push([task, run.engine.prepare(task)]);
+    }
+    const [task, prepared] = run.random.pick(run.prepared);
+    run.compare("place", [prepared], [task]);
+  },
+  placeAll: (run) => run.both("placeAll", run.world.tasks(12)),
+  adopt(run) {
+    const devices = run.random.chance(0.2) ? { GPU: run.random.pick([[0], [1], [3, 1], [35]]) } : undefined;
+    run.both("adopt", run.world.task(), run.world.workerId(), devices);
+  },
+  resize: (run) => run.both("resize", run.leaseOrId(), run.world.demands()),
+  release: (run) => run.both("release", run.leaseOrId()),
+  candidates: (run) => run.both("candidates", run.world.task(), run.random.pick([undefined, 0, 1, 2, 7])),
+  scoreAll: (run) => run.both("scoreAll", run.world.tasks(2)),
+  look(run) {
+    run.both("placement", run.leaseOrId());
+    run.both("placements", run.world.workerId());
+    run.both("worker", run.world.workerId());
+  },
+};
+
+export class Simulation {
+  prepared = [];
+  calls = 0;
+
+  constructor(seed, policy) {
+    this.random = new Random(seed);
+    this.world = new World(this.random);
+    this.engine = new Engine({ policy });
+    this.model = new Model({ policy });
+  }
+
+  compare(method, engineArguments, modelArguments) {
+    const expected = outcome(() => this.model[method](...modelArguments));
+    const actual = withScoresOf(
+      expected,
+      outcome(() => this.engine[method](...engineArguments)),
+    );
+    this.calls++;
+    try {
+      assert.deepEqual(actual, expected);
+    } catch (error) {
+      throw new Error(
+        `call ${this.calls}, ${method}(${JSON.stringify(modelArguments).slice(1, -1)}): ${error.message}`,
+      );
+    }
+    return actual;
+  }
+
+  both(method, ...args) {
+    return this.compare(method, args, args);
+  }
+
+  leaseOrId() {
+    return this.random.chance(0.2) ? this.world.taskId() : this.random.between(0, this.model.lastLease + 1);
+  }
+
+  mix(steps) {
+    const weights = Object.entries(OPERATIONS).map(([name, operation]) => [
+      this.random.pick([0, 1, 1, 6]) + (name === "place" ? 4 : 0),
+      operation,
+    ]);
+    for (let step = 0; step < steps; step++) this.random.weighted(weights)(this);
+    this.both("workers");
+    this.both("placements");
+  }
+
+  /** Grows the pool, which splits index nodes, works on it, then shrinks it, which merges them, and works again. */
+  run(workers, steps) {
+    for (let i = 0; i < workers; i++) OPERATIONS.addWorker(this);
+    for (let i = 0; i < workers; i++) this.both("adopt", { resources: this.world.demands() }, this.world.workerId());
+    this.mix(steps);
+    for (const id of this.world.some([...this.model.pool.keys()], 0.9)) this.both("removeWorker", id);
+    this.mix(steps);
+  }
+}

@@ -1,0 +1,160 @@
+// Random workers and tasks. Each seed switches some features off and skews the rest, so that runs differ in kind.
+
+const FEATURES = [
+  "devices",
+  "sizedDevices",
+  "infinite",
+  "rare",
+  "labels",
+  "taints",
+  "maxTasks",
+  "draining",
+  "ids",
+  "pins",
+  "giants",
+];
+const ZONES = ["a", "b", "c", ""];
+const TAINTS = ["spot", "team/red", "team/blue"];
+
+export class World {
+  workersMade = 0;
+  tasksMade = 0;
+
+  constructor(random) {
+    this.random = random;
+    this.odds = Object.fromEntries(FEATURES.map((feature) => [feature, random.pick([0, 0.05, 0.3, 0.9])]));
+    this.names = ["CPU", "memory", "__proto__", "disk", "net"].slice(0, random.between(1, 5));
+    // Few sizes make many ties; many sizes make few.
+    this.variety = random.pick([1, 3, 12, 60]);
+    this.racks = random.pick([2, 20, 200]);
+  }
+
+  has(feature, scale = 1) {
+    return this.random.chance(this.odds[feature] * scale);
+  }
+
+  some(items, probability) {
+    return items.filter(() => this.random.chance(probability));
+  }
+
+  capacity() {
+    if (this.has("infinite", 0.1)) return Infinity;
+    if (this.has("giants", 0.02)) return 2 ** this.random.between(6, 12);
+    return this.random.chance(0.02) ? 0 : 3 + this.random.between(1, this.variety);
+  }
+
+  resources() {
+    const { random } = this;
+    const entries = this.some(this.names, 0.95).map((name) => [name, this.capacity()]);
+    if (this.has("devices")) {
+      const size = this.has("sizedDevices") ? { size: random.pick([0.5, 2, 16]) } : {};
+      entries.push(["GPU", random.chance(0.03) ? 2 : { devices: random.pick([0, 1, 2, 4, 8, 8, 40]), ...size }]);
+    }
+    if (this.has("rare")) entries.push([`licence-${random.between(1, this.racks)}`, random.between(1, 3)]);
+    return Object.fromEntries(random.chance(0.1) ? entries.reverse() : entries);
+  }
+
+  labels(id) {
+    const { random } = this;
+    const all = {
+      zone: random.pick(ZONES),
+      rack: random.between(1, this.racks),
+      cores: random.pick([4, "16", 2.5, "many"]),
+      ssd: true,
+      host: id,
+    };
+    return Object.fromEntries(this.some(Object.entries(all), 0.85));
+  }
+
+  fields(id) {
+    return {
+      resources: this.resources(),
+      ...(this.odds.labels > 0 && { labels: this.labels(id) }),
+      ...(this.has("taints") && { taints: this.some(TAINTS, 0.4) }),
+      ...(this.has("maxTasks") && { maxTasks: this.random.between(0, 4) }),
+      ...(this.has("draining", 0.3) && { draining: this.random.chance(0.7) }),
+    };
+  }
+
+  worker() {
+    const id = `w${this.workersMade++}`;
+    return { id, ...this.fields(id) };
+  }
+
+  /** Of a worker that is present, has gone, or never was. */
+  workerId() {
+    return `w${this.random.between(0, this.workersMade)}`;
+  }
+
+  change(id) {
+    return Object.fromEntries(this.some(Object.entries(this.fields(id)), 0.6));
+  }
+
+  deviceDemand() {
+    const { random } = this;
+    const quantity = () => random.pick([0.1, 0.25, 0.5, 0.6, 1, 1, 1.5, 2, 4]);
+    return random.pick([
+      quantity,
+      quantity,
+      () => ({ devices: random.between(0, 3) }),
+      () => ({ devices: random.between(1, 3), size: quantity() }),
+    ])();
+  }
+
+  demands() {
+    const { random } = this;
+    const entries = this.some(this.names, 0.7).map((name) => [
+      name,
+      random.between(0, 4 + this.variety) / random.pick([1, 2, 10]),
+    ]);
+    if (this.has("devices", 0.7)) entries.push(["GPU", this.deviceDemand()]);
+    if (this.has("rare", 0.3)) entries.push([`licence-${random.between(1, this.racks)}`, 1]);
+    return Object.fromEntries(entries);
+  }
+
+  term() {
+    const { random } = this;
+    const rack = () => random.between(1, this.racks);
+    const conditions = {
+      zone: random.pick([
+        random.pick(ZONES),
+        this.some(ZONES, 0.5),
+        { not: this.some(ZONES, 0.6) },
+        { exists: random.chance(0.5) },
+      ]),
+      rack: random.pick([
+        rack(),
+        [rack(), String(rack()), rack()],
+        { gte: rack(), lt: rack() },
+        { not: rack(), lte: rack() },
+      ]),
+      cores: { gt: random.pick([2.5, 4, 10]) },
+      ssd: random.pick([true, "true", false]),
+      host: [this.workerId(), this.workerId()],
+    };
+    return Object.fromEntries(this.some(Object.entries(conditions), 0.25));
+  }
+
+  selector() {
+    return this.random.chance(0.8) ? this.term() : Array.from({ length: this.random.between(0, 3) }, () => this.term());
+  }
+
+  taskId() {
+    return `t${this.random.between(0, this.tasksMade)}`;
+  }
+
+  task() {
+    const { random } = this;
+    return {
+      ...(this.has("ids") && { id: random.chance(0.02) ? this.taskId() : `t${this.tasksMade++}` }),
+      ...(random.chance(0.97) && { resources: this.demands() }),
+      ...(this.has("labels") && { selector: this.selector() }),
+      ...(this.has("taints") && { tolerations: this.some([...TAINTS, { prefix: "team/" }, { prefix: "" }], 0.3) }),
+      ...(this.has("pins", 0.2) && { worker: this.workerId() }),
+    };
+  }
+
+  tasks(most) {
+    return Array.from({ length: this.random.between(0, most) }, () => this.task());
+  }
+}

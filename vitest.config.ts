@@ -1,0 +1,26 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      // The debug core checks its assertions. The command line, examples and browser tests run the release build.
+      { find: "#core-binary", replacement: path("build/core-debug.js") },
+      { find: /^taskfit$/, replacement: path("bindings/index.ts") },
+    ],
+  },
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    projects: [
+      {
+        extends: true,
+        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/browser/**", "test/package/**"] },
+      },
+      { extends: true, test: { name: "browser", include: ["test/browser/*.test.ts"] } },
+      { extends: true, test: { name: "package", include: ["test/package/*.test.ts"] } },
+    ],
+  },
+});
