@@ -15,17 +15,23 @@ export interface Workload {
 
 const TRACE_TASKS = 8152;
 
+/** Equal tasks become one object. A dispatcher's task has just been made or parsed, and so is in the cache. */
+function shareShapes(tasks: TaskSpec[]): TaskSpec[] {
+  const shapes = new Map(tasks.map((task) => [JSON.stringify(task), task]));
+  return tasks.map((task) => shapes.get(JSON.stringify(task)) ?? task);
+}
+
 /** Alibaba's openb trace, its nodes repeated up to `size`, or without its folder a generated look-alike. */
 export function clusterWorkload(size: number, dataFolder: string | undefined): Workload {
   if (dataFolder === undefined) {
     const random = new Random(1);
-    const tasks = Array.from({ length: TRACE_TASKS }, () => generateTask(random));
+    const tasks = shareShapes(Array.from({ length: TRACE_TASKS }, () => generateTask(random)));
     return { name: "generated", workers: generateWorkers(size, random), tasks, scarce: "GPU" };
   }
   const nodes = readWorkers(join(dataFolder, "openb_node_list_all_node.csv"));
   const workers = Array.from({ length: size }, (_, index) => ({ ...nodes[index % nodes.length], id: `node-${index}` }));
   const tasks = readTasks(join(dataFolder, "openb_pod_list_default.csv")).map(({ resources }) => ({ resources }));
-  return { name: "openb", workers, tasks, scarce: "GPU" };
+  return { name: "openb", workers, tasks: shareShapes(tasks), scarce: "GPU" };
 }
 
 /** Every worker and every task has a shape of its own. */

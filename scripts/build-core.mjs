@@ -8,10 +8,24 @@ import binaryen from "assemblyscript/binaryen";
 /** Node 20 does not inline wasm calls, so the core's many small functions are inlined here instead. */
 const INLINE_SIZE = 90;
 
+/** Function names make traps readable, and with TASKFIT_PROFILE set, profiles too. */
+function keepsNames(target) {
+  return target === "debug" || Boolean(process.env.TASKFIT_PROFILE);
+}
+
 async function compile(entry, target) {
   let binary;
   const { error, stderr } = await asc.main(
-    [entry, "--config", "asconfig.json", "--target", target, "--outFile", "core.wasm"],
+    [
+      entry,
+      "--config",
+      "asconfig.json",
+      "--target",
+      target,
+      "--outFile",
+      "core.wasm",
+      ...(keepsNames(target) ? ["--debug"] : []),
+    ],
     {
       writeFile: (name, contents) => {
         if (name.endsWith(".wasm")) binary = contents;
@@ -23,8 +37,7 @@ async function compile(entry, target) {
 }
 
 function finish(binary, target) {
-  // Names make a trap in the debug build readable.
-  binaryen.setDebugInfo(target === "debug");
+  binaryen.setDebugInfo(keepsNames(target));
   const module = binaryen.readBinary(binary);
   const { SIMD128, BulkMemory, BulkMemoryOpt, NontrappingFPToInt, SignExt, MutableGlobals } = binaryen.Features;
   module.setFeatures(SIMD128 | BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SignExt | MutableGlobals);

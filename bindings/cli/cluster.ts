@@ -39,15 +39,17 @@ const JOBS: readonly (readonly [weight: number, Job])[] = [
 export function generateWorkers(count: number, random: Random): WorkerSpec[] {
   return Array.from({ length: count }, (_, index) => {
     const [cores, gibibytes, gpus, model] = random.weighted(MACHINES);
-    const resources = { CPU: cores, memory: gibibytes * GIB };
     const id = `node-${index}`;
-    return model ? { id, resources: { ...resources, GPU: { devices: gpus } }, labels: { model } } : { id, resources };
+    const memory = gibibytes * GIB;
+    if (!model) return { id, resources: { CPU: cores, memory } };
+    return { id, resources: { CPU: cores, memory, GPU: { devices: gpus } }, labels: { model } };
   });
 }
 
 /** Each kind of job comes in twelve sizes. */
 export function generateTask(random: Random): TaskSpec {
   const [cores, gibibytes, gpus] = random.weighted(JOBS);
-  const resources = { CPU: cores + random.between(0, 3) / 4, memory: (gibibytes + random.between(0, 2)) * GIB };
-  return { resources: gpus ? { ...resources, GPU: gpus } : resources };
+  const CPU = cores + random.between(0, 3) / 4;
+  const memory = (gibibytes + random.between(0, 2)) * GIB;
+  return { resources: gpus ? { CPU, memory, GPU: gpus } : { CPU, memory } };
 }

@@ -1,7 +1,7 @@
 // Alibaba's GPU cluster trace, as published at github.com/hkust-adsl/kubernetes-scheduler-simulator.
 
 import { invalid } from "../../core/errors.js";
-import type { TaskSpec, WorkerSpec } from "../../engine/types.js";
+import type { Amount, Resources, TaskSpec, WorkerSpec } from "../../engine/types.js";
 
 export type Row = Readonly<Record<string, string | undefined>>;
 
@@ -14,20 +14,23 @@ function whole(row: Row, column: string): number {
   return Number(text);
 }
 
-function cpuAndMemory(row: Row): { CPU: number; memory: number } {
-  return { CPU: whole(row, "cpu_milli") / 1000, memory: whole(row, "memory_mib") * 2 ** 20 };
+function resourcesOf(row: Row, GPU: Amount): Resources {
+  const CPU = whole(row, "cpu_milli") / 1000;
+  const memory = whole(row, "memory_mib") * 2 ** 20;
+  return GPU === 0 ? { CPU, memory } : { CPU, memory, GPU };
 }
 
 export function nodeToWorker(row: Row): WorkerSpec {
   const devices = whole(row, "gpu");
-  const resources = devices > 0 ? { ...cpuAndMemory(row), GPU: { devices } } : cpuAndMemory(row);
-  return { id: row.sn ?? "", resources, ...(row.model && { labels: { model: row.model } }) };
+  const id = row.sn ?? "";
+  const resources = resourcesOf(row, devices && { devices });
+  return row.model ? { id, resources, labels: { model: row.model } } : { id, resources };
 }
 
 export function podToTask(row: Row): TaskSpec {
   const devices = whole(row, "num_gpu");
   const share = whole(row, "gpu_milli") / 1000;
-  const GPU = devices <= 1 || share === 1 ? devices * share : { devices, size: share };
-  const resources = devices > 0 ? { ...cpuAndMemory(row), GPU } : cpuAndMemory(row);
-  return { id: row.name ?? "", resources, ...(row.gpu_spec && { selector: { model: row.gpu_spec.split("|") } }) };
+  const id = row.name ?? "";
+  const resources = resourcesOf(row, devices <= 1 || share === 1 ? devices * share : { devices, size: share });
+  return row.gpu_spec ? { id, resources, selector: { model: row.gpu_spec.split("|") } } : { id, resources };
 }
