@@ -4,9 +4,10 @@ import { createHash } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
+import { InlineTags } from "./inline-tags.mjs";
 
 /** Node 20 does not inline wasm calls, so the core's many small functions are inlined here instead. */
-const INLINE_SIZE = 90;
+const INLINE_SIZE = +(process.env.IS ?? 40);
 
 /** Function names make traps readable, and with TASKFIT_PROFILE set, profiles too. */
 function keepsNames(target) {
@@ -27,6 +28,7 @@ async function compile(entry, target) {
       ...(keepsNames(target) ? ["--debug"] : []),
     ],
     {
+      transforms: target === "release" ? [InlineTags] : [],
       writeFile: (name, contents) => {
         if (name.endsWith(".wasm")) binary = contents;
       },

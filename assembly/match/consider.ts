@@ -11,11 +11,11 @@ export function forgetWaste(): void {
   wastedOnRules = 0;
 }
 
-/** The exact check, for a worker that takes tasks. Returns whether it joins the shortlist. */
+/** The exact check, for a worker that takes tasks. Returns false if it had too little room, or cost too much. @inline */
 export function consider(worker: Worker, standing: i64, request: Request): bool {
   if (!isAllowed(worker, request)) {
     wastedOnRules++;
-    return false;
+    return true;
   }
   if (!hasRoom(worker, request.demands)) return false;
   const score = scoreOf(worker, request, standing);

@@ -6,7 +6,7 @@ import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { Span } from "../support/span";
 
-/** The rules that no release can change. */
+/** The rules that no release can change. @inline */
 export function isAllowed(worker: Worker, request: Request): bool {
   const selector = request.selector;
   const tolerations = request.tolerations;
@@ -15,6 +15,7 @@ export function isAllowed(worker: Worker, request: Request): bool {
   return !tolerations || tolerations.passes(worker);
 }
 
+/** @inline */
 export function hasRoom(worker: Worker, demands: Span<Demand>): bool {
   for (let i = 0; i < demands.length; i++) {
     const demand = demands.at(i);

@@ -27,6 +27,7 @@ export class Policy {
 
 export const policy = permanent<Policy>();
 
+/** @inline */
 export function scoreOf(worker: Worker, request: Request, standing: i64): i64 {
   const surcharge = policy.surcharge;
   return surcharge ? standing + surcharge.exact(worker, request) : standing;

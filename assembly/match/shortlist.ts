@@ -4,6 +4,7 @@ import { Worker } from "../pool/worker";
 import { scratch } from "../support/scratch";
 import { heapify, siftDown, sort } from "../support/sort";
 import { Span } from "../support/span";
+import { codeOf } from "./index/codes";
 import { CLOSED, precedes } from "./index/node";
 
 @unmanaged
@@ -15,6 +16,8 @@ export class Candidate {
 
 let barScore: i64 = CLOSED;
 let barOrder: u32 = 0;
+/** For the SIMD filter. */
+export let barCode = 0;
 /** The whole list, when it is of one. */
 let winner: Worker | null = null;
 
@@ -23,9 +26,14 @@ let candidates = changetype<Span<Candidate>>(0);
 /** The candidates' addresses. Once there are `limit` of them, this is a heap with the worst on top. */
 let ranking: usize = 0;
 
+function setBar(score: i64, order: u32): void {
+  barScore = score;
+  barOrder = order;
+  barCode = codeOf(score);
+}
+
 export function startShortlist(length: i32): void {
-  barScore = CLOSED;
-  barOrder = 0;
+  setBar(CLOSED, 0);
   winner = null;
   limit = length;
   if (length === 1) return;
@@ -41,15 +49,14 @@ function isBetter(a: Candidate, b: Candidate): bool {
   return precedes(a.score, a.order, b.score, b.order);
 }
 
-/** Adds a worker that clears the bar. */
+/** Adds a worker that clears the bar. @inline */
 export function shortlist(worker: Worker, score: i64): void {
   if (limit > 1) {
     addCandidate(worker, score);
     return;
   }
   winner = worker;
-  barScore = score;
-  barOrder = worker.order;
+  setBar(score, worker.order);
 }
 
 function addCandidate(worker: Worker, score: i64): void {
@@ -62,8 +69,7 @@ function addCandidate(worker: Worker, score: i64): void {
   if (candidates.length < limit) return;
   if (wasFull) siftDown<Candidate>(ranking, limit, 0, isBetter);
   else heapify<Candidate>(ranking, limit, isBetter);
-  barScore = candidateAt(0).score;
-  barOrder = candidateAt(0).order;
+  setBar(candidateAt(0).score, candidateAt(0).order);
 }
 
 /** The result of a search for one worker. */

@@ -5,14 +5,14 @@ import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { consider } from "./consider";
 import { firstLane, LANES, Lanes, laneBit, Node, precedes } from "./index/node";
-import { sieve } from "./index/sieve";
-import { tighten } from "./index/summaries";
+import { reaches, sieve } from "./index/sieve";
+import { findCeilings } from "./index/summaries";
 import { POINTS } from "./policies/points";
 import { Surcharge } from "./policy";
-import { clearsBar } from "./shortlist";
+import { barCode, clearsBar } from "./shortlist";
 
-/** Making a leaf's ceilings exact costs about as much as asking this many workers in vain. */
-const MISSES_BEFORE_TIGHTENING = 12;
+/** Finding a leaf's ceilings costs about as much as this many misses. */
+const MISSES_PER_LEVEL = 12;
 /** Deeper than a tree of the most workers can be. */
 const MAX_HEIGHT = 16;
 /** Takes an f32 estimate safely below the exact value. */
@@ -22,33 +22,53 @@ const estimates = memory.data(LANES * sizeof<f32>(), 16);
 /** For the node being walked at each height, the least score under each lane. */
 const laneBounds = memory.data(MAX_HEIGHT * LANES * sizeof<i64>(), 16);
 
-/** Returns whether the leaf's ceilings are now due to be tightened. */
-function visitWorker(leaf: Node, lane: i32, request: Request): bool {
-  if (consider(leaf.child<Worker>(lane), leaf.standing(lane), request)) return false;
-  leaf.misses++;
-  return <i32>leaf.misses >= MISSES_BEFORE_TIGHTENING;
+/** Counts the workers asked in vain, and the nodes that their ceilings ruled out. It may wrap. */
+let misses = 0;
+
+/** @inline */
+function isOutOfReach(node: Node): bool {
+  if (!node.hasCeilings || reaches(node)) return false;
+  misses++;
+  return true;
 }
 
-/**
- * For scores that are standings alone. The lowest standing goes first, and the rest from left to right,
- * which is from little room to much. Returns whether it lowered the node's ceilings.
- */
-export function walkByStanding(node: Node, request: Request): bool {
-  let lanes = sieve(node);
-  if (!lanes) return false;
-  let loose = false;
-  let lane = node.leastOf(lanes);
-  if (!clearsBar(node.standing(lane), node.order(lane))) return false;
-  do {
-    if (clearsBar(node.standing(lane), node.order(lane))) {
-      if (node.height > 0 ? walkByStanding(node.child<Node>(lane), request) : visitWorker(node, lane, request))
-        loose = true;
-    }
+/** Where codes let too much through, the next search has exact ceilings to go by. @inline */
+function learnFromMisses(node: Node, missesBefore: i32): void {
+  if (misses - missesBefore >= MISSES_PER_LEVEL * (node.height + 1)) findCeilings(node);
+}
+
+/** @inline */
+function visitWorker(leaf: Node, lane: i32, request: Request): void {
+  if (!consider(leaf.child<Worker>(lane), leaf.standing(lane), request)) misses++;
+}
+
+/** @inline */
+function visitLeaf(leaf: Node, request: Request): void {
+  const missesBefore = misses;
+  let lanes = sieve(leaf, barCode);
+  while (lanes) {
+    const lane = leaf.leastOf(lanes);
+    if (!clearsBar(leaf.standing(lane), leaf.order(lane))) break;
+    visitWorker(leaf, lane, request);
+    if (!clearsBar(leaf.standing(lane), leaf.order(lane))) break;
     lanes &= ~laneBit(lane);
-    lane = firstLane(lanes);
-  } while (lanes);
-  if (loose) tighten(node);
-  return loose;
+  }
+  learnFromMisses(leaf, missesBefore);
+}
+
+/** For scores that are standings alone. It goes from left to right, which is from little room to much. */
+export function walkByStanding(node: Node, request: Request): void {
+  if (isOutOfReach(node)) return;
+  if (node.height === 0) {
+    visitLeaf(node, request);
+    return;
+  }
+  const missesBefore = misses;
+  for (let lanes = sieve(node, barCode); lanes; lanes &= lanes - 1) {
+    const lane = firstLane(lanes);
+    if (clearsBar(node.standing(lane), node.order(lane))) walkByStanding(node.child<Node>(lane), request);
+  }
+  learnFromMisses(node, missesBefore);
 }
 
 function boundOf(node: Node, lane: i32): usize {
@@ -57,7 +77,7 @@ function boundOf(node: Node, lane: i32): usize {
 
 /** Works out each lane's bound, and returns the lanes that clear the bar. */
 function boundLanes(node: Node, lanes: Lanes, surcharge: Surcharge): Lanes {
-  const least = surcharge.atLeast(node);
+  const least = node.hasCeilings ? surcharge.atLeast(node) : 0;
   surcharge.estimateLanes(node, estimates);
   let open: Lanes = 0;
   for (let rest = lanes; rest; rest &= rest - 1) {
@@ -86,18 +106,19 @@ function lowestBound(node: Node, lanes: Lanes): i32 {
   return lowest;
 }
 
-/** For scores that depend on the task: always the lane with the lowest bound next. Returns as `walkByStanding` does. */
-export function walkByBound(node: Node, request: Request, surcharge: Surcharge): bool {
-  let lanes = sieve(node);
+/** For scores that depend on the task: always the lane with the lowest bound next. */
+export function walkByBound(node: Node, request: Request, surcharge: Surcharge): void {
+  if (isOutOfReach(node)) return;
+  const missesBefore = misses;
+  let lanes = sieve(node, barCode);
   if (lanes) lanes = boundLanes(node, lanes, surcharge);
-  let loose = false;
+  if (!lanes && node.hasCeilings) misses++;
   while (lanes) {
     const lane = lowestBound(node, lanes);
     if (!clearsBar(load<i64>(boundOf(node, lane)), node.order(lane))) break;
-    if (node.height > 0 ? walkByBound(node.child<Node>(lane), request, surcharge) : visitWorker(node, lane, request))
-      loose = true;
+    if (node.height > 0) walkByBound(node.child<Node>(lane), request, surcharge);
+    else visitWorker(node, lane, request);
     lanes &= ~laneBit(lane);
   }
-  if (loose) tighten(node);
-  return loose;
+  learnFromMisses(node, missesBefore);
 }

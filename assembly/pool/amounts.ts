@@ -11,7 +11,7 @@ export const TOO_DEEP: i64 = i64.MIN_VALUE;
 const SLACK = 1e-8;
 const EXPONENT_BITS: u64 = 0x7ff0_0000_0000_0000;
 
-/** The amount that a non-negative number means: rounded down, but never from something to nothing. */
+/** The amount that a non-negative number means: rounded down, but never from something to nothing. @inline */
 export function toAmount(value: f64, unit: i64): i64 {
   if (value * <f64>unit > <f64>MAX_AMOUNT) return TOO_MUCH;
   // The two parts are scaled apart because a large product would round.

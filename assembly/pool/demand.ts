@@ -12,7 +12,7 @@ export class Demand {
   devices: i64;
   resource: Resource;
 
-  /** How many of these devices it spans, or 0 if it can never be cut to their size. */
+  /** How many of these devices it spans, or 0 if it can never be cut to their size. @inline */
   countOn(devices: Devices): i64 {
     if (this.devices) return this.amount <= devices.size ? this.devices : 0;
     if (this.amount <= devices.size) return 1;
@@ -25,17 +25,25 @@ export class Demand {
     return this.amount === 0 ? devices.size : min(this.amount, devices.size);
   }
 
-  /** How much it takes in all. A device that the worker lacks counts as 1. */
+  /** How much it takes in all. A device that the worker lacks counts as 1. @inline */
   totalOn(stock: Stock): i64 {
-    if (this.devices === 0) return this.amount;
+    return this.devices === 0 ? this.amount : this.totalOverDevices(stock);
+  }
+
+  private totalOverDevices(stock: Stock): i64 {
     const devices = stock.devices;
     const whole = devices ? devices.size : this.resource.unit;
     return times(this.amount ? this.amount : whole, this.devices);
   }
 
+  /** @inline */
   fits(stock: Stock): bool {
     const devices = stock.devices;
-    if (!devices) return this.devices === 0 && this.amount <= stock.free;
+    if (this.devices === 0) return this.amount <= stock.reach && (devices === null || this.countOn(devices) > 0);
+    return devices !== null && this.fitsDevices(devices);
+  }
+
+  private fitsDevices(devices: Devices): bool {
     const count = this.countOn(devices);
     const share = this.shareOf(devices);
     if (count === 0) return false;

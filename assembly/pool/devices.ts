@@ -69,6 +69,19 @@ export class Devices {
     return set;
   }
 
+  /** The device with the least free that has room for a share, which one must. Lowest number on a tie. */
+  fullestWith(share: i64): i32 {
+    let best = 0;
+    let leastSpare = u64.MAX_VALUE;
+    for (let device = 0; device < this.count; device++) {
+      // A shortfall wraps round to more than any room.
+      const spare = <u64>(this.free(device) - share);
+      best = select(device, best, spare < leastSpare);
+      leastSpare = min(spare, leastSpare);
+    }
+    return best;
+  }
+
   /** Up to `count` of the given devices, least free first, lowest number on a tie. */
   fullest(among: DeviceSet, count: i64): DeviceSet {
     return this.choose(among, count, 1);

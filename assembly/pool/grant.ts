@@ -30,7 +30,9 @@ export function addPortion(grant: Grant, resource: Resource, amount: i64, device
 }
 
 function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
-  return devices.fullest(devices.withRoomFor(demand.shareOf(devices)), demand.countOn(devices));
+  const count = demand.countOn(devices);
+  const share = demand.shareOf(devices);
+  return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);
 }
 
 /** For demands that are known to fit. */

@@ -18,6 +18,7 @@ export function leaseCount(): i32 {
   return leases.size;
 }
 
+/** @inline */
 export function findLease(number: u64): Lease | null {
   let lease = leases.first(<u32>number);
   while (lease && lease.number !== number) lease = lease.chain;
@@ -84,12 +85,14 @@ export function replaceLease(lease: Lease, grant: Grant): Lease {
   return replacement;
 }
 
+/** @inline */
 function leaseBytes(grant: Grant): usize {
   let bytes = offsetof<Lease>();
   for (let i = 0; i < grant.length; i++) bytes += Holding.bytes(grant.at(i).devices !== 0);
   return bytes;
 }
 
+/** @inline */
 function createLease(worker: Worker, grant: Grant): Lease {
   const bytes = leaseBytes(grant);
   const lease = changetype<Lease>(allocate(bytes));
@@ -105,7 +108,7 @@ function createLease(worker: Worker, grant: Grant): Lease {
   return lease;
 }
 
-/** Makes everything that should refer to the lease do so. */
+/** Makes everything that should refer to the lease do so. @inline */
 function link(lease: Lease): void {
   const older = lease.older;
   const newer = lease.newer;
@@ -117,6 +120,7 @@ function link(lease: Lease): void {
   leases.insert(lease);
 }
 
+/** @inline */
 function destroyLease(lease: Lease): void {
   const worker = lease.worker;
   let owed = false;

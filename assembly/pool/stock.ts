@@ -21,7 +21,7 @@ export class Stock {
     return <u64>(this.capacity - 1) < <u64>(INFINITE - 1);
   }
 
-  /** The largest plain quantity that fits. */
+  /** The largest plain quantity that fits. @inline */
   get reach(): i64 {
     const devices = this.devices;
     if (!devices) return this.free;
@@ -38,16 +38,19 @@ export class Stock {
     return used <= <u64>MAX_AMOUNT && amount <= MAX_AMOUNT - <i64>used;
   }
 
+  /** @inline */
   take(amount: i64, from: DeviceSet): void {
     this.users++;
     this.adjust(amount, from, -1);
   }
 
+  /** @inline */
   giveBack(amount: i64, to: DeviceSet): void {
     this.users--;
     this.adjust(amount, to, 1);
   }
 
+  /** @inline */
   private adjust(amount: i64, set: DeviceSet, sign: i64): void {
     if (this.capacity !== INFINITE) this.free += sign * amount;
     const devices = this.devices;

@@ -46,9 +46,13 @@ export class Worker extends Entry {
     return changetype<Stock>(this.stocks + <usize>position * offsetof<Stock>());
   }
 
+  /** @inline */
   stockOf(resource: Resource): Stock | null {
     const hint = resource.positionHint;
-    if (hint < this.stockCount && this.stockAt(hint).resource === resource) return this.stockAt(hint);
+    return hint < this.stockCount && this.stockAt(hint).resource === resource ? this.stockAt(hint) : this.findStock(resource);
+  }
+
+  private findStock(resource: Resource): Stock | null {
     for (let position = 0; position < this.stockCount; position++) {
       if (this.stockAt(position).resource !== resource) continue;
       resource.positionHint = position;
@@ -57,7 +61,7 @@ export class Worker extends Entry {
     return null;
   }
 
-  /** The stock of a resource that the worker is known to have. */
+  /** The stock of a resource that the worker is known to have. @inline */
   heldStock(resource: Resource): Stock {
     return changetype<Stock>(assert(this.stockOf(resource)));
   }

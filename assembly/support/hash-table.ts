@@ -28,12 +28,14 @@ export class HashTable<T> {
     return load<T | null>(this.bucketOf(hash));
   }
 
+  /** @inline */
   insert(record: T): void {
     this.link(record);
     this.size++;
     if (this.size > this.bucketsInUse) this.splitBucket();
   }
 
+  /** @inline */
   remove(record: T): void {
     let link = this.bucketOf(hashOf(record));
     while (load<usize>(link) !== changetype<usize>(record)) link = load<usize>(link) + offsetof<T>("chain");
@@ -47,6 +49,7 @@ export class HashTable<T> {
     return this.buckets + bucket * sizeof<usize>();
   }
 
+  /** @inline */
   private link(record: T): void {
     const bucket = this.bucketOf(hashOf(record));
     store<usize>(chainOf(record), load<usize>(bucket));

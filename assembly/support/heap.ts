@@ -55,6 +55,7 @@ function carve(size: usize, leaving: u64): usize {
   return <usize>block;
 }
 
+/** @inline */
 function tryAllocate(size: usize, leaving: u64): usize {
   const list = freeListOf(size);
   const block = load<usize>(list);
@@ -87,6 +88,7 @@ export function canSpare(bytes: u64): bool {
   return growFor(bytes + promised);
 }
 
+/** @inline */
 export function free(block: usize, size: usize): void {
   if (!block) return;
   const list = freeListOf(size);

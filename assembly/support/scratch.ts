@@ -36,7 +36,7 @@ function freeOutgrown(current: Chunk): void {
   current.previous = null;
 }
 
-/** Uninitialised bytes. Refuses the call if there is no memory. */
+/** Uninitialised bytes. Refuses the call if there is no memory. @inline */
 export function scratch(size: usize): usize {
   const aligned = (size + 7) & ~7;
   if (aligned > end - next) addChunk(aligned);
@@ -44,10 +44,12 @@ export function scratch(size: usize): usize {
   return next - aligned;
 }
 
+/** @inline */
 export function scratchRecord<T>(): T {
   return changetype<T>(scratch(offsetof<T>()));
 }
 
+/** @inline */
 export function resetScratch(): void {
   const current = chunk;
   if (!current) return;

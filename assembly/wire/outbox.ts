@@ -1,7 +1,7 @@
 // Where a call leaves its answer. `protocol.ts` has the grammar.
 
 import { toNumber } from "../pool/amounts";
-import { Lease, newestLease } from "../pool/lease";
+import { Holding, Lease, newestLease } from "../pool/lease";
 import { Stock } from "../pool/stock";
 import { Worker } from "../pool/worker";
 import { permanent } from "../support/heap";
@@ -15,16 +15,21 @@ export function placementWords(demands: i32): i32 {
   return 4 + 3 * demands;
 }
 
-/** After this, so many more words can be written whatever happens to the heap. */
+/** After this, so many more words can be written whatever happens to the heap. @inline */
 export function makeRoomInOutbox(words: i32): void {
-  if (outbox.length + words <= outbox.capacity) return;
+  if (outbox.length + words > outbox.capacity) growOutbox(words);
+}
+
+function growOutbox(words: i32): void {
   outbox.makeRoom(words);
   viewsMoved();
 }
 
+/** There must be room. @inline */
 export function write(word: f64): void {
-  makeRoomInOutbox(1);
-  outbox.push(word);
+  assert(outbox.length < outbox.capacity);
+  outbox.length++;
+  outbox.set(outbox.length - 1, word);
 }
 
 export function writeRecord<T>(record: T): void {
@@ -48,10 +53,15 @@ export function writePlacement(lease: Lease | null): void {
   }
 }
 
+export function makeRoomForPlacement(lease: Lease | null): void {
+  makeRoomInOutbox(placementWords(lease ? <i32>lease.bytes / <i32>Holding.bytes(true) : 0));
+}
+
 /** Newest first. */
 export function writePlacementsOn(worker: Worker): void {
   let lease = newestLease(worker);
   while (lease) {
+    makeRoomForPlacement(lease);
     writePlacement(lease);
     lease = lease.older;
   }
@@ -60,6 +70,7 @@ export function writePlacementsOn(worker: Worker): void {
 function writeStock(stock: Stock): void {
   const unit = stock.resource.unit;
   const devices = stock.devices;
+  makeRoomInOutbox(4 + (devices ? devices.count : 0));
   writeRecord(stock.resource);
   write(toNumber(stock.capacity, unit));
   write(toNumber(stock.free, unit));
@@ -68,6 +79,7 @@ function writeStock(stock: Stock): void {
 }
 
 export function writeWorkerState(worker: Worker): void {
+  makeRoomInOutbox(5 + 2 * worker.tagCount);
   write(<f64>worker.draining);
   write(worker.tasks);
   write(worker.maxTasks);

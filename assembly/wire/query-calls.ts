@@ -16,6 +16,7 @@ export function candidates(limit: i32): i32 {
   // A search for one worker keeps no list.
   search(readRequest(), max(min(limit, workers.length), 2));
   const count = min(rankCandidates(), limit);
+  makeRoomInOutbox(2 * count);
   for (let i = 0; i < count; i++) {
     write(candidateAt(i).worker.slot);
     write(policy.report(candidateAt(i).score));

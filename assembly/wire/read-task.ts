@@ -53,6 +53,7 @@ function readField(request: Request): void {
   }
 }
 
+/** @inline */
 export function readDemands(): Span<Demand> {
   const count = readInt();
   const demands = Span.inScratch<Demand>(count);

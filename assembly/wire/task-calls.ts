@@ -6,7 +6,7 @@ import { endReservation, reserve } from "../support/heap";
 import { ensureScratch, resetScratch } from "../support/scratch";
 import { beginCall } from "./call";
 import { inbox, position, positionAfter, readInt, readText, rewindInbox, skipTo } from "./inbox";
-import { makeRoomInOutbox, placementWords, writePlacement } from "./outbox";
+import { makeRoomForPlacement, makeRoomInOutbox, placementWords, writePlacement } from "./outbox";
 import { readDemands, readNamedDevices, readRequest, SCRATCH_PER_WORD } from "./read-task";
 
 function beginPlacing(): Request {
@@ -76,7 +76,9 @@ export function release(number: f64): bool {
 /** Out: a placement. */
 export function describeLease(number: f64): void {
   beginCall();
-  writePlacement(findLease(<i64>number));
+  const lease = findLease(<i64>number);
+  makeRoomForPlacement(lease);
+  writePlacement(lease);
 }
 
 /** In, from word `at`: a task's id. Returns its lease, or 0. */

@@ -9,6 +9,7 @@ export const NO_CODE: i32 = i16.MIN_VALUE;
 const F64_BIAS = 1023 * CODES_PER_OCTAVE;
 const F32_BIAS = 127 * CODES_PER_OCTAVE;
 
+/** @inline */
 export function codeOf(amount: i64): i32 {
   return <i32>(reinterpret<u64>(<f64>max(amount, 0) + 1.0) >> 42) - F64_BIAS + NO_CODE;
 }
@@ -19,7 +20,7 @@ export function amountsAbove(codes: usize): v128 {
   return i32x4.shl(next, 13);
 }
 
-/** The highest of 32 codes. */
+/** The highest of 32 codes. @inline */
 export function highestCode(codes: usize): i32 {
   const low = i16x8.max_s(v128.load(codes), v128.load(codes, 16));
   const high = i16x8.max_s(v128.load(codes, 32), v128.load(codes, 48));

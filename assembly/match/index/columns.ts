@@ -23,11 +23,25 @@ export class Column {
   resource: Resource | null;
   gauge: i32;
   index: i32;
+  /** Codes up to this one are all the same to the sort key. */
+  lowestCode: i32;
+  /** Moves its bits to their place in the key. 0 if they have none. */
+  keyWeight: u32;
   /** The resource's next column. */
   next: Column | null;
 
+  /** @inline */
   read(stock: Stock): i64 {
-    if (this.gauge === Gauge.Reach) return stock.reach;
+    return this.gauge === Gauge.Reach ? stock.reach : this.readOther(stock);
+  }
+
+  /** Its part of the sort key. @inline */
+  keyBits(code: i32): u32 {
+    const cell = min(max(code - this.lowestCode, 0), KEY_RANGE - 1) >> KEY_STEP_BITS;
+    return load<u32>(spreadCells + <usize>cell * sizeof<u32>()) * this.keyWeight;
+  }
+
+  private readOther(stock: Stock): i64 {
     if (this.gauge === Gauge.Total) return stock.free;
     const devices = stock.devices;
     if (!devices) return 0;
@@ -37,20 +51,19 @@ export class Column {
 
 /** The sort key is made of the first few columns, each over this many octaves below its scale. */
 const KEY_COLUMNS = 8;
-const KEY_OCTAVE_BITS = 3;
-const KEY_RANGE = CODES_PER_OCTAVE << KEY_OCTAVE_BITS;
-const MAX_CELL_BITS = 8;
+const KEY_RANGE = 8 * CODES_PER_OCTAVE;
+const CELL_BITS = 8;
+/** KEY_RANGE is 2 to this power times the number of cells. */
+const KEY_STEP_BITS = 5;
 /** Untouched devices are counted from 0 to 64, on no scale. */
 const DEVICE_COUNT_SCALE = 7;
 
 const records = memory.data(MAX_COLUMNS * offsetof<Column>(), 8);
 /** For each cell, its bits moved apart to interleave with the other columns'. */
-const spreadCells = memory.data((1 << MAX_CELL_BITS) * sizeof<u32>(), 8);
-const readings = memory.data(MAX_COLUMNS * sizeof<i64>(), 8);
-const readingCodes = memory.data(MAX_COLUMNS * sizeof<i32>(), 8);
+const spreadCells = memory.data((1 << CELL_BITS) * sizeof<u32>(), 8);
+const readingCodes = memory.data(MAX_COLUMNS * sizeof<i16>(), 16);
 
 export let columnCount = 0;
-let cellBits = 0;
 
 export function columnAt(index: i32): Column {
   return changetype<Column>(records + <usize>index * offsetof<Column>());
@@ -70,7 +83,9 @@ export function assignColumn(index: i32, resource: Resource, gauge: i32): Column
   column.index = index;
   column.next = changetype<Column | null>(resource.column);
   resource.column = changetype<usize>(column);
+  column.keyWeight = index < KEY_COLUMNS ? 1 << index : 0;
   resource.retain();
+  rescaleColumns(resource);
   if (index === columnCount) addKeyColumn();
   return column;
 }
@@ -88,56 +103,56 @@ export function giveUpColumns(resource: Resource): void {
 function addKeyColumn(): void {
   columnCount++;
   const stride = min(columnCount, KEY_COLUMNS);
-  cellBits = min(32 / stride, MAX_CELL_BITS);
-  for (let cell = 0; cell < 1 << cellBits; cell++) {
+  const keptBits = min(32 / stride, CELL_BITS);
+  for (let cell = 0; cell < 1 << CELL_BITS; cell++) {
     let spread: u32 = 0;
-    for (let bit = 0; bit < cellBits; bit++) spread |= ((cell >> bit) & 1) << (bit * stride);
+    for (let bit = 0; bit < keptBits; bit++) spread |= ((cell >> (CELL_BITS - keptBits + bit)) & 1) << (bit * stride);
     store<u32>(spreadCells + <usize>cell * sizeof<u32>(), spread);
   }
 }
 
-/** A column's value for the worker measured last. */
-export function reading(index: i32): i64 {
-  return load<i64>(readings + <usize>index * sizeof<i64>());
-}
-
+/** A column's code for the worker measured last. */
 export function readingCode(index: i32): i32 {
-  return load<i32>(readingCodes + <usize>index * sizeof<i32>());
+  return load<i16>(readingCodes + <usize>index * sizeof<i16>());
 }
 
-function setReading(index: i32, amount: i64, code: i32): void {
-  store<i64>(readings + <usize>index * sizeof<i64>(), amount);
-  store<i32>(readingCodes + <usize>index * sizeof<i32>(), code);
+function clearReadings(): void {
+  const nothing = i16x8.splat(<i16>NO_CODE);
+  v128.store(readingCodes, nothing);
+  v128.store(readingCodes, nothing, 16);
+  v128.store(readingCodes, nothing, 32);
+  v128.store(readingCodes, nothing, 48);
 }
 
 /**
  * Takes the worker's readings, and returns its sort key: the Z-order of their logarithms, then its order.
  * Workers that are close in this order lack the same things, so a node's maxima say much about them all.
+ * @inline
  */
 export function measure(worker: Worker): u64 {
-  for (let index = 0; index < columnCount; index++) setReading(index, 0, NO_CODE);
+  clearReadings();
   let position: u32 = 0;
   const stockCount = worker.isOpen ? worker.stockCount : 0;
   for (let i = 0; i < stockCount; i++) {
     const stock = worker.stockAt(i);
     let column = changetype<Column | null>(stock.resource.column);
     while (column) {
-      const amount = column.read(stock);
-      const code = codeOf(amount);
-      setReading(column.index, amount, code);
-      if (column.index < KEY_COLUMNS) position |= spreadCell(column, stock.resource, code) << column.index;
+      const code = codeOf(column.read(stock));
+      store<i16>(readingCodes + <usize>column.index * sizeof<i16>(), code);
+      position |= column.keyBits(code);
       column = column.next;
     }
   }
   return ((<u64>position) << 32) | worker.order;
 }
 
-function spreadCell(column: Column, resource: Resource, code: i32): u32 {
-  const counts = column.gauge === Gauge.Untouched;
-  const top = counts
-    ? NO_CODE + DEVICE_COUNT_SCALE * CODES_PER_OCTAVE
-    : codeOf(resource.unit) + resource.scale * CODES_PER_OCTAVE;
-  const height = min(max(code - top + KEY_RANGE, 0), KEY_RANGE - 1);
-  const cell = (height << cellBits) / KEY_RANGE;
-  return load<u32>(spreadCells + <usize>cell * sizeof<u32>());
+/** Call when a resource's scale has changed, before its holders are measured again. */
+export function rescaleColumns(resource: Resource): void {
+  let column = changetype<Column | null>(resource.column);
+  while (column) {
+    const counts = column.gauge === Gauge.Untouched;
+    const octaves = counts ? DEVICE_COUNT_SCALE : resource.scale;
+    column.lowestCode = (counts ? NO_CODE : codeOf(resource.unit)) + octaves * CODES_PER_OCTAVE - KEY_RANGE;
+    column = column.next;
+  }
 }

@@ -4,7 +4,7 @@
 // sums up everything under it: the highest codes, the lowest (standing, order), and every row with a member.
 
 import { Entry } from "../../pool/worker";
-import { NO_CODE } from "./codes";
+import { codeOf, NO_CODE } from "./codes";
 import { columnCount, MAX_COLUMNS } from "./columns";
 
 export const LANES = 32;
@@ -15,13 +15,14 @@ export type Lanes = u32;
 /** The standing of a worker that takes no tasks. No search goes that high. */
 export const CLOSED: i64 = i64.MAX_VALUE;
 
-const CEILINGS: usize = 32;
-const ORDERS: usize = 320;
+const RANK_CODES: usize = 64;
+const ORDERS: usize = RANK_CODES + LANES * sizeof<i16>();
 const STANDINGS: usize = ORDERS + LANES * sizeof<u32>();
 const CHILDREN: usize = STANDINGS + LANES * sizeof<i64>();
 const ROWS: usize = CHILDREN + LANES * sizeof<usize>();
 const KEYS: usize = ROWS + MAX_ROWS * sizeof<Lanes>();
-const CODES: usize = KEYS + LANES * sizeof<u64>();
+const CEILINGS: usize = KEYS + LANES * sizeof<u64>();
+const CODES: usize = CEILINGS + MAX_COLUMNS * sizeof<i64>();
 export const CODE_BYTES: usize = LANES * sizeof<i16>();
 
 export function firstLane(lanes: Lanes): i32 {
@@ -46,11 +47,11 @@ export class Node extends Entry {
   occupied: Lanes;
   /** 0 for a leaf. */
   height: u16;
-  /** Workers asked in vain since the ceilings were last made exact. */
-  misses: u16;
+  /** Set when a search has wasted time here, and cleared when a worker arrives anywhere below. */
+  hasCeilings: bool;
 
   static bytes(columns: i32): usize {
-    if (offsetof<Node>() > CEILINGS || CEILINGS + MAX_COLUMNS * sizeof<i64>() > ORDERS) ERROR("a node's parts overlap");
+    if (offsetof<Node>() > RANK_CODES) ERROR("a node's parts overlap");
     return CODES + <usize>columns * CODE_BYTES;
   }
 
@@ -64,7 +65,7 @@ export class Node extends Entry {
 
   clear(height: i32): void {
     memory.fill(changetype<usize>(this), 0, KEYS);
-    memory.fill(changetype<usize>(this) + KEYS, 0xff, CODES - KEYS);
+    memory.fill(changetype<usize>(this) + KEYS, 0xff, CEILINGS - KEYS);
     for (let column = 0; column < columnCount; column++) {
       for (let lane = 0; lane < LANES; lane++) this.setCode(column, lane, NO_CODE);
     }
@@ -72,10 +73,7 @@ export class Node extends Entry {
     this.keyLimit = u64.MAX_VALUE;
   }
 
-  /**
-   * No reading under this node is higher. Codes cannot tell an amount from one a byte larger; this can.
-   * It rises at once, and is lowered only when it has misled a search.
-   */
+  /** If `hasCeilings`, no reading under this node is higher. Codes cannot tell an amount from one a byte larger; this can. */
   ceiling(column: i32): i64 {
     return load<i64>(this.item<i64>(column), CEILINGS);
   }
@@ -105,12 +103,19 @@ export class Node extends Entry {
     return load<u32>(this.item<u32>(lane), ORDERS);
   }
 
+  /** The address of the 32 standings' codes. */
+  get rankCodes(): usize {
+    return changetype<usize>(this) + RANK_CODES;
+  }
+
+  /** @inline */
   setRank(lane: i32, standing: i64, order: u32): void {
+    store<i16>(this.item<i16>(lane), codeOf(standing), RANK_CODES);
     store<i64>(this.item<i64>(lane), standing, STANDINGS);
     store<u32>(this.item<u32>(lane), order, ORDERS);
   }
 
-  /** The lane with the lowest (standing, order) in a set that is not empty. */
+  /** The lane with the lowest (standing, order) in a set that is not empty. @inline */
   leastOf(lanes: Lanes): i32 {
     let least = firstLane(lanes);
     let standing = this.standing(least);
@@ -129,6 +134,7 @@ export class Node extends Entry {
     return load<T>(this.item<usize>(lane), CHILDREN);
   }
 
+  /** @inline */
   attach(lane: i32, entry: Entry): void {
     store<Entry>(this.item<usize>(lane), entry, CHILDREN);
     if (this.height > 0) store<u64>(this.item<u64>(lane), entry.key, KEYS);
@@ -137,20 +143,25 @@ export class Node extends Entry {
     entry.lane = lane;
   }
 
-  /** Empties a lane, but for its rows. */
+  /** Empties a lane, but for its rows. @inline */
   detach(lane: i32): void {
     for (let column = 0; column < columnCount; column++) this.setCode(column, lane, NO_CODE);
     if (this.height > 0) store<u64>(this.item<u64>(lane), u64.MAX_VALUE, KEYS);
     this.occupied &= ~laneBit(lane);
   }
 
-  /** The child that a key belongs under. */
+  /** The child that a key belongs under. @inline */
   childFor(key: u64): Node {
-    let lane = 0;
-    for (let step = LANES / 2; step > 0; step >>= 1) {
-      lane += select(step, 0, load<u64>(this.item<u64>(lane + step), KEYS) <= key);
-    }
-    return this.child<Node>(lane);
+    let lane = this.pastKey(0, 16, key);
+    lane = this.pastKey(lane, 8, key);
+    lane = this.pastKey(lane, 4, key);
+    lane = this.pastKey(lane, 2, key);
+    return this.child<Node>(this.pastKey(lane, 1, key));
+  }
+
+  /** One step of a binary search, without a branch. @inline */
+  private pastKey(lane: i32, step: i32, key: u64): i32 {
+    return lane + select(step, 0, load<u64>(this.item<u64>(lane + step), KEYS) <= key);
   }
 
   row(row: i32): Lanes {

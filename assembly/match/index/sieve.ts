@@ -23,9 +23,11 @@ class Probe {
 const PROBE_BYTES: usize = 16;
 const probes = memory.data(MAX_COLUMNS * <i32>PROBE_BYTES, 16);
 let probesEnd = probes;
+let hasRules = false;
 let selector: Selector | null = null;
 let tolerations: Clause | null = null;
 
+/** @inline */
 function addProbe(demand: Demand, gauge: i32, amount: i64): void {
   const column = columnFor(demand.resource, gauge);
   if (!column) return;
@@ -69,7 +71,8 @@ export function setSieve(request: Request): void {
   }
   selector = request.selector;
   tolerations = request.tolerations;
-  if (selector || tolerations) eachClause(request, findRows);
+  hasRules = selector !== null || tolerations !== null;
+  if (hasRules) eachClause(request, findRows);
 }
 
 /** Makes rows for the clauses that the sieve could not apply. */
@@ -80,20 +83,28 @@ export function refineSieve(request: Request): void {
   });
 }
 
-export function sieve(node: Node): Lanes {
-  const lanes = lanesWithRoom(node);
-  const terms = selector;
-  const tolerated = tolerations;
-  const selected = terms ? lanes & lanesSelected(node, terms) : lanes;
-  return tolerated ? selected & lanesPassing(node, tolerated) : selected;
+/** Whether the node's ceilings leave any hope. */
+export function reaches(node: Node): bool {
+  for (let address = probes; address < probesEnd; address += PROBE_BYTES) {
+    const probe = changetype<Probe>(address);
+    if (node.ceiling(probe.column) < probe.amount) return false;
+  }
+  return true;
 }
 
-function lanesWithRoom(node: Node): Lanes {
-  let first = i16x8.splat(-1);
-  let second = first;
-  let third = first;
-  let fourth = first;
-  let reachable = -1;
+/** Leaves out, too, lanes whose standing has a code above `highestRank`. @inline */
+export function sieve(node: Node, highestRank: i32): Lanes {
+  const lanes = lanesWithRoom(node, highestRank);
+  return lanes && hasRules ? lanes & lanesAllowed(node) : lanes;
+}
+
+/** @inline */
+function lanesWithRoom(node: Node, highestRank: i32): Lanes {
+  const tooHigh = i16x8.splat(<i16>(highestRank + 1));
+  let first = i16x8.gt_s(tooHigh, v128.load(node.rankCodes));
+  let second = i16x8.gt_s(tooHigh, v128.load(node.rankCodes, 16));
+  let third = i16x8.gt_s(tooHigh, v128.load(node.rankCodes, 32));
+  let fourth = i16x8.gt_s(tooHigh, v128.load(node.rankCodes, 48));
   for (let address = probes; address < probesEnd; address += PROBE_BYTES) {
     const probe = changetype<Probe>(address);
     const codes = node.codes(probe.column);
@@ -102,11 +113,16 @@ function lanesWithRoom(node: Node): Lanes {
     second = v128.and(second, i16x8.gt_s(v128.load(codes, 16), tooLow));
     third = v128.and(third, i16x8.gt_s(v128.load(codes, 32), tooLow));
     fourth = v128.and(fourth, i16x8.gt_s(v128.load(codes, 48), tooLow));
-    reachable &= -(<i32>(node.ceiling(probe.column) >= probe.amount));
   }
   const low = i8x16.bitmask(i8x16.narrow_i16x8_s(first, second));
   const high = i8x16.bitmask(i8x16.narrow_i16x8_s(third, fourth));
-  return <Lanes>((low | (high << 16)) & reachable) & node.occupied;
+  return <Lanes>(low | (high << 16)) & node.occupied;
+}
+
+function lanesAllowed(node: Node): Lanes {
+  const terms = selector;
+  const tolerated = tolerations;
+  return (terms ? lanesSelected(node, terms) : node.occupied) & (tolerated ? lanesPassing(node, tolerated) : node.occupied);
 }
 
 export function lanesSelected(node: Node, terms: Selector): Lanes {

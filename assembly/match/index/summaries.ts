@@ -1,11 +1,11 @@
 // Keeping each node's lane in its parent true to what is under it.
 
 import { Entry, Worker } from "../../pool/worker";
-import { highestCode } from "./codes";
-import { columnAt, columnCount, reading, readingCode } from "./columns";
+import { highestCode, NO_CODE } from "./codes";
+import { columnAt, columnCount, readingCode } from "./columns";
 import { CLOSED, firstLane, laneBit, Node, precedes } from "./node";
 
-/** Writes the worker measured last into its lane, and tells the nodes above. */
+/** Writes the worker measured last into its lane, and tells the nodes above. @inline */
 export function advertise(worker: Worker, standing: i64): void {
   let node = changetype<Node>(worker.parent);
   node.setRank(worker.lane, standing, worker.order);
@@ -13,20 +13,18 @@ export function advertise(worker: Worker, standing: i64): void {
   while (node.parent) {
     const lane = node.lane;
     node = changetype<Node>(node.parent);
-    if (precedes(standing, worker.order, node.standing(lane), node.order(lane)))
-      node.setRank(lane, standing, worker.order);
+    if (precedes(standing, worker.order, node.standing(lane), node.order(lane))) node.setRank(lane, standing, worker.order);
     raise(node, lane);
   }
 }
 
+/** @inline */
 function raise(node: Node, lane: i32): void {
-  for (let column = 0; column < columnCount; column++) {
-    node.setCode(column, lane, max(readingCode(column), node.code(column, lane)));
-    node.setCeiling(column, max(reading(column), node.ceiling(column)));
-  }
+  node.hasCeilings = false;
+  for (let column = 0; column < columnCount; column++) node.setCode(column, lane, max(readingCode(column), node.code(column, lane)));
 }
 
-/** Tells the nodes above that the worker of this order has left a leaf. */
+/** Tells the nodes above that the worker of this order has left a leaf. @inline */
 export function retract(leaf: Node, order: u32): void {
   let node = leaf;
   for (let parent = node.above; parent; parent = node.above) {
@@ -37,6 +35,7 @@ export function retract(leaf: Node, order: u32): void {
   }
 }
 
+/** @inline */
 function copyCodes(node: Node, parent: Node): i32 {
   let changed = 0;
   for (let column = 0; column < columnCount; column++) {
@@ -67,34 +66,30 @@ export function summarise(node: Node, rowCount: i32): void {
   }
 }
 
-export function raiseCeilingsTo(node: Node, other: Node): void {
-  for (let column = 0; column < columnCount; column++) {
-    node.setCeiling(column, max(node.ceiling(column), other.ceiling(column)));
-  }
+/** Works out a node's ceilings from what is under it. */
+export function findCeilings(node: Node): void {
+  for (let column = 0; column < columnCount; column++) node.setCeiling(column, highestReading(node, column));
+  node.hasCeilings = true;
 }
 
-/** Lowers a node's ceilings to those of its children, or to the readings of its workers. */
-export function tighten(node: Node): void {
-  for (let column = 0; column < columnCount; column++) node.setCeiling(column, exactCeiling(node, column));
-  node.misses = 0;
+function highestReading(node: Node, index: i32): i64 {
+  const code = highestCode(node.codes(index));
+  let highest: i64 = 0;
+  for (let rest = node.occupied; rest && code !== NO_CODE; rest &= rest - 1) {
+    if (node.code(index, firstLane(rest)) === code) highest = max(highest, readingAt(node, firstLane(rest), index));
+  }
+  return highest;
 }
 
-function exactCeiling(node: Node, index: i32): i64 {
-  const column = columnAt(index);
-  const resource = column.resource;
-  const highest = highestCode(node.codes(index));
-  let ceiling: i64 = 0;
-  for (let rest = node.occupied; rest && resource; rest &= rest - 1) {
-    const lane = firstLane(rest);
-    if (node.code(index, lane) !== highest) continue;
-    if (node.height > 0) {
-      ceiling = max(ceiling, node.child<Node>(lane).ceiling(index));
-    } else if (node.standing(lane) !== CLOSED) {
-      const stock = node.child<Worker>(lane).stockOf(resource);
-      if (stock) ceiling = max(ceiling, column.read(stock));
-    }
+function readingAt(node: Node, lane: i32, index: i32): i64 {
+  if (node.height > 0) {
+    const child = node.child<Node>(lane);
+    if (!child.hasCeilings) findCeilings(child);
+    return child.ceiling(index);
   }
-  return ceiling;
+  const resource = columnAt(index).resource;
+  const stock = resource ? node.child<Worker>(lane).stockOf(resource) : null;
+  return stock ? columnAt(index).read(stock) : 0;
 }
 
 /** Puts a worker's lane in some rows. */

@@ -8,7 +8,7 @@ import { free, trySpare } from "../../support/heap";
 import { sort } from "../../support/sort";
 import { columnCount } from "./columns";
 import { firstLane, LANES, laneBit, Node } from "./node";
-import { raiseCeilingsTo, summarise } from "./summaries";
+import { summarise } from "./summaries";
 
 /** A node with fewer lanes than this joins a neighbour, if together they have no more than MERGED_LANES. */
 const SPARSE_LANES = 10;
@@ -77,14 +77,17 @@ function freeSubtree(node: Node): void {
   free(changetype<usize>(node), nodeBytes);
 }
 
-/** A leaf with a free lane where the key belongs, or null if that needs memory that there is not. */
+/** A leaf with a free lane where the key belongs, or null if that needs memory that there is not. @inline */
 export function leafWithRoom(key: u64): Node | null {
   let node = root;
   while (node.height > 0) node = node.childFor(key);
-  if (node.count < LANES) return node;
+  return node.count < LANES ? node : splitForKey(node, key);
+}
+
+function splitForKey(leaf: Node, key: u64): Node | null {
   if (!tryStockNodes()) return null;
-  const right = split(node);
-  return key < right.key ? node : right;
+  const right = split(leaf);
+  return key < right.key ? leaf : right;
 }
 
 function moveLane(from: Node, fromLane: i32, to: Node, toLane: i32): void {
@@ -118,7 +121,6 @@ function split(node: Node): Node {
     const isUpper = node.height > 0 ? lane >= LANES / 2 : node.child<Worker>(lane).key >= right.key;
     if (isUpper) moveLane(node, lane, right, right.count);
   }
-  raiseCeilingsTo(right, node);
   const parent = changetype<Node>(node.parent);
   for (let lane = parent.count; lane > node.lane + 1; lane--) moveLane(parent, lane - 1, parent, lane);
   parent.attach(node.lane + 1, right);
@@ -131,13 +133,15 @@ function addRoot(): void {
   const child = root;
   root = takeNode(child.height + 1);
   root.attach(0, child);
-  raiseCeilingsTo(root, child);
   summarise(child, rowCount);
 }
 
-/** Called when a node has lost a lane. */
+/** Called when a node has lost a lane. @inline */
 export function mergeIfSparse(node: Node): void {
-  if (node.count >= SPARSE_LANES) return;
+  if (node.count < SPARSE_LANES) mergeSparse(node);
+}
+
+function mergeSparse(node: Node): void {
   const parent = node.above;
   if (!parent) {
     if (node.height > 0 && node.count === 1) dropRoot();
@@ -160,14 +164,14 @@ function merge(parent: Node, leftLane: i32): void {
   for (let rest = right.occupied; rest; rest &= rest - 1)
     moveLane(right, firstLane(rest), left, firstLane(~left.occupied));
   left.keyLimit = right.keyLimit;
-  raiseCeilingsTo(left, right);
+  left.hasCeilings = false;
   summarise(left, rowCount);
   summarise(right, rowCount);
   const count = parent.count;
   parent.detach(right.lane);
   for (let lane = right.lane + 1; lane < count; lane++) moveLane(parent, lane, parent, lane - 1);
   free(changetype<usize>(right), nodeBytes);
-  mergeIfSparse(parent);
+  if (parent.count < SPARSE_LANES) mergeSparse(parent);
 }
 
 function dropRoot(): void {

@@ -18,6 +18,7 @@ import {
   giveUpColumns,
   MAX_COLUMNS,
   measure,
+  rescaleColumns,
 } from "./columns";
 import { CLOSED, firstLane, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
@@ -35,15 +36,17 @@ export function standingOf(worker: Worker): i64 {
   return changetype<Node>(worker.parent).standing(worker.lane);
 }
 
+/** @inline */
 function enter(worker: Worker, leaf: Node): void {
   leaf.attach(firstLane(~leaf.occupied), worker);
   advertise(worker, worker.isOpen ? policy.standing(worker) : CLOSED);
-  joinRows(worker, worker.rows);
+  if (worker.rows) joinRows(worker, worker.rows);
 }
 
+/** @inline */
 function leave(worker: Worker): Node {
   const leaf = changetype<Node>(worker.parent);
-  leaveRows(worker, worker.rows);
+  if (worker.rows) leaveRows(worker, worker.rows);
   leaf.detach(worker.lane);
   retract(leaf, worker.order);
   return leaf;
@@ -100,12 +103,13 @@ export function limitUnsettled(): void {
   if (unsettledScales() > MAX_UNSETTLED) settle();
 }
 
-/** Call before any score is read. */
+/** Call before any score is read. @inline */
 export function settle(): void {
   if (unsettledScales() > 0) settleScales(reindexHolders);
 }
 
 function reindexHolders(resource: Resource): void {
+  rescaleColumns(resource);
   for (let i = 0; i < resource.holders.length; i++) reindex(changetype<Worker>(resource.holders.at(i)));
 }
 
@@ -124,7 +128,7 @@ export function isCommon(resource: Resource): bool {
   return holders > FEW_WORKERS || (holders > 1 && holders * 4 >= workers.length);
 }
 
-/** The column for a gauge of a resource, made now if it deserves one and there is room. */
+/** The column for a gauge of a resource, made now if it deserves one and there is room. @inline */
 export function columnFor(resource: Resource, gauge: i32): Column | null {
   const column = findColumn(resource, gauge);
   return column || !isCommon(resource) ? column : addColumn(resource, gauge);

@@ -1,10 +1,10 @@
-// Every score is 0, so the tie goes to the worker added earliest.
+// The worker added earliest.
 
 import { Worker } from "../../pool/worker";
 import { Policy } from "../policy";
-import { fromPoints } from "./points";
 
 export function firstFit(policy: Policy): void {
-  policy.standing = (_worker: Worker): i64 => 0;
-  policy.report = fromPoints;
+  // Every score is 0 and the order breaks the tie, but the index filters on standings alone.
+  policy.standing = (worker: Worker): i64 => worker.order;
+  policy.report = (_score: i64): f64 => 0;
 }
