@@ -16,3 +16,10 @@ export type {
   WorkerSpec,
   WorkerState,
 } from "./engine/types.js";
+
+// Node's own types do not declare WebAssembly, which the `module` option names. This merges with the DOM's.
+declare global {
+  namespace WebAssembly {
+    interface Module {}
+  }
+}

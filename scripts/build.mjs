@@ -1,12 +1,15 @@
 // Builds the package into dist/. What only the tests and benchmarks need goes into build/.
 
-import { execFileSync } from "node:child_process";
 import { chmod, mkdir, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 import { buildCore } from "./build-core.mjs";
+import { buildTypes } from "./build-types.mjs";
+import { clearStamp, hashInputs, writeStamp } from "./stamp.mjs";
 
 const SHARED = { bundle: true, format: "esm", target: "es2022", packages: "external", logLevel: "warning" };
 
+const inputs = hashInputs();
+clearStamp();
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 await mkdir("build", { recursive: true });
@@ -23,6 +26,5 @@ await build({
 });
 await chmod("dist/cli.js", 0o755);
 
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"], {
-  stdio: "inherit",
-});
+buildTypes();
+writeStamp(inputs);

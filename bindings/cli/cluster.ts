@@ -37,7 +37,7 @@ const JOBS: readonly (readonly [weight: number, Job])[] = [
 ];
 
 export function generateWorkers(count: number, random: Random): WorkerSpec[] {
-  return Array.from({ length: count }, (_, index) => {
+  return Array.from({ length: count }, (_, index): WorkerSpec => {
     const [cores, gibibytes, gpus, model] = random.weighted(MACHINES);
     const id = `node-${index}`;
     const memory = gibibytes * GIB;
