@@ -6,8 +6,8 @@ import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { InlineTags } from "./inline-tags.mjs";
 
-/** Node 20 does not inline wasm calls, so the core's many small functions are inlined here instead. */
-const INLINE_SIZE = +(process.env.IS ?? 40);
+/** Node 20 does not inline wasm calls, so functions up to this size that call no other are inlined here. */
+const INLINE_SIZE = 40;
 
 /** Function names make traps readable, and with TASKFIT_PROFILE set, profiles too. */
 function keepsNames(target) {

@@ -49,7 +49,9 @@ export class Worker extends Entry {
   /** @inline */
   stockOf(resource: Resource): Stock | null {
     const hint = resource.positionHint;
-    return hint < this.stockCount && this.stockAt(hint).resource === resource ? this.stockAt(hint) : this.findStock(resource);
+    return hint < this.stockCount && this.stockAt(hint).resource === resource
+      ? this.stockAt(hint)
+      : this.findStock(resource);
   }
 
   private findStock(resource: Resource): Stock | null {

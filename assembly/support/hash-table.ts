@@ -1,11 +1,12 @@
 import { allocateZeroed, free, permanent, trySpare } from "./heap";
 
 const FIRST_CAPACITY: u32 = 16;
+const BUCKETS_PER_RECORD: u32 = 2;
 
 /**
  * Chains records that have a `hash` and a `chain` field; callers walk a chain to compare keys.
  *
- * It uses linear hashing: each insertion splits at most one bucket, so growth causes no pause.
+ * It uses linear hashing: each insertion splits at most two buckets, so growth causes no pause.
  * Inserting never fails. Without memory to grow, the chains just get longer.
  */
 @unmanaged
@@ -32,7 +33,7 @@ export class HashTable<T> {
   insert(record: T): void {
     this.link(record);
     this.size++;
-    if (this.size > this.bucketsInUse) this.splitBucket();
+    if (this.size * BUCKETS_PER_RECORD > this.bucketsInUse) this.grow();
   }
 
   /** @inline */
@@ -54,6 +55,10 @@ export class HashTable<T> {
     const bucket = this.bucketOf(hashOf(record));
     store<usize>(chainOf(record), load<usize>(bucket));
     store<T>(bucket, record);
+  }
+
+  private grow(): void {
+    for (let i: u32 = 0; i < BUCKETS_PER_RECORD; i++) this.splitBucket();
   }
 
   private splitBucket(): void {

@@ -13,10 +13,22 @@ import { Roster } from "./roster.js";
 import { startCore } from "./start.js";
 import type { EngineOptions, Placement, Resources, Task, TaskSpec, WorkerSpec, WorkerState } from "./types.js";
 
+/** What the queues and the drop-ins build on. It is not public. */
+export interface Internals {
+  readonly core: Core;
+  readonly roster: Roster;
+}
+
+export let internalsOf: (engine: Engine) => Internals;
+
 /** A pool of workers, and the record of which tasks they hold. */
 export class Engine {
   readonly #core: Core;
   readonly #roster = new Roster();
+
+  static {
+    internalsOf = (engine) => ({ core: engine.#core, roster: engine.#roster });
+  }
 
   constructor(options: EngineOptions = {}) {
     this.#core = startCore(options);

@@ -152,16 +152,19 @@ export class Node extends Entry {
 
   /** The child that a key belongs under. @inline */
   childFor(key: u64): Node {
-    let lane = this.pastKey(0, 16, key);
-    lane = this.pastKey(lane, 8, key);
-    lane = this.pastKey(lane, 4, key);
-    lane = this.pastKey(lane, 2, key);
-    return this.child<Node>(this.pastKey(lane, 1, key));
+    // Two rounds of independent comparisons finish sooner than the five dependent ones of a binary search.
+    const group = 4 * (this.countPassed(0, 4, key) + this.passes(16, key) + this.countPassed(16, 4, key));
+    return this.child<Node>(group + this.countPassed(group, 1, key));
   }
 
-  /** One step of a binary search, without a branch. @inline */
-  private pastKey(lane: i32, step: i32, key: u64): i32 {
-    return lane + select(step, 0, load<u64>(this.item<u64>(lane + step), KEYS) <= key);
+  /** How many of the three lanes after `lane`, `step` apart, start at or below the key. @inline */
+  private countPassed(lane: i32, step: i32, key: u64): i32 {
+    return this.passes(lane + step, key) + this.passes(lane + 2 * step, key) + this.passes(lane + 3 * step, key);
+  }
+
+  /** @inline */
+  private passes(lane: i32, key: u64): i32 {
+    return <i32>(load<u64>(this.item<u64>(lane), KEYS) <= key);
   }
 
   row(row: i32): Lanes {

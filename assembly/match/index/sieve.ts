@@ -122,7 +122,9 @@ function lanesWithRoom(node: Node, highestRank: i32): Lanes {
 function lanesAllowed(node: Node): Lanes {
   const terms = selector;
   const tolerated = tolerations;
-  return (terms ? lanesSelected(node, terms) : node.occupied) & (tolerated ? lanesPassing(node, tolerated) : node.occupied);
+  return (
+    (terms ? lanesSelected(node, terms) : node.occupied) & (tolerated ? lanesPassing(node, tolerated) : node.occupied)
+  );
 }
 
 export function lanesSelected(node: Node, terms: Selector): Lanes {

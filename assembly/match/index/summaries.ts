@@ -13,7 +13,8 @@ export function advertise(worker: Worker, standing: i64): void {
   while (node.parent) {
     const lane = node.lane;
     node = changetype<Node>(node.parent);
-    if (precedes(standing, worker.order, node.standing(lane), node.order(lane))) node.setRank(lane, standing, worker.order);
+    if (precedes(standing, worker.order, node.standing(lane), node.order(lane)))
+      node.setRank(lane, standing, worker.order);
     raise(node, lane);
   }
 }
@@ -21,7 +22,8 @@ export function advertise(worker: Worker, standing: i64): void {
 /** @inline */
 function raise(node: Node, lane: i32): void {
   node.hasCeilings = false;
-  for (let column = 0; column < columnCount; column++) node.setCode(column, lane, max(readingCode(column), node.code(column, lane)));
+  for (let column = 0; column < columnCount; column++)
+    node.setCode(column, lane, max(readingCode(column), node.code(column, lane)));
 }
 
 /** Tells the nodes above that the worker of this order has left a leaf. @inline */
