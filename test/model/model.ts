@@ -156,15 +156,17 @@ export class Model {
     return [...this.pool.keys()].map((id) => this.worker(id));
   }
 
+  /** What the task would hold on the worker and its score there, or null if it does not fit. */
+  assess(worker, task) {
+    const isOpen = !worker.draining && worker.tasks < worker.maxTasks;
+    const holdings = isOpen && isAllowed(worker, task) && holdingsOn(worker, task);
+    return holdings ? { worker, holdings, score: SCORES[this.policy](worker, this.scales, holdings) } : null;
+  }
+
   /** Every worker that fits, best first. */
   rank(task) {
     this.scales ??= scalesOf([...this.pool.values()]);
-    const fitting = [];
-    for (const worker of this.pool.values()) {
-      const holdings =
-        !worker.draining && worker.tasks < worker.maxTasks && isAllowed(worker, task) && holdingsOn(worker, task);
-      if (holdings) fitting.push({ worker, holdings, score: SCORES[this.policy](worker, this.scales, holdings) });
-    }
+    const fitting = [...this.pool.values()].map((worker) => this.assess(worker, task)).filter(Boolean);
     const byScore = (a, b) => (Math.abs(a.score - b.score) < TIE ? 0 : a.score - b.score);
     const byTasks = (a, b) => (this.policy === "least-loaded" ? a.worker.tasks - b.worker.tasks : 0);
     return fitting.sort((a, b) => byScore(a, b) || byTasks(a, b));
