@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { parse } from "csv-parse/sync";
+import { type Info, parse } from "csv-parse/sync";
 import { show, TaskfitError } from "../../core/errors.js";
 import type { TaskSpec, WorkerSpec } from "../../engine/types.js";
 import { NODE_COLUMNS, nodeToWorker, POD_COLUMNS, podToTask, type Row } from "./openb.js";
@@ -20,14 +20,23 @@ function readJson<T>(text: string): T[] {
   return specs;
 }
 
-function readSpecs<T>(file: string, columns: string[], fromRow: (row: Row) => T): T[] {
-  const text = reading("cannot be read", () => new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
-  if (/^\s*[[{]/.test(text)) return readJson(text);
-  const rows = reading("not valid CSV", () => parse<Row>(text, { columns: true, skip_empty_lines: true }));
-  if (!columns.every((column) => rows[0]?.[column] !== undefined)) {
+function readCsv<T>(text: string, columns: string[], fromRow: (row: Row) => T): T[] {
+  const options = { skip_empty_lines: true, record_delimiter: ["\r\n", "\n", "\r"] };
+  const [header = []] = reading("not valid CSV", () => parse(text, { ...options, to: 1 }));
+  if (!columns.every((column) => header.includes(column))) {
     throw new TaskfitError("invalid-input", `expected a JSON list, or CSV rows with the columns ${columns.join(", ")}`);
   }
-  return rows.map((row, index) => reading(`row ${index + 2}`, () => fromRow(row)));
+  const repeated = header.find((column, index) => column !== "" && header.indexOf(column) !== index);
+  if (repeated) throw new TaskfitError("invalid-input", `there are two columns named ${show(repeated)}`);
+  const rows = reading("not valid CSV", () =>
+    parse<{ record: Row; info: Info }>(text, { ...options, columns: true, info: true }),
+  );
+  return rows.map(({ record, info }) => reading(`row ${info.lines}`, () => fromRow(record)));
+}
+
+function readSpecs<T>(file: string, columns: string[], fromRow: (row: Row) => T): T[] {
+  const text = reading("cannot be read", () => new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
+  return /^\s*[[{]/.test(text) ? readJson(text) : readCsv(text, columns, fromRow);
 }
 
 export function readWorkers(file: string): WorkerSpec[] {

@@ -1,0 +1,144 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { describe, expect, it } from "vitest";
+import { ROOT, taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
+
+const NODES = `sn,cpu_milli,memory_mib,gpu,model
+big,64000,262144,4,V100
+small,16000,65536,2,T4
+plain,8000,32768,0,
+`;
+
+const PODS = `name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos
+web,7500,1024,0,0,,LS
+share,2000,4096,1,460,,BE
+pair,4000,8192,2,1000,,LS
+picky,1000,1024,1,250,A10|V100,LS
+halves,1000,1024,2,500,,BE
+huge,1000,1024,8,1000,,LS
+`;
+
+const PLACED = {
+  placements: [
+    { task: "web", worker: "plain" },
+    { task: "share", worker: "small", devices: { GPU: [0] } },
+    { task: "pair", worker: "big", devices: { GPU: [0, 1] } },
+    { task: "picky", worker: "big", devices: { GPU: [2] } },
+    { task: "halves", worker: "small", devices: { GPU: [0, 1] } },
+  ],
+  unplaced: [{ task: "huge" }],
+};
+
+const folder = temporaryFolder();
+
+function place(workers, tasks, ...options) {
+  writeFiles(folder, { pool: workers, jobs: tasks });
+  return taskfit(folder, "place", "pool", "jobs", ...options);
+}
+
+function placeAsJson(workers, tasks, ...options) {
+  const { status, stdout, stderr } = place(workers, tasks, "--json", ...options);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return JSON.parse(stdout);
+}
+
+describe("taskfit place", () => {
+  it.each([
+    ["as published", (csv) => csv],
+    ["with a byte-order mark and CRLF", (csv) => `\ufeff${csv.replaceAll("\n", "\r\n")}`],
+    ["with mixed line ends", (csv) => csv.replaceAll("\n", "\r\n").replace("\r", "")],
+    ["with empty lines", (csv) => csv.replaceAll("\n", "\n\n")],
+    ["with quoted cells", (csv) => csv.replace(/[^,\n]+/g, '"$&"')],
+  ])("reads openb files %s", (_, save) => {
+    expect(placeAsJson(save(NODES), save(PODS))).toMatchObject(PLACED);
+  });
+
+  it("reads pod lists that have only the five main columns, or no rows", () => {
+    const header = "name,cpu_milli,memory_mib,num_gpu,gpu_milli\n";
+    expect(placeAsJson(NODES, `${header}p,8000,32768,0,0\n`).placements).toEqual([{ task: "p", worker: "plain" }]);
+    expect(placeAsJson(NODES, header)).toEqual({ placements: [], unplaced: [] });
+  });
+
+  it("prints how many were placed, and how full the pool is", () => {
+    const { stdout } = place(NODES, PODS);
+    expect(stdout).toContain("Placed 5 of 6 tasks on 3 of 3 workers (best-fit).");
+    // 15.5 of 88 CPUs, 15 of 352 GiB, and 3.71 of 6 GPUs.
+    expect(stdout).toMatch(/CPU +17\.6%\nmemory +4\.3%\nGPU +61\.8%\n/);
+  });
+
+  it.each([
+    [[], ["small", "small"]],
+    [
+      ["--policy", "first-fit"],
+      ["large", "large"],
+    ],
+    [
+      ["--policy", "least-loaded"],
+      ["large", "small"],
+    ],
+  ])("reads JSON lists, with the options %j", (options, picks) => {
+    const workers = [
+      { id: "large", resources: { memory: "8Gi" } },
+      { id: "small", resources: { memory: "2Gi" } },
+    ];
+    const tasks = ["1Gi", "9Gi", "1Gi"].map((memory) => ({ resources: { memory } }));
+    expect(placeAsJson(workers, tasks, ...options)).toMatchObject({
+      placements: [
+        { task: "0", worker: picks[0] },
+        { task: "2", worker: picks[1] },
+      ],
+      unplaced: [{ task: "1" }],
+    });
+  });
+
+  it("keeps a name's control characters from the terminal", () => {
+    const { stdout } = place([{ id: "w", resources: { "\u001b[2Jdisk": 1 } }], []);
+    expect(stdout).toContain("disk");
+    expect(stdout).not.toContain("\u001b");
+  });
+
+  it("ends quietly when its reader goes away", async () => {
+    writeFiles(folder, { pool: [{ id: "w" }], jobs: Array(50_000).fill({}) });
+    const child = spawn(process.execPath, [join(ROOT, "dist/cli.js"), "place", "pool", "jobs", "--json"], {
+      cwd: folder,
+    });
+    child.stdout.destroy();
+    expect(await Promise.all([text(child.stderr), once(child, "close")])).toEqual(["", [0, null]]);
+  });
+});
+
+describe("a mistake gets one line and status 2", () => {
+  function expectMistake({ status, stdout, stderr }, message) {
+    expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
+    expect(stderr).toMatch(message);
+    expect(stderr.trimEnd()).not.toContain("\n");
+  }
+
+  it.each([
+    ["broken JSON", "[{", [], /pool: not valid JSON/],
+    ["JSON that is no list", { id: "w" }, [], /pool: expected a JSON list/],
+    ["a bad worker", [{ id: "w", resources: { CPU: -1 } }], [], /pool: workers\[0\]\.resources\.CPU: .*-1/],
+    ["a repeated worker", [{ id: "w" }, { id: "w" }], [], /pool: workers\[1\]\.id: .*"w"/],
+    ["a bad task", NODES, [{}, { CPU: 1 }], /jobs: tasks\[1\]\.CPU: unknown field/],
+    ["a task that is null", NODES, [null], /jobs: tasks\[0\]: .*null/],
+    ["files in the wrong order", PODS, NODES, /pool: .*columns sn, cpu_milli/],
+    ["an empty file", NODES, "", /jobs: expected a JSON list, or CSV/],
+    ["a bad cell", `${NODES}\nbad,lots,1,0,\n`, PODS, /pool: row 6: cpu_milli: .*"lots"/],
+    ["a short row", `${NODES}bad,1\n`, PODS, /pool: not valid CSV: .*line 5/],
+    ["a repeated column", "sn,cpu_milli,memory_mib,gpu,gpu\nw,1,1,1,2\n", PODS, /pool: .*two columns named "gpu"/],
+    ["bytes that are not text", Uint8Array.of(0xc3, 0x28), PODS, /pool: cannot be read/],
+  ])("for %s", (_, workers, tasks, message) => {
+    expectMistake(place(workers, tasks), message);
+  });
+
+  it.each([
+    [["place", "absent.json", "jobs"], /absent\.json: cannot be read/],
+    [["place", "pool"], /missing required argument 'tasks'/],
+    [["place", "pool", "jobs", "--policy", "fastest"], /'fastest'.*best-fit/],
+    [["unheard-of"], /unknown command/],
+  ])("for the arguments %j", (args, message) => {
+    expectMistake(taskfit(folder, ...args), message);
+  });
+});
