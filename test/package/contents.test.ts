@@ -1,0 +1,75 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, it } from "vitest";
+import { install, pack } from "../support/install.js";
+import { outputOf, ROOT, run, temporaryFolder, writeFiles } from "../support/programs.js";
+
+const CONSUMER = `
+import { Engine, type Placement, type PreparedTask, parseQuantity, TaskfitError, type WorkerSpec } from "taskfit";
+import core from "taskfit/taskfit.wasm";
+
+const worker: WorkerSpec = { id: "w", resources: { memory: "1Gi", GPU: { devices: 2 } }, labels: { ssd: true } };
+const engine = new Engine({ policy: "cost-fit", decimals: { memory: 0 } });
+engine.addWorker(worker);
+const task: PreparedTask = engine.prepare({ resources: { GPU: parseQuantity("500m") }, selector: [{ n: { gt: 1 } }] });
+export const placed: (Placement | null)[] = engine.placeAll([task, { id: "t" }]);
+export const isLimit = (error: unknown): boolean => error instanceof TaskfitError && error.code === "limit";
+export const precompiled = new Engine({ module: core });
+
+// @ts-expect-error Amounts go under resources.
+engine.place({ CPU: 1 });
+// @ts-expect-error There is no such policy.
+new Engine({ policy: "fastest" });
+// @ts-expect-error It may be null.
+engine.place(task).worker;
+`;
+
+const tool = (name) => join(ROOT, "node_modules/.bin", name);
+
+describe("the packed package", () => {
+  const project = temporaryFolder();
+  let tarball: string;
+
+  beforeAll(() => {
+    tarball = pack(project);
+    install(project, tarball);
+  });
+
+  it("holds the build, the README and the licence, and nothing else", () => {
+    const folder = join(project, "node_modules/taskfit");
+    const files = readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
+    const others = files.filter((file) => !/^dist\/.*\.(js|d\.ts|wasm)$/.test(file));
+    expect(others.sort()).toEqual(["LICENSE", "README.md", "package.json"]);
+  });
+
+  it("exports the core as taskfit/taskfit.wasm", () => {
+    const script = `
+      import { readFileSync } from "node:fs";
+      import { Engine } from "taskfit";
+      const bytes = readFileSync(new URL(import.meta.resolve("taskfit/taskfit.wasm")));
+      const engine = new Engine({ module: await WebAssembly.compile(bytes) });
+      engine.addWorker({ id: "w" });
+      console.log(engine.place({}).worker);`;
+    writeFiles(project, { "module.js": script });
+    expect(outputOf(project, process.execPath, ["module.js"])).toBe("w\n");
+  });
+
+  it("satisfies publint", () => {
+    expect(outputOf(project, tool("publint"), ["--strict", tarball])).toContain("All good!");
+  });
+
+  it("satisfies arethetypeswrong", () => {
+    const { status, stdout } = run(project, tool("attw"), [tarball, "--profile", "esm-only", "--no-definitely-typed"]);
+    expect(status, stdout).toBe(0);
+  });
+
+  it.each([
+    ["the DOM's types", { lib: ["es2022", "dom"], types: [], module: "preserve" }],
+    ["Node's types alone", { lib: ["es2022"], types: ["node"], module: "nodenext" }],
+  ])("compiles in a strict project with %s", (_, options) => {
+    const strict = { strict: true, exactOptionalPropertyTypes: true, skipLibCheck: false, noEmit: true };
+    const compilerOptions = { ...strict, ...options, typeRoots: [join(ROOT, "node_modules/@types")] };
+    writeFiles(project, { "consumer.ts": CONSUMER, "tsconfig.json": { compilerOptions, files: ["consumer.ts"] } });
+    expect(run(project, tool("tsc"), [])).toMatchObject({ status: 0, stdout: "" });
+  });
+});

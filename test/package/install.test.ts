@@ -1,0 +1,48 @@
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, describe, expect, it } from "vitest";
+import { copyRepository, firstExample, install, pack } from "../support/install.js";
+import { outputOf, run, temporaryFolder, writeFiles } from "../support/programs.js";
+
+const DEMO_ROW = /^best-fit +[\d,]+ /m;
+
+function gitUrl(folder) {
+  copyRepository(folder);
+  return `git+${pathToFileURL(folder)}`;
+}
+
+describe.each([
+  ["npm pack", pack],
+  ["a git URL", gitUrl],
+])("installed from %s", (_, sourceIn) => {
+  const [origin, project] = [temporaryFolder(), temporaryFolder()];
+  beforeAll(() => install(project, sourceIn(origin)));
+
+  it.each(["README.md", "docs/api.md"])("the first example of %s prints what it says", (page) => {
+    const { code, printed } = firstExample(page);
+    writeFiles(project, { "example.js": code });
+    expect(printed).not.toBe("");
+    expect(outputOf(project, process.execPath, ["example.js"])).toBe(printed);
+  });
+
+  it("npx taskfit demo runs", () => {
+    expect(outputOf(project, "npx", ["--no", "taskfit", "demo"])).toMatch(DEMO_ROW);
+  });
+});
+
+describe("on a fresh clone, with NODE_ENV=production", () => {
+  const clone = temporaryFolder();
+  const npm = (...args) => run(clone, "npm", args, { NODE_ENV: "production", npm_config_prefer_offline: "true" });
+  beforeAll(() => copyRepository(clone));
+
+  it("npm start installs and builds, and does so again only when a source changes", () => {
+    const first = npm("start");
+    expect(first.stderr).toMatch(/Installing.*Building/s);
+    expect(first.stdout).toMatch(DEMO_ROW);
+    expect(npm("run", "prepare").stderr).not.toMatch(/Installing|Building/);
+    appendFileSync(join(clone, "bindings/index.ts"), "export const addedLater = 1;\n");
+    expect(npm("test", "--", "test/engine/cases.test.ts").status).toBe(0);
+    expect(readFileSync(join(clone, "dist/index.js"), "utf8")).toContain("addedLater");
+  });
+});
