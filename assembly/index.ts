@@ -1,6 +1,7 @@
 // What the core does. Only the bindings call these; `bindings/core/exports.ts` types them.
 
 export { unpinNames } from "./pool/names";
+export { sendToBack, sumAmounts } from "./wire/compat-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
 export { candidates, scoreRow } from "./wire/query-calls";
 export {

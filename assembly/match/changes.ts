@@ -10,6 +10,7 @@ import {
   changeWorker,
   createWorker,
   destroyWorker,
+  giveNextOrder,
   ordersAreExhausted,
   renumberWorkers,
   WorkerChange,
@@ -27,16 +28,29 @@ import {
 } from "./index/upkeep";
 import { chooseWorker } from "./search";
 
-export function addWorker(slot: i32, change: WorkerChange): Worker {
+/** After this, one worker can take the next order and enter the index. */
+function makeRoomAtTheBack(): void {
   if (ordersAreExhausted()) {
     checkRoomToRebuild();
     renumberWorkers();
     rebuild();
   }
   makeRoomInIndex();
+}
+
+export function addWorker(slot: i32, change: WorkerChange): Worker {
+  makeRoomAtTheBack();
   const worker = createWorker(slot, change);
   indexWorker(worker);
   return worker;
+}
+
+/** Makes a worker lose every tie, as if it had just been added. */
+export function sendToBack(worker: Worker): void {
+  makeRoomAtTheBack();
+  unindexWorker(worker);
+  giveNextOrder(worker);
+  indexWorker(worker);
 }
 
 export function updateWorker(worker: Worker, change: WorkerChange): void {

@@ -49,6 +49,12 @@ export function renumberWorkers(): void {
   lastOrder = inOrder.length;
 }
 
+/** From now on it counts as added last. */
+export function giveNextOrder(worker: Worker): void {
+  worker.order = ++lastOrder;
+  isInOrder = false;
+}
+
 export function createWorker(slot: i32, change: WorkerChange): Worker {
   if (workers.length === MAX_WORKERS) refuse(Refusal.TooManyWorkers, 0);
   workers.makeRoom(1);

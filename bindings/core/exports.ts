@@ -39,4 +39,7 @@ export interface CoreExports {
 
   candidates(limit: number): number;
   scoreRow(): void;
+
+  sendToBack(worker: Address): void;
+  sumAmounts(count: number): number;
 }

@@ -1,14 +1,8 @@
 import { base64, fingerprint } from "#core-binary";
+import { decodeBase64 } from "./base64.js";
 import { invalid, TaskfitError } from "./errors.js";
 
 let compiled: WebAssembly.Module | undefined;
-
-export function decodeBase64(text: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
-}
 
 /** The caller's copy of the core, checked, or else the inlined one, compiled on first use. */
 export function coreModule(given: unknown): WebAssembly.Module {
