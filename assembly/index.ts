@@ -1,15 +1,17 @@
 // What the core does. Only the bindings call these; `bindings/core/exports.ts` types them.
 
+export { lookalike } from "./match/explain";
 export { unpinNames } from "./pool/names";
 export { sendToBack, sumAmounts } from "./wire/compat-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
-export { candidates, scoreRow } from "./wire/query-calls";
+export { candidates, explain, scoreRow } from "./wire/query-calls";
+export { attachQueue, closeLine, joinLine, nextStart, setTurn, startLine } from "./wire/queue-calls";
 export {
+  bindPin,
   inboxAddress,
   inboxCapacity,
-  internKey,
+  intern,
   internLabel,
-  internResource,
   outboxAddress,
   outboxCapacity,
   setDecimals,
@@ -17,5 +19,5 @@ export {
   textLength,
   textOf,
 } from "./wire/setup";
-export { adopt, describeLease, leaseOfId, place, placeAll, release, resize } from "./wire/task-calls";
+export { adopt, describeLease, leaseOfId, place, placeAll, placeGroup, release, resize } from "./wire/task-calls";
 export { addWorker, describeWorker, listPlacements, removeWorker, slotOf, updateWorker } from "./wire/worker-calls";

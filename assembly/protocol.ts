@@ -15,6 +15,8 @@
 /** Amounts are integers of this many decimals, unless the engine's options say fewer. */
 export const MAX_DECIMALS = 5;
 
+/** In UTF-16 code units: an id, a name, a label value, a taint, or a quantity's text. */
+export const MAX_NAME_LENGTH = 4096;
 export const MAX_WORKERS = 4_000_000;
 export const MAX_LEASES = 16_000_000;
 /** For one worker or one task. Scores are sized so that this many terms cannot overflow. */
@@ -24,14 +26,20 @@ export const MAX_DEVICES = 64;
 
 /** The optional parts of a task. */
 export enum TaskField {
-  /** text */
+  /** text. It comes last. */
   Id = 1,
-  /** A worker, or 0 for one that is not there. */
+  /** pin */
   Worker = 2,
   /** selector */
   Selector = 3,
   /** The number of taints, the number of prefixes, then each of both. */
   Tolerations = 4,
+  /** COUNT { weight, selector }... */
+  Prefer = 5,
+  /** COUNT { group, key or 0, maxSkew, maxPerDomain }... */
+  Spread = 6,
+  Priority = 7,
+  Tenant = 8,
 }
 
 export enum WorkerField {
@@ -64,6 +72,12 @@ export enum NameKind {
   /** A value of one key. Taints are labels that have no key. */
   Label = 2,
   TaskId = 3,
+  /** A worker's id, in a task. */
+  Pin = 4,
+  SpreadGroup = 5,
+  Tenant = 6,
+  /** The message of tasks that wait. */
+  Line = 7,
 }
 
 export enum PolicyId {
@@ -86,4 +100,29 @@ export enum Refusal {
   NoSuchDevice = 8,
   WrongDeviceCount = 9,
   DuplicateTask = 10,
+}
+
+export enum Strategy {
+  Pack = 0,
+  Spread = 1,
+  StrictPack = 2,
+  StrictSpread = 3,
+}
+
+/** Why a worker turns a task down. These are finer than the public kinds, so that the message can say more. */
+export enum Reason {
+  None = 0,
+  OtherWorker = 1,
+  Selector = 2,
+  Taint = 3,
+  Lacks = 4,
+  TooSmall = 5,
+  WrongDevices = 6,
+  Draining = 7,
+  MaxTasks = 8,
+  Busy = 9,
+  EveryDeviceBusy = 10,
+  DevicesBusy = 11,
+  NoDomain = 12,
+  DomainFull = 13,
 }

@@ -5,17 +5,24 @@ export { parseQuantity } from "./engine/quantity.js";
 export type {
   Amount,
   Condition,
+  Explanation,
+  GroupStrategy,
   LabelValue,
   Placement,
   Policy,
   Quantity,
+  ReasonKind,
   Resources,
   Selector,
+  Spread,
   Task,
   TaskSpec,
   WorkerSpec,
   WorkerState,
 } from "./engine/types.js";
+export { AsyncQueue } from "./queue/async-queue.js";
+export type { QueueOptions } from "./queue/options.js";
+export { Queue } from "./queue/queue.js";
 
 // Node's own types do not declare WebAssembly, which the `module` option names. This merges with the DOM's.
 declare global {

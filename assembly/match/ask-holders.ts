@@ -12,7 +12,7 @@ import { FEW_WORKERS, isCommon, standingOf } from "./index/upkeep";
 const HOLDERS_PER_VALUE = 4;
 
 function ask(worker: Worker, request: Request): void {
-  if (worker.isOpen) consider(worker, standingOf(worker), request);
+  if (worker.isOffered) consider(worker, standingOf(worker), request);
 }
 
 function holderAt(name: HeldName, position: i32): Worker {
@@ -52,8 +52,9 @@ function askLabelled(label: HeldName, selector: Selector, term: i32, request: Re
 
 /** Asks every worker that might fit, if they are known to be few. Returns whether it did. */
 export function askHolders(request: Request): bool {
-  if (request.isPinned) {
-    const worker = request.worker;
+  const pin = request.pin;
+  if (pin) {
+    const worker = pin.worker;
     if (worker) ask(worker, request);
     return true;
   }
@@ -65,4 +66,12 @@ export function askHolders(request: Request): bool {
   }
   const selector = request.selector;
   return selector !== null && askSelected(selector, request);
+}
+
+/** Asks the workers of each preference that few meet, so that the walk can leave its weight out of account. */
+export function askPreferred(request: Request): void {
+  for (let i = 0; i < request.preferences.length; i++) {
+    const preference = request.preferences.at(i);
+    preference.isExhausted = askSelected(preference.selector, request);
+  }
 }

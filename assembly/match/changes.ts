@@ -65,15 +65,15 @@ export function removeWorker(worker: Worker): void {
 }
 
 export function place(request: Request): Lease | null {
-  const worker = chooseWorker(request);
+  const worker = chooseWorker(request, null);
   if (!worker) return null;
-  const lease = openLease(worker, grantFitting(worker, request.demands), request.id);
+  const lease = openLease(worker, grantFitting(worker, request.demands), request, false);
   reindex(worker);
   return lease;
 }
 
 export function adopt(request: Request, worker: Worker, namedDevices: Grant): Lease {
-  const lease = openLeaseOnCredit(worker, grantRegardless(worker, request.demands, namedDevices), request.id);
+  const lease = openLeaseOnCredit(worker, grantRegardless(worker, request.demands, namedDevices, true), request);
   reindex(worker);
   return lease;
 }

@@ -3,29 +3,32 @@
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { workers } from "../pool/workers";
-import { askHolders } from "./ask-holders";
-import { forgetWaste, wastedOnRules } from "./consider";
+import { askHolders, askPreferred } from "./ask-holders";
+import { forgetWaste, Gate, startConsidering, wastedOnRules } from "./consider";
 import { refineSieve, setSieve } from "./index/sieve";
 import { root } from "./index/tree";
 import { FEW_WORKERS, settle } from "./index/upkeep";
 import { policy } from "./policy";
 import { chosenWorker, startShortlist } from "./shortlist";
+import { prepareSpread } from "./spread";
 import { walkByBound, walkByStanding } from "./walk";
 
-/** Fills the shortlist with the best `length` workers that fit. */
-export function search(request: Request, length: i32): void {
+/** Fills the shortlist with the best `length` workers that fit, and pass the gate if there is one. */
+export function search(request: Request, length: i32, gate: Gate | null): void {
+  const preferences = request.preferences;
   settle();
   startShortlist(length);
+  startConsidering(request, gate);
+  if (request.spreads.length > 0) prepareSpread(request);
+  for (let i = 0; i < preferences.length; i++) preferences.at(i).isExhausted = false;
   if (askHolders(request)) return;
+  if (preferences.length > 0) askPreferred(request);
 
   const surcharge = policy.surcharge;
   setSieve(request);
-  if (surcharge) {
-    surcharge.prepare(request);
-    walkByBound(root, request, surcharge);
-  } else {
-    walkByStanding(root, request);
-  }
+  if (surcharge) surcharge.prepare(request);
+  if (surcharge || preferences.length > 0) walkByBound(root, request);
+  else walkByStanding(root, request);
 
   // A new row costs a visit to every worker, so one is made only when the lack of it has cost as much.
   if (wastedOnRules > workers.length + FEW_WORKERS) {
@@ -34,7 +37,7 @@ export function search(request: Request, length: i32): void {
   }
 }
 
-export function chooseWorker(request: Request): Worker | null {
-  search(request, 1);
+export function chooseWorker(request: Request, gate: Gate | null): Worker | null {
+  search(request, 1, gate);
   return chosenWorker();
 }

@@ -5,15 +5,18 @@ import { scratch } from "../support/scratch";
 import { heapify, siftDown, sort } from "../support/sort";
 import { Span } from "../support/span";
 import { codeOf } from "./index/codes";
-import { CLOSED, precedes } from "./index/node";
+import { CLOSED, HIGHEST_OPEN_CODE, precedes } from "./index/node";
 
 @unmanaged
 export class Candidate {
+  /** The sum of the preferences that it meets. */
+  weight: f64;
   score: i64;
   worker: Worker;
   order: u32;
 }
 
+let barWeight: f64 = 0;
 let barScore: i64 = CLOSED;
 let barOrder: u32 = 0;
 /** For the SIMD filter. */
@@ -26,14 +29,15 @@ let candidates = changetype<Span<Candidate>>(0);
 /** The candidates' addresses. Once there are `limit` of them, this is a heap with the worst on top. */
 let ranking: usize = 0;
 
-function setBar(score: i64, order: u32): void {
+function setBar(weight: f64, score: i64, order: u32): void {
+  barWeight = weight;
   barScore = score;
   barOrder = order;
-  barCode = codeOf(score);
+  barCode = min(codeOf(score), HIGHEST_OPEN_CODE);
 }
 
 export function startShortlist(length: i32): void {
-  setBar(CLOSED, 0);
+  setBar(0, CLOSED, 0);
   winner = null;
   limit = length;
   if (length === 1) return;
@@ -41,35 +45,41 @@ export function startShortlist(length: i32): void {
   ranking = scratch(<usize>length * sizeof<usize>());
 }
 
+/** For tasks with no preferences. */
 export function clearsBar(score: i64, order: u32): bool {
   return precedes(score, order, barScore, barOrder);
 }
 
+export function clearsWeighedBar(weight: f64, score: i64, order: u32): bool {
+  return weight === barWeight ? clearsBar(score, order) : weight > barWeight;
+}
+
 function isBetter(a: Candidate, b: Candidate): bool {
-  return precedes(a.score, a.order, b.score, b.order);
+  return a.weight === b.weight ? precedes(a.score, a.order, b.score, b.order) : a.weight > b.weight;
 }
 
 /** Adds a worker that clears the bar. @inline */
-export function shortlist(worker: Worker, score: i64): void {
+export function shortlist(worker: Worker, weight: f64, score: i64): void {
   if (limit > 1) {
-    addCandidate(worker, score);
+    addCandidate(worker, weight, score);
     return;
   }
   winner = worker;
-  setBar(score, worker.order);
+  setBar(weight, score, worker.order);
 }
 
-function addCandidate(worker: Worker, score: i64): void {
+function addCandidate(worker: Worker, weight: f64, score: i64): void {
   const wasFull = candidates.length === limit;
   const candidate = wasFull ? candidateAt(0) : candidates.append();
   candidate.worker = worker;
+  candidate.weight = weight;
   candidate.score = score;
   candidate.order = worker.order;
   if (!wasFull) store<Candidate>(ranking + <usize>(candidates.length - 1) * sizeof<usize>(), candidate);
   if (candidates.length < limit) return;
   if (wasFull) siftDown<Candidate>(ranking, limit, 0, isBetter);
   else heapify<Candidate>(ranking, limit, isBetter);
-  setBar(candidateAt(0).score, candidateAt(0).order);
+  setBar(candidateAt(0).weight, candidateAt(0).score, candidateAt(0).order);
 }
 
 /** The result of a search for one worker. */

@@ -4,12 +4,12 @@
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { consider } from "./consider";
-import { firstLane, LANES, Lanes, laneBit, Node, precedes } from "./index/node";
-import { reaches, sieve } from "./index/sieve";
+import { firstLane, HIGHEST_OPEN_CODE, LANES, Lanes, laneBit, Node, precedes } from "./index/node";
+import { lanesSelected, reaches, sieve } from "./index/sieve";
 import { findCeilings } from "./index/summaries";
 import { POINTS } from "./policies/points";
-import { Surcharge } from "./policy";
-import { barCode, clearsBar } from "./shortlist";
+import { policy } from "./policy";
+import { barCode, clearsBar, clearsWeighedBar } from "./shortlist";
 
 /** Finding a leaf's ceilings costs about as much as this many misses. */
 const MISSES_PER_LEVEL = 12;
@@ -19,8 +19,15 @@ const MAX_HEIGHT = 16;
 const ESTIMATE_TO_POINTS = POINTS * 0.9999;
 
 const estimates = memory.data(LANES * sizeof<f32>(), 16);
-/** For the node being walked at each height, the least score under each lane. */
-const laneBounds = memory.data(MAX_HEIGHT * LANES * sizeof<i64>(), 16);
+/** The best that any worker under a lane can be. */
+@unmanaged
+class Bound {
+  weight: f64;
+  score: i64;
+}
+
+/** For the node being walked at each height. */
+const laneBounds = memory.data(MAX_HEIGHT * LANES * offsetof<Bound>(), 16);
 
 /** Counts the workers asked in vain, and the nodes that their ceilings ruled out. It may wrap. */
 let misses = 0;
@@ -71,52 +78,69 @@ export function walkByStanding(node: Node, request: Request): void {
   learnFromMisses(node, missesBefore);
 }
 
-function boundOf(node: Node, lane: i32): usize {
-  return laneBounds + <usize>(node.height * LANES + lane) * sizeof<i64>();
+function boundOf(node: Node, lane: i32): Bound {
+  return changetype<Bound>(laneBounds + <usize>(node.height * LANES + lane) * offsetof<Bound>());
 }
 
-/** Works out each lane's bound, and returns the lanes that clear the bar. */
-function boundLanes(node: Node, lanes: Lanes, surcharge: Surcharge): Lanes {
-  const least = node.hasCeilings ? surcharge.atLeast(node) : 0;
-  surcharge.estimateLanes(node, estimates);
-  let open: Lanes = 0;
+function boundScores(node: Node, lanes: Lanes): void {
+  const surcharge = policy.surcharge;
+  const least = surcharge && node.hasCeilings ? surcharge.atLeast(node) : 0;
+  if (surcharge) surcharge.estimateLanes(node, estimates);
   for (let rest = lanes; rest; rest &= rest - 1) {
     const lane = firstLane(rest);
     const estimate = <i64>(<f64>load<f32>(estimates + <usize>lane * sizeof<f32>()) * ESTIMATE_TO_POINTS);
-    const standing = node.standing(lane);
-    const bound = max(standing, standing + max(estimate, least));
-    store<i64>(boundOf(node, lane), bound);
-    open |= (<u32>clearsBar(bound, node.order(lane))) << lane;
+    boundOf(node, lane).weight = 0;
+    boundOf(node, lane).score = node.standing(lane) + max(estimate, least);
   }
-  return open;
 }
 
-function lowestBound(node: Node, lanes: Lanes): i32 {
-  let lowest = 0;
-  let lowestBound = i64.MAX_VALUE;
-  let lowestOrder: u32 = 0;
-  for (let rest = lanes; rest; rest &= rest - 1) {
+function boundWeights(node: Node, lanes: Lanes, request: Request): void {
+  for (let i = 0; i < request.preferences.length; i++) {
+    const preference = request.preferences.at(i);
+    const meeting = preference.isExhausted ? 0 : lanes & lanesSelected(node, preference.selector);
+    for (let rest = meeting; rest; rest &= rest - 1) boundOf(node, firstLane(rest)).weight += preference.weight;
+  }
+}
+
+/** @inline */
+function mayClearBar(node: Node, lane: i32): bool {
+  return clearsWeighedBar(boundOf(node, lane).weight, boundOf(node, lane).score, node.order(lane));
+}
+
+function promisingLanes(node: Node, request: Request): Lanes {
+  // A preferred worker wins whatever its standing.
+  const lanes = sieve(node, request.preferences.length > 0 ? HIGHEST_OPEN_CODE : barCode);
+  if (!lanes) return 0;
+  boundScores(node, lanes);
+  boundWeights(node, lanes, request);
+  let promising: Lanes = 0;
+  for (let rest = lanes; rest; rest &= rest - 1)
+    promising |= (<u32>mayClearBar(node, firstLane(rest))) << firstLane(rest);
+  return promising;
+}
+
+function mostPromising(node: Node, lanes: Lanes): i32 {
+  let best = firstLane(lanes);
+  for (let rest = lanes & (lanes - 1); rest; rest &= rest - 1) {
     const lane = firstLane(rest);
-    const bound = load<i64>(boundOf(node, lane));
-    const wins = precedes(bound, node.order(lane), lowestBound, lowestOrder);
-    lowest = select(lane, lowest, wins);
-    lowestBound = select(bound, lowestBound, wins);
-    lowestOrder = select(node.order(lane), lowestOrder, wins);
+    const bound = boundOf(node, lane);
+    const other = boundOf(node, best);
+    const scoresLower = precedes(bound.score, node.order(lane), other.score, node.order(best));
+    best = select(lane, best, bound.weight === other.weight ? scoresLower : bound.weight > other.weight);
   }
-  return lowest;
+  return best;
 }
 
-/** For scores that depend on the task: always the lane with the lowest bound next. */
-export function walkByBound(node: Node, request: Request, surcharge: Surcharge): void {
+/** For rankings that depend on the task: always the lane with the best bound next. */
+export function walkByBound(node: Node, request: Request): void {
   if (isOutOfReach(node)) return;
   const missesBefore = misses;
-  let lanes = sieve(node, barCode);
-  if (lanes) lanes = boundLanes(node, lanes, surcharge);
+  let lanes = promisingLanes(node, request);
   if (!lanes && node.hasCeilings) misses++;
   while (lanes) {
-    const lane = lowestBound(node, lanes);
-    if (!clearsBar(load<i64>(boundOf(node, lane)), node.order(lane))) break;
-    if (node.height > 0) walkByBound(node.child<Node>(lane), request, surcharge);
+    const lane = mostPromising(node, lanes);
+    if (!mayClearBar(node, lane)) break;
+    if (node.height > 0) walkByBound(node.child<Node>(lane), request);
     else visitWorker(node, lane, request);
     lanes &= ~laneBit(lane);
   }

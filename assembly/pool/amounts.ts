@@ -47,6 +47,11 @@ export function times(amount: i64, count: i64): i64 {
   return surelyInRange || amount <= MAX_AMOUNT / count ? amount * count : TOO_MUCH;
 }
 
+/** A sum of two amounts that are not negative, or TOO_MUCH. */
+export function plus(a: i64, b: i64): i64 {
+  return a > MAX_AMOUNT - b ? TOO_MUCH : a + b;
+}
+
 /** What is left of a finite amount, or TOO_DEEP. */
 export function minus(amount: i64, taken: i64): i64 {
   return taken > MAX_AMOUNT || (taken > 0 && amount < taken - MAX_AMOUNT) ? TOO_DEEP : amount - taken;

@@ -49,6 +49,13 @@ export class Clause {
     }
   }
 
+  /** For a clause that outlasts its call: adds 1 or -1 to the references of every name in it. */
+  countReferences(change: i32): void {
+    const key = this.key;
+    for (let i = 0; i < this.labelCount + this.prefixCount; i++) this.labelAt(i).count(change);
+    if (key) key.count(change);
+  }
+
   firstUntolerated(worker: Worker): Label | null {
     for (let position = <i32>worker.labelCount; position < worker.tagCount; position++) {
       const taint = worker.tagAt(position).label;

@@ -43,6 +43,19 @@ export class Demand {
     return devices !== null && this.fitsDevices(devices);
   }
 
+  fitsCapacity(stock: Stock): bool {
+    const devices = stock.devices;
+    if (!devices) return this.devices === 0 && this.amount <= stock.capacity;
+    const count = this.countOn(devices);
+    return count > 0 && count <= devices.count;
+  }
+
+  /** No worker gives it less in all. */
+  get leastTotal(): i64 {
+    if (this.devices === 0) return this.amount;
+    return times(this.amount ? this.amount : max(this.resource.smallestDevice, 1), this.devices);
+  }
+
   private fitsDevices(devices: Devices): bool {
     const count = this.countOn(devices);
     const share = this.shareOf(devices);

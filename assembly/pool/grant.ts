@@ -35,20 +35,29 @@ function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
   return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);
 }
 
-/** For demands that are known to fit. */
+/** For demands that are known to fit. @inline */
 export function grantFitting(worker: Worker, demands: Span<Demand>): Grant {
   const grant = Span.inScratch<Portion>(demands.length);
+  fillGrant(grant, worker, demands);
+  return grant;
+}
+
+/** The same, into a grant that has the room. */
+export function fillGrant(grant: Grant, worker: Worker, demands: Span<Demand>): void {
+  grant.length = 0;
   for (let i = 0; i < demands.length; i++) {
     const demand = demands.at(i);
     const stock = worker.heldStock(demand.resource);
     const devices = stock.devices;
     addPortion(grant, demand.resource, demand.totalOn(stock), devices ? fullestWithRoom(demand, devices) : 0);
   }
-  return grant;
 }
 
-/** For a task that runs there already, whether or not it fits. `named` has the devices that the caller gave. */
-export function grantRegardless(worker: Worker, demands: Span<Demand>, named: Grant): Grant {
+/**
+ * For a task that runs there already, or that room is held for, whether or not it fits. `named` has the devices
+ * that the caller gave. A debt past the range is refused if it is real, and otherwise left out.
+ */
+export function grantRegardless(worker: Worker, demands: Span<Demand>, named: Grant, isReal: bool): Grant {
   const grant = Span.inScratch<Portion>(demands.length);
   for (let i = 0; i < demands.length; i++) {
     const demand = demands.at(i);
@@ -56,8 +65,8 @@ export function grantRegardless(worker: Worker, demands: Span<Demand>, named: Gr
     const stock = found ? found : NO_STOCK;
     const amount = demand.totalOn(stock);
     const devices = adoptedDevices(demand, stock, devicesOf(named, demand.resource));
-    if (!stock.canOwe(amount)) refuse(Refusal.DebtOutOfRange, changetype<usize>(demand.resource));
-    addPortion(grant, demand.resource, amount, devices);
+    if (stock.canOwe(amount)) addPortion(grant, demand.resource, amount, devices);
+    else if (isReal) refuse(Refusal.DebtOutOfRange, changetype<usize>(demand.resource));
   }
   for (let i = 0; i < named.length; i++) {
     const resource = named.at(i).resource;

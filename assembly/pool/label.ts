@@ -8,6 +8,35 @@ export class Label extends HeldName {
   row: u64;
   /** NaN where the text is not a number. */
   number: f64;
+  /** Its neighbours among the values of its key that some worker has. */
+  previousHeld: Label | null;
+  nextHeld: Label | null;
+
+  /** Call when it has gained its first holder. */
+  list(): void {
+    const key = changetype<Key | null>(this.scope);
+    if (!key) return;
+    const next = key.firstHeld;
+    this.previousHeld = null;
+    this.nextHeld = next;
+    if (next) next.previousHeld = this;
+    key.firstHeld = this;
+  }
+
+  /** Call when it has lost its last. */
+  unlist(): void {
+    const key = changetype<Key | null>(this.scope);
+    const previous = this.previousHeld;
+    const next = this.nextHeld;
+    if (next) next.previousHeld = previous;
+    if (previous) previous.nextHeld = next;
+    else if (key) key.firstHeld = next;
+  }
+}
+
+@unmanaged
+export class Key extends Name {
+  firstHeld: Label | null;
 }
 
 /** A worker's label or taint. */

@@ -1,6 +1,8 @@
 import { DeviceSet } from "./devices";
 import { Name } from "./names";
 import { Resource } from "./resource";
+import { DEFAULT_TENANT, Tenant } from "./tenants";
+import { Terms } from "./terms";
 import { Worker } from "./worker";
 
 const ON_DEVICES: usize = 1;
@@ -55,8 +57,22 @@ export class Lease {
   older: Lease | null;
   newer: Lease | null;
   id: TaskId | null;
+  terms: Terms | null;
   /** Of the whole record. */
-  bytes: u32;
+  bytes: u16;
+  /** A search is trying out what its eviction would allow. */
+  isSuspended: bool;
+  private padding: u8;
+
+  get priority(): f64 {
+    const terms = this.terms;
+    return terms ? terms.priority : 0;
+  }
+
+  get tenant(): Tenant {
+    const terms = this.terms;
+    return terms ? terms.tenant : DEFAULT_TENANT;
+  }
 
   get number(): u64 {
     return load<u64>(changetype<usize>(this));

@@ -2,17 +2,27 @@
 
 import { MAX_LEASES, NameKind, Refusal } from "../protocol";
 import { HashTable } from "../support/hash-table";
-import { allocate, ensureBlocks, free } from "../support/heap";
+import { allocate, endReservation, ensureBlocks, free } from "../support/heap";
 import { refuse } from "../support/host";
 import { Grant } from "./grant";
 import { Holding, Lease, TaskId } from "./lease";
 import { createName, findName, nameSize } from "./names";
+import { Request } from "./request";
 import { dropSettledDebts, ensureStocks } from "./restock";
 import { SEAT_OWED } from "./stock";
+import { Account, Tenant } from "./tenants";
+import { createTerms, destroyTerms, needsTerms, Terms, termsBytes } from "./terms";
+import { isWatched, noteRoomier } from "./watch";
 import { Worker } from "./worker";
 
 const leases = HashTable.create<Lease>();
 let lastIssued: u64 = 0;
+/** Once the engine has a queue, no lease has a lower one. */
+export let lowestPriority: f64 = Infinity;
+
+export function setLowestPriority(priority: f64): void {
+  lowestPriority = priority;
+}
 
 export function leaseCount(): i32 {
   return leases.size;
@@ -39,25 +49,63 @@ export function checkIdIsFree(text: usize): void {
   if (held) refuse(Refusal.DuplicateTask, changetype<usize>(held));
 }
 
-/** Records a task on a worker that has a stock for each part of the grant. `id` is text, or 0. */
-export function openLease(worker: Worker, grant: Grant, id: usize): Lease {
+export function lastLeaseNumber(): u64 {
+  return lastIssued;
+}
+
+function idBytes(request: Request): usize {
+  return request.id ? nameSize<TaskId>(request.id) : 0;
+}
+
+/** At most how much memory `openLease` takes. */
+export function bytesToOpen(grant: Grant, request: Request): u64 {
+  const bytes = leaseBytes(grant) + idBytes(request) + termsBytes(request) + <usize>grant.length * offsetof<Account>();
+  // The heap rounds each block up.
+  return <u64>bytes * 2 + 256;
+}
+
+function openAccounts(tenant: Tenant, grant: Grant): void {
+  for (let i = 0; i < grant.length; i++) tenant.openAccount(grant.at(i).resource);
+}
+
+export function openAccountsOf(lease: Lease): void {
+  for (let holding = lease.first; holding !== lease.end; holding = holding.next)
+    lease.tenant.openAccount(holding.resource);
+}
+
+/** Records a task on a worker that has a stock for each part of the grant. */
+export function openLease(worker: Worker, grant: Grant, request: Request, isInGang: bool): Lease {
+  const hasTerms = isInGang || needsTerms(request);
   checkRoomForLeases(1);
-  if (id) ensureBlocks(leaseBytes(grant), nameSize<TaskId>(id), 0);
+  if (isWatched) openAccounts(request.tenant, grant);
+  if (request.id || hasTerms) ensureBlocks(leaseBytes(grant), idBytes(request), hasTerms ? termsBytes(request) : 0);
   const lease = createLease(worker, grant);
   lease.number = ++lastIssued;
-  lease.id = id ? createName<TaskId>(NameKind.TaskId, null, id) : null;
+  lease.id = request.id ? createName<TaskId>(NameKind.TaskId, null, request.id) : null;
+  lease.terms = hasTerms ? createTerms(request, worker) : null;
   lease.older = changetype<Lease | null>(worker.newestLease);
   lease.newer = null;
   link(lease);
   worker.tasks++;
+  if (isWatched) chargeTenant(lease, 1);
   return lease;
 }
 
 /** The same, where the worker may lack some of the resources. */
-export function openLeaseOnCredit(worker: Worker, grant: Grant, id: usize): Lease {
+export function openLeaseOnCredit(worker: Worker, grant: Grant, request: Request): Lease {
   checkRoomForLeases(1);
-  ensureStocks(worker, grant, leaseBytes(grant), id ? nameSize<TaskId>(id) : 0);
-  return openLease(worker, grant, id);
+  ensureStocks(worker, grant, bytesToOpen(grant, request));
+  const lease = openLease(worker, grant, request, false);
+  endReservation();
+  return lease;
+}
+
+/** Adds a lease to its tenant's accounts if `sign` is 1, and takes it off if -1. */
+export function chargeTenant(lease: Lease, sign: i32): void {
+  for (let holding = lease.first; holding !== lease.end; holding = holding.next) {
+    lease.tenant.charge(holding.resource, holding.amount, sign);
+  }
+  lowestPriority = min(lowestPriority, lease.priority);
 }
 
 export function closeLease(lease: Lease): void {
@@ -69,17 +117,25 @@ export function closeLease(lease: Lease): void {
   if (newer) newer.older = older;
   else worker.newestLease = changetype<usize>(older);
   if (id) id.release();
+  if (isWatched) chargeTenant(lease, -1);
+  if (lease.terms) destroyTerms(changetype<Terms>(lease.terms));
   worker.tasks--;
   destroyLease(lease);
 }
 
 /** Gives a lease other holdings. It keeps its number and its age, but not its address. */
 export function replaceLease(lease: Lease, grant: Grant): Lease {
+  if (isWatched) openAccounts(lease.tenant, grant);
   const replacement = createLease(lease.worker, grant);
+  replacement.terms = lease.terms;
   replacement.number = lease.number;
   replacement.id = lease.id;
   replacement.older = lease.older;
   replacement.newer = lease.newer;
+  if (isWatched) {
+    chargeTenant(replacement, 1);
+    chargeTenant(lease, -1);
+  }
   destroyLease(lease);
   link(replacement);
   return replacement;
@@ -97,7 +153,8 @@ function createLease(worker: Worker, grant: Grant): Lease {
   const bytes = leaseBytes(grant);
   const lease = changetype<Lease>(allocate(bytes));
   lease.worker = worker;
-  lease.bytes = <u32>bytes;
+  lease.bytes = <u16>bytes;
+  lease.isSuspended = false;
   let holding = lease.first;
   for (let i = 0; i < grant.length; i++) {
     const portion = grant.at(i);
@@ -130,6 +187,7 @@ function destroyLease(lease: Lease): void {
     if (stock.seat === SEAT_OWED) owed = true;
   }
   if (owed) dropSettledDebts(worker);
+  noteRoomier(worker);
   leases.remove(lease);
   free(changetype<usize>(lease), lease.bytes);
 }

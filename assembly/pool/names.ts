@@ -34,6 +34,12 @@ export class Name {
     if (this.references === 0) forget(this);
   }
 
+  /** Retains it for 1, and releases it for -1. */
+  count(change: i32): void {
+    if (change > 0) this.retain();
+    else this.release();
+  }
+
   hasText(text: usize): bool {
     return this.textBytes === byteCount(text) && memory.compare(this.text, text, this.textBytes) === 0;
   }
@@ -63,6 +69,21 @@ const names = HashTable.create<Name>();
 /** Names that the bindings have cached. */
 const pinned = permanent<List<Name>>();
 
+type Disposer = (name: Name) => void;
+const disposers = memory.data(16 * sizeof<usize>(), 8);
+
+/** Says how a kind of name frees what it owns. */
+export function onForget(kind: NameKind, dispose: Disposer): void {
+  store<Disposer>(disposers + <usize>kind * sizeof<usize>(), dispose);
+}
+
+function disposeHolders(name: Name): void {
+  changetype<HeldName>(name).holders.dispose();
+}
+
+onForget(NameKind.Resource, disposeHolders);
+onForget(NameKind.Label, disposeHolders);
+
 /** Text is UTF-16, preceded by its size. */
 export function byteCount(text: usize): usize {
   return load<u32>(text - sizeof<u32>());
@@ -78,7 +99,8 @@ function hashText(kind: NameKind, scope: Name | null, text: usize): u32 {
 function forget(name: Name): void {
   const scope = name.scope;
   names.remove(name);
-  if (name.kind === NameKind.Resource || name.kind === NameKind.Label) changetype<HeldName>(name).holders.dispose();
+  const dispose = load<Disposer | null>(disposers + <usize>name.kind * sizeof<usize>());
+  if (dispose) dispose(name);
   free(changetype<usize>(name), name.textOffset + name.textBytes);
   if (scope) scope.release();
 }

@@ -1,5 +1,6 @@
 import { MAX_DECIMALS, NameKind } from "../protocol";
 import { HeldName, pinName } from "./names";
+import { Total } from "./total";
 
 /** A resource name, and what the pool knows about it. Its holders are the workers with some capacity. */
 @unmanaged
@@ -29,6 +30,14 @@ export class Resource extends HeldName {
 
   /** The first of its columns in the index, or 0. */
   column: usize;
+
+  private capacityHigh: i64;
+  private capacityLow: i64;
+
+  /** The sum of every finite capacity. */
+  get capacity(): Total {
+    return changetype<Total>(changetype<usize>(this) + offsetof<Resource>("capacityHigh"));
+  }
 
   setDecimals(decimals: i32): void {
     this.unit = powerOfTen(decimals);

@@ -1,7 +1,7 @@
 // Replacing a worker's stocks while its tasks stay. `planStocks` may refuse; `installStocks` cannot.
 
 import { MAX_RESOURCES, Refusal } from "../protocol";
-import { allocate, ensureBlocks, free } from "../support/heap";
+import { allocate, free, reserve } from "../support/heap";
 import { refuse } from "../support/host";
 import { Span } from "../support/span";
 import { INFINITE, minus, TOO_DEEP, TOO_MUCH, times } from "./amounts";
@@ -172,14 +172,15 @@ function countKind(stock: Stock, change: i32): void {
   const resource = stock.resource;
   const devices = stock.devices;
   if (stock.capacity === INFINITE) resource.infiniteHolders += change;
+  else resource.capacity.add(stock.capacity * change);
   if (!devices) return;
   resource.deviceHolders += change;
   if (devices.size === resource.unit) resource.unitDeviceHolders += change;
   if (resource.smallestDevice === 0 || devices.size < resource.smallestDevice) resource.smallestDevice = devices.size;
 }
 
-/** Adds an empty stock for each part of a grant that has none, provided that two more blocks can then be allocated. */
-export function ensureStocks(worker: Worker, grant: Grant, nextBlock: usize, otherBlock: usize): void {
+/** Adds an empty stock for each part of a grant that has none, and if it does, reserves `nextBytes` for what follows. */
+export function ensureStocks(worker: Worker, grant: Grant, nextBytes: u64): void {
   const offers = Span.inScratch<Offer>(worker.stockCount + grant.length);
   for (let i = 0; i < worker.stockCount; i++) {
     const stock = worker.stockAt(i);
@@ -197,7 +198,7 @@ export function ensureStocks(worker: Worker, grant: Grant, nextBlock: usize, oth
   }
   if (offers.length === worker.stockCount) return;
   planStocks(worker, offers);
-  ensureBlocks(stockBytes(offers), nextBlock, otherBlock);
+  reserve(<u64>stockBytes(offers) * 2 + nextBytes);
   installStocks(worker, offers);
 }
 

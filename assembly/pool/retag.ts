@@ -3,6 +3,7 @@
 import { allocate, free } from "../support/heap";
 import { Span } from "../support/span";
 import { Label, Tag } from "./label";
+import { noteRelabelled } from "./spread-groups";
 import { Worker } from "./worker";
 
 let taintedWorkers = 0;
@@ -46,11 +47,12 @@ export function installTags(worker: Worker, tags: Span<Tag>): void {
   const block = allocate(tagBytes(tags.length));
   for (let i = 0; i < tags.length; i++) tags.at(i).label.retain();
   removeTags(worker);
+  if (worker.tasks > 0) noteRelabelled();
   worker.tags = block;
   worker.tagCount = tags.length;
   worker.labelCount = 0;
   for (let i = 0; i < tags.length; i++) enrol(worker, worker.tagAt(i), tags.at(i).label);
-  if (worker.tagCount > <i32>worker.labelCount) taintedWorkers++;
+  if (worker.isTainted) taintedWorkers++;
 }
 
 function enrol(worker: Worker, tag: Tag, label: Label): void {
@@ -58,15 +60,17 @@ function enrol(worker: Worker, tag: Tag, label: Label): void {
   tag.label = label;
   tag.seat = label.holders.length;
   label.holders.push(changetype<usize>(worker));
+  if (tag.seat === 0) label.list();
   if (tag.key) worker.labelCount++;
 }
 
 export function removeTags(worker: Worker): void {
-  if (worker.tagCount > <i32>worker.labelCount) taintedWorkers--;
+  if (worker.isTainted) taintedWorkers--;
   for (let i = 0; i < worker.tagCount; i++) {
     const tag = worker.tagAt(i);
     const moved = changetype<Worker>(tag.label.holders.swapRemove(tag.seat));
     if (moved !== worker) tagOf(moved, tag.label).seat = tag.seat;
+    if (tag.label.holders.length === 0) tag.label.unlist();
     tag.label.release();
   }
   free(worker.tags, tagBytes(worker.tagCount));

@@ -51,7 +51,7 @@ export class Stock {
   }
 
   /** @inline */
-  private adjust(amount: i64, set: DeviceSet, sign: i64): void {
+  adjust(amount: i64, set: DeviceSet, sign: i64): void {
     if (this.capacity !== INFINITE) this.free += sign * amount;
     const devices = this.devices;
     if (devices) devices.adjust(set, amount, sign);

@@ -29,6 +29,8 @@ export class Worker extends Entry {
   /** The index rows that it is in. */
   rows: u64;
   draining: bool;
+  /** A search over several tasks has it in hand, and the index is not to offer it again. */
+  isSetAside: bool;
   labelCount: u16;
   /** Labels, then taints. */
   tags: usize;
@@ -36,6 +38,19 @@ export class Worker extends Entry {
   stockBytes: usize;
   /** Its position in the list of all workers. */
   seat: i32;
+  /** One more than its position among the workers that have gained room, or 0. */
+  roomierSeat: i32;
+  /** The claim that holds room on it, or 0. */
+  claim: usize;
+
+  get isTainted(): bool {
+    return this.tagCount > <i32>this.labelCount;
+  }
+
+  /** Whether a search may find it. */
+  get isOffered(): bool {
+    return this.isOpen && !this.isSetAside;
+  }
 
   /** Whether it takes tasks at all. */
   get isOpen(): bool {

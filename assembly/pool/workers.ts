@@ -11,6 +11,7 @@ import { newestLease } from "./lease";
 import { closeLease } from "./ledger";
 import { installStocks, Offer, planStocks, removeStocks, stockBytes } from "./restock";
 import { installTags, planTags, removeTags, tagBytes } from "./retag";
+import { forgetRoomier, isWatched, makeRoomToWatch, notePoolChanged, noteRoomier } from "./watch";
 import { Worker } from "./worker";
 
 /** The fields that a call gives a worker. Null, or -1, leaves one as it is. */
@@ -58,6 +59,7 @@ export function giveNextOrder(worker: Worker): void {
 export function createWorker(slot: i32, change: WorkerChange): Worker {
   if (workers.length === MAX_WORKERS) refuse(Refusal.TooManyWorkers, 0);
   workers.makeRoom(1);
+  if (isWatched) makeRoomToWatch(workers.length + 1);
   const tags = plan(BLANK, change, offsetof<Worker>());
   const worker = changetype<Worker>(allocateZeroed(offsetof<Worker>()));
   worker.slot = slot;
@@ -88,12 +90,16 @@ function apply(worker: Worker, change: WorkerChange, tags: Span<Tag> | null): vo
   if (tags) installTags(worker, tags);
   if (change.maxTasks >= 0) worker.maxTasks = change.maxTasks;
   if (change.draining >= 0) worker.draining = <bool>change.draining;
+  noteRoomier(worker);
+  notePoolChanged();
 }
 
 export function destroyWorker(worker: Worker): void {
   for (let lease = newestLease(worker); lease; lease = newestLease(worker)) closeLease(lease);
   removeStocks(worker);
   removeTags(worker);
+  forgetRoomier(worker);
+  notePoolChanged();
   const moved = workers.swapRemove(worker.seat);
   moved.seat = worker.seat;
   if (moved !== worker) isInOrder = false;

@@ -1,10 +1,23 @@
 // The core's only calls out to the bindings.
 
-/**
- * Throws in JavaScript, and so never returns. Nothing unwinds here: call it before the first change.
- * `subject` is the name at fault, or 0.
- */
-export declare function refuse(refusal: i32, subject: usize): void;
+import { Refusal } from "../protocol";
+
+/** Throws in JavaScript, and so never returns. */
+declare function throwRefusal(refusal: i32, subject: usize): void;
+
+let cleanUp: (() => void) | null = null;
+
+/** For changes that are only tried out, and must not outlast a refusal. */
+export function onRefusal(action: () => void): void {
+  cleanUp = action;
+}
+
+/** Ends the call with an error. Nothing unwinds, so call it before the first real change. `subject` is the name at fault, or 0. */
+export function refuse(refusal: Refusal, subject: usize): void {
+  const action = cleanUp;
+  if (action) action();
+  throwRefusal(refusal, subject);
+}
 
 /** Memory has grown, which detaches every view of it, or a message box has moved. */
 export declare function viewsMoved(): void;

@@ -29,6 +29,28 @@ export class List<T> {
     return last;
   }
 
+  includes(value: T): bool {
+    for (let i = 0; i < this.length; i++) {
+      if (this.at(i) === value) return true;
+    }
+    return false;
+  }
+
+  insert(index: i32, value: T): void {
+    this.push(value);
+    this.shift(index, index + 1, this.length - 1 - index);
+    this.set(index, value);
+  }
+
+  removeAt(index: i32): void {
+    this.length--;
+    this.shift(index + 1, index, this.length - index);
+  }
+
+  private shift(from: i32, to: i32, count: i32): void {
+    memory.copy(this.data + <usize>to * sizeof<T>(), this.data + <usize>from * sizeof<T>(), <usize>count * sizeof<T>());
+  }
+
   /** Fills the gap with the last item, and returns that item. */
   swapRemove(index: i32): T {
     const last = this.pop();

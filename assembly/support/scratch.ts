@@ -63,3 +63,26 @@ export function ensureScratch(size: usize): void {
   scratch(size);
   resetScratch();
 }
+
+/** For `rewindScratch`. */
+export function scratchMark(): usize {
+  return next;
+}
+
+/** Gives back what was taken since the mark. */
+export function rewindScratch(mark: usize): void {
+  const start = changetype<usize>(chunk) + offsetof<Chunk>();
+  next = mark >= start && mark <= next ? mark : start;
+}
+
+/** Runs `action` with its scratch space in a block of the caller's, which must be large enough. */
+export function withScratchIn<T>(block: usize, size: usize, action: () => T): T {
+  const outerNext = next;
+  const outerEnd = end;
+  next = block;
+  end = block + size;
+  const result = action();
+  next = outerNext;
+  end = outerEnd;
+  return result;
+}

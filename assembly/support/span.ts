@@ -1,5 +1,7 @@
 import { scratch } from "./scratch";
 
+const NOTHING = memory.data(8, 8);
+
 /** A counted run of records laid end to end. */
 @unmanaged
 export class Span<T> {
@@ -12,6 +14,10 @@ export class Span<T> {
     const span = changetype<Span<T>>(scratch(offsetof<Span<T>>() + <usize>capacity * offsetof<T>()));
     span.length = 0;
     return span;
+  }
+
+  static empty<T>(): Span<T> {
+    return changetype<Span<T>>(NOTHING);
   }
 
   at(index: i32): T {

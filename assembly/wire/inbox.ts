@@ -1,12 +1,13 @@
 // Where the bindings write a call's message. `protocol.ts` has the grammar.
 
-import { permanent } from "../support/heap";
+import { MAX_NAME_LENGTH } from "../protocol";
+import { allocate, permanent } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
 
 export const inbox = permanent<List<f64>>();
 /** Where the loader writes a string: its size, then its text. */
-const textBox = permanent<List<u32>>();
+const textBox = allocate(sizeof<u32>() + MAX_NAME_LENGTH * sizeof<u16>());
 let cursor: usize = 0;
 
 /** Keeps the first `written` words. */
@@ -18,9 +19,9 @@ export function growInbox(written: i32, extra: i32): void {
 
 /** The loader asks for a new string. It is given the same place each time, since a name keeps its own copy. */
 export function newText(bytes: u32, _classId: u32): usize {
-  textBox.makeRoom(2 + (bytes >> 2));
-  store<u32>(textBox.data, bytes);
-  return textBox.data + sizeof<u32>();
+  assert(<i32>bytes <= MAX_NAME_LENGTH * sizeof<u16>());
+  store<u32>(textBox, bytes);
+  return textBox + sizeof<u32>();
 }
 
 export function rewindInbox(): void {

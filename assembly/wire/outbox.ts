@@ -2,11 +2,13 @@
 
 import { toNumber } from "../pool/amounts";
 import { Holding, Lease, newestLease } from "../pool/lease";
+import { Request } from "../pool/request";
 import { Stock } from "../pool/stock";
 import { Worker } from "../pool/worker";
 import { permanent } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
+import { Span } from "../support/span";
 
 export const outbox = permanent<List<f64>>();
 
@@ -55,6 +57,12 @@ export function writePlacement(lease: Lease | null): void {
 
 export function makeRoomForPlacement(lease: Lease | null): void {
   makeRoomInOutbox(placementWords(lease ? <i32>lease.bytes / <i32>Holding.bytes(true) : 0));
+}
+
+export function makeRoomForGroup(requests: Span<Request>): void {
+  let words = 0;
+  for (let i = 0; i < requests.length; i++) words += placementWords(requests.at(i).demands.length);
+  makeRoomInOutbox(words);
 }
 
 /** Newest first. */

@@ -1,20 +1,24 @@
 // Calls that change nothing.
 
-import { fits } from "../match/fit";
+import { fits } from "../match/consider";
+import { reasonFor, subject } from "../match/explain";
+import { couldTake } from "../match/fit";
 import { settle, standingOf } from "../match/index/upkeep";
 import { policy, scoreOf } from "../match/policy";
 import { search } from "../match/search";
 import { candidateAt, rankCandidates } from "../match/shortlist";
+import { hasDomains, prepareSpread } from "../match/spread";
 import { workers, workersInOrder } from "../pool/workers";
+import { Reason } from "../protocol";
 import { beginCall } from "./call";
-import { makeRoomInOutbox, write } from "./outbox";
+import { makeRoomInOutbox, outbox, write, writeRecord } from "./outbox";
 import { readRequest } from "./read-task";
 
 /** In: a task. Out: { worker slot, score }... Returns how many. */
 export function candidates(limit: i32): i32 {
   beginCall();
   // A search for one worker keeps no list.
-  search(readRequest(), max(min(limit, workers.length), 2));
+  search(readRequest(), max(min(limit, workers.length), 2), null);
   const count = min(rankCandidates(), limit);
   makeRoomInOutbox(2 * count);
   for (let i = 0; i < count; i++) {
@@ -29,10 +33,43 @@ export function scoreRow(): void {
   beginCall();
   settle();
   const request = readRequest();
+  prepareSpread(request);
   const inOrder = workersInOrder();
   makeRoomInOutbox(inOrder.length);
   for (let i = 0; i < inOrder.length; i++) {
     const worker = inOrder.at(i);
     write(fits(worker, request) ? policy.report(scoreOf(worker, request, standingOf(worker))) : Infinity);
   }
+}
+
+/** A reason is looked for among this many of the latest. The bindings add up any that repeat. */
+const RECENT_REASONS = 16;
+const REASON_WORDS = 3;
+
+function countReason(reason: Reason): void {
+  const name = <f64>changetype<usize>(subject);
+  const oldest = max(outbox.length - RECENT_REASONS * REASON_WORDS, 0);
+  for (let at = oldest; at < outbox.length; at += REASON_WORDS) {
+    if (outbox.at(at) !== reason || outbox.at(at + 1) !== name) continue;
+    outbox.set(at + 2, outbox.at(at + 2) + 1);
+    return;
+  }
+  makeRoomInOutbox(REASON_WORDS);
+  write(reason);
+  writeRecord(subject);
+  write(1);
+}
+
+/** In: a task. Out: { reason, name or 0, workers }... for all the workers. Returns whether it is feasible. */
+export function explain(): bool {
+  beginCall();
+  const request = readRequest();
+  let isFeasible = false;
+  prepareSpread(request);
+  for (let i = 0; i < workers.length; i++) {
+    const worker = workers.at(i);
+    countReason(reasonFor(worker, request));
+    isFeasible = isFeasible || (couldTake(worker, request) && hasDomains(worker, request));
+  }
+  return isFeasible;
 }

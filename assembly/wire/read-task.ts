@@ -2,12 +2,12 @@ import { toAmount } from "../pool/amounts";
 import { Clause, Selector, Term } from "../pool/clause";
 import { Demand } from "../pool/demand";
 import { addPortion, Grant, Portion } from "../pool/grant";
-import { Label } from "../pool/label";
+import { Key, Label } from "../pool/label";
 import { Name } from "../pool/names";
-import { Request } from "../pool/request";
+import { Pin, Preference, Request, SpreadRule } from "../pool/request";
 import { Resource } from "../pool/resource";
-import { anyWorkerIsTainted } from "../pool/retag";
-import { Worker } from "../pool/worker";
+import { SpreadGroup } from "../pool/spread-groups";
+import { DEFAULT_TENANT, Tenant } from "../pool/tenants";
 import { ClauseKind, TaskField } from "../protocol";
 import { scratch, scratchRecord } from "../support/scratch";
 import { sortDistinct } from "../support/sort";
@@ -22,27 +22,55 @@ const INTOLERANT = changetype<Clause>(memory.data(offsetof<Clause>(), 8));
 INTOLERANT.kind = ClauseKind.Tolerates;
 
 export function readRequest(): Request {
+  return readInto(scratchRecord<Request>());
+}
+
+function readInto(request: Request): Request {
   const words = readInt();
   const end = positionAfter(words - 1);
-  const request = scratchRecord<Request>();
+  request.words = position();
+  request.wordBytes = end - position();
   request.demands = readDemands();
+  request.priority = 0;
   request.selector = null;
   request.tolerations = INTOLERANT;
-  request.isPinned = false;
+  request.pin = null;
+  request.preferences = Span.empty<Preference>();
+  request.spreads = Span.empty<SpreadRule>();
+  request.tenant = DEFAULT_TENANT;
   request.id = 0;
   while (position() < end) readField(request);
-  if (!anyWorkerIsTainted()) request.tolerations = null;
   return request;
 }
 
+/** So many tasks, as one array. */
+export function readRequests(count: i32): Span<Request> {
+  const requests = Span.inScratch<Request>(count);
+  for (let i = 0; i < count; i++) readInto(requests.append());
+  return requests;
+}
+
 function readField(request: Request): void {
+  const start = position();
   switch (readInt()) {
     case TaskField.Id:
+      request.wordBytes = start - request.words;
       request.id = readText();
       break;
     case TaskField.Worker:
-      request.isPinned = true;
-      request.worker = readRecord<Worker | null>();
+      request.pin = readRecord<Pin>();
+      break;
+    case TaskField.Prefer:
+      request.preferences = readPreferences();
+      break;
+    case TaskField.Spread:
+      request.spreads = readSpreads();
+      break;
+    case TaskField.Priority:
+      request.priority = readNumber();
+      break;
+    case TaskField.Tenant:
+      request.tenant = readRecord<Tenant>();
       break;
     case TaskField.Selector:
       request.selector = readSelector();
@@ -76,6 +104,31 @@ export function readNamedDevices(): Grant {
     addPortion(named, resource, 0, low | ((<u64>readNumber()) << 32));
   }
   return named;
+}
+
+function readPreferences(): Span<Preference> {
+  const count = readInt();
+  const preferences = Span.inScratch<Preference>(count);
+  for (let i = 0; i < count; i++) {
+    const preference = preferences.append();
+    preference.weight = readNumber();
+    preference.selector = readSelector();
+  }
+  return preferences;
+}
+
+function readSpreads(): Span<SpreadRule> {
+  const count = readInt();
+  const rules = Span.inScratch<SpreadRule>(count);
+  for (let i = 0; i < count; i++) {
+    const rule = rules.append();
+    rule.group = readRecord<SpreadGroup>();
+    rule.key = readRecord<Key | null>();
+    // These conversions saturate.
+    rule.maxSkew = <i32>readNumber();
+    rule.maxPerDomain = <i32>readNumber();
+  }
+  return rules;
 }
 
 function readSelector(): Selector {

@@ -1,13 +1,17 @@
 import * as changes from "../match/changes";
+import { setGround } from "../pack/ground";
+import { openMember, planGroup, reserveFor } from "../pack/group";
+import { Members } from "../pack/members";
 import { checkIdIsFree, checkRoomForLeases, findLease, findLeaseById } from "../pool/ledger";
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
+import { Strategy } from "../protocol";
 import { endReservation, reserve } from "../support/heap";
 import { ensureScratch, resetScratch } from "../support/scratch";
 import { beginCall } from "./call";
 import { inbox, position, positionAfter, readInt, readText, rewindInbox, skipTo } from "./inbox";
-import { makeRoomForPlacement, makeRoomInOutbox, placementWords, writePlacement } from "./outbox";
-import { readDemands, readNamedDevices, readRequest, SCRATCH_PER_WORD } from "./read-task";
+import { makeRoomForGroup, makeRoomForPlacement, makeRoomInOutbox, placementWords, writePlacement } from "./outbox";
+import { readDemands, readNamedDevices, readRequest, readRequests, SCRATCH_PER_WORD } from "./read-task";
 
 function beginPlacing(): Request {
   beginCall();
@@ -36,8 +40,8 @@ function prepareBatch(count: i32): void {
   checkRoomForLeases(count);
   makeRoomInOutbox(answerWords);
   ensureScratch(<usize>(longest + 4) * SCRATCH_PER_WORD);
-  // A lease with its id is never three times the size of the task's message.
-  reserve(<u64>(position() - inbox.data) * 3);
+  // What a task leaves in memory is never five times the size of its message, spread counts included.
+  reserve(<u64>(position() - inbox.data) * 5);
   rewindInbox();
 }
 
@@ -50,6 +54,20 @@ export function placeAll(count: i32): void {
     writePlacement(changes.place(readRequest()));
   }
   endReservation();
+}
+
+/** In: tasks whose ids are known to be free. Out, if it returns true: a placement for each. */
+export function placeGroup(count: i32, strategy: Strategy): bool {
+  beginCall();
+  const requests = readRequests(count);
+  const members = Members.of(requests);
+  setGround(null, -Infinity, null);
+  if (!planGroup(members, strategy)) return false;
+  makeRoomForGroup(requests);
+  reserveFor(members);
+  for (let i = 0; i < count; i++) writePlacement(openMember(members, i));
+  endReservation();
+  return true;
 }
 
 /** In: a task, then the devices that it is on. Out: a placement. */

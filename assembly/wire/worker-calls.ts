@@ -1,5 +1,6 @@
 import * as changes from "../match/changes";
 import { Worker } from "../pool/worker";
+import { dropClaimOn } from "../queue/claims";
 import { beginCall } from "./call";
 import { writePlacementsOn, writeWorkerState } from "./outbox";
 import { readWorkerChange } from "./read-worker";
@@ -14,9 +15,11 @@ export function addWorker(slot: i32, words: i32): Worker {
 export function updateWorker(worker: Worker, words: i32): void {
   beginCall();
   changes.updateWorker(worker, readWorkerChange(words, worker.stockCount));
+  dropClaimOn(worker);
 }
 
 export function removeWorker(worker: Worker): void {
+  dropClaimOn(worker);
   changes.removeWorker(worker);
 }
 

@@ -1,9 +1,7 @@
 import { showName } from "../core/errors.js";
 import type { WorkerState } from "../engine/types.js";
 
-export function formatCount(count: number): string {
-  return Math.round(count).toLocaleString("en-US");
-}
+export { formatCount } from "../core/errors.js";
 
 export function formatPercent(share: number): string {
   return `${(share * 100).toFixed(1)}%`;

@@ -50,11 +50,15 @@ export class Inbox {
     this.#makeRoom(words);
     const units = this.#units;
     const start = (this.length + 1) * UNITS_PER_WORD;
-    const bytes = text.length * 2;
-    units[start - 2] = bytes;
-    units[start - 1] = bytes >>> 16;
+    this.fillByteCount(this.length, text.length * 2);
     for (let i = 0; i < text.length; i++) units[start + i] = text.charCodeAt(i);
     this.length += words;
+  }
+
+  /** Fills the word that a text starts with. */
+  fillByteCount(at: number, bytes: number): void {
+    this.#units[(at + 1) * UNITS_PER_WORD - 2] = bytes;
+    this.#units[(at + 1) * UNITS_PER_WORD - 1] = bytes >>> 16;
   }
 
   /** Leaves a word to `fill` once it is known, and returns where it is. */

@@ -15,6 +15,7 @@ export class Core {
   readonly names: Names;
   /** The capacities in the message being sent, for an error to quote. */
   capacities: Readonly<Record<string, unknown>> | undefined;
+  #messages = 0;
 
   constructor(module: WebAssembly.Module) {
     const { instance, exports } = this.#instantiate(module);
@@ -24,16 +25,24 @@ export class Core {
     this.names = new Names(this.calls, exports);
   }
 
-  /** Starts a call's message. */
-  begin(): void {
+  /** Starts a call's message. Returns its number, for `checkUninterrupted`. */
+  begin(): number {
     this.names.trim();
     this.inbox.length = 0;
     this.outbox.position = 0;
+    this.#messages = (this.#messages + 1) & 0xfff_ffff;
+    return this.#messages;
+  }
+
+  /** A getter of the caller's that uses the engine would have written over the message. */
+  checkUninterrupted(message: number): void {
+    if (message !== this.#messages)
+      throw new TaskfitError("invalid-input", "argument: a getter in it may not call the engine");
   }
 
   #instantiate(module: WebAssembly.Module): ReturnType<typeof instantiateSync> {
     const host = {
-      refuse: (refusal: Refusal, subject: number): never => {
+      throwRefusal: (refusal: Refusal, subject: number): never => {
         const name = subject ? this.names.textOf(subject >>> 0) : "";
         throw refusalError(refusal, name, this.capacities?.[name]);
       },

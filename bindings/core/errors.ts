@@ -39,6 +39,11 @@ export function showName(name: string): string {
   return /^[\p{L}\p{N}_./:-]{1,80}$/u.test(name) ? name : quote(name);
 }
 
+/** With commas. It avoids `toLocaleString`, whose first call loads megabytes of locale data. */
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 /** The path of a field within another, which may be "". */
 export function fieldOf(parent: string, name: string): string {
   const shown = showName(name);
@@ -51,8 +56,10 @@ export function invalid(field: string, expected: string, value: unknown): Taskfi
 }
 
 export function pastLimit(field: string, count: number, limit: number, things: string): TaskfitError {
-  const [counted, allowed] = [count, limit].map((figure) => figure.toLocaleString("en-US"));
-  return new TaskfitError("limit", `${field}: ${counted} ${things} is past the limit of ${allowed}`);
+  return new TaskfitError(
+    "limit",
+    `${field}: ${formatCount(count)} ${things} is past the limit of ${formatCount(limit)}`,
+  );
 }
 
 /** An error from one part of an argument, with its field named from the whole: `tasks[3].resources.CPU`. */

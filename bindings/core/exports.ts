@@ -1,4 +1,4 @@
-import type { PolicyId } from "../../assembly/protocol.js";
+import type { NameKind, PolicyId, Strategy } from "../../assembly/protocol.js";
 
 /** A record in the core's memory: a name, or a worker. 0 is none. */
 export type Address = number;
@@ -15,8 +15,8 @@ export interface CoreExports {
   outboxAddress(): Address;
   outboxCapacity(): number;
 
-  internResource(text: Address): Address;
-  internKey(text: Address): Address;
+  intern(kind: NameKind, text: Address): Address;
+  bindPin(text: Address, worker: Address): void;
   internLabel(key: Address, text: Address, number: number): Address;
   unpinNames(): void;
   textOf(name: Address): Address;
@@ -31,6 +31,7 @@ export interface CoreExports {
 
   place(): void;
   placeAll(count: number): void;
+  placeGroup(count: number, strategy: Strategy): number;
   adopt(worker: Address): void;
   resize(lease: number): void;
   release(lease: number): number;
@@ -39,6 +40,15 @@ export interface CoreExports {
 
   candidates(limit: number): number;
   scoreRow(): void;
+  explain(): number;
+  lookalike(name: Address): Address;
+
+  attachQueue(patience: number, preempts: boolean): void;
+  joinLine(slot: number, turn: number): Address;
+  setTurn(line: Address, turn: number): void;
+  closeLine(line: Address): void;
+  nextStart(): void;
+  startLine(line: Address, nextTurn: number): void;
 
   sendToBack(worker: Address): void;
   sumAmounts(count: number): number;

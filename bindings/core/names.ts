@@ -1,4 +1,5 @@
 import type { ASUtil } from "@assemblyscript/loader";
+import { NameKind } from "../../assembly/protocol.js";
 import type { Address, CoreExports } from "./exports.js";
 
 /** Past this many names the cache starts again, which frees those that the pool no longer uses. */
@@ -18,6 +19,10 @@ export class Names {
   readonly taints: Key = { id: 0, labels: new Map() };
   readonly resources = new Map<string, Address>();
   readonly keys = new Map<string, Key>();
+  readonly pins = new Map<string, Address>();
+  readonly groups = new Map<string, Address>();
+  readonly tenants = new Map<string, Address>();
+  #hasPins = false;
   readonly #texts = new Map<Address, string>();
   readonly #calls: CoreExports;
   readonly #loader: ASUtil;
@@ -30,19 +35,47 @@ export class Names {
   /** Call only between messages. */
   trim(): void {
     if (this.#texts.size <= CACHE_SIZE) return;
-    for (const cache of [this.resources, this.keys, this.taints.labels, this.#texts]) cache.clear();
+    for (const cache of [
+      this.resources,
+      this.keys,
+      this.taints.labels,
+      this.pins,
+      this.groups,
+      this.tenants,
+      this.#texts,
+    ])
+      cache.clear();
     this.#calls.unpinNames();
     this.epoch = {};
   }
 
   addResource(name: string): Address {
-    const id = this.#remember(this.#calls.internResource(this.#loader.__newString(name)), name);
-    this.resources.set(name, id);
-    return id;
+    return this.#add(NameKind.Resource, name, this.resources);
+  }
+
+  addGroup(name: string): Address {
+    return this.#add(NameKind.SpreadGroup, name, this.groups);
+  }
+
+  addTenant(name: string): Address {
+    return this.#add(NameKind.Tenant, name, this.tenants);
+  }
+
+  /** `worker` is the one that has this id now, or 0. */
+  addPin(id: string, worker: Address): Address {
+    const pin = this.#add(NameKind.Pin, id, this.pins);
+    this.#hasPins = true;
+    this.bindPin(id, worker);
+    return pin;
+  }
+
+  /** Call when a worker comes, or with 0 when it goes. */
+  bindPin(id: string, worker: Address): void {
+    if (this.#hasPins) this.#calls.bindPin(this.#loader.__newString(id), worker);
   }
 
   addKey(name: string): Key {
-    const id = this.#remember(this.#calls.internKey(this.#loader.__newString(name)), name);
+    const id = this.#add(NameKind.Key, name);
     const key = { id, labels: new Map<string, Address>() };
     this.keys.set(name, key);
     return key;
@@ -64,6 +97,12 @@ export class Names {
     const text = this.#loader.__getString(this.#calls.textOf(id) >>> 0);
     // The loader drops a byte-order mark from the start of a long string.
     return text.length < this.#calls.textLength(id) ? `\uFEFF${text}` : text;
+  }
+
+  #add(kind: NameKind, text: string, cache?: Map<string, Address>): Address {
+    const id = this.#remember(this.#calls.intern(kind, this.#loader.__newString(text)), text);
+    cache?.set(text, id);
+    return id;
   }
 
   #remember(signed: number, text: string): Address {

@@ -1,5 +1,5 @@
 import { MAX_LEASES, MAX_RESOURCES, MAX_WORKERS, Refusal } from "../../assembly/protocol.js";
-import { fieldOf, pastLimit, show, showName, TaskfitError } from "./errors.js";
+import { fieldOf, formatCount, pastLimit, show, showName, TaskfitError } from "./errors.js";
 
 function outOfRange(name: string, problem: string): TaskfitError {
   const advice = `Amounts reach 9e13, and ten times more for each decimal given up: new Engine({ decimals: { ${showName(name)}: 0 } })`;
@@ -20,7 +20,7 @@ export function refusalError(refusal: Refusal, name: string, amount: unknown): T
     case Refusal.TooManyWorkers:
       return pastLimit("worker", MAX_WORKERS + 1, MAX_WORKERS, "workers");
     case Refusal.TooManyLeases:
-      return new TaskfitError("limit", `task: an engine holds at most ${MAX_LEASES.toLocaleString("en-US")} leases`);
+      return new TaskfitError("limit", `task: an engine holds at most ${formatCount(MAX_LEASES)} leases`);
     case Refusal.TooManyResources:
       return new TaskfitError(
         "limit",

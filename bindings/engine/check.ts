@@ -1,7 +1,7 @@
 // Checks of the shapes that callers pass. Each returns its value with a type, or throws.
 
+import { MAX_NAME_LENGTH } from "../../assembly/protocol.js";
 import { fieldOf, invalid, pastLimit, TaskfitError } from "../core/errors.js";
-import { MAX_NAME_LENGTH } from "./limits.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -61,12 +61,23 @@ export function checkWhole(value: unknown, field: string, least = 0): number {
 }
 
 /** A whole number, or Infinity for no limit. */
-export function checkCount(value: unknown, field: string): number {
-  return value === Number.POSITIVE_INFINITY ? value : checkWhole(value, field);
+export function checkCount(value: unknown, field: string, least = 0): number {
+  return value === Number.POSITIVE_INFINITY ? value : checkWhole(value, field, least);
 }
 
 export function checkChoice<T>(value: unknown, field: string, choices: ReadonlyMap<string, T>): T {
   const choice = choices.get(value as string);
   if (choice === undefined) throw invalid(field, `one of ${[...choices.keys()].join(", ")}`, value);
   return choice;
+}
+
+export function checkFinite(value: unknown, field: string): number {
+  if (!Number.isFinite(value)) throw invalid(field, "a finite number", value);
+  // Adding 0 turns -0 into 0.
+  return (value as number) + 0;
+}
+
+export function checkWeight(value: unknown, field: string): number {
+  if (value !== undefined && checkFinite(value, field) <= 0) throw invalid(field, "a number above 0", value);
+  return (value as number | undefined) ?? 1;
 }

@@ -48,3 +48,7 @@ export function writeTaints(core: Core, value: unknown): void {
   core.inbox.write(taints.size);
   for (const taint of taints) core.inbox.write(taint);
 }
+
+export function tenantId(core: Core, name: unknown, field: string): Address {
+  return core.names.tenants.get(name as string) ?? core.names.addTenant(checkText(name, field));
+}

@@ -1,6 +1,6 @@
 import { ClauseKind } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { fieldOf, invalid, TaskfitError } from "../core/errors.js";
+import { fieldOf, formatCount, invalid, TaskfitError } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import type { Key } from "../core/names.js";
 import {
@@ -60,7 +60,7 @@ class SelectorWriter {
   #grow(entries: number): void {
     this.#size += entries;
     if (this.#size <= MAX_SELECTOR_SIZE) return;
-    const limit = MAX_SELECTOR_SIZE.toLocaleString("en-US");
+    const limit = formatCount(MAX_SELECTOR_SIZE);
     throw new TaskfitError("limit", `${this.#field}: a selector has at most ${limit} conditions and values`);
   }
 

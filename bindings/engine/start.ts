@@ -1,16 +1,23 @@
-import { MAX_DECIMALS, PolicyId } from "../../assembly/protocol.js";
+import { MAX_DECIMALS, PolicyId, Strategy } from "../../assembly/protocol.js";
 import { Core } from "../core/core.js";
 import { fieldOf, invalid } from "../core/errors.js";
 import { coreModule } from "../core/module.js";
 import { checkChoice, checkFields, checkObject } from "./check.js";
 import { resourceId } from "./encode-resources.js";
-import type { Policy } from "./types.js";
+import type { GroupStrategy, Policy } from "./types.js";
 
 export const POLICIES: ReadonlyMap<Policy, PolicyId> = new Map([
   ["best-fit", PolicyId.BestFit],
   ["first-fit", PolicyId.FirstFit],
   ["least-loaded", PolicyId.LeastLoaded],
   ["cost-fit", PolicyId.CostFit],
+]);
+
+export const STRATEGIES: ReadonlyMap<GroupStrategy, Strategy> = new Map([
+  ["pack", Strategy.Pack],
+  ["spread", Strategy.Spread],
+  ["strict-pack", Strategy.StrictPack],
+  ["strict-spread", Strategy.StrictSpread],
 ]);
 
 function setDecimals(core: Core, decimals: unknown): void {

@@ -4,7 +4,7 @@ import type { PreparedTask } from "./prepared-task.js";
 export type Quantity = number | string;
 /** A plain quantity, or separate devices. A worker's are of `size` 1 unless it says otherwise. */
 export type Amount = Quantity | { devices: number; size?: Quantity };
-export type Resources = Record<string, Amount>;
+export type Resources = Record<string, Amount | undefined>;
 
 /** Values compare as text: `8` equals `"8"`. */
 export type LabelValue = string | number | boolean;
@@ -14,9 +14,11 @@ export type Condition =
   | LabelValue[]
   | { not?: LabelValue | LabelValue[]; exists?: boolean; gt?: number; gte?: number; lt?: number; lte?: number };
 /** Conditions by label key, which must all hold. A list means any of these. */
-export type Selector = Record<string, Condition> | Record<string, Condition>[];
+export type Selector = Record<string, Condition | undefined> | Record<string, Condition | undefined>[];
 
 export type Policy = "best-fit" | "first-fit" | "least-loaded" | "cost-fit";
+
+export type GroupStrategy = "pack" | "spread" | "strict-pack" | "strict-spread";
 
 export interface EngineOptions {
   /** How to choose among the workers that fit. The default is `"best-fit"`. */
@@ -30,7 +32,7 @@ export interface EngineOptions {
 export interface WorkerSpec {
   id: string;
   resources?: Resources;
-  labels?: Record<string, LabelValue>;
+  labels?: Record<string, LabelValue | undefined>;
   /** It takes only tasks that tolerate all of these. */
   taints?: string[];
   maxTasks?: number;
@@ -47,6 +49,24 @@ export interface TaskSpec {
   tolerations?: (string | { prefix: string })[];
   /** Only this worker. */
   worker?: string;
+  /** Among the workers that fit, the highest sum of weights wins, ahead of the policy. A weight is 1 by default. */
+  prefer?: { selector: Selector; weight?: number }[];
+  /** All must hold. */
+  spread?: Spread | Spread[];
+  /** For the queues: higher starts first. The default is 0. */
+  priority?: number;
+  /** For the queues' shares and quotas. The default is "". */
+  tenant?: string;
+}
+
+/** Limits on how many held tasks of a group each domain has. */
+export interface Spread {
+  group: string;
+  /** The label whose values are the domains. Without it, each worker is one. */
+  by?: string;
+  /** At most this many more than the emptiest domain. */
+  maxSkew?: number;
+  maxPerDomain?: number;
 }
 
 export type Task = TaskSpec | PreparedTask;
@@ -74,4 +94,14 @@ export interface WorkerState {
   free: Record<string, number>;
   /** What is free on each device. */
   devices: Record<string, number[]>;
+}
+
+export type ReasonKind = "worker" | "selector" | "taint" | "capacity" | "draining" | "max-tasks" | "busy" | "spread";
+
+export interface Explanation {
+  /** "later": some worker would take it if nothing were held or draining. "infeasible": none would. */
+  verdict: "now" | "later" | "infeasible";
+  message: string;
+  /** Each worker that refuses is counted once. `name` is the resource, label key or taint. */
+  reasons: { kind: ReasonKind; name?: string; workers: number }[];
 }

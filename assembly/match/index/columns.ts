@@ -132,7 +132,7 @@ function clearReadings(): void {
 export function measure(worker: Worker): u64 {
   clearReadings();
   let position: u32 = 0;
-  const stockCount = worker.isOpen ? worker.stockCount : 0;
+  const stockCount = worker.isOffered ? worker.stockCount : 0;
   for (let i = 0; i < stockCount; i++) {
     const stock = worker.stockAt(i);
     let column = changetype<Column | null>(stock.resource.column);

@@ -4,7 +4,7 @@
 // sums up everything under it: the highest codes, the lowest (standing, order), and every row with a member.
 
 import { Entry } from "../../pool/worker";
-import { codeOf, NO_CODE } from "./codes";
+import { CODES_PER_OCTAVE, codeOf, NO_CODE } from "./codes";
 import { columnCount, MAX_COLUMNS } from "./columns";
 
 export const LANES = 32;
@@ -14,6 +14,8 @@ export type Lanes = u32;
 
 /** The standing of a worker that takes no tasks. No search goes that high. */
 export const CLOSED: i64 = i64.MAX_VALUE;
+/** Every other standing is far enough below CLOSED to have this code or a lower one. */
+export const HIGHEST_OPEN_CODE = NO_CODE + 63 * CODES_PER_OCTAVE - 1;
 
 const RANK_CODES: usize = 64;
 const ORDERS: usize = RANK_CODES + LANES * sizeof<i16>();

@@ -106,7 +106,7 @@ export function buildRow(clause: Clause): void {
   memory.copy(changetype<usize>(copy), changetype<usize>(clause), offsetof<Clause>());
   copy.labels = labels;
   copy.rows = row;
-  countReferences(copy, true);
+  copy.countReferences(1);
   for (let i = 0; i < workers.length; i++) {
     const worker = workers.at(i);
     setRows(worker, copy.passes(worker) ? worker.rows | row : worker.rows & ~row);
@@ -121,17 +121,7 @@ function vacantClause(): Clause {
   }
   const oldest = saved(oldestSaved);
   oldestSaved = (oldestSaved + 1) % CLAUSE_ROWS;
-  countReferences(oldest, false);
+  oldest.countReferences(-1);
   free(oldest.labels, listBytes(oldest));
   return oldest;
-}
-
-function countReferences(clause: Clause, retain: bool): void {
-  const key = clause.key;
-  for (let i = 0; i < clause.labelCount + clause.prefixCount; i++) {
-    if (retain) clause.labelAt(i).retain();
-    else clause.labelAt(i).release();
-  }
-  if (key && retain) key.retain();
-  if (key && !retain) key.release();
 }

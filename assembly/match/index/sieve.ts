@@ -3,7 +3,8 @@
 import { times } from "../../pool/amounts";
 import { Clause, Selector } from "../../pool/clause";
 import { Demand } from "../../pool/demand";
-import { Request } from "../../pool/request";
+import { eachClause, Request } from "../../pool/request";
+import { anyWorkerIsTainted } from "../../pool/retag";
 import { MAX_DEVICES } from "../../protocol";
 import { codeOf } from "./codes";
 import { Gauge, MAX_COLUMNS } from "./columns";
@@ -50,17 +51,6 @@ function probeDevices(demand: Demand): void {
   else addProbe(demand, <i32>min(demand.devices, MAX_DEVICES + 1), demand.amount);
 }
 
-/** Calls `visit` with each of the task's clauses. */
-function eachClause(request: Request, visit: (clause: Clause) => void): void {
-  const terms = request.selector;
-  const tolerated = request.tolerations;
-  for (let t = 0; terms && t < terms.length; t++) {
-    const clauses = terms.at(t).clauses;
-    for (let c = 0; c < clauses.length; c++) visit(clauses.at(c));
-  }
-  if (tolerated) visit(tolerated);
-}
-
 /** May rebuild the index. */
 export function setSieve(request: Request): void {
   probesEnd = probes;
@@ -70,14 +60,24 @@ export function setSieve(request: Request): void {
     else addProbe(demand, Gauge.Reach, demand.amount);
   }
   selector = request.selector;
-  tolerations = request.tolerations;
+  tolerations = anyWorkerIsTainted() ? request.tolerations : null;
   hasRules = selector !== null || tolerations !== null;
-  if (hasRules) eachClause(request, findRows);
+  if (hasRules || request.preferences.length > 0) eachSievedClause(request, findRows);
+}
+
+function eachSievedClause(request: Request, visit: (clause: Clause) => void): void {
+  const terms = selector;
+  const tolerated = tolerations;
+  if (terms) eachClause(terms, visit);
+  if (tolerated) visit(tolerated);
+  for (let i = 0; i < request.preferences.length; i++) {
+    if (!request.preferences.at(i).isExhausted) eachClause(request.preferences.at(i).selector, visit);
+  }
 }
 
 /** Makes rows for the clauses that the sieve could not apply. */
 export function refineSieve(request: Request): void {
-  eachClause(request, (clause: Clause): void => {
+  eachSievedClause(request, (clause: Clause): void => {
     findRows(clause);
     if (!clause.isIndexed) buildRow(clause);
   });

@@ -39,7 +39,7 @@ export function standingOf(worker: Worker): i64 {
 /** @inline */
 function enter(worker: Worker, leaf: Node): void {
   leaf.attach(firstLane(~leaf.occupied), worker);
-  advertise(worker, worker.isOpen ? policy.standing(worker) : CLOSED);
+  advertise(worker, worker.isOffered ? policy.standing(worker) : CLOSED);
   if (worker.rows) joinRows(worker, worker.rows);
 }
 

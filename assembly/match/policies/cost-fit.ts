@@ -1,8 +1,6 @@
 // Best fit, plus 1 / floor(free / request) for each requested resource: a task costs more
 // where fewer like it would fit.
 
-import { times } from "../../pool/amounts";
-import { Demand } from "../../pool/demand";
 import { Request } from "../../pool/request";
 import { Worker } from "../../pool/worker";
 import { permanent } from "../../support/heap";
@@ -43,11 +41,6 @@ function exact(worker: Worker, request: Request): i64 {
   return toPoints(sum);
 }
 
-function leastTaken(demand: Demand): i64 {
-  if (demand.devices === 0) return demand.amount;
-  return times(demand.amount ? demand.amount : max(demand.resource.smallestDevice, 1), demand.devices);
-}
-
 function prepare(request: Request): void {
   bounded = Span.inScratch<Bounded>(request.demands.length);
   for (let i = 0; i < request.demands.length; i++) {
@@ -56,7 +49,7 @@ function prepare(request: Request): void {
     const column = columnFor(resource, resource.deviceHolders > 0 ? Gauge.Total : Gauge.Reach);
     if (!column) continue;
     const added = bounded.append();
-    added.amount = leastTaken(request.demands.at(i));
+    added.amount = request.demands.at(i).leastTotal;
     added.column = column;
   }
 }

@@ -1,0 +1,111 @@
+// The terms on which the present search may use workers. `placeGroup` takes them as they are; the queue has more rules.
+
+import { fits } from "../match/consider";
+import { prepareSpread } from "../match/spread";
+import { Claim, Claimant, claimOn } from "../pool/claim";
+import { grantRegardless, Portion } from "../pool/grant";
+import { newestLease } from "../pool/lease";
+import { Request } from "../pool/request";
+import { Worker } from "../pool/worker";
+import { permanent } from "../support/heap";
+import { rewindScratch, scratchMark } from "../support/scratch";
+import { Span } from "../support/span";
+import { setSuspended, take, trialMark, undoTo } from "./trial";
+
+@unmanaged
+class Ground {
+  /** Leases of a lower priority than this count as gone. */
+  evictsBelow: f64;
+  /** Whose tasks these are, if they wait in the queue. They heed others' claims and their own quota. */
+  claimant: Claimant | null;
+  /** Set when the search is for workers to claim. This one is tried first. */
+  claimFrom: Worker | null;
+
+  get evicts(): bool {
+    return this.evictsBelow > -Infinity;
+  }
+}
+
+export const ground = permanent<Ground>();
+
+export function setGround(claimant: Claimant | null, evictsBelow: f64, claimFrom: Worker | null): void {
+  ground.claimant = claimant;
+  ground.evictsBelow = evictsBelow;
+  ground.claimFrom = claimFrom;
+}
+
+/**
+ * A claim gives way to a higher priority. It gives way to an older gang too, which needs
+ * all its workers at once and could otherwise wait for ever.
+ */
+export function mayClaim(claimant: Claimant, worker: Worker): bool {
+  const claim = claimOn(worker);
+  if (worker.draining || !claim) return !worker.draining;
+  const holder = claim.claimant;
+  if (holder.priority !== claimant.priority) return holder.priority < claimant.priority;
+  return claimant.requests.length > 1 && claimant.turn < holder.turn;
+}
+
+export function takeClaimedRoom(worker: Worker, claim: Claim): void {
+  const requests = claim.claimant.requests;
+  for (let i = 0; i < requests.length; i++) {
+    if (claim.workerFor(i) !== worker) continue;
+    const grant = grantRegardless(worker, requests.at(i).demands, Span.empty<Portion>(), false);
+    take(worker, grant, null);
+  }
+}
+
+export function suspendBelow(worker: Worker, priority: f64): void {
+  let lease = newestLease(worker);
+  while (lease) {
+    if (lease.priority < priority && !lease.isSuspended) setSuspended(lease, true);
+    lease = lease.older;
+  }
+}
+
+function obstructingClaim(worker: Worker): Claim | null {
+  const claim = claimOn(worker);
+  const claimant = ground.claimant;
+  if (!claim || !claimant || ground.claimFrom) return null;
+  return claim.claimant !== claimant && claim.claimant.priority >= claimant.priority ? claim : null;
+}
+
+export function heedClaim(worker: Worker): void {
+  const claim = obstructingClaim(worker);
+  if (claim) takeClaimedRoom(worker, claim);
+}
+
+/** Makes a worker, on trial, what it is on this ground. */
+export function enter(worker: Worker): void {
+  if (ground.evicts) suspendBelow(worker, ground.evictsBelow);
+  heedClaim(worker);
+}
+
+function isWithinQuota(worker: Worker, request: Request): bool {
+  for (let i = 0; i < request.demands.length && request.tenant.hasQuota; i++) {
+    const demand = request.demands.at(i);
+    if (demand.totalOn(worker.heldStock(demand.resource)) > request.tenant.allowance(demand.resource)) return false;
+  }
+  return true;
+}
+
+/** Whether a worker that has been entered takes a task. */
+export function admits(worker: Worker, request: Request): bool {
+  const claimant = ground.claimant;
+  if (request.spreads.length > 0) prepareSpread(request);
+  if (!fits(worker, request)) return false;
+  return !claimant || (isWithinQuota(worker, request) && (!ground.claimFrom || mayClaim(claimant, worker)));
+}
+
+/** The gate for a search of the index: the worker fits as it is, but is the room claimed? */
+export function passesGround(worker: Worker, request: Request): bool {
+  const claim = obstructingClaim(worker);
+  if (!claim) return !ground.claimant || isWithinQuota(worker, request);
+  const mark = trialMark();
+  const scratch = scratchMark();
+  takeClaimedRoom(worker, claim);
+  const passes = fits(worker, request) && isWithinQuota(worker, request);
+  undoTo(mark);
+  rewindScratch(scratch);
+  return passes;
+}

@@ -1,0 +1,10 @@
+import { permanent } from "../support/heap";
+
+@unmanaged
+class Rules {
+  /** How many later tasks may pass a blocked one before room is held for it. */
+  patience: f64;
+  preempts: bool;
+}
+
+export const rules = permanent<Rules>();

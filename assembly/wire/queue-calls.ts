@@ -1,0 +1,159 @@
+import { release } from "../match/changes";
+import { victims } from "../pack/evict";
+import { openMember, reserveFor } from "../pack/group";
+import { Lease, newestLease } from "../pool/lease";
+import { chargeTenant, openAccountsOf } from "../pool/ledger";
+import { byteCount, createName, findName, nameSize } from "../pool/names";
+import { Request } from "../pool/request";
+import { Resource } from "../pool/resource";
+import { Tenant } from "../pool/tenants";
+import { makeRoomToWatch, noteOpening, startWatching } from "../pool/watch";
+import { workers } from "../pool/workers";
+import { NameKind, Strategy } from "../protocol";
+import { withdraw } from "../queue/claims";
+import { closeIfEmpty, deskOf, openDesk, refresh } from "../queue/desks";
+import { afterStart, countPasses, makeRoomForPasses, plan, planNextStart } from "../queue/dispatch";
+import { Line } from "../queue/line";
+import { makeRoomForMarks } from "../queue/marks";
+import { rules } from "../queue/rules";
+import { allocate, endReservation, ensureBlocks, free } from "../support/heap";
+import { ensureScratch, scratchMark, withScratchIn } from "../support/scratch";
+import { Span } from "../support/span";
+import { beginCall } from "./call";
+import { readInt, readNumber, readRecord, readText, rewindInbox, skipTo } from "./inbox";
+import { makeRoomForGroup, makeRoomForPlacement, makeRoomInOutbox, outbox, write, writePlacement } from "./outbox";
+import { readRequests, SCRATCH_PER_WORD } from "./read-task";
+
+/** Calls `visit` with every lease. */
+function eachLease(visit: (lease: Lease) => void): void {
+  for (let i = 0; i < workers.length; i++) {
+    let lease = newestLease(workers.at(i));
+    while (lease) {
+      visit(lease);
+      lease = lease.older;
+    }
+  }
+}
+
+/** The first pass opens every account, so that the second, which is the real one, needs no memory. */
+function readTenants(isReal: bool): void {
+  rewindInbox();
+  for (let tenants = readInt(); tenants > 0; tenants--) {
+    const tenant = readRecord<Tenant>();
+    const weight = readNumber();
+    if (isReal) tenant.configure(weight);
+    for (let quotas = readInt(); quotas > 0; quotas--) {
+      const account = tenant.openAccount(readRecord<Resource>());
+      const quota = readNumber();
+      if (isReal) tenant.setQuota(account, quota);
+    }
+  }
+}
+
+/** In: COUNT { tenant, weight, COUNT { resource, quota }... }... */
+export function attachQueue(patience: f64, preempts: bool): void {
+  beginCall();
+  makeRoomToWatch(workers.length);
+  makeRoomForMarks();
+  readTenants(false);
+  eachLease(openAccountsOf);
+  readTenants(true);
+  eachLease((lease: Lease): void => chargeTenant(lease, 1));
+  rules.patience = patience;
+  rules.preempts = preempts;
+  startWatching();
+}
+
+function readGang(): Span<Request> {
+  return readRequests(readInt());
+}
+
+function createLine(text: usize, slot: i32, turn: f64): Line {
+  ensureScratch((byteCount(text) / sizeof<f64>()) * SCRATCH_PER_WORD);
+  const mark = scratchMark();
+  skipTo(text + sizeof<f64>());
+  const first = readGang().at(0);
+  const bytes = scratchMark() - mark;
+  const desk = openDesk(first.priority, first.tenant, rules.patience);
+  ensureBlocks(nameSize<Line>(text), bytes, 0);
+
+  const line = createName<Line>(NameKind.Line, null, text);
+  line.block = allocate(bytes);
+  line.blockBytes = bytes;
+  skipTo(line.text);
+  line.strategy = <Strategy>readInt();
+  line.requests = withScratchIn<Span<Request>>(line.block, bytes, readGang);
+  for (let i = 0; i < line.requests.length; i++) line.requests.at(i).countReferences(1);
+  line.slot = slot;
+  line.turn = turn;
+  line.priority = desk.priority;
+  line.tenant = desk.tenant;
+  line.isRestless = line.hasSpreadRules || (line.tenant.hasQuota && line.asksForWholeDevices);
+  line.desk = changetype<usize>(desk);
+  desk.lines.add(line);
+  noteOpening();
+  return line;
+}
+
+/**
+ * In: text whose words are a strategy, then COUNT { task without an id }... Out: the slot of their line.
+ * If they have none, it is made with this slot and first turn.
+ */
+export function joinLine(slot: i32, turn: f64): Line {
+  beginCall();
+  makeRoomInOutbox(1);
+  const text = readText();
+  const found = changetype<Line | null>(findName(NameKind.Line, null, text));
+  const line = found ? found : createLine(text, slot, turn);
+  write(line.slot);
+  return line;
+}
+
+/** Call when a line has a new first task. */
+export function setTurn(line: Line, turn: f64): void {
+  withdraw(line, null);
+  if (turn < line.turn) noteOpening();
+  line.turn = turn;
+  refresh(line);
+}
+
+export function closeLine(line: Line): void {
+  withdraw(line, null);
+  deskOf(line).lines.remove(line);
+  closeIfEmpty(deskOf(line));
+  for (let i = 0; i < line.requests.length; i++) line.requests.at(i).countReferences(-1);
+  free(line.block, line.blockBytes);
+  line.release();
+}
+
+/** Out: the slot of the line whose first task is to start next, or -1; then COUNT { placement to evict }... */
+export function nextStart(): void {
+  beginCall();
+  const line = planNextStart();
+  makeRoomInOutbox(2);
+  write(line ? line.slot : -1);
+  write(victims.length);
+  for (let i = 0; line && i < victims.length; i++) {
+    makeRoomForPlacement(victims.at(i));
+    writePlacement(victims.at(i));
+  }
+}
+
+/** Follows `nextStart`, with no other call between. In: each task's id, empty for none. Out: their placements. */
+export function startLine(line: Line, nextTurn: f64): void {
+  rewindInbox();
+  outbox.length = 0;
+  for (let i = 0; i < line.requests.length; i++) {
+    const id = readText();
+    line.requests.at(i).id = byteCount(id) ? id : 0;
+  }
+  makeRoomForGroup(line.requests);
+  makeRoomForPasses(line);
+  reserveFor(plan);
+
+  countPasses(line, nextTurn);
+  for (let i = 0; i < victims.length; i++) release(victims.at(i));
+  for (let i = 0; i < plan.length; i++) writePlacement(openMember(plan, i));
+  endReservation();
+  afterStart(line);
+}

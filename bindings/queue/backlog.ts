@@ -1,0 +1,174 @@
+// The order of waiting tasks. Those that are alike wait in one line, and the core, which decides what starts,
+// knows only when the first of each line came.
+
+import type { Strategy } from "../../assembly/protocol.js";
+import { pastLimit, TaskfitError } from "../core/errors.js";
+import type { Address } from "../core/exports.js";
+import { duplicateTask } from "../core/refusals.js";
+import type { Channel } from "../engine/channel.js";
+import { writeTask } from "../engine/encode-task.js";
+import { MAX_WAITING } from "../engine/limits.js";
+import type { Placement } from "../engine/types.js";
+
+/** A task or a gang that waits. */
+export interface Ticket<T> {
+  /** Its position in the order submitted. */
+  readonly turn: number;
+  readonly ids: readonly (string | undefined)[];
+  /** The queue's own. */
+  readonly note: T;
+  /** Undefined once it no longer waits. */
+  line: Line<T> | undefined;
+  previous: Ticket<T> | undefined;
+  next: Ticket<T> | undefined;
+}
+
+interface Line<T> {
+  readonly address: Address;
+  readonly slot: number;
+  first: Ticket<T> | undefined;
+  last: Ticket<T> | undefined;
+}
+
+export interface Start<T> {
+  ticket: Ticket<T>;
+  placements: Placement[];
+  /** What was evicted to make room. */
+  victims: Placement[];
+}
+
+export class Backlog<T> {
+  /** The tickets that have ids, by each id. */
+  readonly byId = new Map<string, Ticket<T>>();
+  size = 0;
+  #nextTurn = 1;
+  readonly #lines: (Line<T> | undefined)[] = [];
+  readonly #freeSlots: number[] = [];
+  readonly #channel: Channel;
+
+  constructor(channel: Channel) {
+    this.#channel = channel;
+  }
+
+  /** Checks one task, and makes it the message that `add` files. Returns its ids. */
+  sendTask(task: unknown): (string | undefined)[] {
+    const channel = this.#channel;
+    const message = this.#beginLine(0, 1);
+    const id = writeTask(channel.core, channel.roster, task, false);
+    if (id !== undefined && channel.isInUse(id)) throw duplicateTask(id);
+    channel.core.checkUninterrupted(message);
+    return [id];
+  }
+
+  /** The same for a gang. */
+  sendGang(tasks: readonly unknown[], strategy: Strategy): (string | undefined)[] {
+    const message = this.#beginLine(tasks.length > 1 ? strategy : 0, tasks.length);
+    const ids = this.#channel.appendAll(tasks, false);
+    this.#channel.core.checkUninterrupted(message);
+    return ids;
+  }
+
+  /** Files the tasks just sent, at the back or in a turn that they had before. */
+  add(ids: readonly (string | undefined)[], note: T, oldTurn?: number): Ticket<T> {
+    const turn = oldTurn ?? this.#nextTurn;
+    const line = this.#joinLine(turn);
+    const ticket: Ticket<T> = { turn, ids, note, line, previous: undefined, next: undefined };
+    if (oldTurn === undefined) this.#nextTurn++;
+    this.#link(ticket, line);
+    for (const id of ids) {
+      if (id !== undefined) this.byId.set(id, ticket);
+    }
+    this.size += ids.length;
+    return ticket;
+  }
+
+  remove(ticket: Ticket<T>): void {
+    const { line, previous, next } = ticket;
+    if (!line) return;
+    if (previous) previous.next = next;
+    else line.first = next;
+    if (next) next.previous = previous;
+    else line.last = previous;
+    if (!previous) this.#advance(line);
+    ticket.line = undefined;
+    ticket.previous = undefined;
+    ticket.next = undefined;
+    for (const id of ticket.ids) {
+      if (id !== undefined) this.byId.delete(id);
+    }
+    this.size -= ticket.ids.length;
+  }
+
+  /** Starts the next ticket in the order that can start, if there is one. */
+  startNext(): Start<T> | undefined {
+    const channel = this.#channel;
+    const { calls, inbox, outbox } = channel.core;
+    channel.core.begin();
+    calls.nextStart();
+    const slot = outbox.read();
+    if (slot < 0) return undefined;
+    const line = this.#lines[slot] as Line<T>;
+    const ticket = line.first as Ticket<T>;
+    const victims: Placement[] = [];
+    for (let count = outbox.read(); count > 0; count--) victims.push(channel.readPlacement() as Placement);
+
+    for (const id of ticket.ids) inbox.writeText(id ?? "");
+    outbox.position = 0;
+    calls.startLine(line.address, this.#nextTurn);
+    const placements = ticket.ids.map((id) => channel.readPlacement(id) as Placement);
+    this.remove(ticket);
+    return { ticket, placements, victims };
+  }
+
+  #beginLine(strategy: Strategy, count: number): number {
+    if (this.size + count > MAX_WAITING) throw pastLimit("task", this.size + count, MAX_WAITING, "waiting tasks");
+    const core = this.#channel.core;
+    const message = core.begin();
+    core.inbox.writeThree(0, strategy, count);
+    return message;
+  }
+
+  #joinLine(turn: number): Line<T> {
+    const { calls, inbox, outbox } = this.#channel.core;
+    const freeSlot = this.#freeSlots.at(-1) ?? this.#lines.length;
+    inbox.fillByteCount(0, (inbox.length - 1) * Float64Array.BYTES_PER_ELEMENT);
+    const address = calls.joinLine(freeSlot, turn);
+    const slot = outbox.read();
+    if (slot === freeSlot) {
+      this.#freeSlots.pop();
+      this.#lines[slot] = { address, slot, first: undefined, last: undefined };
+    }
+    return this.#lines[slot] as Line<T>;
+  }
+
+  #link(ticket: Ticket<T>, line: Line<T>): void {
+    // A ticket that comes back was started, and so belongs near the front.
+    let next = line.last && line.last.turn > ticket.turn ? line.first : undefined;
+    while (next && next.turn < ticket.turn) next = next.next;
+    const previous = next ? next.previous : line.last;
+    ticket.previous = previous;
+    ticket.next = next;
+    if (next) next.previous = ticket;
+    else line.last = ticket;
+    if (previous) previous.next = ticket;
+    else line.first = ticket;
+    if (next && !previous) this.#advance(line);
+  }
+
+  /** Tells the core that a line has a new first ticket, or none. */
+  #advance(line: Line<T>): void {
+    const calls = this.#channel.core.calls;
+    if (line.first) {
+      calls.setTurn(line.address, line.first.turn);
+      return;
+    }
+    calls.closeLine(line.address);
+    this.#lines[line.slot] = undefined;
+    this.#freeSlots.push(line.slot);
+  }
+}
+
+/** Whether an error says that the engine is full, which a later release may cure. */
+export function isLimit(error: unknown): boolean {
+  return error instanceof TaskfitError && error.code === "limit";
+}

@@ -1,0 +1,62 @@
+import { fieldOf, invalid, TaskfitError } from "../core/errors.js";
+import type { Channel, Observer } from "../engine/channel.js";
+import { checkBoolean, checkCount, checkFields, checkObject, checkWeight } from "../engine/check.js";
+import { tenantId } from "../engine/encode-labels.js";
+import { resourceId } from "../engine/encode-resources.js";
+import { Engine, internalsOf } from "../engine/engine.js";
+import { checkQuantity } from "../engine/quantity.js";
+import type { Quantity } from "../engine/types.js";
+
+export interface QueueOptions {
+  /** A tenant that is not listed has a weight of 1 and no quota. */
+  tenants?: Record<string, { weight?: number; quota?: Record<string, Quantity> }>;
+  /** How many later tasks may pass a blocked one before room is held for it. The default is 16. */
+  patience?: number;
+  /** Whether a blocked task evicts tasks of lower priority. The default is false. */
+  preempt?: boolean;
+}
+
+const DEFAULT_PATIENCE = 16;
+
+function givenEntries(value: unknown, field: string): [string, unknown][] {
+  return value === undefined
+    ? []
+    : Object.entries(checkObject(value, field)).filter(([, entry]) => entry !== undefined);
+}
+
+function writeTenants({ core }: Channel, tenants: unknown): void {
+  const entries = givenEntries(tenants, "tenants");
+  core.inbox.write(entries.length);
+  for (const [name, settings] of entries) {
+    const field = fieldOf("tenants", name);
+    const { weight, quota } = checkFields(settings, field, ["weight", "quota"]);
+    const quotas = givenEntries(quota, `${field}.quota`);
+    core.inbox.writeThree(tenantId(core, name, field), checkWeight(weight, `${field}.weight`), quotas.length);
+    for (const [resource, amount] of quotas) {
+      core.inbox.write(resourceId(core, resource, `${field}.quota`));
+      core.inbox.write(checkQuantity(amount, fieldOf(`${field}.quota`, resource)));
+    }
+  }
+}
+
+/**
+ * Gives an engine its one queue.
+ * @internal
+ */
+export function attachQueue(engine: unknown, options: unknown, observer: Observer): Channel {
+  if (!(engine instanceof Engine)) throw invalid("engine", "an Engine", engine);
+  const channel = internalsOf(engine);
+  if (channel.observer)
+    throw new TaskfitError("invalid-input", "engine: it has a queue already, and can have only one");
+  const {
+    tenants,
+    patience = DEFAULT_PATIENCE,
+    preempt = false,
+  } = checkFields(options, "", ["tenants", "patience", "preempt"], "options");
+  const message = channel.core.begin();
+  writeTenants(channel, tenants);
+  channel.core.checkUninterrupted(message);
+  channel.core.calls.attachQueue(checkCount(patience, "patience"), checkBoolean(preempt, "preempt"));
+  channel.observer = observer;
+  return channel;
+}
