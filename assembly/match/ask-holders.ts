@@ -11,7 +11,7 @@ import { FEW_WORKERS, isCommon, standingOf } from "./index/upkeep";
 /** A list of values is short enough to go through while it has about this many holders for each. */
 const HOLDERS_PER_VALUE = 4;
 
-function ask(worker: Worker, request: Request): void {
+export function ask(worker: Worker, request: Request): void {
   if (worker.isOffered) consider(worker, standingOf(worker), request);
 }
 

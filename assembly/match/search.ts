@@ -3,7 +3,8 @@
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { workers } from "../pool/workers";
-import { askHolders, askPreferred } from "./ask-holders";
+import { List } from "../support/list";
+import { ask, askHolders, askPreferred } from "./ask-holders";
 import { forgetWaste, Gate, startConsidering, wastedOnRules } from "./consider";
 import { refineSieve, setSieve } from "./index/sieve";
 import { root } from "./index/tree";
@@ -13,14 +14,19 @@ import { chosenWorker, startShortlist } from "./shortlist";
 import { prepareSpread } from "./spread";
 import { walkByBound, walkByStanding } from "./walk";
 
-/** Fills the shortlist with the best `length` workers that fit, and pass the gate if there is one. */
-export function search(request: Request, length: i32, gate: Gate | null): void {
-  const preferences = request.preferences;
+/** @inline */
+function startSearch(request: Request, length: i32, gate: Gate | null): void {
   settle();
   startShortlist(length);
   startConsidering(request, gate);
   if (request.spreads.length > 0) prepareSpread(request);
-  for (let i = 0; i < preferences.length; i++) preferences.at(i).isExhausted = false;
+  for (let i = 0; i < request.preferences.length; i++) request.preferences.at(i).isExhausted = false;
+}
+
+/** Fills the shortlist with the best `length` workers that fit, and pass the gate if there is one. */
+export function search(request: Request, length: i32, gate: Gate | null): void {
+  const preferences = request.preferences;
+  startSearch(request, length, gate);
   if (askHolders(request)) return;
   if (preferences.length > 0) askPreferred(request);
 
@@ -39,5 +45,12 @@ export function search(request: Request, length: i32, gate: Gate | null): void {
 
 export function chooseWorker(request: Request, gate: Gate | null): Worker | null {
   search(request, 1, gate);
+  return chosenWorker();
+}
+
+/** For a caller that knows that no other worker will do. */
+export function chooseAmong(listed: List<Worker>, request: Request, gate: Gate | null): Worker | null {
+  startSearch(request, 1, gate);
+  for (let i = 0; i < listed.length; i++) ask(listed.at(i), request);
   return chosenWorker();
 }

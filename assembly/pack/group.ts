@@ -1,21 +1,25 @@
 // Placing tasks all or none.
 
+import { Gate } from "../match/consider";
 import { reindex } from "../match/index/upkeep";
-import { chooseWorker } from "../match/search";
+import { chooseAmong, chooseWorker } from "../match/search";
 import { Lease } from "../pool/lease";
 import { bytesToOpen, checkRoomForLeases, lastLeaseNumber, openLease } from "../pool/ledger";
 import { Terms } from "../pool/terms";
 import { Worker } from "../pool/worker";
 import { Strategy } from "../protocol";
 import { reserve } from "../support/heap";
+import { List } from "../support/list";
 import { backtrack, trimHand } from "./backtrack";
 import { enter, ground, passesGround } from "./ground";
 import { Member, Members } from "./members";
 import { chooseHost, fitTogether } from "./one-worker";
 import { undoTo } from "./trial";
 
-function planOne(member: Member): bool {
-  const worker = chooseWorker(member.request, ground.claimant ? passesGround : null);
+/** Plans a lone task on the best of the listed workers, or of all. */
+export function planOne(member: Member, among: List<Worker> | null): bool {
+  const gate: Gate | null = ground.claimant ? passesGround : null;
+  const worker = among ? chooseAmong(among, member.request, gate) : chooseWorker(member.request, gate);
   if (!worker) return false;
   enter(worker);
   member.assign(worker);
@@ -44,7 +48,7 @@ export function planAcrossWorkers(members: Members, strategy: Strategy): bool {
 
 /** Whether the members fit in the room that is free. If so, each is left with its worker and grant. Nothing changes. */
 export function planGroup(members: Members, strategy: Strategy): bool {
-  if (members.length <= 1) return members.length === 0 || planOne(members.at(0));
+  if (members.length <= 1) return members.length === 0 || planOne(members.at(0), null);
   if (!members.arrange()) return false;
   const packs = strategy === Strategy.Pack || strategy === Strategy.StrictPack;
   if (packs && planOnOneWorker(members)) return true;

@@ -2,7 +2,7 @@
 
 import { fitAsAssigned, planEviction, victims } from "../pack/evict";
 import { setGround } from "../pack/ground";
-import { planGroup } from "../pack/group";
+import { planGroup, planOne } from "../pack/group";
 import { Members } from "../pack/members";
 import { Claim } from "../pool/claim";
 import { forgetRoomier, roomier } from "../pool/watch";
@@ -11,7 +11,7 @@ import { resetScratch } from "../support/scratch";
 import { contest, dropClaimsOverQuota, noteStart, withdraw } from "./claims";
 import { deskOf, desks, refresh } from "./desks";
 import { Line, State } from "./line";
-import { isKnownBlocked, mayEvict, nextLine } from "./next-line";
+import { FEW_ROOMIER, isKnownBlocked, mayEvict, nextLine } from "./next-line";
 import { exceedsQuota, planExceedsQuota } from "./quota";
 import { rules } from "./rules";
 
@@ -29,7 +29,9 @@ function findPlan(line: Line): bool {
   plan = Members.of(line.requests);
   victims.length = 0;
   setGround(line, -Infinity, null);
-  if (planGroup(plan, line.strategy) || fitsClaim(line.firstClaim)) return true;
+  const looksAtFew = plan.length === 1 && roomier.length <= FEW_ROOMIER && isKnownBlocked(line);
+  if (looksAtFew ? planOne(plan.at(0), roomier) : planGroup(plan, line.strategy)) return true;
+  if (fitsClaim(line.firstClaim)) return true;
   if (!mayEvict(line.priority)) return false;
   setGround(line, line.priority, null);
   return planEviction(plan, line.strategy, isKnownBlocked(line) ? roomier : workers);

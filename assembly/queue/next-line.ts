@@ -14,7 +14,7 @@ import { exceedsQuota } from "./quota";
 import { rules } from "./rules";
 
 /** With more workers than this to look at, a search of the index is quicker than asking each. */
-const FEW_ROOMIER = 16;
+export const FEW_ROOMIER = 16;
 
 /** The most room on any of many workers. It is refreshed only as often as pays. */
 let looseRoom = i16x8.splat(0);
