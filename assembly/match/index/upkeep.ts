@@ -52,8 +52,19 @@ function leave(worker: Worker): Node {
   return leaf;
 }
 
+/**
+ * Measures a worker, and returns where it sorts. With no columns to sort by, that is by standing. Otherwise
+ * idle workers that fail a selector would sit in every node, and no node's lowest standing would rule it out.
+ * @inline
+ */
+function sortKey(worker: Worker): u64 {
+  const key = measure(worker);
+  if (columnCount > 0) return key;
+  return key | (min<u64>(worker.isOpen ? policy.standing(worker) : CLOSED, u32.MAX_VALUE) << 32);
+}
+
 function insert(worker: Worker): void {
-  worker.key = measure(worker);
+  worker.key = sortKey(worker);
   enter(worker, changetype<Node>(assert(leafWithRoom(worker.key))));
 }
 
@@ -74,7 +85,7 @@ export function unindexWorker(worker: Worker): void {
 
 /** Call when what is free on a worker has changed. */
 export function reindex(worker: Worker): void {
-  const key = measure(worker);
+  const key = sortKey(worker);
   const left = leave(worker);
   const stays = key >= left.key && key < left.keyLimit;
   const found = stays ? left : leafWithRoom(key);
