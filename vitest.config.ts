@@ -8,7 +8,9 @@ export default defineConfig({
     alias: [
       // The debug core checks its assertions. The command line, examples and browser tests run the release build.
       { find: "#core-binary", replacement: path("build/core-debug.js") },
+      { find: "#lapis-binary", replacement: path("build/lapis-debug.js") },
       { find: /^taskfit$/, replacement: path("bindings/index.ts") },
+      { find: /^taskfit\/(ray|scaler|lapis|dask)$/, replacement: path("bindings/compat/$1/index.ts") },
     ],
   },
   test: {

@@ -16,11 +16,20 @@ await mkdir("build", { recursive: true });
 
 await writeFile("dist/taskfit.wasm", await buildCore("assembly/index.ts", "release", "build/core.js"));
 await buildCore("assembly/index.ts", "debug", "build/core-debug.js");
+await buildCore("assembly/lapis/index.ts", "release", "build/lapis.js");
+await buildCore("assembly/lapis/index.ts", "debug", "build/lapis-debug.js");
 
 await build({
   ...SHARED,
-  entryPoints: { index: "bindings/index.ts", cli: "bindings/cli/main.ts" },
-  alias: { "#core-binary": "./build/core.js" },
+  entryPoints: {
+    index: "bindings/index.ts",
+    cli: "bindings/cli/main.ts",
+    ray: "bindings/compat/ray/index.ts",
+    scaler: "bindings/compat/scaler/index.ts",
+    lapis: "bindings/compat/lapis/index.ts",
+    dask: "bindings/compat/dask/index.ts",
+  },
+  alias: { "#core-binary": "./build/core.js", "#lapis-binary": "./build/lapis.js" },
   splitting: true,
   outdir: "dist",
 });

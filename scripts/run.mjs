@@ -5,9 +5,16 @@ import { spawnSync } from "node:child_process";
 import { basename } from "node:path";
 import { build } from "esbuild";
 
+const DROP_INS = ["ray", "scaler", "lapis", "dask"];
+
 const [entry, ...rest] = process.argv.slice(2);
 const outfile = `build/${basename(entry, ".ts")}.mjs`;
-const debugAliases = { taskfit: "./bindings/index.ts", "#core-binary": "./build/core-debug.js" };
+const debugAliases = {
+  taskfit: "./bindings/index.ts",
+  ...Object.fromEntries(DROP_INS.map((name) => [`taskfit/${name}`, `./bindings/compat/${name}/index.ts`])),
+  "#core-binary": "./build/core-debug.js",
+  "#lapis-binary": "./build/lapis-debug.js",
+};
 
 await build({
   entryPoints: [entry],

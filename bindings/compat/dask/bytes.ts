@@ -1,0 +1,36 @@
+import { invalid } from "../../core/errors.js";
+import { readFloat } from "../shared/python.js";
+
+const UNITS = new Map<string, number>([
+  ["", 1],
+  ["b", 1],
+  ...[..."kmgtp"].flatMap((prefix, index): [string, number][] => [
+    [prefix, 1000 ** (index + 1)],
+    [`${prefix}b`, 1000 ** (index + 1)],
+    [`${prefix}i`, 1024 ** (index + 1)],
+    [`${prefix}ib`, 1024 ** (index + 1)],
+  ]),
+]);
+const LETTER = /[a-z]/i;
+
+/** NaN if the text is not a size. */
+function bytesIn(text: string): number {
+  const packed = text.replaceAll(" ", "");
+  const size = /\d/.test(packed) ? packed : `1${packed}`;
+  let unitStart = size.length;
+  while (LETTER.test(size.charAt(unitStart - 1))) unitStart--;
+  const unit = UNITS.get(size.slice(unitStart).toLowerCase());
+  return (readFloat(size.slice(0, unitStart)) ?? Number.NaN) * (unit ?? Number.NaN);
+}
+
+export function checkBytes(size: unknown, field: string): number {
+  const bytes = typeof size === "string" ? bytesIn(size) : size;
+  if (!Number.isFinite(bytes)) throw invalid(field, 'a number of bytes, or a size such as "4GB" or "512 MiB"', size);
+  // Adding 0 turns -0 into 0.
+  return Math.trunc(bytes as number) + 0;
+}
+
+/** Whole bytes, as Dask reads them: `"4G"` is 4e9, and `"500m"` is 5e8. */
+export function parseBytes(size: string | number): number {
+  return checkBytes(size, "size");
+}

@@ -1,0 +1,1 @@
+export { CondorJobScheduler, type Resources } from "./scheduler.js";

@@ -1,0 +1,32 @@
+import { invalid } from "../../core/errors.js";
+import { checkString, isAmount, notAnAmount } from "../shared/check.js";
+import { readDictionary, readToken, type Token } from "../shared/dictionary.js";
+import { readDecimal } from "../shared/python.js";
+import type { Resources } from "./types.js";
+
+const IN_QUOTES = /^(["']).*\1$/s;
+/** `{a:1 b:2}` lacks a comma. It does not have a resource named "a:1 b". */
+const SWALLOWED_ENTRY = /:\s*[\d.]+\s/;
+
+/** Takes off one layer of the quotes that a shell or a config file left on. */
+function unwrap(text: string): string {
+  if (!IN_QUOTES.test(text)) return text;
+  const token = readToken(text);
+  return token.isQuoted && text.startsWith('"') ? token.text : text.slice(1, -1);
+}
+
+function amountOf(name: string, { text, isQuoted }: Token): number {
+  const amount = (isQuoted ? undefined : readDecimal(text)) ?? text;
+  if (!isAmount(amount)) throw notAnAmount("resources", name, amount);
+  return amount + 0;
+}
+
+/** Reads a `--resources` string: JSON, a Python dictionary, or what a shell has left of either. */
+export function parseResources(text: string): Resources {
+  const entries = readDictionary(unwrap(checkString(text, "resources").trim()));
+  if (!entries || entries.some(([name]) => !name.isQuoted && SWALLOWED_ENTRY.test(name.text))) {
+    throw invalid("resources", 'names and amounts, such as {"disk": 2, "GPU": 0.5}', text);
+  }
+  const lastValues = new Map(entries.map(([name, value]) => [name.text, value]));
+  return Object.fromEntries(Array.from(lastValues, ([name, value]) => [name, amountOf(name, value)]));
+}

@@ -1,0 +1,3 @@
+export { type Capabilities, WorkerCapabilities } from "./capabilities.js";
+export { SimplePolicy } from "./policy.js";
+export { toTaskSpec, toWorkerSpec } from "./specs.js";

@@ -1,0 +1,47 @@
+// What each entry of the built package loads.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { expect, it } from "vitest";
+import { outputOf, ROOT } from "../support/programs.js";
+
+/** The source files in everything that an entry imports, as the build's comments name them. It must need no Node. */
+async function sourcesOf(entry) {
+  const options = { absWorkingDir: ROOT, bundle: true, format: "esm", platform: "browser", write: false } as const;
+  const { metafile } = await build({
+    ...options,
+    entryPoints: [`dist/${entry}.js`],
+    metafile: true,
+    ignoreAnnotations: true,
+  });
+  const code = Object.keys(metafile.inputs).map((file) => readFileSync(join(ROOT, file), "utf8"));
+  return Array.from(code.join("\n").matchAll(/^\/\/ ((?:bindings|build)\/\S+)$/gm), ([, file]) => file);
+}
+
+it.each([
+  ["index", [], ["build/core.js"]],
+  ["ray", ["ray"], ["build/core.js"]],
+  ["scaler", ["scaler"], ["build/core.js"]],
+  ["lapis", ["lapis"], ["build/lapis.js"]],
+  ["dask", ["dask"], []],
+])("%s loads the drop-ins %j and the binaries %j", async (entry, dropIns, binaries) => {
+  const sources = await sourcesOf(entry);
+  const folders = new Set(sources.flatMap((file) => /^bindings\/compat\/(\w+)/.exec(file)?.[1] ?? []));
+  expect([...folders].sort()).toEqual(dropIns.flatMap((name) => [name, "shared"]).sort());
+  expect(sources.filter((file) => file.startsWith("build/"))).toEqual(binaries);
+});
+
+it("every entry throws the one TaskfitError", () => {
+  const script = `
+    import { TaskfitError } from "taskfit";
+    import { parseBytes } from "taskfit/dask";
+    import { CondorJobScheduler } from "taskfit/lapis";
+    import { parseResources } from "taskfit/ray";
+    import { SimplePolicy } from "taskfit/scaler";
+    const calls = [parseBytes, () => new CondorJobScheduler().submitJob(), parseResources, () => new SimplePolicy()];
+    for (const call of calls) {
+      try { call(); } catch (error) { console.log(error instanceof TaskfitError); }
+    }`;
+  expect(outputOf(ROOT, process.execPath, ["--input-type=module", "--eval", script])).toBe("true\n".repeat(4));
+});
