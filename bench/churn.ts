@@ -20,7 +20,7 @@ export interface Seated {
   placement: Placement | null;
 }
 
-function amountOf(resources: TaskSpec["resources"], name: string): number {
+export function amountOf(resources: TaskSpec["resources"], name: string): number {
   const amount = resources?.[name] ?? 0;
   return typeof amount === "object" ? amount.devices * Number(amount.size ?? 1) : Number(amount);
 }

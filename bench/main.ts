@@ -3,11 +3,19 @@
 import { parseArgs } from "node:util";
 import { formatTable } from "../bindings/cli/report.js";
 import { bestFit } from "./cases/best-fit.js";
+import { lapis } from "./cases/lapis.js";
+import { ray } from "./cases/ray.js";
+import { scaler } from "./cases/scaler.js";
 
 /** A case returns a table, with its headings first. */
 type Case = (dataFolder: string | undefined) => string[][] | Promise<string[][]>;
 
-const CASES = new Map<string, Case>([["best-fit", bestFit]]);
+const CASES = new Map<string, Case>([
+  ["best-fit", bestFit],
+  ["ray", ray],
+  ["scaler", scaler],
+  ["lapis", lapis],
+]);
 
 const { values, positionals } = parseArgs({ options: { data: { type: "string" } }, allowPositionals: true });
 for (const name of positionals.length > 0 ? positionals : CASES.keys()) {

@@ -6,6 +6,10 @@ import { outputOf, ROOT, run, temporaryFolder, writeFiles } from "../support/pro
 
 const CONSUMER = `
 import { Engine, type Placement, type PreparedTask, parseQuantity, TaskfitError, type WorkerSpec } from "taskfit";
+import { type Host, toWorkerSpecs } from "taskfit/dask";
+import { CondorJobScheduler } from "taskfit/lapis";
+import { type AcquiredResources, FixedResourceManager, toSelector } from "taskfit/ray";
+import { SimplePolicy, toTaskSpec } from "taskfit/scaler";
 import core from "taskfit/taskfit.wasm";
 
 const worker: WorkerSpec = { id: "w", resources: { memory: "1Gi", GPU: { devices: 2 } }, labels: { ssd: true } };
@@ -15,6 +19,12 @@ const task: PreparedTask = engine.prepare({ resources: { GPU: parseQuantity("500
 export const placed: (Placement | null)[] = engine.placeAll([task, { id: "t" }]);
 export const isLimit = (error: unknown): boolean => error instanceof TaskfitError && error.code === "limit";
 export const precompiled = new Engine({ module: core });
+
+export const workersOf = (host: Host): WorkerSpec[] => toWorkerSpecs({ resources: "GPU=1" }, host);
+export const drone: string | null = new CondorJobScheduler().scheduleJob({ cores: 1 });
+export const lease: AcquiredResources | null = new FixedResourceManager({ CPU: 1 }).acquireResources({ bundles: [] });
+export const advice: Record<string, string[]> = new SimplePolicy("").balance();
+engine.place({ ...toTaskSpec({ taskId: "t", capabilities: {} }), selector: toSelector({ zone: "!a" }) });
 
 // @ts-expect-error Amounts go under resources.
 engine.place({ CPU: 1 });

@@ -19,7 +19,7 @@ describe.each([
   const [origin, project] = [temporaryFolder(), temporaryFolder()];
   beforeAll(() => install(project, sourceIn(origin)));
 
-  it.each(["README.md", "docs/api.md"])("the first example of %s prints what it says", (page) => {
+  it.each(["README.md", "docs/api.md", "docs/drop-ins.md"])("the first example of %s prints what it says", (page) => {
     const { code, printed } = firstExample(page);
     writeFiles(project, { "example.js": code });
     expect(printed).not.toBe("");

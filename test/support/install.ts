@@ -28,8 +28,13 @@ export function copyRepository(folder) {
   outputOf(folder, "git", [...settings, "commit", "--message", "Copy the source"]);
 }
 
-/** The first JavaScript example of a page, and what its `// =>` comments say that it prints. */
+/** What a program's `// =>` comments say that it prints. */
+export function promisedOutput(code) {
+  return Array.from(code.matchAll(/\/\/ => (.*)/g), ([, line]) => `${line}\n`).join("");
+}
+
+/** The first JavaScript example of a page, and what it should print. */
 export function firstExample(page) {
   const [, code] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, page), "utf8"));
-  return { code, printed: Array.from(code.matchAll(/\/\/ => (.*)/g), ([, line]) => `${line}\n`).join("") };
+  return { code, printed: promisedOutput(code) };
 }
