@@ -19,5 +19,15 @@ export {
   textLength,
   textOf,
 } from "./wire/setup";
-export { adopt, describeLease, leaseOfId, place, placeAll, placeGroup, release, resize } from "./wire/task-calls";
+export {
+  adopt,
+  describeLease,
+  leaseOfId,
+  place,
+  placeAll,
+  placeAllOptimized,
+  placeGroup,
+  release,
+  resize,
+} from "./wire/task-calls";
 export { addWorker, describeWorker, listPlacements, removeWorker, slotOf, updateWorker } from "./wire/worker-calls";

@@ -85,6 +85,7 @@ export enum PolicyId {
   FirstFit = 1,
   LeastLoaded = 2,
   CostFit = 3,
+  MinFragmentation = 4,
 }
 
 /** Why the core turns a call down. It has changed nothing when it does. */

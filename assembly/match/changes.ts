@@ -1,7 +1,7 @@
 // Everything that changes the pool. Each makes its change in the ledger, then brings the index up to date.
 
 import { Demand } from "../pool/demand";
-import { Grant, grantFitting, grantRegardless, grantResized } from "../pool/grant";
+import { Grant, grantRegardless, grantResized, Portion } from "../pool/grant";
 import { Lease } from "../pool/lease";
 import { closeLease, openLease, openLeaseOnCredit, replaceLease } from "../pool/ledger";
 import { Request } from "../pool/request";
@@ -26,6 +26,7 @@ import {
   reindexChanged,
   unindexWorker,
 } from "./index/upkeep";
+import { grantByPolicy, learnFrom } from "./policy";
 import { chooseWorker } from "./search";
 
 /** After this, one worker can take the next order and enter the index. */
@@ -66,8 +67,20 @@ export function removeWorker(worker: Worker): void {
 
 export function place(request: Request): Lease | null {
   const worker = chooseWorker(request, null);
-  if (!worker) return null;
-  const lease = openLease(worker, grantFitting(worker, request.demands), request, false);
+  const lease: Lease | null = worker ? placeOn(worker, request) : null;
+  learnFrom(request);
+  return lease;
+}
+
+function placeOn(worker: Worker, request: Request): Lease {
+  const grant = Span.inScratch<Portion>(request.demands.length);
+  grantByPolicy(grant, worker, request);
+  return open(worker, grant, request);
+}
+
+/** Gives a task a grant that is known to fit. @inline */
+export function open(worker: Worker, grant: Grant, request: Request): Lease {
+  const lease = openLease(worker, grant, request, false);
   reindex(worker);
   return lease;
 }
@@ -75,6 +88,7 @@ export function place(request: Request): Lease | null {
 export function adopt(request: Request, worker: Worker, namedDevices: Grant): Lease {
   const lease = openLeaseOnCredit(worker, grantRegardless(worker, request.demands, namedDevices, true), request);
   reindex(worker);
+  learnFrom(request);
   return lease;
 }
 

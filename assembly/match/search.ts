@@ -9,16 +9,17 @@ import { forgetWaste, Gate, startConsidering, wastedOnRules } from "./consider";
 import { refineSieve, setSieve } from "./index/sieve";
 import { root } from "./index/tree";
 import { FEW_WORKERS, settle } from "./index/upkeep";
-import { policy } from "./policy";
+import { Bounds, policy, prepareToScore } from "./policy";
 import { chosenWorker, startShortlist } from "./shortlist";
 import { prepareSpread } from "./spread";
-import { walkByBound, walkByStanding } from "./walk";
+import { walkByBound, walkByStanding, walkEveryFit } from "./walk";
 
 /** @inline */
 function startSearch(request: Request, length: i32, gate: Gate | null): void {
   settle();
   startShortlist(length);
   startConsidering(request, gate);
+  prepareToScore(request);
   if (request.spreads.length > 0) prepareSpread(request);
   for (let i = 0; i < request.preferences.length; i++) request.preferences.at(i).isExhausted = false;
 }
@@ -31,9 +32,11 @@ export function search(request: Request, length: i32, gate: Gate | null): void {
   if (preferences.length > 0) askPreferred(request);
 
   const surcharge = policy.surcharge;
+  const bounds: Bounds | null = surcharge ? surcharge.bounds : null;
   setSieve(request);
-  if (surcharge) surcharge.prepare(request);
-  if (surcharge || preferences.length > 0) walkByBound(root, request);
+  if (bounds) bounds.prepare(request);
+  if (bounds || preferences.length > 0) walkByBound(root, request, bounds);
+  else if (surcharge) walkEveryFit(root, request);
   else walkByStanding(root, request);
 
   // A new row costs a visit to every worker, so one is made only when the lack of it has cost as much.

@@ -1,4 +1,4 @@
-// Two ways through the index. Each leaves out only what cannot fit or cannot clear the bar, so both find
+// Three ways through the index. Each leaves out only what cannot fit or cannot clear the bar, so all find
 // exactly what a scan of every worker would.
 
 import { Request } from "../pool/request";
@@ -8,7 +8,7 @@ import { firstLane, HIGHEST_OPEN_CODE, LANES, Lanes, laneBit, Node, precedes } f
 import { lanesSelected, reaches, sieve } from "./index/sieve";
 import { findCeilings } from "./index/summaries";
 import { POINTS } from "./policies/points";
-import { policy } from "./policy";
+import { Bounds } from "./policy";
 import { barCode, clearsBar, clearsWeighedBar } from "./shortlist";
 
 /** Finding a leaf's ceilings costs about as much as this many misses. */
@@ -78,14 +78,23 @@ export function walkByStanding(node: Node, request: Request): void {
   learnFromMisses(node, missesBefore);
 }
 
+/** For surcharges that have no bounds. */
+export function walkEveryFit(node: Node, request: Request): void {
+  for (let lanes = sieve(node, barCode); lanes; lanes &= lanes - 1) {
+    const lane = firstLane(lanes);
+    if (!clearsBar(node.standing(lane), node.order(lane))) continue;
+    if (node.height > 0) walkEveryFit(node.child<Node>(lane), request);
+    else consider(node.child<Worker>(lane), node.standing(lane), request);
+  }
+}
+
 function boundOf(node: Node, lane: i32): Bound {
   return changetype<Bound>(laneBounds + <usize>(node.height * LANES + lane) * offsetof<Bound>());
 }
 
-function boundScores(node: Node, lanes: Lanes): void {
-  const surcharge = policy.surcharge;
-  const least = surcharge && node.hasCeilings ? surcharge.atLeast(node) : 0;
-  if (surcharge) surcharge.estimateLanes(node, estimates);
+function boundScores(node: Node, lanes: Lanes, bounds: Bounds | null): void {
+  const least = bounds && node.hasCeilings ? bounds.atLeast(node) : 0;
+  if (bounds) bounds.estimateLanes(node, estimates);
   for (let rest = lanes; rest; rest &= rest - 1) {
     const lane = firstLane(rest);
     const estimate = <i64>(<f64>load<f32>(estimates + <usize>lane * sizeof<f32>()) * ESTIMATE_TO_POINTS);
@@ -107,11 +116,11 @@ function mayClearBar(node: Node, lane: i32): bool {
   return clearsWeighedBar(boundOf(node, lane).weight, boundOf(node, lane).score, node.order(lane));
 }
 
-function promisingLanes(node: Node, request: Request): Lanes {
+function promisingLanes(node: Node, request: Request, bounds: Bounds | null): Lanes {
   // A preferred worker wins whatever its standing.
   const lanes = sieve(node, request.preferences.length > 0 ? HIGHEST_OPEN_CODE : barCode);
   if (!lanes) return 0;
-  boundScores(node, lanes);
+  boundScores(node, lanes, bounds);
   boundWeights(node, lanes, request);
   let promising: Lanes = 0;
   for (let rest = lanes; rest; rest &= rest - 1)
@@ -132,15 +141,15 @@ function mostPromising(node: Node, lanes: Lanes): i32 {
 }
 
 /** For rankings that depend on the task: always the lane with the best bound next. */
-export function walkByBound(node: Node, request: Request): void {
+export function walkByBound(node: Node, request: Request, bounds: Bounds | null): void {
   if (isOutOfReach(node)) return;
   const missesBefore = misses;
-  let lanes = promisingLanes(node, request);
+  let lanes = promisingLanes(node, request, bounds);
   if (!lanes && node.hasCeilings) misses++;
   while (lanes) {
     const lane = mostPromising(node, lanes);
     if (!mayClearBar(node, lane)) break;
-    if (node.height > 0) walkByBound(node.child<Node>(lane), request);
+    if (node.height > 0) walkByBound(node.child<Node>(lane), request, bounds);
     else visitWorker(node, lane, request);
     lanes &= ~laneBit(lane);
   }

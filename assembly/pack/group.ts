@@ -2,6 +2,7 @@
 
 import { Gate } from "../match/consider";
 import { reindex } from "../match/index/upkeep";
+import { learnFrom } from "../match/policy";
 import { chooseAmong, chooseWorker } from "../match/search";
 import { Lease } from "../pool/lease";
 import { bytesToOpen, checkRoomForLeases, lastLeaseNumber, openLease } from "../pool/ledger";
@@ -74,5 +75,6 @@ export function openMember(members: Members, index: i32): Lease {
     changetype<Terms>(lease.terms).priority = members.priority;
   }
   reindex(lease.worker);
+  learnFrom(member.request);
   return lease;
 }

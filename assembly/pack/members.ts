@@ -1,8 +1,10 @@
 // The tasks of a group, in the order in which a search places them, each with its place so far.
 
+import { settle } from "../match/index/upkeep";
+import { grantByPolicy } from "../match/policy";
 import { search } from "../match/search";
 import { rankCandidates } from "../match/shortlist";
-import { fillGrant, Grant, Portion } from "../pool/grant";
+import { Grant, Portion } from "../pool/grant";
 import { Request } from "../pool/request";
 import { Terms, termsBytes, writeTerms } from "../pool/terms";
 import { Worker } from "../pool/worker";
@@ -35,7 +37,7 @@ export class Member {
   /** Chooses devices as `place` would. */
   assign(worker: Worker): void {
     this.worker = worker;
-    fillGrant(this.grant, worker, this.request.demands);
+    grantByPolicy(this.grant, worker, this.request);
   }
 
   take(): void {
@@ -85,6 +87,7 @@ export class Members {
   /** The hardest go first: those with the fewest workers to choose from, then the largest. Returns whether each fits somewhere now. */
   arrange(): bool {
     let eachFits = true;
+    settle();
     for (let i = 0; i < this.length; i++) {
       const member = this.records.at(i);
       const twin = this.twinBefore(member);
@@ -93,8 +96,13 @@ export class Members {
       member.options = twin ? twin.options : countOptions(member.request, min(this.length, PLENTY));
       eachFits = eachFits && member.options > 0;
     }
-    sort<Member>(this.order, this.length, goesFirst);
+    this.sort();
     return eachFits;
+  }
+
+  /** By their options, then their size. */
+  sort(): void {
+    sort<Member>(this.order, this.length, goesFirst);
   }
 
   private twinBefore(member: Member): Member | null {
@@ -109,13 +117,9 @@ export function sizeOf(request: Request): f64 {
   let size: f64 = 0;
   for (let i = 0; i < request.demands.length; i++) {
     const demand = request.demands.at(i);
-    size += (<f64>demand.leastTotal / <f64>demand.resource.unit) * powerOfTwo(-demand.resource.scale);
+    size += <f64>demand.leastTotal / demand.resource.scaleAmount;
   }
   return size;
-}
-
-export function powerOfTwo(exponent: i32): f64 {
-  return reinterpret<f64>((<u64>(1023 + exponent)) << 52);
 }
 
 function countOptions(request: Request, most: i32): i32 {

@@ -16,6 +16,7 @@ enum Step {
   Suspend = 1,
   Resume = 2,
   SetAside = 3,
+  Reindex = 4,
 }
 
 const STEP_WORDS = 4;
@@ -47,6 +48,7 @@ export function undoTo(mark: i32): void {
     const terms = changetype<Terms | null>(journal.pop());
     if (step === Step.Take) applyGrant(changetype<Worker>(subject), changetype<Grant>(grant), -1);
     else if (step === Step.SetAside) applySetAside(changetype<Worker>(subject), false);
+    else if (step === Step.Reindex) reindex(changetype<Worker>(subject));
     else undoSuspension(changetype<Lease>(subject), step === Step.Resume);
     if (terms) terms.leaveGroups();
   }
@@ -66,6 +68,11 @@ export function take(worker: Worker, grant: Grant, terms: Terms | null): void {
   record(Step.Take, changetype<usize>(worker), changetype<usize>(grant), changetype<usize>(terms));
   applyGrant(worker, grant, 1);
   if (terms) terms.joinGroups();
+}
+
+/** For a caller that reindexes a worker after its next step: undoing that step will reindex it again. */
+export function reindexOnUndo(worker: Worker): void {
+  record(Step.Reindex, changetype<usize>(worker), 0, 0);
 }
 
 function applySetAside(worker: Worker, isSetAside: bool): void {

@@ -64,7 +64,7 @@ export class Clause {
     return null;
   }
 
-  private lists(label: Label): bool {
+  lists(label: Label): bool {
     let start = 0;
     for (let length = this.labelCount; length > 1; length -= length >> 1) {
       const middle = start + (length >> 1);

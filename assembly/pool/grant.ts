@@ -35,14 +35,7 @@ function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
   return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);
 }
 
-/** For demands that are known to fit. @inline */
-export function grantFitting(worker: Worker, demands: Span<Demand>): Grant {
-  const grant = Span.inScratch<Portion>(demands.length);
-  fillGrant(grant, worker, demands);
-  return grant;
-}
-
-/** The same, into a grant that has the room. */
+/** For demands that are known to fit, into a grant that has the room. */
 export function fillGrant(grant: Grant, worker: Worker, demands: Span<Demand>): void {
   grant.length = 0;
   for (let i = 0; i < demands.length; i++) {
@@ -75,7 +68,7 @@ export function grantRegardless(worker: Worker, demands: Span<Demand>, named: Gr
   return grant;
 }
 
-function devicesOf(grant: Grant, resource: Resource): DeviceSet {
+export function devicesOf(grant: Grant, resource: Resource): DeviceSet {
   for (let i = 0; i < grant.length; i++) {
     if (grant.at(i).resource === resource) return grant.at(i).devices;
   }

@@ -8,6 +8,10 @@ export class Label extends HeldName {
   row: u64;
   /** NaN where the text is not a number. */
   number: f64;
+  /** For min-fragmentation: what its workers have left, and what it costs to use that. */
+  usable: f64;
+  price: f32;
+  isPriced: bool;
   /** Its neighbours among the values of its key that some worker has. */
   previousHeld: Label | null;
   nextHeld: Label | null;

@@ -3,6 +3,7 @@ import { Clause, Selector } from "./clause";
 import { Demand } from "./demand";
 import { Key } from "./label";
 import { Name } from "./names";
+import { Resource } from "./resource";
 import { Axis, SpreadGroup } from "./spread-groups";
 import { Tenant } from "./tenants";
 import { Worker } from "./worker";
@@ -50,6 +51,13 @@ export class Request {
   /** Its message, up to the id. Tasks whose words are the same are alike in every way. */
   words: usize;
   wordBytes: usize;
+
+  demandFor(resource: Resource | null): Demand | null {
+    for (let i = 0; i < this.demands.length; i++) {
+      if (this.demands.at(i).resource === resource) return this.demands.at(i);
+    }
+    return null;
+  }
 
   isLike(other: Request): bool {
     return this.wordBytes === other.wordBytes && memory.compare(this.words, other.words, this.wordBytes) === 0;

@@ -9,8 +9,9 @@ export class Resource extends HeldName {
   unit: i64;
   /** What one unit is worth in units of the finest precision. */
   coarseness: i64;
-  /** No worker has ever had a smaller device of it. 0 if none has had a device. */
+  /** Bounds on the sizes of its devices, which may be loose once workers have gone. 0 while it has none. */
   smallestDevice: i64;
+  largestDevice: i64;
   /** Where in a worker's stocks it was last found. Workers tend to list resources in the same order. */
   positionHint: i32;
 
@@ -33,6 +34,11 @@ export class Resource extends HeldName {
 
   private capacityHigh: i64;
   private capacityLow: i64;
+
+  /** Its scale, in its smallest units. */
+  get scaleAmount(): f64 {
+    return <f64>this.unit * reinterpret<f64>((<u64>(1023 + this.scale)) << 52);
+  }
 
   /** The sum of every finite capacity. */
   get capacity(): Total {

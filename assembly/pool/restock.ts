@@ -175,8 +175,12 @@ function countKind(stock: Stock, change: i32): void {
   else resource.capacity.add(stock.capacity * change);
   if (!devices) return;
   resource.deviceHolders += change;
+  resource.largestDevice = max(resource.largestDevice, devices.size);
   if (devices.size === resource.unit) resource.unitDeviceHolders += change;
   if (resource.smallestDevice === 0 || devices.size < resource.smallestDevice) resource.smallestDevice = devices.size;
+  if (resource.deviceHolders > 0) return;
+  resource.smallestDevice = 0;
+  resource.largestDevice = 0;
 }
 
 /** Adds an empty stock for each part of a grant that has none, and if it does, reserves `nextBytes` for what follows. */

@@ -50,7 +50,7 @@ function findLargestHolders(resource: Resource): void {
     const stock = changetype<Worker>(resource.holders.at(i)).heldStock(resource);
     if (stock.isScored) countHolder(resource, scaleExponent(stock.capacity, resource.unit));
   }
-  if (resource.largestHolders === 0) resource.wantedScale = resource.scale;
+  if (resource.largestHolders === 0) resource.wantedScale = 0;
 }
 
 /** Brings every scale up to date, and reports each resource whose scale it changes. */

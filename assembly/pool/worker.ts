@@ -42,6 +42,10 @@ export class Worker extends Entry {
   roomierSeat: i32;
   /** The claim that holds room on it, or 0. */
   claim: usize;
+  /** For min-fragmentation, as of its last change. */
+  price: f32;
+  leftover: f64;
+  waste: f64;
 
   get isTainted(): bool {
     return this.tagCount > <i32>this.labelCount;

@@ -4,7 +4,7 @@ import { fits } from "../match/consider";
 import { reasonFor, subject } from "../match/explain";
 import { couldTake } from "../match/fit";
 import { settle, standingOf } from "../match/index/upkeep";
-import { policy, scoreOf } from "../match/policy";
+import { policy, prepareToScore, scoreOf } from "../match/policy";
 import { search } from "../match/search";
 import { candidateAt, rankCandidates } from "../match/shortlist";
 import { hasDomains, prepareSpread } from "../match/spread";
@@ -34,6 +34,7 @@ export function scoreRow(): void {
   settle();
   const request = readRequest();
   prepareSpread(request);
+  prepareToScore(request);
   const inOrder = workersInOrder();
   makeRoomInOutbox(inOrder.length);
   for (let i = 0; i < inOrder.length; i++) {

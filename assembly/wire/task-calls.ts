@@ -2,6 +2,8 @@ import * as changes from "../match/changes";
 import { setGround } from "../pack/ground";
 import { openMember, planGroup, reserveFor } from "../pack/group";
 import { Members } from "../pack/members";
+import { optimize } from "../pack/optimize";
+import { Lease } from "../pool/lease";
 import { checkIdIsFree, checkRoomForLeases, findLease, findLeaseById } from "../pool/ledger";
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
@@ -52,6 +54,22 @@ export function placeAll(count: i32): void {
   for (let i = 0; i < count; i++) {
     resetScratch();
     writePlacement(changes.place(readRequest()));
+  }
+  endReservation();
+}
+
+/** The same, placing as much as it can in any order. */
+export function placeAllOptimized(count: i32): void {
+  beginCall();
+  const requests = readRequests(count);
+  makeRoomForGroup(requests);
+  const members = optimize(requests);
+  reserveFor(members);
+  for (let i = 0; i < count; i++) {
+    const member = members.records.at(i);
+    const worker = member.worker;
+    const lease: Lease | null = worker ? changes.open(worker, member.grant, member.request) : null;
+    writePlacement(lease);
   }
   endReservation();
 }

@@ -31,6 +31,7 @@ export interface CoreExports {
 
   place(): void;
   placeAll(count: number): void;
+  placeAllOptimized(count: number): void;
   placeGroup(count: number, strategy: Strategy): number;
   adopt(worker: Address): void;
   resize(lease: number): void;

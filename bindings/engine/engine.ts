@@ -1,7 +1,7 @@
 import { invalid, pastLimit, show, TaskfitError } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { Channel } from "./channel.js";
-import { checkChoice, checkCount, checkFields, checkList, checkName, type Fields } from "./check.js";
+import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName, type Fields } from "./check.js";
 import { readWorkerState } from "./decode.js";
 import { writeDemands, writeNamedDevices } from "./encode-resources.js";
 import { Prepared } from "./encode-task.js";
@@ -100,11 +100,17 @@ export class Engine {
     return channel.readPlacement(id);
   }
 
-  /** The same as `place` on each task in order, in one call to the core. A mistake in any task places none. */
-  placeAll(tasks: Task[]): (Placement | null)[] {
+  /**
+   * The same as `place` on each task in order, in one call to the core. A mistake in any task places none.
+   * With `optimize`, it searches for a way to place more.
+   */
+  placeAll(tasks: Task[], options: { optimize?: boolean } = {}): (Placement | null)[] {
     const channel = this.#channel;
+    const { optimize = false } = checkFields(options, "", ["optimize"], "options");
+    const optimizes = checkBoolean(optimize, "optimize");
     const ids = channel.sendAllToHold(checkList(tasks, "tasks", MAX_BATCH));
-    channel.core.calls.placeAll(ids.length);
+    if (optimizes) channel.core.calls.placeAllOptimized(ids.length);
+    else channel.core.calls.placeAll(ids.length);
     return ids.map((id) => channel.readPlacement(id));
   }
 

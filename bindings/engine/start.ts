@@ -11,6 +11,7 @@ export const POLICIES: ReadonlyMap<Policy, PolicyId> = new Map([
   ["first-fit", PolicyId.FirstFit],
   ["least-loaded", PolicyId.LeastLoaded],
   ["cost-fit", PolicyId.CostFit],
+  ["min-fragmentation", PolicyId.MinFragmentation],
 ]);
 
 export const STRATEGIES: ReadonlyMap<GroupStrategy, Strategy> = new Map([

@@ -16,7 +16,7 @@ export type Condition =
 /** Conditions by label key, which must all hold. A list means any of these. */
 export type Selector = Record<string, Condition | undefined> | Record<string, Condition | undefined>[];
 
-export type Policy = "best-fit" | "first-fit" | "least-loaded" | "cost-fit";
+export type Policy = "best-fit" | "first-fit" | "least-loaded" | "cost-fit" | "min-fragmentation";
 
 export type GroupStrategy = "pack" | "spread" | "strict-pack" | "strict-spread";
 

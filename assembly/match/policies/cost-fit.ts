@@ -9,7 +9,7 @@ import { amountsAbove } from "../index/codes";
 import { Column, Gauge } from "../index/columns";
 import { LANES, Node } from "../index/node";
 import { columnFor } from "../index/upkeep";
-import { Policy, Surcharge } from "../policy";
+import { Bounds, Policy, Surcharge } from "../policy";
 import { roomLeft } from "./best-fit";
 import { fromPoints, toPoints } from "./points";
 
@@ -77,9 +77,12 @@ function atLeast(node: Node): i64 {
 export function costFit(policy: Policy): void {
   const surcharge = permanent<Surcharge>();
   surcharge.exact = exact;
-  surcharge.prepare = prepare;
-  surcharge.estimateLanes = estimateLanes;
-  surcharge.atLeast = atLeast;
+  const bounds = permanent<Bounds>();
+  bounds.prepare = prepare;
+  bounds.estimateLanes = estimateLanes;
+  bounds.atLeast = atLeast;
+  surcharge.prepare = (_request: Request): void => {};
+  surcharge.bounds = bounds;
   policy.standing = roomLeft;
   policy.surcharge = surcharge;
   policy.report = fromPoints;

@@ -1,0 +1,163 @@
+// What the history says that future tasks will leave unused. It is worked out again every so often, and holds between.
+
+import { Devices } from "../../../pool/devices";
+import { Label } from "../../../pool/label";
+import { Resource } from "../../../pool/resource";
+import { Stock } from "../../../pool/stock";
+import { Worker } from "../../../pool/worker";
+import { workers } from "../../../pool/workers";
+import { allocateZeroed, permanent } from "../../../support/heap";
+import { List } from "../../../support/list";
+import { focusResource, history, MAX_CHOICES, MAX_TRACKED, STEPS } from "./history";
+
+/** The chance, against all the requests seen, that no more come to fill a gap. */
+const GIVE_UP = 0.02;
+const MAX_PRICE = 2.0;
+/** How much it counts that large tasks need room left together. */
+const DEVICE_CROWDING = 0.3;
+const PLAIN_CROWDING = 2.5;
+
+/** For each amount free on a device, in steps: how much of it is expected to stay unused. */
+let leftovers: usize = 0;
+/** The shares that have been asked for, in rising order. */
+const shares = permanent<List<i32>>();
+/** The labels that have a price. Each is retained. */
+export const priced = permanent<List<Label>>();
+export let stepsPerUnit: f64 = 0;
+/** What a step costs on an empty worker, falling to 0 as it fills. Large tasks need some workers to be left empty. */
+export let crowding: f64 = 0;
+
+export function startForecast(): void {
+  leftovers = allocateZeroed((STEPS + 1) * sizeof<f64>());
+  shares.makeRoom(STEPS);
+  priced.makeRoom(MAX_CHOICES * 16);
+}
+
+/** @inline */
+function leftoverAt(steps: i32): f64 {
+  return load<f64>(leftovers + <usize>steps * sizeof<f64>());
+}
+
+/** @inline */
+export function leftoverOf(free: i64): f64 {
+  return leftoverAt(min(<i32>(<f64>max(free, 0) * stepsPerUnit + 1e-6), STEPS));
+}
+
+/** A device that nothing has touched can also go to a task that wants a whole one. @inline */
+export function leftoverOnDevice(devices: Devices, free: i64): f64 {
+  return free === devices.size ? min(leftoverOf(free), leftoverAt(STEPS)) : leftoverOf(free);
+}
+
+export function leftoverIn(stock: Stock): f64 {
+  const devices = stock.devices;
+  if (!devices) return leftoverOf(stock.free);
+  let sum: f64 = 0;
+  for (let device = 0; device < devices.count; device++) sum += leftoverOnDevice(devices, devices.free(device));
+  return sum;
+}
+
+/** A gap takes the next share that comes, of those that would leave less unused than waiting is expected to. */
+function expectedLeftover(gap: i32, giveUp: f64): f64 {
+  let mean = <f64>gap;
+  for (let previous = Infinity; mean < previous; ) {
+    let weight = giveUp;
+    let sum = giveUp * gap;
+    for (let i = 0; i < shares.length && shares.at(i) <= gap; i++) {
+      const after = leftoverAt(gap - shares.at(i));
+      const requests = after < mean ? history.requestsFor(shares.at(i)) : 0;
+      weight += requests;
+      sum += requests * after;
+    }
+    previous = mean;
+    mean = min(sum / weight, mean);
+  }
+  return mean;
+}
+
+function forecastLeftovers(): void {
+  let requests: f64 = 0;
+  for (let share = 1; share <= STEPS; share++) requests += history.requestsFor(share);
+  shares.length = 0;
+  for (let share = 1; share <= STEPS; share++) {
+    if (history.requestsFor(share) > requests * 1e-6) shares.push(share);
+  }
+  for (let gap = 1; gap <= STEPS; gap++) {
+    store<f64>(leftovers + <usize>gap * sizeof<f64>(), requests > 0 ? expectedLeftover(gap, requests * GIVE_UP) : 0);
+  }
+}
+
+function forecastSupport(focusAsked: f64): void {
+  for (let i = 0; i < MAX_TRACKED; i++) {
+    const tracked = history.tracked(i);
+    const isNeeded = tracked !== history.focus && tracked.askedWithFocus > 0;
+    tracked.supports = isNeeded ? (focusAsked * stepsPerUnit) / tracked.askedWithFocus : 0;
+  }
+}
+
+function listPriced(): void {
+  while (priced.length > 0) {
+    const label = priced.pop();
+    label.price = 0;
+    label.isPriced = false;
+    label.release();
+  }
+  for (let c = 0; c < MAX_CHOICES; c++) {
+    for (let i = 0; i < history.choice(c).labelCount; i++) addPriced(history.choice(c).labelAt(i));
+  }
+}
+
+export function addPriced(label: Label): void {
+  if (label.isPriced) return;
+  label.isPriced = true;
+  label.usable = 0;
+  label.retain();
+  priced.push(label);
+}
+
+/** Adds up what is usable under each label, and returns the sum over all workers. Whole steps add up alike in any order. */
+function countUsable(): f64 {
+  let total: f64 = 0;
+  for (let w = 0; w < workers.length; w++) {
+    const worker = workers.at(w);
+    const stock = focusStock(worker);
+    const usable = stock ? floor(max(<f64>stock.free * stepsPerUnit - leftoverIn(stock), 0)) : 0;
+    total += usable;
+    for (let i = 0; i < <i32>worker.labelCount; i++) worker.tagAt(i).label.usable += usable;
+  }
+  return total;
+}
+
+/** A label is dear where the tasks that insist on it are a larger part of the demand than it is of what is left. */
+function forecastPrices(focusAsked: f64): void {
+  listPriced();
+  const total = priced.length > 0 ? countUsable() : 0;
+  for (let c = 0; c < MAX_CHOICES && focusAsked > 0; c++) {
+    const choice = history.choice(c);
+    let usable: f64 = 0;
+    for (let i = 0; i < choice.labelCount; i++) usable += choice.labelAt(i).usable;
+    const price = (choice.asked / focusAsked) * (total / max(usable, 1));
+    for (let i = 0; i < choice.labelCount; i++)
+      choice.labelAt(i).price = <f32>min(choice.labelAt(i).price + price, MAX_PRICE);
+  }
+}
+
+/** @inline */
+export function focusStock(worker: Worker): Stock | null {
+  const resource = focusResource();
+  if (!resource) return null;
+  const stock = worker.stockOf(resource);
+  return stock && stock.isScored ? stock : null;
+}
+
+export function makeForecast(): void {
+  const focus = history.focus;
+  if (!focus) return;
+  stepsPerUnit = STEPS / history.fullSize;
+  const resource = changetype<Resource>(focus.resource);
+  const scale = resource.scaleAmount;
+  const weight = resource.deviceHolders > 0 ? DEVICE_CROWDING : PLAIN_CROWDING;
+  crowding = focus.askedWithFocus > 0 ? (weight * history.bulk) / focus.askedWithFocus / scale : 0;
+  forecastLeftovers();
+  forecastSupport(focus.askedWithFocus);
+  forecastPrices(focus.askedWithFocus);
+}

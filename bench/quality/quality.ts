@@ -1,0 +1,21 @@
+// npm run bench:quality -- DATA_FOLDER [TABLE]...
+// The folder has openb/ and vbp/. docs/policies.md says where they come from.
+
+import { formatTable } from "../../bindings/cli/report.js";
+import { changeTable, timeTable, traceTable } from "./packing.js";
+import { SEEDS } from "./trace.js";
+
+const TABLES = new Map<string, (folder: string) => string[][]>([
+  ["trace", (folder) => traceTable(folder, SEEDS)],
+  ["change", (folder) => changeTable(folder, SEEDS.slice(0, 3))],
+  ["time", timeTable],
+]);
+
+const [folder, ...chosen] = process.argv.slice(2);
+if (folder === undefined || chosen.some((name) => !TABLES.has(name))) {
+  console.error(`Usage: npm run bench:quality -- DATA_FOLDER [${[...TABLES.keys()].join(" | ")}]...`);
+  process.exit(2);
+}
+for (const [name, table] of TABLES) {
+  if (chosen.length === 0 || chosen.includes(name)) console.log(`${name}\n${formatTable(table(folder))}\n`);
+}
