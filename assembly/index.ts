@@ -5,7 +5,7 @@ export { unpinNames } from "./pool/names";
 export { sendToBack, sumAmounts } from "./wire/compat-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
 export { candidates, explain, scoreRow } from "./wire/query-calls";
-export { attachQueue, closeLine, joinLine, nextStart, setTurn, startLine } from "./wire/queue-calls";
+export { attachQueue, closeId, closeLine, joinLine, nextStart, openId, setTurn, startLine } from "./wire/queue-calls";
 export {
   bindPin,
   inboxAddress,
@@ -22,7 +22,7 @@ export {
 export {
   adopt,
   describeLease,
-  leaseOfId,
+  holderOfId,
   place,
   placeAll,
   placeAllOptimized,

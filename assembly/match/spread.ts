@@ -52,13 +52,19 @@ export function prepareSpread(request: Request): void {
   for (let i = 0; i < request.spreads.length; i++) prepareRule(request.spreads.at(i), request);
 }
 
+/** Counts the workers that `brokenRule` has turned down for a full domain. It may wrap. */
+export let spreadRefusals = 0;
+
 /** The first rule that keeps the task off the worker. */
 export function brokenRule(worker: Worker, request: Request): SpreadRule | null {
   for (let i = 0; i < request.spreads.length; i++) {
     const rule = request.spreads.at(i);
     const axis = rule.axis;
     const domain = domainOf(worker, rule.key);
-    if (!domain || (axis && axis.countIn(domain) >= rule.mostInDomain)) return rule;
+    if (!domain) return rule;
+    if (!axis || axis.countIn(domain) < rule.mostInDomain) continue;
+    spreadRefusals++;
+    return rule;
   }
   return null;
 }

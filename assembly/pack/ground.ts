@@ -3,13 +3,14 @@
 import { fits } from "../match/consider";
 import { prepareSpread } from "../match/spread";
 import { Claim, Claimant, claimOn } from "../pool/claim";
-import { grantRegardless, Portion } from "../pool/grant";
+import { Grant, grantRegardless, Portion } from "../pool/grant";
 import { newestLease } from "../pool/lease";
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { permanent } from "../support/heap";
 import { rewindScratch, scratchMark } from "../support/scratch";
 import { Span } from "../support/span";
+import { lacksOnlyDevices } from "./device-choices";
 import { setSuspended, take, trialMark, undoTo } from "./trial";
 
 @unmanaged
@@ -42,15 +43,29 @@ export function mayClaim(claimant: Claimant, worker: Worker): bool {
   const claim = claimOn(worker);
   if (worker.draining || !claim) return !worker.draining;
   const holder = claim.claimant;
+  if (holder === claimant) return true;
   if (holder.priority !== claimant.priority) return holder.priority < claimant.priority;
   return claimant.requests.length > 1 && claimant.turn < holder.turn;
+}
+
+/** The emptiest device may have a share that never ends, so a claim that has waited in vain holds them all. */
+function widenToAllDevices(worker: Worker, grant: Grant): void {
+  for (let i = 0; i < grant.length; i++) {
+    const portion = grant.at(i);
+    const devices = worker.heldStock(portion.resource).devices;
+    if (!devices) continue;
+    portion.amount = (portion.amount / <i64>popcnt(portion.devices)) * devices.count;
+    portion.devices = devices.all;
+  }
 }
 
 export function takeClaimedRoom(worker: Worker, claim: Claim): void {
   const requests = claim.claimant.requests;
   for (let i = 0; i < requests.length; i++) {
     if (claim.workerFor(i) !== worker) continue;
-    const grant = grantRegardless(worker, requests.at(i).demands, Span.empty<Portion>(), false);
+    const demands = requests.at(i).demands;
+    const grant = grantRegardless(worker, demands, Span.empty<Portion>(), false);
+    if (claim.claimant.rests > 0 && lacksOnlyDevices(worker, requests.at(i))) widenToAllDevices(worker, grant);
     take(worker, grant, null);
   }
 }
@@ -81,10 +96,16 @@ export function enter(worker: Worker): void {
   heedClaim(worker);
 }
 
-function isWithinQuota(worker: Worker, request: Request): bool {
+/** Counts the workers that `isWithinQuota` has turned down. It may wrap. */
+export let quotaRefusals = 0;
+
+/** Whole devices count for more on some workers than on others. The worker must have every resource. */
+export function isWithinQuota(worker: Worker, request: Request): bool {
   for (let i = 0; i < request.demands.length && request.tenant.hasQuota; i++) {
     const demand = request.demands.at(i);
-    if (demand.totalOn(worker.heldStock(demand.resource)) > request.tenant.allowance(demand.resource)) return false;
+    if (demand.totalOn(worker.heldStock(demand.resource)) <= request.tenant.allowance(demand.resource)) continue;
+    quotaRefusals++;
+    return false;
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // Room that is held for a waiting task. Only the queue heeds it: the ledger and the engine's own answers do not.
 
-import { allocate, free } from "../support/heap";
+import { allocate, free, permanent } from "../support/heap";
+import { List } from "../support/list";
 import { Span } from "../support/span";
 import { Name } from "./names";
 import { Request } from "./request";
@@ -15,9 +16,16 @@ export class Claimant extends Name {
   turn: f64;
   requests: Span<Request>;
   firstClaim: Claim | null;
+  /** Its position in `claimants`. */
+  seat: i32;
+  /** How often it has waited on its claims in vain. */
+  rests: i32;
 }
 
-/** One way for the claimant to start once these workers have room. A worker has one claim at most. A worker for each request follows. */
+/** Those that have claims. */
+export const claimants = permanent<List<Claimant>>();
+
+/** One way for the claimant to start once these workers have room. A worker heeds one claim, the first. A worker for each request follows. */
 @unmanaged
 export class Claim {
   claimant: Claimant;
@@ -33,7 +41,7 @@ export class Claim {
 
   setWorker(request: i32, worker: Worker): void {
     store<Worker>(changetype<usize>(this) + Claim.bytes(request), worker);
-    worker.claim = changetype<usize>(this);
+    if (!worker.claim) worker.claim = changetype<usize>(this);
   }
 }
 
@@ -43,7 +51,12 @@ export function claimOn(worker: Worker): Claim | null {
 
 /** The caller sets its workers. */
 export function addClaim(claimant: Claimant): Claim {
+  claimants.makeRoom(1);
   const claim = changetype<Claim>(allocate(Claim.bytes(claimant.requests.length)));
+  if (!claimant.firstClaim) {
+    claimant.seat = claimants.length;
+    claimants.push(claimant);
+  }
   claim.claimant = claimant;
   claim.next = claimant.firstClaim;
   claimant.firstClaim = claim;
@@ -52,6 +65,7 @@ export function addClaim(claimant: Claimant): Claim {
 
 /** `used` is a worker that gains nothing, as the claimant has just taken that room. */
 export function dropClaims(claimant: Claimant, used: Worker | null): void {
+  if (claimant.firstClaim) claimants.swapRemove(claimant.seat).seat = claimant.seat;
   for (let claim = claimant.firstClaim; claim; claim = claimant.firstClaim) {
     claimant.firstClaim = claim.next;
     for (let i = 0; i < claimant.requests.length; i++) {

@@ -39,10 +39,12 @@ export class Holding {
   }
 }
 
-/** The id that a held task was given. */
+/** The id of a task that is held, or that waits in the queue. */
 @unmanaged
 export class TaskId extends Name {
-  lease: Lease;
+  lease: Lease | null;
+  /** While it waits, the bindings' number for its ticket. */
+  ticket: i32;
 }
 
 /** One task on one worker. Its holdings follow the record. */

@@ -35,9 +35,8 @@ export function findLease(number: u64): Lease | null {
   return lease;
 }
 
-export function findLeaseById(text: usize): Lease | null {
-  const id = findName(NameKind.TaskId, null, text);
-  return id ? changetype<TaskId>(id).lease : null;
+export function findId(text: usize): TaskId | null {
+  return changetype<TaskId | null>(findName(NameKind.TaskId, null, text));
 }
 
 export function checkRoomForLeases(count: i32): void {

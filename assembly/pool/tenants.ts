@@ -8,12 +8,23 @@ import { Resource } from "./resource";
 import { Total } from "./total";
 import { poolVersion } from "./watch";
 
+let quotaAlarm = false;
+
+/** Whether an allowance has fallen below its `alarmBelow` since this was last asked. */
+export function takeQuotaAlarm(): bool {
+  const hasRung = quotaAlarm;
+  quotaAlarm = false;
+  return hasRung;
+}
+
 /** One tenant's use of one resource. */
 @unmanaged
 export class Account extends Pair {
   holdings: i32;
   hasQuota: bool;
   nextQuota: Account | null;
+  /** 0 for no alarm. It rings once. */
+  alarmBelow: i64;
   private usedHigh: i64;
   private usedLow: i64;
   private quotaHigh: i64;
@@ -77,6 +88,10 @@ export class Tenant extends Name {
     account.used.add(amount * sign);
     account.holdings += sign;
     this.version++;
+    if (account.alarmBelow > 0 && account.allowance < account.alarmBelow) {
+      account.alarmBelow = 0;
+      quotaAlarm = true;
+    }
     if (account.holdings === 0 && !account.hasQuota) closeAccount(account);
   }
 

@@ -2,7 +2,6 @@ import { allocate, free } from "../support/heap";
 import { Request } from "./request";
 import { Membership } from "./spread-groups";
 import { DEFAULT_TENANT, Tenant } from "./tenants";
-import { noteOpening } from "./watch";
 import { Worker } from "./worker";
 
 /** What a lease remembers of its task for the queue and for spread rules. Most leases need none. Its memberships follow. */
@@ -73,8 +72,6 @@ export function createTerms(request: Request, worker: Worker): Terms {
   const terms = writeTerms(allocate(termsBytes(request)), request, worker);
   terms.joinGroups();
   terms.tenant.retain();
-  // The emptiest domain may now be fuller, which lets others grow.
-  if (terms.groupCount > 0) noteOpening();
   for (let i = 0; i < terms.groupCount; i++) {
     terms.membership(i).group.retain();
     terms.membership(i).group.version++;

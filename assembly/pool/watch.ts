@@ -8,7 +8,7 @@ import { Worker } from "./worker";
 export let isWatched = false;
 /** The workers that may have gained room. It always has the capacity for every worker. */
 export const roomier = permanent<List<Worker>>();
-/** Rises whenever something that could not start may now be able to. */
+/** Rises whenever one may have. */
 export let openings: u32 = 0;
 /** Rises whenever a worker is added, changed or removed. */
 export let poolVersion: u32 = 0;
@@ -17,13 +17,8 @@ export function startWatching(): void {
   isWatched = true;
 }
 
-export function noteOpening(): void {
-  openings++;
-}
-
 export function notePoolChanged(): void {
   poolVersion++;
-  openings++;
 }
 
 /** Call when there are about to be so many workers. */

@@ -2,7 +2,7 @@
 
 import { Tenant } from "../pool/tenants";
 import { openings } from "../pool/watch";
-import { allocateZeroed, free, permanent } from "../support/heap";
+import { allocateZeroed, canSpare, free, permanent } from "../support/heap";
 import { List } from "../support/list";
 import { heapify, siftDown } from "../support/sort";
 import { Line } from "./line";
@@ -13,12 +13,16 @@ export class Desk {
   priority: f64;
   /** Tasks with an earlier turn than this have been passed often enough to claim room. */
   impatientBelow: f64;
-  /** Earlier lines have been found blocked since the last opening. */
-  private resumeTurn: f64;
-  private resumeOpenings: u32;
+  /** That of the latest task to join it. */
+  lastTurn: f64;
   tenant: Tenant;
-  /** How many of its lines are resting. */
-  resting: i32;
+  /** The count of openings when none of its blocked lines could use the new room. */
+  spentAt: u32;
+  /** How many of its lines are resting on a claim. */
+  claimants: i32;
+  /** Tasks have lost patience since it last claimed room. The first may do so even if shares have put it behind since. */
+  isOwedRoom: bool;
+  private padding: u32;
 
   get lines(): LineTree {
     return changetype<LineTree>(changetype<usize>(this) + offsetof<Desk>());
@@ -29,28 +33,26 @@ export class Desk {
     return changetype<List<f64>>(changetype<usize>(this.lines) + offsetof<LineTree>());
   }
 
-  get firstOpenTurn(): f64 {
-    return this.resumeOpenings === openings ? this.resumeTurn : 0;
+  /** Above 0 if its tasks go before the other's, and 0 if their turns decide. */
+  leadOver(other: Desk): f64 {
+    if (this === other || this.priority !== other.priority) return this.priority - other.priority;
+    return other.tenant.dominantShare - this.tenant.dominantShare;
   }
 
-  resumeFrom(turn: f64): void {
-    this.resumeTurn = turn;
-    this.resumeOpenings = openings;
-  }
-
-  /** Notes that a start has passed every task here with an earlier turn. The list must have room. */
+  /** Notes that a start has passed every task here with an earlier turn, if there is the memory. */
   notePassed(turn: f64, patience: f64): void {
     if (turn <= this.impatientBelow) return;
     const passes = this.passes;
     const isLater = (a: f64, b: f64): bool => a > b;
     if (passes.length < patience) {
-      passes.push(turn);
+      if (canSpare(<u64>(passes.length + 1) * 4 * sizeof<f64>())) passes.push(turn);
       if (passes.length < patience) return;
       heapify<f64>(passes.data, passes.length, isLater);
     } else {
       passes.set(0, turn);
       siftDown<f64>(passes.data, passes.length, 0, isLater);
     }
+    this.isOwedRoom = this.isOwedRoom || passes.at(0) > this.impatientBelow;
     this.impatientBelow = passes.at(0);
   }
 }
@@ -62,11 +64,6 @@ export const desks = permanent<List<Desk>>();
 
 export function deskOf(line: Line): Desk {
   return changetype<Desk>(line.desk);
-}
-
-/** Call when a line's turn, state or rest has changed. */
-export function refresh(line: Line): void {
-  deskOf(line).lines.update(line);
 }
 
 /** Where the desk is, or would go. */
@@ -86,7 +83,7 @@ function positionOf(priority: f64, tenant: Tenant): i32 {
   return start;
 }
 
-/** Finds or makes a desk, with room for one more line. */
+/** Finds or makes a desk. */
 export function openDesk(priority: f64, tenant: Tenant, patience: f64): Desk {
   const position = positionOf(priority, tenant);
   if (position === desks.length || desks.at(position).priority !== priority || desks.at(position).tenant !== tenant) {
@@ -94,26 +91,18 @@ export function openDesk(priority: f64, tenant: Tenant, patience: f64): Desk {
     const desk = changetype<Desk>(allocateZeroed(DESK_BYTES));
     desk.priority = priority;
     desk.tenant = tenant;
+    desk.spentAt = openings - 1;
     desk.impatientBelow = patience === 0 ? Infinity : 0;
     tenant.retain();
     desks.insert(position, desk);
   }
-  desks.at(position).lines.makeRoom();
   return desks.at(position);
 }
 
 export function closeIfEmpty(desk: Desk): void {
-  if (desk.lines.size > 0) return;
+  if (!desk.lines.isEmpty) return;
   desks.removeAt(positionOf(desk.priority, desk.tenant));
-  desk.lines.dispose();
   desk.passes.dispose();
   desk.tenant.release();
   free(changetype<usize>(desk), DESK_BYTES);
-}
-
-/** The position after the last desk with the priority of the one at `start`. */
-export function endOfPriority(start: i32): i32 {
-  let end = start + 1;
-  while (end < desks.length && desks.at(end).priority === desks.at(start).priority) end++;
-  return end;
 }

@@ -1,170 +1,196 @@
-// A desk's lines, as the leaves of an 8-way tree in one array. Each node sums up the lines below it, so a
-// search for the earliest line that passes a filter skips most of them.
+// A desk's lines, as the leaves of a crit-bit tree over the Z-order of their marks. Lines that need much the same
+// sit together, so a node's lowest marks rule out whole regions, and its earliest turns lead to the first line of
+// the rest. The shape of the tree depends on the marks alone: it is never rebalanced or rebuilt.
 
 import { allocate, free } from "../support/heap";
 import { Line, State } from "./line";
-import { marksOf } from "./marks";
+import { Filter, gauges, MARKS, MARKS_BYTES, Marks } from "./marks";
 
-const FAN = 8;
+/** The sets of lines that a search can ask for. */
+export enum Among {
+  /** Those that may fit any worker. */
+  Open = 0,
+  /** Those that need new room. */
+  Blocked = 1,
+  Claiming = 2,
+  ClaimingGangs = 3,
+}
 
+/** A rank names one bit of a key: first the marks' highest bits, then their next, and last the line's address. */
+const RANKS_PER_BIT = 8;
+const FIRST_ADDRESS_RANK = 64 * RANKS_PER_BIT;
+const LEAF = i32.MAX_VALUE;
+
+const TURNS_BYTES: usize = 32;
+export const NODE_BYTES = offsetof<Node>() + TURNS_BYTES + MARKS_BYTES;
+
+/** After its fields come the earliest turn below it in each set, and the lowest marks. */
 @unmanaged
-class Summary {
-  /** The lowest of each. */
-  marks: v128;
-  firstTurn: f64;
-  /** Of the lines that may claim room. */
-  firstClaimingTurn: f64;
-  lastTurn: f64;
-  /** In a leaf. */
-  line: Line | null;
-  private padding: u32;
+class Node {
+  /** In a leaf, its line. */
+  low: Node;
+  high: Node;
+  parent: Node | null;
+  /** The first bit in which the keys below it differ. */
+  rank: i32;
 
-  clear(): void {
-    this.marks = i16x8.splat(i16.MAX_VALUE);
-    this.firstTurn = Infinity;
-    this.firstClaimingTurn = Infinity;
-    this.lastTurn = -Infinity;
-    this.line = null;
+  private get turns(): usize {
+    return changetype<usize>(this) + offsetof<Node>();
+  }
+
+  get marks(): Marks {
+    return changetype<Marks>(this.turns + TURNS_BYTES);
+  }
+
+  turn(among: Among): f64 {
+    return load<f64>(this.turns + <usize>among * sizeof<f64>());
+  }
+
+  setTurn(among: Among, isAmong: bool, turn: f64): void {
+    store<f64>(this.turns + <usize>among * sizeof<f64>(), isAmong ? turn : Infinity);
+  }
+
+  /** Works out so many bytes of its turns and marks again. Returns whether they changed. */
+  summarise(bytes: usize): bool {
+    let changes = f64x2.splat(0);
+    for (let at: usize = 0; at < bytes; at += sizeof<v128>()) {
+      const lowest = f64x2.pmin(v128.load(this.low.turns + at), v128.load(this.high.turns + at));
+      changes = v128.or(changes, v128.xor(lowest, v128.load(this.turns + at)));
+      v128.store(this.turns + at, lowest);
+    }
+    return v128.any_true(changes);
+  }
+
+  /** For a leaf. */
+  bitAt(rank: i32): bool {
+    if (rank >= FIRST_ADDRESS_RANK) return <i32>(changetype<u32>(this.low) << (rank - FIRST_ADDRESS_RANK)) < 0;
+    return reinterpret<i64>(this.marks.at(rank % RANKS_PER_BIT)) << (rank / RANKS_PER_BIT) < 0;
+  }
+
+  childToward(leaf: Node): Node {
+    return leaf.bitAt(this.rank) ? this.high : this.low;
   }
 }
 
+function firstDifference(leaf: Node, other: Node): i32 {
+  let rank = FIRST_ADDRESS_RANK + <i32>clz(changetype<u32>(leaf.low) ^ changetype<u32>(other.low));
+  for (let i = 0; i < MARKS; i++) {
+    const difference = reinterpret<u64>(leaf.marks.at(i)) ^ reinterpret<u64>(other.marks.at(i));
+    if (difference) rank = min(rank, <i32>clz(difference) * RANKS_PER_BIT + i);
+  }
+  return rank;
+}
+
+function summariseAbove(node: Node, bytes: usize): void {
+  let parent = node.parent;
+  while (parent && parent.summarise(bytes)) parent = parent.parent;
+}
+
+/** Call when a line's turn, state or rest has changed. */
+export function refresh(line: Line): void {
+  const leaf = changetype<Node>(line.leaf);
+  const state = line.state;
+  leaf.setTurn(Among.Open, state !== State.Blocked && state !== State.Parked, line.turn);
+  leaf.setTurn(Among.Blocked, state === State.Blocked, line.turn);
+  leaf.setTurn(Among.Claiming, !line.isResting, line.turn);
+  leaf.setTurn(Among.ClaimingGangs, !line.isResting && line.requests.length > 1, line.turn);
+  summariseAbove(leaf, TURNS_BYTES);
+}
+
 /** The present search. */
-let filter = i16x8.splat(0);
-let fromTurn: f64 = 0;
+let sought = Among.Open;
+let filter = changetype<Filter>(0);
 let belowTurn: f64 = 0;
-let turnOffset: usize = 0;
 let accepts: (line: Line) => bool = (_line: Line): bool => false;
 let found: Line | null = null;
+
+function searchFrom(start: Node): void {
+  let node = start;
+  while (node.turn(sought) < belowTurn && filter.passes(node.marks)) {
+    if (node.rank === LEAF) {
+      const line = changetype<Line>(node.low);
+      if (!accepts(line)) return;
+      found = line;
+      belowTurn = line.turn;
+      return;
+    }
+    const lowIsEarlier = node.low.turn(sought) < node.high.turn(sought);
+    searchFrom(select(node.low, node.high, lowIsEarlier));
+    node = select(node.high, node.low, lowIsEarlier);
+  }
+}
 
 /** All zeros is an empty one. */
 @unmanaged
 export class LineTree {
-  size: i32;
-  private nodes: usize;
-  private firstLeaf: i32;
-  private capacity: i32;
-  /** Leaves are used in order, which keeps lines that came together together. */
-  private used: i32;
+  private root: Node | null;
 
-  get lastTurn(): f64 {
-    return this.node(0).lastTurn;
+  get isEmpty(): bool {
+    return !this.root;
   }
 
-  /** After this, `add` needs no memory. */
-  makeRoom(): void {
-    if (this.used < this.capacity) return;
-    const oldNodes = this.nodes;
-    const oldBytes = this.bytes;
-    const oldLeaves = changetype<usize>(this.node(this.firstLeaf));
-    const oldUsed = this.used;
-    this.allocateFor(this.size * 2);
-    for (let leaf = 0; leaf < oldUsed; leaf++) {
-      const line = changetype<Summary>(oldLeaves + <usize>leaf * offsetof<Summary>()).line;
-      if (line) this.add(line);
-    }
-    free(oldNodes, oldBytes);
-  }
-
+  /** It takes two blocks of `NODE_BYTES` at most, and `remove` gives as many back. */
   add(line: Line): void {
-    line.leaf = this.firstLeaf + this.used++;
-    this.size++;
-    this.update(line);
-  }
-
-  /** Call when a line's turn, state or rest has changed. */
-  update(line: Line): void {
-    const leaf = this.node(line.leaf);
-    leaf.line = line;
-    leaf.marks = marksOf(line);
-    leaf.firstTurn = line.turn;
-    leaf.lastTurn = line.turn;
-    leaf.firstClaimingTurn = line.isResting || line.state === State.OverQuota ? Infinity : line.turn;
-    this.summariseAbove(line.leaf);
+    const leaf = changetype<Node>(allocate(NODE_BYTES));
+    leaf.low = changetype<Node>(line);
+    leaf.parent = null;
+    leaf.rank = LEAF;
+    leaf.marks.setToNeeds(line.requests);
+    line.leaf = changetype<usize>(leaf);
+    line.gaugeCount = <u8>gauges.length;
+    refresh(line);
+    if (this.root) this.graft(leaf);
+    else this.root = leaf;
   }
 
   remove(line: Line): void {
-    this.node(line.leaf).clear();
-    this.size--;
-    this.summariseAbove(line.leaf);
+    const leaf = changetype<Node>(line.leaf);
+    const fork = leaf.parent;
+    if (fork) this.replace(fork, fork.low === leaf ? fork.high : fork.low);
+    else this.root = null;
+    free(changetype<usize>(fork), NODE_BYTES);
+    free(line.leaf, NODE_BYTES);
   }
 
-  dispose(): void {
-    free(this.nodes, this.bytes);
+  /** @inline */
+  hasAny(among: Among, below: f64): bool {
+    const root = this.root;
+    return root !== null && root.turn(among) < below;
   }
 
-  /** The earliest line from one turn and below another that passes the filter and is accepted. */
-  earliest(passing: v128, from: f64, below: f64, isClaiming: bool, accept: (line: Line) => bool): Line | null {
-    filter = passing;
-    fromTurn = from;
+  /** The earliest line below a turn that passes the filter and is accepted. The tree must have some. */
+  earliest(among: Among, below: f64, passing: Filter, accept: (line: Line) => bool): Line | null {
+    sought = among;
     belowTurn = below;
-    turnOffset = isClaiming ? offsetof<Summary>("firstClaimingTurn") : offsetof<Summary>("firstTurn");
+    filter = passing;
     accepts = accept;
     found = null;
-    if (mayHold(this.node(0))) this.searchBelow(0);
+    searchFrom(changetype<Node>(this.root));
     return found;
   }
 
-  private searchBelow(parent: i32): void {
-    for (let child = parent * FAN + 1; child <= parent * FAN + FAN; child++) {
-      const node = this.node(child);
-      if (!mayHold(node)) continue;
-      const line = node.line;
-      if (!line) {
-        this.searchBelow(child);
-      } else if (accepts(line)) {
-        found = line;
-        belowTurn = line.turn;
-      }
-    }
+  private graft(leaf: Node): void {
+    let sibling = changetype<Node>(this.root);
+    while (sibling.rank !== LEAF) sibling = sibling.childToward(leaf);
+    const rank = firstDifference(leaf, sibling);
+    while (sibling.parent && changetype<Node>(sibling.parent).rank > rank) sibling = changetype<Node>(sibling.parent);
+
+    const fork = changetype<Node>(allocate(NODE_BYTES));
+    fork.rank = rank;
+    fork.low = leaf.bitAt(rank) ? sibling : leaf;
+    fork.high = leaf.bitAt(rank) ? leaf : sibling;
+    fork.summarise(TURNS_BYTES + MARKS_BYTES);
+    this.replace(sibling, fork);
+    sibling.parent = fork;
+    leaf.parent = fork;
   }
 
-  private get bytes(): usize {
-    return <usize>(this.firstLeaf + this.capacity) * offsetof<Summary>();
+  private replace(old: Node, node: Node): void {
+    const parent = old.parent;
+    node.parent = parent;
+    if (!parent) this.root = node;
+    else if (parent.low === old) parent.low = node;
+    else parent.high = node;
+    summariseAbove(node, TURNS_BYTES + MARKS_BYTES);
   }
-
-  private node(index: i32): Summary {
-    return changetype<Summary>(this.nodes + <usize>index * offsetof<Summary>());
-  }
-
-  private allocateFor(lines: i32): void {
-    const capacity = (lines / FAN + 1) * FAN;
-    let firstLeaf = 1;
-    while (firstLeaf * (FAN - 1) + 1 < capacity) firstLeaf = firstLeaf * FAN + 1;
-    this.nodes = allocate(<usize>(firstLeaf + capacity) * offsetof<Summary>());
-    this.firstLeaf = firstLeaf;
-    this.capacity = capacity;
-    this.used = 0;
-    this.size = 0;
-    for (let index = 0; index < firstLeaf + capacity; index++) this.node(index).clear();
-  }
-
-  private summariseAbove(leaf: i32): void {
-    for (let index = leaf; index > 0; ) {
-      index = (index - 1) >> 3;
-      this.summarise(index);
-    }
-  }
-
-  private summarise(parent: i32): void {
-    let marks = i16x8.splat(i16.MAX_VALUE);
-    let firstTurns = f64x2.splat(Infinity);
-    let lastTurn = f64x2.splat(-Infinity);
-    for (let child = parent * FAN + 1; child <= parent * FAN + FAN; child++) {
-      const address = changetype<usize>(this.node(child));
-      marks = i16x8.min_s(marks, this.node(child).marks);
-      firstTurns = f64x2.pmin(firstTurns, v128.load(address, offsetof<Summary>("firstTurn")));
-      lastTurn = f64x2.pmax(lastTurn, v128.load64_zero(address, offsetof<Summary>("lastTurn")));
-    }
-    this.node(parent).marks = marks;
-    v128.store(changetype<usize>(this.node(parent)), firstTurns, offsetof<Summary>("firstTurn"));
-    this.node(parent).lastTurn = f64x2.extract_lane(lastTurn, 0);
-  }
-}
-
-/** @inline */
-function mayHold(node: Summary): bool {
-  const isEarlyEnough = load<f64>(changetype<usize>(node) + turnOffset) < belowTurn;
-  return <bool>(
-    (<i32>isEarlyEnough & <i32>(node.lastTurn >= fromTurn) & <i32>!v128.any_true(i16x8.gt_s(node.marks, filter)))
-  );
 }

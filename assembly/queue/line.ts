@@ -6,11 +6,16 @@ import { Strategy } from "../protocol";
 export enum State {
   /** It may fit anywhere. */
   Untried = 0,
-  /** It fits none of the workers but those that have gained room since. */
-  Blocked = 1,
+  /** The same, once its quota allows. */
+  OverQuota = 1,
+  /** It fits none of the workers but those that have gained room since it was tried. */
+  Blocked = 2,
   /** The same, and one of those holds room for it. */
-  Awaited = 2,
-  OverQuota = 3,
+  Awaited = 3,
+  /** It fits none of those either, and is left out of searches until another gains room. */
+  Parked = 4,
+  /** It was kept from room by a spread rule, or by a quota on devices of unknown size. */
+  Restless = 5,
 }
 
 /**
@@ -19,27 +24,29 @@ export enum State {
  */
 @unmanaged
 export class Line extends Claimant {
-  /** How many starts there had been when it last tried to claim room. */
-  restingSince: f64;
+  state: State;
+  tenant: Tenant;
   /** The bindings' number for it. */
   slot: i32;
   strategy: Strategy;
-  state: State;
-  tenant: Tenant;
-  /** Its desk, and its leaf there. */
+  /** Its desk, its leaf there, and how many gauges there were when that was marked. */
   desk: usize;
-  leaf: i32;
+  leaf: usize;
+  gaugeCount: u8;
+  /** It has claimed room, or tried to, and waits some rounds before it does again. */
+  isResting: bool;
   /** The block that holds its requests. */
   block: usize;
   blockBytes: usize;
-  /** Something other than room can let it start: its spread rules, or a quota on devices of unknown size. */
-  isRestless: bool;
-  /** Its `circumstances` when it was found blocked. */
-  blockedIn: u32;
-  /** It has claimed room, or tried to, and waits a while before it does again. */
-  isResting: bool;
+  /** Its `circumstances` and the count of openings, when it was last tried. */
+  triedIn: u32;
+  triedAt: u32;
+  nextParked: Line | null;
   previousResting: Line | null;
   nextResting: Line | null;
+  roundsLeft: i32;
+  /** How many starts there had been when its present round began. */
+  restingSince: f64;
 
   /** Changes whenever what a restless line waits for may have. */
   get circumstances(): u32 {
@@ -51,20 +58,8 @@ export class Line extends Claimant {
     return sum;
   }
 
-  get hasSpreadRules(): bool {
-    for (let r = 0; r < this.requests.length; r++) {
-      if (this.requests.at(r).spreads.length > 0) return true;
-    }
-    return false;
-  }
-
-  get asksForWholeDevices(): bool {
-    for (let r = 0; r < this.requests.length; r++) {
-      const demands = this.requests.at(r).demands;
-      for (let i = 0; i < demands.length; i++) {
-        if (demands.at(i).amount === 0) return true;
-      }
-    }
-    return false;
+  /** Whether only the workers that have gained room can have any for it. */
+  get isKnownBlocked(): bool {
+    return this.state === State.Restless ? this.triedIn === this.circumstances : this.state >= State.Blocked;
   }
 }

@@ -1,100 +1,139 @@
-// A line's marks are eight codes, which SIMD compares at once with the eight of a filter. The first four are the room that it
-// needs on a worker, of four common resources. The others are the quota that it needs of them. A line is looked at
-// only if none of its marks is higher than the filter's.
+// Marks are amounts of a few common resources, which SIMD compares at once. A line's say what it needs at least,
+// and a filter's what there is at most. They are doubles: rounding keeps their order, so a filter never hides a line.
 
-import { codeOf, NO_CODE } from "../match/index/codes";
 import { isCommon } from "../match/index/upkeep";
+import { Demand } from "../pool/demand";
 import { Request } from "../pool/request";
 import { Resource } from "../pool/resource";
+import { Stock } from "../pool/stock";
 import { Tenant } from "../pool/tenants";
 import { Worker } from "../pool/worker";
+import { workers } from "../pool/workers";
 import { permanent } from "../support/heap";
 import { List } from "../support/list";
-import { Line, State } from "./line";
-import { leastTotal } from "./quota";
+import { Span } from "../support/span";
 
-const MARKED_RESOURCES = 4;
-/** The least that a blocked line needs, and any worker gives, so that with no worker to look at it is passed over. */
-const SOME_WORKER = NO_CODE + 1;
+export const MARKS = 6;
+export const MARKS_BYTES: usize = 48;
 
-const marked = permanent<List<Resource>>();
-const codes = memory.data(16, 16);
+/** In a gauge's lowest bit: it counts a resource's whole devices, and not its amount. */
+const COUNTS_DEVICES: usize = 1;
 
-export function lowestMarks(): v128 {
-  return i16x8.splat(<i16>NO_CODE);
+/** What each mark measures. The first resources that tasks wait for get one, for good. */
+export const gauges = permanent<List<usize>>();
+
+function gaugeOf(demand: Demand): usize {
+  return changetype<usize>(demand.resource) | <usize>(demand.amount === 0);
 }
 
-/** Any room at all, and no quota. */
-export function allRoom(): v128 {
-  return i64x2.replace_lane(lowestMarks(), 0, 0x7fff_7fff_7fff_7fff);
+function resourceOf(gauge: usize): Resource {
+  return changetype<Resource>(gauge & ~COUNTS_DEVICES);
 }
 
-function startCodes(): void {
-  v128.store(codes, lowestMarks());
-}
-
-function setCode(lane: i32, code: i32): void {
-  store<i16>(codes + <usize>lane * sizeof<i16>(), code);
-}
-
-function roomCodes(): v128 {
-  return i16x8.max_s(v128.load(codes), i16x8.replace_lane(lowestMarks(), 0, <i16>SOME_WORKER));
-}
-
-export function makeRoomForMarks(): void {
-  marked.makeRoom(MARKED_RESOURCES);
-}
-
-function markResources(request: Request): void {
-  for (let i = 0; i < request.demands.length && marked.length < MARKED_RESOURCES; i++) {
-    const resource = request.demands.at(i).resource;
-    if (marked.includes(resource) || !isCommon(resource)) continue;
-    resource.retain();
-    marked.push(resource);
+/** The list must have room for `MARKS`. */
+export function addGauges(request: Request): void {
+  for (let i = 0; i < request.demands.length && gauges.length < MARKS; i++) {
+    const demand = request.demands.at(i);
+    const holders = demand.resource.holders.length;
+    const isWidelyHeld = isCommon(demand.resource) || holders * 2 > workers.length;
+    if (!isWidelyHeld || gauges.includes(gaugeOf(demand))) continue;
+    demand.resource.retain();
+    gauges.push(gaugeOf(demand));
   }
 }
 
-/** A gang needs a worker to have room for its smallest member, at least. */
-function leastReach(line: Line, resource: Resource): i64 {
-  let least = i64.MAX_VALUE;
-  for (let r = 0; r < line.requests.length; r++) {
-    const demands = line.requests.at(r).demands;
-    let amount: i64 = 0;
-    for (let i = 0; i < demands.length; i++) {
-      if (demands.at(i).resource === resource) amount = max(demands.at(i).amount, 1);
+function needOf(request: Request, gauge: usize): f64 {
+  for (let i = 0; i < request.demands.length; i++) {
+    const demand = request.demands.at(i);
+    if (gaugeOf(demand) === gauge) return <f64>(demand.amount ? demand.amount : demand.devices);
+  }
+  return 0;
+}
+
+function supplyOf(stock: Stock, gauge: usize, ofCapacity: bool): i64 {
+  const devices = stock.devices;
+  if (!(gauge & COUNTS_DEVICES)) return ofCapacity ? stock.capacity : max(stock.reach, 0);
+  return !devices ? 0 : ofCapacity ? devices.count : devices.untouched;
+}
+
+/** `MARKS_BYTES` of memory. */
+@unmanaged
+export class Marks {
+  at(index: i32): f64 {
+    return load<f64>(changetype<usize>(this) + <usize>index * sizeof<f64>());
+  }
+
+  set(index: i32, value: f64): void {
+    store<f64>(changetype<usize>(this) + <usize>index * sizeof<f64>(), value);
+  }
+
+  /** @inline */
+  isWithin(other: Marks): bool {
+    const own = changetype<usize>(this);
+    const others = changetype<usize>(other);
+    const first = f64x2.gt(v128.load(own), v128.load(others));
+    const second = f64x2.gt(v128.load(own, 16), v128.load(others, 16));
+    const third = f64x2.gt(v128.load(own, 32), v128.load(others, 32));
+    return !v128.any_true(v128.or(v128.or(first, second), third));
+  }
+
+  fill(value: f64): void {
+    for (let i = 0; i < MARKS; i++) this.set(i, value);
+  }
+
+  /** A gang needs a worker to have room for its smallest member, at least. */
+  setToNeeds(requests: Span<Request>): void {
+    this.fill(0);
+    for (let i = 0; i < gauges.length; i++) {
+      let least = Infinity;
+      for (let r = 0; r < requests.length; r++) least = min(least, needOf(requests.at(r), gauges.at(i)));
+      this.set(i, least);
     }
-    least = min(least, amount);
   }
-  return least;
+
+  /** Gauges that are added later pass. */
+  setToRoom(worker: Worker, ofCapacity: bool): void {
+    this.fill(Infinity);
+    for (let i = 0; i < gauges.length; i++) {
+      const stock = worker.stockOf(resourceOf(gauges.at(i)));
+      this.set(i, stock ? <f64>supplyOf(stock, gauges.at(i), ofCapacity) : 0);
+    }
+  }
+
+  limitToQuota(tenant: Tenant): void {
+    for (let i = 0; i < gauges.length && tenant.hasQuota; i++) {
+      const resource = resourceOf(gauges.at(i));
+      const allowance = tenant.allowance(resource);
+      const each = gauges.at(i) & COUNTS_DEVICES ? max(resource.smallestDevice, 1) : 1;
+      if (allowance < i64.MAX_VALUE) this.set(i, min(this.at(i), <f64>(max(allowance, 0) / each)));
+    }
+  }
 }
 
-export function marksOf(line: Line): v128 {
-  const needsQuota = line.state === State.OverQuota;
-  if (!needsQuota && (line.state !== State.Blocked || line.isRestless)) return lowestMarks();
-  markResources(line.requests.at(0));
-  startCodes();
-  for (let lane = 0; lane < marked.length; lane++) {
-    if (needsQuota) setCode(MARKED_RESOURCES + lane, codeOf(leastTotal(line, marked.at(lane))));
-    else setCode(lane, codeOf(leastReach(line, marked.at(lane))));
+/** A line passes if its marks are within any one of these. */
+@unmanaged
+export class Filter {
+  length: i32;
+  private padding: i32;
+
+  at(index: i32): Marks {
+    return changetype<Marks>(changetype<usize>(this) + offsetof<Filter>() + <usize>index * MARKS_BYTES);
   }
-  return needsQuota ? v128.load(codes) : roomCodes();
+
+  /** Makes it one set of marks, for the caller to fill. */
+  only(): Marks {
+    this.length = 1;
+    return this.at(0);
+  }
+
+  /** @inline */
+  passes(marks: Marks): bool {
+    for (let i = 0; i < this.length; i++) {
+      if (marks.isWithin(this.at(i))) return true;
+    }
+    return false;
+  }
 }
 
-/** The room half of a filter, from what is free or from the capacity. Resources that are marked later pass. */
-export function roomOn(worker: Worker, ofCapacity: bool): v128 {
-  v128.store(codes, allRoom());
-  for (let lane = 0; lane < marked.length; lane++) {
-    const stock = worker.stockOf(marked.at(lane));
-    setCode(lane, stock ? codeOf(ofCapacity ? stock.capacity : stock.reach) : NO_CODE);
-  }
-  return roomCodes();
-}
-
-/** The quota half. */
-export function allowanceOf(tenant: Tenant): v128 {
-  v128.store(codes, i64x2.replace_lane(lowestMarks(), 1, 0x7fff_7fff_7fff_7fff));
-  for (let lane = 0; lane < marked.length && tenant.hasQuota; lane++) {
-    setCode(MARKED_RESOURCES + lane, codeOf(tenant.allowance(marked.at(lane))));
-  }
-  return v128.load(codes);
-}
+/** For one search at a time. */
+export const limits = changetype<Filter>(memory.data(<i32>offsetof<Filter>() + <i32>MARKS_BYTES, 8));

@@ -5,7 +5,7 @@ import { Account, Tenant } from "../pool/tenants";
 import { Line } from "./line";
 
 /** The least that a line's tasks take of a resource, all together. */
-export function leastTotal(line: Line, resource: Resource): i64 {
+function leastTotal(line: Line, resource: Resource): i64 {
   let total: i64 = 0;
   for (let r = 0; r < line.requests.length; r++) {
     const demands = line.requests.at(r).demands;
@@ -44,4 +44,13 @@ export function exceedsQuota(line: Line): bool {
 
 export function planExceedsQuota(line: Line, plan: Members): bool {
   return line.tenant.hasQuota && exceeds(line.tenant, line, plan);
+}
+
+/** Asks to be told when the tenant may no longer have the quota for a line. */
+export function watchQuota(line: Line): void {
+  let account: Account | null = line.tenant.firstQuota;
+  while (account) {
+    account.alarmBelow = max(account.alarmBelow, leastTotal(line, account.resource));
+    account = account.nextQuota;
+  }
 }

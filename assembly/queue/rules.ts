@@ -1,3 +1,4 @@
+import { lowestPriority } from "../pool/ledger";
 import { permanent } from "../support/heap";
 
 @unmanaged
@@ -8,3 +9,7 @@ class Rules {
 }
 
 export const rules = permanent<Rules>();
+
+export function mayEvict(priority: f64): bool {
+  return rules.preempts && priority > lowestPriority;
+}

@@ -1,26 +1,28 @@
 import { release } from "../match/changes";
 import { victims } from "../pack/evict";
 import { openMember, reserveFor } from "../pack/group";
-import { Lease, newestLease } from "../pool/lease";
+import { Lease, newestLease, TaskId } from "../pool/lease";
 import { chargeTenant, openAccountsOf } from "../pool/ledger";
 import { byteCount, createName, findName, nameSize } from "../pool/names";
 import { Request } from "../pool/request";
 import { Resource } from "../pool/resource";
 import { Tenant } from "../pool/tenants";
-import { makeRoomToWatch, noteOpening, startWatching } from "../pool/watch";
+import { makeRoomToWatch, startWatching } from "../pool/watch";
 import { workers } from "../pool/workers";
 import { NameKind, Strategy } from "../protocol";
 import { withdraw } from "../queue/claims";
-import { closeIfEmpty, deskOf, openDesk, refresh } from "../queue/desks";
-import { afterStart, countPasses, makeRoomForPasses, plan, planNextStart } from "../queue/dispatch";
-import { Line } from "../queue/line";
-import { makeRoomForMarks } from "../queue/marks";
+import { closeIfEmpty, deskOf, openDesk } from "../queue/desks";
+import { afterStart, countPasses, plan, planNextStart } from "../queue/dispatch";
+import { Line, State } from "../queue/line";
+import { NODE_BYTES, refresh } from "../queue/line-tree";
+import { addGauges, gauges, MARKS } from "../queue/marks";
+import { unparkAll } from "../queue/next-line";
 import { rules } from "../queue/rules";
-import { allocate, endReservation, ensureBlocks, free } from "../support/heap";
+import { allocate, endReservation, free, reserve } from "../support/heap";
 import { ensureScratch, scratchMark, withScratchIn } from "../support/scratch";
 import { Span } from "../support/span";
 import { beginCall } from "./call";
-import { readInt, readNumber, readRecord, readText, rewindInbox, skipTo } from "./inbox";
+import { positionAfter, readInt, readNumber, readRecord, readText, rewindInbox, skipTo } from "./inbox";
 import { makeRoomForGroup, makeRoomForPlacement, makeRoomInOutbox, outbox, write, writePlacement } from "./outbox";
 import { readRequests, SCRATCH_PER_WORD } from "./read-task";
 
@@ -54,7 +56,7 @@ function readTenants(isReal: bool): void {
 export function attachQueue(patience: f64, preempts: bool): void {
   beginCall();
   makeRoomToWatch(workers.length);
-  makeRoomForMarks();
+  gauges.makeRoom(MARKS);
   readTenants(false);
   eachLease(openAccountsOf);
   readTenants(true);
@@ -75,7 +77,8 @@ function createLine(text: usize, slot: i32, turn: f64): Line {
   const first = readGang().at(0);
   const bytes = scratchMark() - mark;
   const desk = openDesk(first.priority, first.tenant, rules.patience);
-  ensureBlocks(nameSize<Line>(text), bytes, 0);
+  // The heap rounds each block up.
+  reserve(<u64>(nameSize<Line>(text) + bytes + 2 * NODE_BYTES) * 2);
 
   const line = createName<Line>(NameKind.Line, null, text);
   line.block = allocate(bytes);
@@ -88,10 +91,10 @@ function createLine(text: usize, slot: i32, turn: f64): Line {
   line.turn = turn;
   line.priority = desk.priority;
   line.tenant = desk.tenant;
-  line.isRestless = line.hasSpreadRules || (line.tenant.hasQuota && line.asksForWholeDevices);
   line.desk = changetype<usize>(desk);
+  addGauges(line.requests.at(0));
   desk.lines.add(line);
-  noteOpening();
+  endReservation();
   return line;
 }
 
@@ -105,19 +108,34 @@ export function joinLine(slot: i32, turn: f64): Line {
   const text = readText();
   const found = changetype<Line | null>(findName(NameKind.Line, null, text));
   const line = found ? found : createLine(text, slot, turn);
+  deskOf(line).lastTurn = max(deskOf(line).lastTurn, turn);
   write(line.slot);
   return line;
+}
+
+/** In, from word `at`: an id that is free. It is in use from now on, by a ticket and then by that one's lease. */
+export function openId(at: i32, ticket: i32): TaskId {
+  rewindInbox();
+  skipTo(positionAfter(at));
+  const id = createName<TaskId>(NameKind.TaskId, null, readText());
+  id.ticket = ticket;
+  return id;
+}
+
+/** For a ticket that will not start. */
+export function closeId(id: TaskId): void {
+  id.release();
 }
 
 /** Call when a line has a new first task. */
 export function setTurn(line: Line, turn: f64): void {
   withdraw(line, null);
-  if (turn < line.turn) noteOpening();
   line.turn = turn;
   refresh(line);
 }
 
 export function closeLine(line: Line): void {
+  if (line.state === State.Parked) unparkAll();
   withdraw(line, null);
   deskOf(line).lines.remove(line);
   closeIfEmpty(deskOf(line));
@@ -139,21 +157,22 @@ export function nextStart(): void {
   }
 }
 
-/** Follows `nextStart`, with no other call between. In: each task's id, empty for none. Out: their placements. */
+/** Follows `nextStart`, with no other call between. In: each task's open id, or 0. Out: their placements. */
 export function startLine(line: Line, nextTurn: f64): void {
   rewindInbox();
   outbox.length = 0;
-  for (let i = 0; i < line.requests.length; i++) {
-    const id = readText();
-    line.requests.at(i).id = byteCount(id) ? id : 0;
-  }
   makeRoomForGroup(line.requests);
-  makeRoomForPasses(line);
   reserveFor(plan);
 
   countPasses(line, nextTurn);
   for (let i = 0; i < victims.length; i++) release(victims.at(i));
-  for (let i = 0; i < plan.length; i++) writePlacement(openMember(plan, i));
+  for (let i = 0; i < plan.length; i++) {
+    const lease = openMember(plan, i);
+    const id = readRecord<TaskId | null>();
+    lease.id = id;
+    if (id) id.lease = lease;
+    writePlacement(lease);
+  }
   endReservation();
   afterStart(line);
 }

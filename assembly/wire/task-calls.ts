@@ -4,7 +4,7 @@ import { openMember, planGroup, reserveFor } from "../pack/group";
 import { Members } from "../pack/members";
 import { optimize } from "../pack/optimize";
 import { Lease } from "../pool/lease";
-import { checkIdIsFree, checkRoomForLeases, findLease, findLeaseById } from "../pool/ledger";
+import { checkIdIsFree, checkRoomForLeases, findLease, findId } from "../pool/ledger";
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { Strategy } from "../protocol";
@@ -117,10 +117,12 @@ export function describeLease(number: f64): void {
   writePlacement(lease);
 }
 
-/** In, from word `at`: a task's id. Returns its lease, or 0. */
-export function leaseOfId(at: i32): f64 {
+/** In, from word `at`: a task's id. Returns its lease, or minus its ticket's number if it waits, or 0. */
+export function holderOfId(at: i32): f64 {
   rewindInbox();
   skipTo(positionAfter(at));
-  const lease = findLeaseById(readText());
-  return lease ? <f64>(<i64>lease.number) : 0;
+  const id = findId(readText());
+  if (!id) return 0;
+  const lease = id.lease;
+  return lease ? <f64>(<i64>lease.number) : -id.ticket;
 }

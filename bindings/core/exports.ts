@@ -37,7 +37,7 @@ export interface CoreExports {
   resize(lease: number): void;
   release(lease: number): number;
   describeLease(lease: number): void;
-  leaseOfId(at: number): number;
+  holderOfId(at: number): number;
 
   candidates(limit: number): number;
   scoreRow(): void;
@@ -46,6 +46,8 @@ export interface CoreExports {
 
   attachQueue(patience: number, preempts: boolean): void;
   joinLine(slot: number, turn: number): Address;
+  openId(at: number, ticket: number): Address;
+  closeId(id: Address): void;
   setTurn(line: Address, turn: number): void;
   closeLine(line: Address): void;
   nextStart(): void;

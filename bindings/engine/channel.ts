@@ -9,7 +9,8 @@ import type { Placement } from "./types.js";
 
 /** What an engine tells its queue. None of these may call the core but `lost`, which comes last in its call. */
 export interface Observer {
-  isWaiting(id: string): boolean;
+  /** Whether a task of this id was evicted, and is yet to be filed again. The core knows the ids of all others. */
+  isReturning(id: string): boolean;
   /** Something has happened that may let a waiting task start. */
   changed(): void;
   released(lease: number): void;
@@ -35,10 +36,10 @@ export class Channel {
     return id;
   }
 
-  /** The same, for a task that is to be held. The core checks its id against those that are. */
+  /** The same, for a task that is to be held. The core checks its id against those in use. */
   sendToHold(task: unknown): string | undefined {
     const id = this.send(task);
-    if (id !== undefined && this.observer?.isWaiting(id)) throw duplicateTask(id);
+    if (id !== undefined && this.observer?.isReturning(id)) throw duplicateTask(id);
     this.observer?.changed();
     return id;
   }
@@ -76,7 +77,7 @@ export class Channel {
 
   /** Whether a task of this id is held or waiting. */
   isInUse(id: string): boolean {
-    return this.#leaseOfId(id) !== 0 || (this.observer?.isWaiting(id) ?? false);
+    return this.holderOf(id) !== 0 || (this.observer?.isReturning(id) ?? false);
   }
 
   readPlacement(knownId?: string): Placement | null {
@@ -88,15 +89,16 @@ export class Channel {
     if (typeof leaseOrId === "number") return Number.isSafeInteger(leaseOrId) ? leaseOrId : 0;
     if (typeof leaseOrId !== "string") throw invalid("leaseOrId", "a lease or a task's id", leaseOrId);
     this.core.begin();
-    return leaseOrId.length > MAX_NAME_LENGTH ? 0 : this.#leaseOfId(leaseOrId);
+    return Math.max(this.holderOf(leaseOrId), 0);
   }
 
-  /** Leaves the message as it was. */
-  #leaseOfId(id: string): number {
+  /** The id's lease, or minus its ticket's number if it waits, or 0. Leaves the message as it was. */
+  holderOf(id: string): number {
+    if (id.length > MAX_NAME_LENGTH) return 0;
     const { calls, inbox } = this.core;
     const end = inbox.length;
     inbox.writeText(id);
     inbox.length = end;
-    return calls.leaseOfId(end);
+    return calls.holderOfId(end);
   }
 }

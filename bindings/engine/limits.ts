@@ -10,5 +10,4 @@ export const MAX_SCORES = 250_000_000;
 export const MAX_PREFERENCES = 256;
 export const MAX_SPREAD_RULES = 16;
 export const MAX_GROUP = 100_000;
-/** A JavaScript Map that has entries come and go can fail beyond this. */
 export const MAX_WAITING = 8_000_000;

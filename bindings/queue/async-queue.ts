@@ -39,7 +39,7 @@ export class AsyncQueue {
 
   constructor(engine: Engine, options: QueueOptions = {}) {
     const channel = attachQueue(engine, options, {
-      isWaiting: (id) => this.#backlog.byId.has(id),
+      isReturning: () => false,
       changed: () => this.#dispatchSoon(),
       released: (lease) => {
         this.#controllers.delete(lease);
@@ -61,7 +61,7 @@ export class AsyncQueue {
       const ids = this.#backlog.sendTask(task);
       signal?.throwIfAborted();
       const cancel = (): void => {
-        this.#backlog.remove(ticket);
+        this.#backlog.cancel(ticket);
         this.#dispatchSoon();
         reject(signal?.reason);
       };

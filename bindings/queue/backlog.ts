@@ -10,17 +10,41 @@ import { writeTask } from "../engine/encode-task.js";
 import { MAX_WAITING } from "../engine/limits.js";
 import type { Placement } from "../engine/types.js";
 
-/** A task or a gang that waits. */
-export interface Ticket<T> {
+type Ids = readonly (string | undefined)[];
+
+/** One waiting task. */
+interface Member {
+  readonly id: string | undefined;
+  /** The core's record of the id, or 0. The task's lease takes it over. */
+  name: Address;
+  /** The next of its gang. */
+  readonly fellow: Member | undefined;
+}
+
+/** A task that waits, or the first of a gang. There are millions, so one object is all that a lone task takes. */
+export interface Ticket<T> extends Member {
   /** Its position in the order submitted. */
   readonly turn: number;
-  readonly ids: readonly (string | undefined)[];
+  /** From 1, and unique among those that wait. */
+  readonly number: number;
   /** The queue's own. */
-  readonly note: T;
+  note: T;
   /** Undefined once it no longer waits. */
   line: Line<T> | undefined;
   previous: Ticket<T> | undefined;
   next: Ticket<T> | undefined;
+}
+
+export function idsOf(ticket: Member): string[] {
+  const ids: string[] = [];
+  for (let member: Member | undefined = ticket; member; member = member.fellow) ids.push(member.id as string);
+  return ids;
+}
+
+function fellowsOf(ids: Ids): Member | undefined {
+  let fellow: Member | undefined;
+  for (let index = ids.length - 1; index > 0; index--) fellow = { id: ids[index], name: 0, fellow };
+  return fellow;
 }
 
 interface Line<T> {
@@ -38,9 +62,11 @@ export interface Start<T> {
 }
 
 export class Backlog<T> {
-  /** The tickets that have ids, by each id. */
-  readonly byId = new Map<string, Ticket<T>>();
+  /** How many tasks wait. */
   size = 0;
+  /** By number. */
+  readonly tickets: (Ticket<T> | undefined)[] = [undefined];
+  readonly #freeNumbers: number[] = [];
   #nextTurn = 1;
   readonly #lines: (Line<T> | undefined)[] = [];
   readonly #freeSlots: number[] = [];
@@ -51,7 +77,7 @@ export class Backlog<T> {
   }
 
   /** Checks one task, and makes it the message that `add` files. Returns its ids. */
-  sendTask(task: unknown): (string | undefined)[] {
+  sendTask(task: unknown): Ids {
     const channel = this.#channel;
     const message = this.#beginLine(0, 1);
     const id = writeTask(channel.core, channel.roster, task, false);
@@ -61,7 +87,7 @@ export class Backlog<T> {
   }
 
   /** The same for a gang. */
-  sendGang(tasks: readonly unknown[], strategy: Strategy): (string | undefined)[] {
+  sendGang(tasks: readonly unknown[], strategy: Strategy): Ids {
     const message = this.#beginLine(tasks.length > 1 ? strategy : 0, tasks.length);
     const ids = this.#channel.appendAll(tasks, false);
     this.#channel.core.checkUninterrupted(message);
@@ -69,34 +95,41 @@ export class Backlog<T> {
   }
 
   /** Files the tasks just sent, at the back or in a turn that they had before. */
-  add(ids: readonly (string | undefined)[], note: T, oldTurn?: number): Ticket<T> {
-    const turn = oldTurn ?? this.#nextTurn;
-    const line = this.#joinLine(turn);
-    const ticket: Ticket<T> = { turn, ids, note, line, previous: undefined, next: undefined };
-    if (oldTurn === undefined) this.#nextTurn++;
-    this.#link(ticket, line);
-    for (const id of ids) {
-      if (id !== undefined) this.byId.set(id, ticket);
+  add(ids: Ids, note: T, oldTurn?: number): Ticket<T> {
+    const ticket: Ticket<T> = {
+      id: ids[0],
+      name: 0,
+      fellow: fellowsOf(ids),
+      turn: oldTurn ?? this.#nextTurn++,
+      number: this.#freeNumbers.at(-1) ?? this.tickets.length,
+      note,
+      line: undefined,
+      previous: undefined,
+      next: undefined,
+    };
+    try {
+      this.#openIds(ticket);
+      ticket.line = this.#joinLine(ticket.turn);
+    } catch (error) {
+      this.#closeIds(ticket);
+      throw error;
     }
+    this.#link(ticket, ticket.line);
+    this.#freeNumbers.pop();
+    this.tickets[ticket.number] = ticket;
     this.size += ids.length;
     return ticket;
   }
 
-  remove(ticket: Ticket<T>): void {
-    const { line, previous, next } = ticket;
-    if (!line) return;
-    if (previous) previous.next = next;
-    else line.first = next;
-    if (next) next.previous = previous;
-    else line.last = previous;
-    if (!previous) this.#advance(line);
-    ticket.line = undefined;
-    ticket.previous = undefined;
-    ticket.next = undefined;
-    for (const id of ticket.ids) {
-      if (id !== undefined) this.byId.delete(id);
-    }
-    this.size -= ticket.ids.length;
+  find(id: string): Ticket<T> | undefined {
+    this.#channel.core.begin();
+    return this.tickets[Math.max(-this.#channel.holderOf(id), 0)];
+  }
+
+  cancel(ticket: Ticket<T>): void {
+    if (!ticket.line) return;
+    this.#closeIds(ticket);
+    this.#remove(ticket, ticket.line);
   }
 
   /** Starts the next ticket in the order that can start, if there is one. */
@@ -112,12 +145,44 @@ export class Backlog<T> {
     const victims: Placement[] = [];
     for (let count = outbox.read(); count > 0; count--) victims.push(channel.readPlacement() as Placement);
 
-    for (const id of ticket.ids) inbox.writeText(id ?? "");
+    for (let member: Member | undefined = ticket; member; member = member.fellow) inbox.write(member.name);
     outbox.position = 0;
     calls.startLine(line.address, this.#nextTurn);
-    const placements = ticket.ids.map((id) => channel.readPlacement(id) as Placement);
-    this.remove(ticket);
+    const placements = [channel.readPlacement(ticket.id) as Placement];
+    for (let member = ticket.fellow; member; member = member.fellow)
+      placements.push(channel.readPlacement(member.id) as Placement);
+    this.#remove(ticket, line);
     return { ticket, placements, victims };
+  }
+
+  #openIds(ticket: Ticket<T>): void {
+    const { calls, inbox } = this.#channel.core;
+    const end = inbox.length;
+    for (let member: Member | undefined = ticket; member?.id !== undefined; member = member.fellow) {
+      inbox.writeText(member.id);
+      inbox.length = end;
+      member.name = calls.openId(end, ticket.number) >>> 0;
+    }
+  }
+
+  #closeIds(ticket: Ticket<T>): void {
+    for (let member: Member | undefined = ticket; member?.name; member = member.fellow)
+      this.#channel.core.calls.closeId(member.name);
+  }
+
+  #remove(ticket: Ticket<T>, line: Line<T>): void {
+    const { previous, next } = ticket;
+    if (previous) previous.next = next;
+    else line.first = next;
+    if (next) next.previous = previous;
+    else line.last = previous;
+    if (!previous) this.#advance(line);
+    ticket.line = undefined;
+    ticket.previous = undefined;
+    ticket.next = undefined;
+    this.tickets[ticket.number] = undefined;
+    this.#freeNumbers.push(ticket.number);
+    for (let member: Member | undefined = ticket; member; member = member.fellow) this.size--;
   }
 
   #beginLine(strategy: Strategy, count: number): number {

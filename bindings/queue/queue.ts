@@ -6,7 +6,7 @@ import type { Engine } from "../engine/engine.js";
 import { MAX_GROUP } from "../engine/limits.js";
 import { STRATEGIES } from "../engine/start.js";
 import type { GroupStrategy, Placement, TaskSpec } from "../engine/types.js";
-import { Backlog, isLimit, type Start, type Ticket } from "./backlog.js";
+import { Backlog, idsOf, isLimit, type Start, type Ticket } from "./backlog.js";
 import { attachQueue, type QueueOptions } from "./options.js";
 
 /** What it takes to make evicted tasks wait again. Only a queue that preempts keeps it. */
@@ -34,6 +34,11 @@ function checkGang(tasks: readonly Fields[]): void {
   }
 }
 
+/** Tickets in one line are alike, and share one copy. */
+function keepOriginal(ticket: Ticket<Original>, tasks: readonly TaskSpec[], strategy: Strategy): void {
+  ticket.note = ticket.previous?.note ?? { tasks: tasks.map(Prepared.of), strategy };
+}
+
 /** Tasks that wait for an engine, and start by priority, fair share and age whenever the caller dispatches. */
 export class Queue {
   readonly #backlog: Backlog<Original>;
@@ -45,7 +50,7 @@ export class Queue {
 
   constructor(engine: Engine, options: QueueOptions = {}) {
     const channel = attachQueue(engine, options, {
-      isWaiting: (id) => this.#backlog.byId.has(id) || this.#returnOf(id) >= 0,
+      isReturning: (id) => this.#returnOf(id) >= 0,
       changed: () => undefined,
       released: (lease) => this.#preempts && this.#started.delete(lease),
       lost: (placements) => {
@@ -59,7 +64,8 @@ export class Queue {
   submit(task: TaskSpec & { id: string }): void {
     const ids = this.#backlog.sendTask(task);
     checkName(ids[0], "id");
-    this.#backlog.add(ids, this.#originalOf([task], Strategy.Pack));
+    const ticket = this.#backlog.add(ids, undefined);
+    if (this.#preempts) keepOriginal(ticket, [task], Strategy.Pack);
   }
 
   /** Tasks that start together or not at all. They share one priority and one tenant. */
@@ -67,15 +73,17 @@ export class Queue {
     const chosen = checkChoice(strategy, "strategy", STRATEGIES);
     const ids = this.#backlog.sendGang(checkList(tasks, "tasks", MAX_GROUP), chosen);
     checkGang(tasks as unknown as Fields[]);
-    if (ids.length > 0) this.#backlog.add(ids, this.#originalOf(tasks, chosen));
+    if (ids.length === 0) return;
+    const ticket = this.#backlog.add(ids, undefined);
+    if (this.#preempts) keepOriginal(ticket, tasks, chosen);
   }
 
   /** Removes a waiting task, with the rest of its group. False means that it was not waiting. */
   cancel(id: string): boolean {
     if (typeof id !== "string") throw invalid("id", "text", id);
-    const ticket = this.#backlog.byId.get(id);
+    const ticket = this.#backlog.find(id);
     const returning = this.#returnOf(id);
-    if (ticket) this.#backlog.remove(ticket);
+    if (ticket) this.#backlog.cancel(ticket);
     if (returning >= 0) this.#returning.splice(returning, 1);
     return ticket !== undefined || returning >= 0;
   }
@@ -94,12 +102,8 @@ export class Queue {
 
   /** The ids of the waiting tasks, in the order submitted. */
   pending(): string[] {
-    const tickets = [...new Set(this.#backlog.byId.values()), ...this.#returning];
-    return tickets.sort((a, b) => a.turn - b.turn).flatMap(({ ids }) => ids as string[]);
-  }
-
-  #originalOf(tasks: readonly TaskSpec[], strategy: Strategy): Original {
-    return this.#preempts ? { tasks: tasks.map(Prepared.of), strategy } : undefined;
+    const tickets = [...this.#backlog.tickets.filter((ticket) => ticket !== undefined), ...this.#returning];
+    return tickets.sort((a, b) => a.turn - b.turn).flatMap((ticket) => ("ids" in ticket ? ticket.ids : idsOf(ticket)));
   }
 
   #returnOf(id: string): number {

@@ -1,0 +1,128 @@
+// A full pool with a long queue. One step ends a random task and dispatches.
+
+import { Engine, Queue, type QueueOptions, type TaskSpec } from "taskfit";
+import { Random } from "../../bindings/cli/random.js";
+import { formatCount } from "../../bindings/cli/report.js";
+import { median } from "../race.js";
+import { clusterWorkload, type Workload } from "../workloads.js";
+
+const WORKERS = 10_000;
+const WAITING = 1_000_000;
+const WARM_UP_ROUNDS = 3;
+const ROUNDS = 9;
+/** A round ends at either. Few enough steps that the queue is never much below its length. */
+const ROUND_STEPS = 30_000;
+const ROUND_MILLISECONDS = 300;
+const STEPS_PER_READING = 100;
+
+interface Scenario {
+  name: string;
+  options?: QueueOptions;
+  /** What the nth task has besides, or instead of, what it was drawn with. */
+  vary?: (task: TaskSpec, n: number, random: Random) => TaskSpec;
+}
+
+function ownShape({ resources = {} }: TaskSpec, n: number, random: Random): TaskSpec {
+  const CPU = Number(resources.CPU ?? 0) + random.between(0, 999) / 1000;
+  return { resources: { ...resources, CPU, memory: Number(resources.memory ?? 0) + n } };
+}
+
+function amongTenants(count: number): Scenario["vary"] {
+  return (_task, _n, random) => ({ tenant: `team-${random.between(1, count)}` });
+}
+
+const SCENARIOS: readonly Scenario[] = [
+  { name: "shared shapes" },
+  { name: "each its own shape", vary: ownShape },
+  { name: "10 tenants", vary: amongTenants(10) },
+  { name: "1,000 tenants", vary: amongTenants(1000) },
+  {
+    name: "2 tenants, 1 at its quota",
+    options: { tenants: { "team-1": { quota: { GPU: WORKERS / 2 } } } },
+    vary: amongTenants(2),
+  },
+  {
+    name: "3 priorities, preempt",
+    options: { preempt: true },
+    vary: (_task, _n, random) => ({
+      priority: random.weighted([
+        [90, 0],
+        [9, 1],
+        [1, 2],
+      ]),
+    }),
+  },
+];
+
+class Run {
+  readonly #engine = new Engine();
+  readonly #queue: Queue;
+  readonly #random = new Random(1);
+  readonly #submitOne: () => void;
+  /** Some may have been evicted since. */
+  readonly #leases: number[] = [];
+  #waiting = 0;
+
+  constructor({ workers, tasks }: Workload, { options, vary }: Scenario) {
+    let submitted = 0;
+    for (const worker of workers) this.#engine.addWorker(worker);
+    this.#queue = new Queue(this.#engine, options);
+    this.#submitOne = () => {
+      const task = this.#random.pick(tasks);
+      this.#queue.submit({ id: `task-${submitted++}`, ...task, ...vary?.(task, submitted, this.#random) });
+    };
+  }
+
+  /** Brings the queue back to its length, with nothing left that can start. */
+  refill(): void {
+    while (this.#waiting < WAITING) {
+      for (; this.#waiting < WAITING; this.#waiting++) this.#submitOne();
+      this.#dispatch();
+    }
+  }
+
+  /** Starts a second. */
+  round(): number {
+    const start = performance.now();
+    let starts = 0;
+    for (let steps = 0; steps < ROUND_STEPS && performance.now() - start < ROUND_MILLISECONDS; ) {
+      for (const end = steps + STEPS_PER_READING; steps < end; steps++) {
+        while (!this.#engine.release(this.#takeLease()));
+        starts += this.#dispatch();
+      }
+    }
+    return (starts * 1000) / (performance.now() - start);
+  }
+
+  #takeLease(): number {
+    const leases = this.#leases;
+    const seat = this.#random.between(0, leases.length - 1);
+    const lease = leases[seat] as number;
+    leases[seat] = leases.at(-1) as number;
+    leases.pop();
+    return lease;
+  }
+
+  #dispatch(): number {
+    const { started, evicted } = this.#queue.dispatch();
+    for (const { lease } of started) this.#leases.push(lease);
+    this.#waiting += evicted.length - started.length;
+    return started.length;
+  }
+}
+
+function row(workload: Workload, scenario: Scenario): string[] {
+  const run = new Run(workload, scenario);
+  const rates = Array.from({ length: WARM_UP_ROUNDS + ROUNDS }, () => {
+    run.refill();
+    return run.round();
+  }).slice(WARM_UP_ROUNDS);
+  return [scenario.name, formatCount(median(rates)), formatCount(Math.max(...rates))];
+}
+
+/** Starts a second, with the release and the dispatch timed and the submitting not. */
+export function queue(dataFolder: string | undefined): string[][] {
+  const workload = clusterWorkload(WORKERS, dataFolder);
+  const heading = `${workload.name}, ${new Set(workload.tasks).size} shapes`;
+  return [[heading, "median starts/s", "best"], ...SCENARIOS.map((scenario) => row(workload, scenario))];
+}
