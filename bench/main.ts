@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { formatTable } from "../bindings/cli/report.js";
 import { bestFit } from "./cases/best-fit.js";
 import { lapis } from "./cases/lapis.js";
+import { queue } from "./cases/queue.js";
 import { ray } from "./cases/ray.js";
 import { scaler } from "./cases/scaler.js";
 
@@ -12,6 +13,7 @@ type Case = (dataFolder: string | undefined) => string[][] | Promise<string[][]>
 
 const CASES = new Map<string, Case>([
   ["best-fit", bestFit],
+  ["queue", queue],
   ["ray", ray],
   ["scaler", scaler],
   ["lapis", lapis],

@@ -1,7 +1,8 @@
 // The terms on which the present search may use workers. `placeGroup` takes them as they are; the queue has more rules.
 
 import { fits } from "../match/consider";
-import { prepareSpread } from "../match/spread";
+import { hasRoomAndIsAllowed } from "../match/fit";
+import { brokenRule, prepareSpread } from "../match/spread";
 import { Claim, Claimant, claimOn } from "../pool/claim";
 import { Grant, grantRegardless, Portion } from "../pool/grant";
 import { newestLease } from "../pool/lease";
@@ -113,8 +114,9 @@ export function isWithinQuota(worker: Worker, request: Request): bool {
 /** Whether a worker that has been entered takes a task. */
 export function admits(worker: Worker, request: Request): bool {
   const claimant = ground.claimant;
+  if (!hasRoomAndIsAllowed(worker, request)) return false;
   if (request.spreads.length > 0) prepareSpread(request);
-  if (!fits(worker, request)) return false;
+  if (brokenRule(worker, request)) return false;
   return !claimant || (isWithinQuota(worker, request) && (!ground.claimFrom || mayClaim(claimant, worker)));
 }
 

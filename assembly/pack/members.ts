@@ -61,6 +61,8 @@ export class Members {
   /** A gang is evicted only whole, so all its leases have its highest priority. */
   priority: f64;
   length: i32;
+  /** Whether any has spread rules. */
+  spreads: bool;
   /** In the caller's order. */
   records: Span<Member>;
   private order: usize;
@@ -69,11 +71,13 @@ export class Members {
     const members = changetype<Members>(scratch(offsetof<Members>()));
     members.length = requests.length;
     members.priority = -Infinity;
+    members.spreads = false;
     members.records = Span.inScratch<Member>(requests.length);
     members.order = scratch(<usize>requests.length * sizeof<usize>());
     for (let i = 0; i < requests.length; i++) {
       const member = members.records.append();
       members.priority = max(members.priority, requests.at(i).priority);
+      members.spreads = members.spreads || requests.at(i).spreads.length > 0;
       member.init(requests.at(i), i);
       store<Member>(members.order + <usize>i * sizeof<usize>(), member);
     }

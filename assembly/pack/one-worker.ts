@@ -108,6 +108,14 @@ function holdsRun(worker: Worker, _combined: Request): bool {
   return holds;
 }
 
+/** Whether a worker has room now for all the members. If so, they are left assigned to it. */
+export function holdsAll(worker: Worker, members: Members): bool {
+  run = members;
+  runStart = 0;
+  runEnd = members.length;
+  return holdsRun(worker, members.at(0).request);
+}
+
 /** The policy's choice among the workers that have room now for all the members from `start` to `end`. */
 export function chooseHost(members: Members, start: i32, end: i32): Worker | null {
   const mark = scratchMark();

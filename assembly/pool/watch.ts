@@ -10,6 +10,8 @@ export let isWatched = false;
 export const roomier = permanent<List<Worker>>();
 /** Rises whenever one may have. */
 export let openings: u32 = 0;
+/** Rises whenever the list of them is cleared. */
+export let clearings: u32 = 0;
 /** Rises whenever a worker is added, changed or removed. */
 export let poolVersion: u32 = 0;
 
@@ -36,6 +38,11 @@ function addRoomier(worker: Worker): void {
   if (worker.roomierSeat) return;
   roomier.push(worker);
   worker.roomierSeat = roomier.length;
+}
+
+export function clearRoomier(): void {
+  clearings++;
+  while (roomier.length > 0) roomier.pop().roomierSeat = 0;
 }
 
 export function forgetRoomier(worker: Worker): void {

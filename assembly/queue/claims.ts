@@ -129,9 +129,9 @@ function firstClaimantAt(desk: Desk, before: f64): Line | null {
   if (!desk.lines.hasAny(among, min(before, desk.impatientBelow))) return null;
   const below = min(min(before, claimingBelow(desk)), holder ? holder.turn : Infinity);
   if (!desk.lines.hasAny(among, below)) return null;
-  limits.only().setToRoom(contested, true);
-  limits.only().limitToQuota(desk.tenant);
-  return desk.lines.earliest(among, below, limits, wantsWorker);
+  limits.setToRoom(contested, true);
+  limits.limitToQuota(desk.tenant);
+  return desk.lines.earliest(among, below, null, wantsWorker);
 }
 
 /** The highest priority, then the earliest turn. */
@@ -153,7 +153,9 @@ function planClaim(line: Line, members: Members): bool {
   setGround(line, Infinity, contested);
   members.arrange();
   const isPlanned =
-    line.strategy === Strategy.StrictPack ? fitsWhenEntered(contested, members) : planAcrossWorkers(members, line.strategy);
+    line.strategy === Strategy.StrictPack
+      ? fitsWhenEntered(contested, members)
+      : planAcrossWorkers(members, line.strategy);
   return isPlanned && !planExceedsQuota(line, members);
 }
 

@@ -5,7 +5,7 @@ import { fitAsAssigned, planEviction, victims } from "../pack/evict";
 import { quotaRefusals, setGround } from "../pack/ground";
 import { planGroup, planOne } from "../pack/group";
 import { Members } from "../pack/members";
-import { forgetRoomier, openings, roomier } from "../pool/watch";
+import { clearRoomier, openings, roomier } from "../pool/watch";
 import { workers } from "../pool/workers";
 import { resetScratch } from "../support/scratch";
 import { contest, dropClaimsOverQuota, noteStart, withdraw } from "./claims";
@@ -14,7 +14,7 @@ import { Line, State } from "./line";
 import { refresh } from "./line-tree";
 import { addGauges, gauges } from "./marks";
 import { FEW_ROOMIER, noteRoomTaken, noteTryInVain } from "./new-room";
-import { nextLine, park, unparkAll } from "./next-line";
+import { nextLine, park, reopenOverQuota, unparkAll } from "./next-line";
 import { exceedsQuota, planExceedsQuota } from "./quota";
 import { mayEvict, rules } from "./rules";
 
@@ -47,7 +47,6 @@ function findPlan(line: Line, isKnownBlocked: bool): bool {
 function setBack(line: Line, state: State): void {
   line.state = state;
   if (state === State.Parked) park(line);
-  if (state === State.OverQuota) withdraw(line, null);
   addGauges(line.requests.at(0));
   if (<i32>line.gaugeCount === gauges.length) {
     refresh(line);
@@ -86,7 +85,8 @@ export function planNextStart(): Line | null {
     if (!contest(line, plan)) return line;
     noteRoomTaken();
   }
-  while (roomier.length > 0) forgetRoomier(roomier.at(roomier.length - 1));
+  reopenOverQuota();
+  clearRoomier();
   unparkAll();
   return null;
 }
@@ -106,6 +106,6 @@ export function afterStart(line: Line): void {
   withdraw(line, plan.length === 1 ? plan.at(0).worker : null);
   noteStart();
   if (line.state !== State.Awaited) return;
-  line.state = State.Blocked;
+  line.state = line.isKnownBlocked ? State.Blocked : State.Untried;
   deskOf(line).spentAt = openings - 1;
 }

@@ -4,7 +4,7 @@
 
 import { allocate, free } from "../support/heap";
 import { Line, State } from "./line";
-import { Filter, gauges, MARKS, MARKS_BYTES, Marks } from "./marks";
+import { Filter, gauges, limits, MARKS, MARKS_BYTES, Marks } from "./marks";
 
 /** The sets of lines that a search can ask for. */
 export enum Among {
@@ -99,14 +99,15 @@ export function refresh(line: Line): void {
 
 /** The present search. */
 let sought = Among.Open;
-let filter = changetype<Filter>(0);
+let filter: Filter | null = null;
 let belowTurn: f64 = 0;
 let accepts: (line: Line) => bool = (_line: Line): bool => false;
 let found: Line | null = null;
 
 function searchFrom(start: Node): void {
+  const passing = filter;
   let node = start;
-  while (node.turn(sought) < belowTurn && filter.passes(node.marks)) {
+  while (node.turn(sought) < belowTurn && (!passing || passing.passes(node.marks)) && node.marks.isWithin(limits)) {
     if (node.rank === LEAF) {
       const line = changetype<Line>(node.low);
       if (!accepts(line)) return;
@@ -158,8 +159,8 @@ export class LineTree {
     return root !== null && root.turn(among) < below;
   }
 
-  /** The earliest line below a turn that passes the filter and is accepted. The tree must have some. */
-  earliest(among: Among, below: f64, passing: Filter, accept: (line: Line) => bool): Line | null {
+  /** The earliest line below a turn that is within `limits`, passes any filter and is accepted. The tree must have some. */
+  earliest(among: Among, below: f64, passing: Filter | null, accept: (line: Line) => bool): Line | null {
     sought = among;
     belowTurn = below;
     filter = passing;

@@ -1,6 +1,6 @@
 import { Claimant } from "../pool/claim";
 import { Tenant } from "../pool/tenants";
-import { poolVersion } from "../pool/watch";
+import { clearings, poolVersion } from "../pool/watch";
 import { Strategy } from "../protocol";
 
 export enum State {
@@ -38,7 +38,7 @@ export class Line extends Claimant {
   /** The block that holds its requests. */
   block: usize;
   blockBytes: usize;
-  /** Its `circumstances` and the count of openings, when it was last tried. */
+  /** Its `circumstances` and the count of openings, when it was last tried. If it is awaited, the count of clearings. */
   triedIn: u32;
   triedAt: u32;
   nextParked: Line | null;
@@ -60,6 +60,8 @@ export class Line extends Claimant {
 
   /** Whether only the workers that have gained room can have any for it. */
   get isKnownBlocked(): bool {
+    // A quota may have hidden it from the dispatch that its room came in.
+    if (this.state === State.Awaited) return this.triedAt === clearings;
     return this.state === State.Restless ? this.triedIn === this.circumstances : this.state >= State.Blocked;
   }
 }

@@ -78,7 +78,7 @@ export class Marks {
   }
 
   fill(value: f64): void {
-    for (let i = 0; i < MARKS; i++) this.set(i, value);
+    for (let at: usize = 0; at < MARKS_BYTES; at += 16) v128.store(changetype<usize>(this) + at, f64x2.splat(value));
   }
 
   /** A gang needs a worker to have room for its smallest member, at least. */
@@ -120,12 +120,6 @@ export class Filter {
     return changetype<Marks>(changetype<usize>(this) + offsetof<Filter>() + <usize>index * MARKS_BYTES);
   }
 
-  /** Makes it one set of marks, for the caller to fill. */
-  only(): Marks {
-    this.length = 1;
-    return this.at(0);
-  }
-
   /** @inline */
   passes(marks: Marks): bool {
     for (let i = 0; i < this.length; i++) {
@@ -135,5 +129,5 @@ export class Filter {
   }
 }
 
-/** For one search at a time. */
-export const limits = changetype<Filter>(memory.data(<i32>offsetof<Filter>() + <i32>MARKS_BYTES, 8));
+/** What the present search asks of every line, whatever its filter. */
+export const limits = changetype<Marks>(memory.data(<i32>MARKS_BYTES, 8));

@@ -4,7 +4,7 @@ import { couldTake, hasRoomAndIsAllowed } from "../match/fit";
 import { suspendBelow, takeClaimedRoom } from "../pack/ground";
 import { undoTo } from "../pack/trial";
 import { claimOn } from "../pool/claim";
-import { openings, roomier } from "../pool/watch";
+import { clearings, openings, roomier } from "../pool/watch";
 import { Worker } from "../pool/worker";
 import { resetScratch } from "../support/scratch";
 import { Line, State } from "./line";
@@ -68,7 +68,10 @@ function addRoom(room: Marks): void {
   let nearest = newRoom.at(0);
   for (let i = 0; i < newRoom.length; i++) {
     const marks = newRoom.at(i);
-    if (marks.isWithin(room)) return widen(marks, room);
+    if (marks.isWithin(room)) {
+      widen(marks, room);
+      return;
+    }
     if (newRoom.length === MAX_ROOMS && shortfall(marks, room) < shortfall(nearest, room)) nearest = marks;
   }
   if (newRoom.length < MAX_ROOMS) newRoom.length++;
@@ -79,6 +82,7 @@ function addRoom(room: Marks): void {
 function alert(claimant: Line, worker: Worker): void {
   if (claimant.state !== State.Blocked || !mayUse(claimant, worker)) return;
   claimant.state = State.Awaited;
+  claimant.triedAt = clearings;
   refresh(claimant);
 }
 
@@ -104,7 +108,8 @@ export function surveyFor(priority: f64): void {
   if (!pays) {
     validUpTo = Infinity;
     exactAbove = Infinity;
-    newRoom.only().fill(Infinity);
+    newRoom.length = 1;
+    newRoom.at(0).fill(Infinity);
     return;
   }
   validUpTo = priority;

@@ -7,6 +7,7 @@ import { Among, refresh } from "./line-tree";
 import { limits } from "./marks";
 import { mayUseNewRoom, newRoom, surveyFor } from "./new-room";
 import { exceedsQuota } from "./quota";
+import { rules } from "./rules";
 
 let firstParked: Line | null = null;
 let parkedAt: u32 = 0;
@@ -33,19 +34,46 @@ function isWorthTrying(line: Line): bool {
   return line.triedAt !== openings && mayUseNewRoom(line);
 }
 
+function mayStartInNewRoom(line: Line): bool {
+  return !exceedsQuota(line) && mayUseNewRoom(line);
+}
+
+function limitTo(desk: Desk): void {
+  limits.fill(Infinity);
+  if (desk.tenant.hasQuota) limits.limitToQuota(desk.tenant);
+}
+
 function firstBlocked(desk: Desk, below: f64): Line | null {
   if (roomier.length === 0 || desk.spentAt === openings || !desk.lines.hasAny(Among.Blocked, below)) return null;
   surveyFor(desk.priority);
-  const line = desk.lines.earliest(Among.Blocked, below, newRoom, mayUseNewRoom);
+  limitTo(desk);
+  const line = desk.lines.earliest(Among.Blocked, below, newRoom, mayStartInNewRoom);
   if (!line && below === Infinity) desk.spentAt = openings;
   return line;
 }
 
 function firstOpen(desk: Desk, below: f64): Line | null {
   if (!desk.lines.hasAny(Among.Open, below)) return null;
-  limits.only().fill(Infinity);
-  limits.only().limitToQuota(desk.tenant);
-  return desk.lines.earliest(Among.Open, below, limits, isWorthTrying);
+  limitTo(desk);
+  return desk.lines.earliest(Among.Open, below, null, isWorthTrying);
+}
+
+function reopen(line: Line): bool {
+  if (!mayUseNewRoom(line)) return false;
+  line.state = State.OverQuota;
+  refresh(line);
+  return false;
+}
+
+/** When no line is next: those that only a quota kept from the room that is left can no longer count as blocked. */
+export function reopenOverQuota(): void {
+  for (let i = 0; i < desks.length && roomier.length > 0 && rules.hasQuotas; i++) {
+    const desk = desks.at(i);
+    if (!desk.tenant.hasQuota || !desk.lines.hasAny(Among.Blocked, Infinity)) continue;
+    surveyFor(desk.priority);
+    limits.fill(Infinity);
+    desk.lines.earliest(Among.Blocked, Infinity, newRoom, reopen);
+  }
 }
 
 /** The highest priority, then the lowest share, then the earliest turn. */

@@ -6,6 +6,7 @@ class Rules {
   /** How many later tasks may pass a blocked one before room is held for it. */
   patience: f64;
   preempts: bool;
+  hasQuotas: bool;
 }
 
 export const rules = permanent<Rules>();

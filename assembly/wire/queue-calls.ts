@@ -48,6 +48,7 @@ function readTenants(isReal: bool): void {
       const account = tenant.openAccount(readRecord<Resource>());
       const quota = readNumber();
       if (isReal) tenant.setQuota(account, quota);
+      rules.hasQuotas = true;
     }
   }
 }

@@ -4,7 +4,7 @@ import { openMember, planGroup, reserveFor } from "../pack/group";
 import { Members } from "../pack/members";
 import { optimize } from "../pack/optimize";
 import { Lease } from "../pool/lease";
-import { checkIdIsFree, checkRoomForLeases, findLease, findId } from "../pool/ledger";
+import { checkIdIsFree, checkRoomForLeases, findId, findLease } from "../pool/ledger";
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { Strategy } from "../protocol";

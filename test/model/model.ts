@@ -1,21 +1,24 @@
 // The engine's behaviour with no index and no cleverness: every question is a scan of every worker.
 // It takes valid input only, with amounts as numbers.
 
+import { explain } from "./explain.js";
 import {
   byFullness,
   capacityOf,
   cut,
   demandsOf,
-  freeIn,
+  freeOn,
   number,
   ONE,
   selects,
   shapeOf,
   stockOf,
+  stockOn,
   units,
   untolerated,
 } from "./rules.js";
 import { SCORES, scalesOf } from "./scores.js";
+import { spreadTest, weightOf } from "./wishes.js";
 
 /** Scores this close are equal on paper, and differ only by floating-point error. */
 const TIE = 1e-13;
@@ -25,12 +28,11 @@ function fail(code) {
   throw Object.assign(new Error(code), { code });
 }
 
-const stockOn = (worker, name) => worker.stocks.get(name) ?? NOTHING;
-const freeOn = (worker, name) => freeIn(stockOn(worker, name), worker.used.get(name));
 const isInUse = (worker, name) => worker.used.get(name)?.some((used) => used > 0n);
 
-/** `holdings` maps each resource to what is taken from each of its bins. */
-function charge(worker, holdings, sign) {
+/** Adds or takes away one task. `holdings` maps each resource to what is taken from each of its bins. */
+export function charge(worker, holdings, sign) {
+  worker.tasks += Number(sign);
   for (const [name, bins] of holdings) {
     const used = worker.used.get(name) ?? [];
     for (const [bin, amount] of bins) used[bin] = (used[bin] ?? 0n) + sign * amount;
@@ -166,10 +168,14 @@ export class Model {
   /** Every worker that fits, best first. */
   rank(task) {
     this.scales ??= scalesOf([...this.pool.values()]);
-    const fitting = [...this.pool.values()].map((worker) => this.assess(worker, task)).filter(Boolean);
+    const brokenRule = spreadTest(this, task);
+    const fitting = [...this.pool.values()]
+      .map((worker) => !brokenRule(worker) && this.assess(worker, task))
+      .filter(Boolean)
+      .map((fit) => ({ ...fit, weight: weightOf(fit.worker, task) }));
     const byScore = (a, b) => (Math.abs(a.score - b.score) < TIE ? 0 : a.score - b.score);
     const byTasks = (a, b) => (this.policy === "least-loaded" ? a.worker.tasks - b.worker.tasks : 0);
-    return fitting.sort((a, b) => byScore(a, b) || byTasks(a, b));
+    return fitting.sort((a, b) => b.weight - a.weight || byScore(a, b) || byTasks(a, b));
   }
 
   candidates(task, limit = Infinity) {
@@ -187,15 +193,18 @@ export class Model {
     );
   }
 
+  explain(task) {
+    return explain(this, task);
+  }
+
   checkIds(tasks) {
     const ids = tasks.map((task) => task.id).filter((id) => id !== undefined);
     if (new Set(ids).size < ids.length || ids.some((id) => this.find(id))) fail("duplicate-id");
   }
 
-  hold(task, worker, holdings) {
-    this.leases.set(++this.lastLease, { lease: this.lastLease, task, worker, holdings });
+  hold(task, worker, holdings, gang) {
+    this.leases.set(++this.lastLease, { lease: this.lastLease, task, worker, holdings, gang });
     charge(worker, holdings, 1n);
-    worker.tasks++;
     return this.placement(this.lastLease);
   }
 
@@ -245,7 +254,6 @@ export class Model {
     const held = this.find(leaseOrId);
     if (!held) return false;
     charge(held.worker, held.holdings, -1n);
-    held.worker.tasks--;
     return this.leases.delete(held.lease);
   }
 

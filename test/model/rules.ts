@@ -33,6 +33,9 @@ export function freeIn(stock, used = []) {
   );
 }
 
+export const stockOn = (worker, name) => worker.stocks.get(name) ?? stockOf(0);
+export const freeOn = (worker, name) => freeIn(stockOn(worker, name), worker.used.get(name));
+
 /** The entries of a task's resources that ask for something. */
 export function demandsOf(resources = {}) {
   return Object.entries(resources).filter(([, amount]) => amount !== 0 && amount.devices !== 0 && amount.size !== 0);

@@ -3,10 +3,14 @@
 import assert from "node:assert/strict";
 import { Engine } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
+import { inOneOrder } from "../model/explain.js";
+import { canPlace, followGroup, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
 import { World } from "./world.js";
 
 const SCORE_TOLERANCE = 1e-7;
+/** Brute force is tried on pools up to this size. */
+const FEW_WORKERS = 12;
 
 function outcome(call) {
   try {
@@ -44,6 +48,21 @@ const OPERATIONS = {
     run.compare("place", [prepared], [task]);
   },
   placeAll: (run) => run.both("placeAll", run.world.tasks(12)),
+  placeGroup(run) {
+    const { engine, model } = run;
+    const [tasks, strategy] = [run.world.tasks(4), run.random.pick(STRATEGIES)];
+    const placements = outcome(() => engine.placeGroup(tasks, strategy));
+    assert.equal(placements?.error, outcome(() => model.checkIds(tasks))?.error);
+    if (Array.isArray(placements)) followGroup(model, tasks, strategy, placements);
+    const mustBeComplete = model.pool.size <= FEW_WORKERS && tasks.every((task) => !task.spread);
+    if (!placements && mustBeComplete)
+      assert(!canPlace([...model.pool.values()], tasks, strategy), "a group was missed");
+  },
+  explain(run) {
+    const task = run.world.task();
+    const { verdict, reasons } = run.engine.explain(task);
+    assert.deepEqual({ verdict, reasons: inOneOrder(reasons) }, run.model.explain(task));
+  },
   adopt(run) {
     const devices = run.random.chance(0.2) ? { GPU: run.random.pick([[0], [1], [3, 1], [35]]) } : undefined;
     run.both("adopt", run.world.task(), run.world.workerId(), devices);

@@ -12,6 +12,8 @@ const FEATURES = [
   "ids",
   "pins",
   "giants",
+  "prefer",
+  "spread",
 ];
 const ZONES = ["a", "b", "c", ""];
 const TAINTS = ["spot", "team/red", "team/blue"];
@@ -139,6 +141,22 @@ export class World {
     return this.random.chance(0.8) ? this.term() : Array.from({ length: this.random.between(0, 3) }, () => this.term());
   }
 
+  preferences() {
+    const preference = () => ({ selector: this.selector(), weight: this.random.pick([undefined, 0.5, 1, 2, 3]) });
+    return Array.from({ length: this.random.between(0, 4) }, preference);
+  }
+
+  spread() {
+    const { random } = this;
+    const rule = () => ({
+      group: random.pick(["web", "web", "db"]),
+      by: random.pick([undefined, "zone", "zone", "rack", "host"]),
+      maxSkew: random.pick([undefined, 1, 1, 2]),
+      maxPerDomain: random.pick([undefined, undefined, 1, 3]),
+    });
+    return random.chance(0.7) ? rule() : Array.from({ length: random.between(0, 3) }, rule);
+  }
+
   taskId() {
     return `t${this.random.between(0, this.tasksMade)}`;
   }
@@ -151,6 +169,8 @@ export class World {
       ...(this.has("labels") && { selector: this.selector() }),
       ...(this.has("taints") && { tolerations: this.some([...TAINTS, { prefix: "team/" }, { prefix: "" }], 0.3) }),
       ...(this.has("pins", 0.2) && { worker: this.workerId() }),
+      ...(this.has("prefer") && { prefer: this.preferences() }),
+      ...(this.has("spread") && { spread: this.spread() }),
     };
   }
 

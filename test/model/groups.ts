@@ -1,0 +1,98 @@
+// Groups by brute force. The manual leaves the choice of places open, so the model checks an answer and then follows it.
+
+import assert from "node:assert/strict";
+import { charge, isAllowed } from "./model.js";
+import { demandsOf, freeOn, shapeOf, stockOn } from "./rules.js";
+import { rulesOf, spreadTest } from "./wishes.js";
+
+export const STRATEGIES = ["pack", "spread", "strict-pack", "strict-spread"];
+
+/** Every way to take so many bins, but for those that differ only in which of two equal bins they take. */
+function* subsets(bins, count, free) {
+  if (count === 0) yield [];
+  for (const [index, bin] of count > 0 ? bins.entries() : []) {
+    if (bins.slice(0, index).some((other) => free[other] === free[bin])) continue;
+    for (const rest of subsets(bins.slice(index + 1), count - 1, free)) yield [bin, ...rest];
+  }
+}
+
+function* everyHolding(worker, demands) {
+  if (demands.length === 0) {
+    yield [];
+    return;
+  }
+  const [[name, amount], ...others] = demands;
+  const [shape, free] = [shapeOf(amount, stockOn(worker, name)), freeOn(worker, name)];
+  if (!shape) return;
+  const roomy = [...free.keys()].filter((bin) => free[bin] >= shape.each);
+  for (const bins of subsets(roomy, shape.count, free)) {
+    for (const rest of everyHolding(worker, others))
+      yield [[name, new Map(bins.map((bin) => [bin, shape.each]))], ...rest];
+  }
+}
+
+const admits = (worker, task) => !worker.draining && worker.tasks < worker.maxTasks && isAllowed(worker, task);
+
+function obeys(strategy, workers) {
+  const used = new Set(workers).size;
+  return strategy === "strict-pack" ? used <= 1 : strategy !== "strict-spread" || used === workers.length;
+}
+
+/** Whether the tasks fit in any way at all, spread rules aside. `accepts` is given what they would hold. */
+export function canPlace(workers, tasks, strategy, accepts = () => true, chosen = []) {
+  const task = tasks[chosen.length];
+  if (!task) return accepts(chosen.map(({ holdings }) => holdings));
+  for (const worker of workers) {
+    if (!admits(worker, task) || !obeys(strategy, [...chosen.map((place) => place.worker), worker])) continue;
+    for (const holdings of [...everyHolding(worker, demandsOf(task.resources))]) {
+      charge(worker, holdings, 1n);
+      const fits = canPlace(workers, tasks, strategy, accepts, [...chosen, { worker, holdings }]);
+      charge(worker, holdings, -1n);
+      if (fits) return true;
+    }
+  }
+  return false;
+}
+
+/** What a placement holds. It must have room. */
+function holdingsAt(worker, task, { devices = {} }) {
+  const holdings = demandsOf(task.resources).map(([name, amount]) => {
+    const shape = shapeOf(amount, stockOn(worker, name));
+    const bins = stockOn(worker, name).isDevices ? devices[name] : [0];
+    assert.equal(new Set(bins).size, shape?.count, `the wrong number of ${name} devices`);
+    assert(
+      bins.every((bin) => freeOn(worker, name)[bin] >= shape.each),
+      `${name} is overcommitted on ${worker.id}`,
+    );
+    return [name, new Map(bins.map((bin) => [bin, shape.each]))];
+  });
+  return new Map(holdings);
+}
+
+/** Whether the members can be placed in some order in which each obeys its spread rules. */
+function spreadsInSomeOrder(model, members) {
+  const obeysNext = (member) => {
+    if (spreadTest(model, member.task)(member.worker)) return false;
+    model.leases.set(member, member);
+    const others = members.filter((other) => other !== member);
+    const restObey = spreadsInSomeOrder(model, others);
+    model.leases.delete(member);
+    return restObey;
+  };
+  return members.length === 0 || members.some(obeysNext);
+}
+
+/** Checks a group's placements against every rule, and makes them in the model. */
+export function followGroup(model, tasks, strategy, placements) {
+  assert.equal(placements.length, tasks.length);
+  const workers = placements.map(({ worker }) => model.pool.get(worker));
+  const members = tasks.map((task, index) => ({ task, worker: workers[index] }));
+  const gang = tasks.length > 1 ? model.lastLease + 1 : undefined;
+  assert(obeys(strategy, workers), `it is not ${strategy}`);
+  const spreading = members.filter(({ task }) => rulesOf(task).length > 0);
+  assert(spreadsInSomeOrder(model, spreading), "a spread rule is broken");
+  for (const [index, { task, worker }] of members.entries()) {
+    assert(admits(worker, task), `${worker.id} does not take member ${index}`);
+    assert.deepEqual(placements[index], model.hold(task, worker, holdingsAt(worker, task, placements[index]), gang));
+  }
+}

@@ -1,0 +1,36 @@
+// Preferences and spread rules, straight from their definitions.
+
+import { selects, sum, untolerated } from "./rules.js";
+
+export const rulesOf = (task) => [task.spread ?? []].flat();
+
+export const domainOf = (worker, { by }) => (by === undefined ? worker.id : worker.labels[by]);
+
+export function weightOf(worker, task) {
+  const met = (task.prefer ?? []).filter(({ selector }) => selects(selector, worker.labels));
+  return sum(
+    met.map(({ weight = 1 }) => weight),
+    0,
+  );
+}
+
+/** A function that gives the first rule that keeps the task off a worker. */
+export function spreadTest(model, task) {
+  const tests = rulesOf(task).map((rule) => {
+    const counts = new Map();
+    for (const held of model.leases.values()) {
+      const domain = domainOf(held.worker, rule);
+      if (rulesOf(held.task).some(({ group }) => group === rule.group))
+        counts.set(domain, (counts.get(domain) ?? 0) + 1);
+    }
+    const domains = [...model.pool.values()]
+      .filter(({ labels, draining }) => !draining && selects(task.selector, labels))
+      .filter(({ taints }) => untolerated(task.tolerations, taints) === undefined)
+      .map((worker) => domainOf(worker, rule))
+      .filter((domain) => domain !== undefined);
+    const emptiest = Math.min(...domains.map((domain) => counts.get(domain) ?? 0));
+    const most = Math.min(rule.maxPerDomain ?? Infinity, emptiest + (rule.maxSkew ?? Infinity));
+    return { rule, allows: (domain) => domain !== undefined && (counts.get(domain) ?? 0) + 1 <= most };
+  });
+  return (worker) => tests.find(({ rule, allows }) => !allows(domainOf(worker, rule)))?.rule;
+}
