@@ -19,6 +19,7 @@ export {
   textLength,
   textOf,
 } from "./wire/setup";
+export { restore, save } from "./wire/snapshot-calls";
 export {
   adopt,
   describeLease,

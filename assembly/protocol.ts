@@ -24,6 +24,11 @@ export const MAX_RESOURCES = 256;
 /** For one resource of one worker: a set of devices is one 64-bit word. */
 export const MAX_DEVICES = 64;
 
+/** For one worker, of labels and of taints. */
+export const MAX_TAGS = 1024;
+export const MAX_SPREAD_RULES = 16;
+export const MAX_GROUP = 100_000;
+
 /** The optional parts of a task. */
 export enum TaskField {
   /** text. It comes last. */
@@ -101,6 +106,7 @@ export enum Refusal {
   NoSuchDevice = 8,
   WrongDeviceCount = 9,
   DuplicateTask = 10,
+  BadSnapshot = 11,
 }
 
 export enum Strategy {

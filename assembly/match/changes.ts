@@ -86,7 +86,7 @@ export function open(worker: Worker, grant: Grant, request: Request): Lease {
 }
 
 export function adopt(request: Request, worker: Worker, namedDevices: Grant): Lease {
-  const lease = openLeaseOnCredit(worker, grantRegardless(worker, request.demands, namedDevices, true), request);
+  const lease = openLeaseOnCredit(worker, grantRegardless(worker, request.demands, namedDevices, true), request, false);
   reindex(worker);
   learnFrom(request);
   return lease;

@@ -52,6 +52,11 @@ export function lastLeaseNumber(): u64 {
   return lastIssued;
 }
 
+/** Only for restoring a snapshot. */
+export function setLastLeaseNumber(number: u64): void {
+  lastIssued = number;
+}
+
 function idBytes(request: Request): usize {
   return request.id ? nameSize<TaskId>(request.id) : 0;
 }
@@ -91,10 +96,10 @@ export function openLease(worker: Worker, grant: Grant, request: Request, isInGa
 }
 
 /** The same, where the worker may lack some of the resources. */
-export function openLeaseOnCredit(worker: Worker, grant: Grant, request: Request): Lease {
+export function openLeaseOnCredit(worker: Worker, grant: Grant, request: Request, isInGang: bool): Lease {
   checkRoomForLeases(1);
   ensureStocks(worker, grant, bytesToOpen(grant, request));
-  const lease = openLease(worker, grant, request, false);
+  const lease = openLease(worker, grant, request, isInGang);
   endReservation();
   return lease;
 }

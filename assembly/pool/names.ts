@@ -15,6 +15,8 @@ export class Name {
   scope: Name | null;
   kind: u16;
   textOffset: u16;
+  /** For the use of a snapshot, while it is written or read. */
+  mark: i32;
 
   get text(): usize {
     return changetype<usize>(this) + this.textOffset;

@@ -132,6 +132,8 @@ function fillStock(stock: Stock, offer: Offer, old: Stock | null): void {
   offer.resource.retain();
   const devices = stock.devices;
   if (devices) fillDevices(devices, offer, old ? old.devices : null);
+  // Before the old stock goes, so that the resource is never for a moment without devices.
+  if (stock.capacity > 0) countKind(stock, 1);
 }
 
 function fillDevices(devices: Devices, offer: Offer, old: Devices | null): void {
@@ -157,7 +159,6 @@ function enrol(worker: Worker, stock: Stock): void {
   if (stock.capacity === 0) return;
   stock.seat = stock.resource.holders.length;
   stock.resource.holders.push(changetype<usize>(worker));
-  countKind(stock, 1);
   noteCapacityAdded(stock);
 }
 
@@ -185,6 +186,9 @@ function countKind(stock: Stock, change: i32): void {
 
 /** Adds an empty stock for each part of a grant that has none, and if it does, reserves `nextBytes` for what follows. */
 export function ensureStocks(worker: Worker, grant: Grant, nextBytes: u64): void {
+  let lacking = 0;
+  for (let i = 0; i < grant.length; i++) lacking += <i32>!worker.stockOf(grant.at(i).resource);
+  if (lacking === 0) return;
   const offers = Span.inScratch<Offer>(worker.stockCount + grant.length);
   for (let i = 0; i < worker.stockCount; i++) {
     const stock = worker.stockAt(i);
@@ -200,7 +204,6 @@ export function ensureStocks(worker: Worker, grant: Grant, nextBytes: u64): void
   for (let i = 0; i < grant.length; i++) {
     if (!worker.stockOf(grant.at(i).resource)) addOffer(offers, grant.at(i).resource, 0, 0).isOwed = true;
   }
-  if (offers.length === worker.stockCount) return;
   planStocks(worker, offers);
   reserve(<u64>stockBytes(offers) * 2 + nextBytes);
   installStocks(worker, offers);

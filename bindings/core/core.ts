@@ -16,6 +16,9 @@ export class Core {
   /** The capacities in the message being sent, for an error to quote. */
   capacities: Readonly<Record<string, unknown>> | undefined;
   #messages = 0;
+  /** What the core has written of a snapshot, and what it has yet to read of one. */
+  #written: Uint8Array[] = [];
+  #unread: Uint8Array = new Uint8Array(0);
 
   constructor(module: WebAssembly.Module) {
     const { instance, exports } = this.#instantiate(module);
@@ -40,6 +43,23 @@ export class Core {
       throw new TaskfitError("invalid-input", "argument: a getter in it may not call the engine");
   }
 
+  saveBody(): Uint8Array[] {
+    try {
+      this.calls.save();
+      return this.#written;
+    } finally {
+      this.#written = [];
+    }
+  }
+
+  restoreBody(body: Uint8Array, workers: number): void {
+    this.begin();
+    this.#unread = body;
+    this.calls.restore(workers);
+    this.#unread = new Uint8Array(0);
+    this.names.clear();
+  }
+
   #instantiate(module: WebAssembly.Module): ReturnType<typeof instantiateSync> {
     const host = {
       throwRefusal: (refusal: Refusal, subject: number): never => {
@@ -51,8 +71,21 @@ export class Core {
         this.outbox.refreshViews();
       },
     };
+    const bytesAt = (address: number, length: number): Uint8Array =>
+      new Uint8Array(this.calls.memory.buffer, address, length);
+    const stream = {
+      flush: (address: number, length: number): void => {
+        this.#written.push(bytesAt(address, length).slice());
+      },
+      refill: (address: number, length: number): number => {
+        const part = this.#unread.subarray(0, length);
+        bytesAt(address, length).set(part);
+        this.#unread = this.#unread.subarray(length);
+        return part.length;
+      },
+    };
     try {
-      return instantiateSync(module, { host });
+      return instantiateSync(module, { host, stream });
     } catch (error) {
       if (error instanceof RangeError) throw new TaskfitError("limit", "memory: there is none left for another engine");
       throw error;

@@ -44,6 +44,9 @@ export interface CoreExports {
   explain(): number;
   lookalike(name: Address): Address;
 
+  save(): void;
+  restore(workers: number): void;
+
   attachQueue(patience: number, preempts: boolean): void;
   joinLine(slot: number, turn: number): Address;
   openId(at: number, ticket: number): Address;

@@ -34,7 +34,10 @@ export class Names {
 
   /** Call only between messages. */
   trim(): void {
-    if (this.#texts.size <= CACHE_SIZE) return;
+    if (this.#texts.size > CACHE_SIZE) this.clear();
+  }
+
+  clear(): void {
     for (const cache of [
       this.resources,
       this.keys,

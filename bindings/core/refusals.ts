@@ -41,6 +41,8 @@ export function refusalError(refusal: Refusal, name: string, amount: unknown): T
       return new TaskfitError("invalid-input", `${devices}: the worker has no such device`);
     case Refusal.WrongDeviceCount:
       return new TaskfitError("invalid-input", `${devices}: expected as many devices as the task asks for`);
+    case Refusal.BadSnapshot:
+      return new TaskfitError("bad-snapshot", "bytes: the snapshot's body is not valid");
     case Refusal.DuplicateTask:
       return duplicateTask(name);
   }

@@ -1,5 +1,6 @@
 import { invalid, pastLimit, show, TaskfitError } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
+import { coreModule } from "../core/module.js";
 import { Channel } from "./channel.js";
 import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName, type Fields } from "./check.js";
 import { readWorkerState } from "./decode.js";
@@ -9,7 +10,8 @@ import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
 import { readExplanation } from "./explain.js";
 import { MAX_BATCH, MAX_GROUP, MAX_SCORES } from "./limits.js";
 import type { PreparedTask } from "./prepared-task.js";
-import { STRATEGIES, startCore } from "./start.js";
+import { loadSnapshot, openSnapshot, readingSnapshot, saveSnapshot } from "./snapshot.js";
+import { type Settings, STRATEGIES, startCore } from "./start.js";
 import type {
   EngineOptions,
   Explanation,
@@ -31,13 +33,27 @@ export let internalsOf: (engine: Engine) => Channel;
 /** A pool of workers, and the record of which tasks they hold. */
 export class Engine {
   readonly #channel: Channel;
+  readonly #settings: Settings;
 
   static {
     internalsOf = (engine) => engine.#channel;
   }
 
   constructor(options: EngineOptions = {}) {
-    this.#channel = new Channel(startCore(options));
+    const { core, settings } = startCore(options);
+    this.#channel = new Channel(core);
+    this.#settings = settings;
+  }
+
+  /** An engine with the snapshot's workers and leases, which gives the answers that the original would have. */
+  static restore(bytes: Uint8Array, options: { module?: WebAssembly.Module } = {}): Engine {
+    const module = coreModule(checkFields(options, "", ["module"], "options").module);
+    const contents = openSnapshot(bytes);
+    return readingSnapshot(() => {
+      const engine = new Engine({ ...contents.settings, module });
+      loadSnapshot(engine.#channel, contents);
+      return engine;
+    });
   }
 
   addWorker(worker: WorkerSpec): void {
@@ -207,6 +223,11 @@ export class Engine {
     const { core, roster } = this.#channel;
     this.#channel.send(task);
     return readExplanation(core, core.calls.explain() !== 0, roster.addresses.size, Prepared.specOf(task));
+  }
+
+  /** Everything but the tasks that wait in a queue. Every later release can restore it. */
+  snapshot(): Uint8Array {
+    return saveSnapshot(this.#channel, this.#settings);
   }
 
   #placementsOn(worker: Address): Placement[] {

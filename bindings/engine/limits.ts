@@ -1,13 +1,11 @@
 // The limits that the bindings enforce. The core's are in `assembly/protocol.ts`.
 
-/** For one worker, of each. */
-export const MAX_TAGS = 1024;
+export { MAX_GROUP, MAX_SPREAD_RULES, MAX_TAGS } from "../../assembly/protocol.js";
+
 /** Conditions and listed values in one selector, or entries in one list of tolerations. */
 export const MAX_SELECTOR_SIZE = 100_000;
 export const MAX_BATCH = 4_000_000;
 /** Tasks times workers, for `scoreAll`. */
 export const MAX_SCORES = 250_000_000;
 export const MAX_PREFERENCES = 256;
-export const MAX_SPREAD_RULES = 16;
-export const MAX_GROUP = 100_000;
 export const MAX_WAITING = 8_000_000;

@@ -21,26 +21,29 @@ export const STRATEGIES: ReadonlyMap<GroupStrategy, Strategy> = new Map([
   ["strict-spread", Strategy.StrictSpread],
 ]);
 
-function setDecimals(core: Core, decimals: unknown): void {
-  for (const [name, count] of Object.entries(checkObject(decimals, "decimals"))) {
-    if (count === undefined) continue;
-    if (typeof count !== "number" || !Number.isInteger(count) || count < 0 || count > MAX_DECIMALS) {
-      throw invalid(fieldOf("decimals", name), `a whole number from 0 to ${MAX_DECIMALS}`, count);
-    }
-    core.calls.setDecimals(resourceId(core, name, "decimals"), count);
-  }
+/** An engine's options, checked, as a snapshot keeps them. */
+export interface Settings {
+  policy: Policy;
+  decimals: Record<string, number>;
+}
+
+function checkDecimals([name, count]: [string, unknown]): [string, number] {
+  if (typeof count === "number" && Number.isInteger(count) && count >= 0 && count <= MAX_DECIMALS) return [name, count];
+  throw invalid(fieldOf("decimals", name), `a whole number from 0 to ${MAX_DECIMALS}`, count);
 }
 
 /** A core with no workers, set up as an engine's options say. */
-export function startCore(options: unknown): Core {
+export function startCore(options: unknown): { core: Core; settings: Settings } {
   const {
     policy = "best-fit",
     decimals = {},
     module,
   } = checkFields(options, "", ["policy", "decimals", "module"], "options");
   const policyId = checkChoice(policy, "policy", POLICIES);
+  const given = Object.entries(checkObject(decimals, "decimals")).filter(([, count]) => count !== undefined);
+  const counts = given.map(checkDecimals);
   const core = new Core(coreModule(module));
   core.calls.start(policyId);
-  setDecimals(core, decimals);
-  return core;
+  for (const [name, count] of counts) core.calls.setDecimals(resourceId(core, name, "decimals"), count);
+  return { core, settings: { policy: policy as Policy, decimals: Object.fromEntries(counts) } };
 }

@@ -8,7 +8,7 @@ import { Worker } from "../../../pool/worker";
 import { workers } from "../../../pool/workers";
 import { allocateZeroed, permanent } from "../../../support/heap";
 import { List } from "../../../support/list";
-import { focusResource, history, MAX_CHOICES, MAX_TRACKED, STEPS } from "./history";
+import { focusResource, history, MAX_CHOICE_LABELS, MAX_CHOICES, MAX_TRACKED, STEPS } from "./history";
 
 /** The chance, against all the requests seen, that no more come to fill a gap. */
 const GIVE_UP = 0.02;
@@ -17,30 +17,53 @@ const MAX_PRICE = 2.0;
 const DEVICE_CROWDING = 0.3;
 const PLAIN_CROWDING = 2.5;
 
-/** For each amount free on a device, in steps: how much of it is expected to stay unused. */
-let leftovers: usize = 0;
+/** A resource that tasks need beside the focus. */
+@unmanaged
+export class Support {
+  /** How many steps of the focus one unit of it lets tasks use. */
+  stepsPerUnit: f64;
+  /** What the task being scored takes of it. */
+  taken: f64;
+  /** It is retained. */
+  resource: Resource;
+  private padding: u32;
+}
+
+/** Its supports follow it. */
+@unmanaged
+class Forecast {
+  stepsPerUnit: f64;
+  /** What a step costs on an empty worker, falling to 0 as it fills. Large tasks need some workers to be left empty. */
+  crowding: f64;
+  /** For each amount free on a device, in steps: how much of it is expected to stay unused. */
+  leftovers: usize;
+  supportCount: i32;
+
+  support(index: i32): Support {
+    return changetype<Support>(changetype<usize>(this) + offsetof<Forecast>() + <usize>index * offsetof<Support>());
+  }
+}
+
+export const forecast = changetype<Forecast>(memory.data(offsetof<Forecast>() + MAX_TRACKED * offsetof<Support>(), 8));
 /** The shares that have been asked for, in rising order. */
 const shares = permanent<List<i32>>();
 /** The labels that have a price. Each is retained. */
 export const priced = permanent<List<Label>>();
-export let stepsPerUnit: f64 = 0;
-/** What a step costs on an empty worker, falling to 0 as it fills. Large tasks need some workers to be left empty. */
-export let crowding: f64 = 0;
 
 export function startForecast(): void {
-  leftovers = allocateZeroed((STEPS + 1) * sizeof<f64>());
+  forecast.leftovers = allocateZeroed((STEPS + 1) * sizeof<f64>());
   shares.makeRoom(STEPS);
-  priced.makeRoom(MAX_CHOICES * 16);
+  priced.makeRoom(MAX_CHOICES * MAX_CHOICE_LABELS);
 }
 
 /** @inline */
 function leftoverAt(steps: i32): f64 {
-  return load<f64>(leftovers + <usize>steps * sizeof<f64>());
+  return load<f64>(forecast.leftovers + <usize>steps * sizeof<f64>());
 }
 
 /** @inline */
 export function leftoverOf(free: i64): f64 {
-  return leftoverAt(min(<i32>(<f64>max(free, 0) * stepsPerUnit + 1e-6), STEPS));
+  return leftoverAt(min(<i32>(<f64>max(free, 0) * forecast.stepsPerUnit + 1e-6), STEPS));
 }
 
 /** A device that nothing has touched can also go to a task that wants a whole one. @inline */
@@ -82,15 +105,24 @@ function forecastLeftovers(): void {
     if (history.requestsFor(share) > requests * 1e-6) shares.push(share);
   }
   for (let gap = 1; gap <= STEPS; gap++) {
-    store<f64>(leftovers + <usize>gap * sizeof<f64>(), requests > 0 ? expectedLeftover(gap, requests * GIVE_UP) : 0);
+    store<f64>(
+      forecast.leftovers + <usize>gap * sizeof<f64>(),
+      requests > 0 ? expectedLeftover(gap, requests * GIVE_UP) : 0,
+    );
   }
 }
 
 function forecastSupport(focusAsked: f64): void {
+  while (forecast.supportCount > 0) forecast.support(--forecast.supportCount).resource.release();
   for (let i = 0; i < MAX_TRACKED; i++) {
     const tracked = history.tracked(i);
-    const isNeeded = tracked !== history.focus && tracked.askedWithFocus > 0;
-    tracked.supports = isNeeded ? (focusAsked * stepsPerUnit) / tracked.askedWithFocus : 0;
+    const resource = tracked.resource;
+    // What has faded to nothing would divide to infinity.
+    if (!resource || tracked === history.focus || tracked.askedWithFocus < 1) continue;
+    const support = forecast.support(forecast.supportCount++);
+    support.resource = resource;
+    support.stepsPerUnit = (focusAsked * forecast.stepsPerUnit) / tracked.askedWithFocus;
+    resource.retain();
   }
 }
 
@@ -120,7 +152,7 @@ function countUsable(): f64 {
   for (let w = 0; w < workers.length; w++) {
     const worker = workers.at(w);
     const stock = focusStock(worker);
-    const usable = stock ? floor(max(<f64>stock.free * stepsPerUnit - leftoverIn(stock), 0)) : 0;
+    const usable = stock ? floor(max(<f64>stock.free * forecast.stepsPerUnit - leftoverIn(stock), 0)) : 0;
     total += usable;
     for (let i = 0; i < <i32>worker.labelCount; i++) worker.tagAt(i).label.usable += usable;
   }
@@ -152,11 +184,11 @@ export function focusStock(worker: Worker): Stock | null {
 export function makeForecast(): void {
   const focus = history.focus;
   if (!focus) return;
-  stepsPerUnit = STEPS / history.fullSize;
+  forecast.stepsPerUnit = STEPS / history.fullSize;
   const resource = changetype<Resource>(focus.resource);
   const scale = resource.scaleAmount;
   const weight = resource.deviceHolders > 0 ? DEVICE_CROWDING : PLAIN_CROWDING;
-  crowding = focus.askedWithFocus > 0 ? (weight * history.bulk) / focus.askedWithFocus / scale : 0;
+  forecast.crowding = focus.askedWithFocus > 0 ? (weight * history.bulk) / focus.askedWithFocus / scale : 0;
   forecastLeftovers();
   forecastSupport(focus.askedWithFocus);
   forecastPrices(focus.askedWithFocus);

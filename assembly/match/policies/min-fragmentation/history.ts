@@ -15,7 +15,7 @@ import { allocateZeroed } from "../../../support/heap";
 export const STEPS = 1000;
 export const MAX_TRACKED = 8;
 export const MAX_CHOICES = 32;
-const MAX_CHOICE_LABELS = 16;
+export const MAX_CHOICE_LABELS = 16;
 /** Another resource becomes the focus when it is in this much more demand. */
 const FOCUS_MARGIN = 1.25;
 
@@ -24,8 +24,6 @@ export class Tracked {
   /** The sum of what tasks have asked, and of what those asked that asked for the focus too. */
   asked: f64;
   askedWithFocus: f64;
-  /** For the forecast: how many steps of the focus one unit of it lets tasks use. 0 if they need none. */
-  supports: f64;
   resource: Resource | null;
   private padding: u32;
 
@@ -46,6 +44,10 @@ export class Choice {
 
   labelAt(position: i32): Label {
     return load<Label>(this.labels + <usize>position * sizeof<usize>());
+  }
+
+  setLabel(position: i32, label: Label): void {
+    store<Label>(this.labels + <usize>position * sizeof<usize>(), label);
   }
 
   get labels(): usize {

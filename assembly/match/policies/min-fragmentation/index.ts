@@ -7,7 +7,6 @@ import { Demand } from "../../../pool/demand";
 import { DeviceSet, Devices, deviceBit } from "../../../pool/devices";
 import { Grant } from "../../../pool/grant";
 import { Request } from "../../../pool/request";
-import { Resource } from "../../../pool/resource";
 import { Stock } from "../../../pool/stock";
 import { Worker } from "../../../pool/worker";
 import { workers } from "../../../pool/workers";
@@ -15,16 +14,15 @@ import { permanent } from "../../../support/heap";
 import { reindex, settle } from "../../index/upkeep";
 import { Policy, Surcharge } from "../../policy";
 import {
-  crowding,
   focusStock,
+  forecast,
   leftoverIn,
   leftoverOf,
   leftoverOnDevice,
   makeForecast,
   startForecast,
-  stepsPerUnit,
 } from "./forecast";
-import { chooseFocus, fade, focusResource, history, MAX_TRACKED, noteTask, startHistory } from "./history";
+import { chooseFocus, fade, focusResource, history, noteTask, startHistory } from "./history";
 
 /** Scores are rounded to this part of a step, so that nearly equal ones tie and go to the earliest worker. */
 const POINTS_PER_STEP = 1000.0;
@@ -36,41 +34,27 @@ const REFRESH_TASKS = 128;
 /** The history reaches back about this many refreshes. */
 const MEMORY = 64.0;
 
-/** A resource that tasks need beside the focus, and what the task being scored takes of it. */
-@unmanaged
-class Support {
-  taken: f64;
-  stepsPerUnit: f64;
-  resource: Resource;
-  private padding: u32;
-}
-
-const supports = memory.data(MAX_TRACKED * offsetof<Support>(), 8);
-let supportCount = 0;
+/** What the task being scored asks of the focus. */
 let wanted: Demand | null = null;
-
-function supportAt(index: i32): Support {
-  return changetype<Support>(supports + <usize>index * offsetof<Support>());
-}
 
 function prepare(request: Request): void {
   wanted = request.demandFor(focusResource());
-  for (let i = 0; i < supportCount; i++) {
-    const demand = request.demandFor(supportAt(i).resource);
-    supportAt(i).taken = demand ? <f64>demand.leastTotal : 0;
+  for (let i = 0; i < forecast.supportCount; i++) {
+    const demand = request.demandFor(forecast.support(i).resource);
+    forecast.support(i).taken = demand ? <f64>demand.leastTotal : 0;
   }
 }
 
 /** `isAfter` takes the task being scored out of the other resources. @inline */
 function wasteOf(worker: Worker, free: i64, leftover: f64, isAfter: bool): f64 {
   let supported = Infinity;
-  for (let i = 0; i < supportCount; i++) {
-    const support = supportAt(i);
+  for (let i = 0; i < forecast.supportCount; i++) {
+    const support = forecast.support(i);
     const stock = worker.stockOf(support.resource);
     const left = stock ? <f64>stock.free - (isAfter ? support.taken : 0) : Infinity;
     supported = lesser(supported, left * support.stepsPerUnit);
   }
-  return lesser(greater(leftover, <f64>free * stepsPerUnit - greater(supported, 0)), MOST_WASTE);
+  return lesser(greater(leftover, <f64>free * forecast.stepsPerUnit - greater(supported, 0)), MOST_WASTE);
 }
 
 /** Wasm's own min and max are slow, for the sake of NaN. @inline */
@@ -94,7 +78,7 @@ function standing(worker: Worker): i64 {
   const stock = focusStock(worker);
   let price: f32 = 0;
   for (let i = 0; i < <i32>worker.labelCount; i++) price += worker.tagAt(i).label.price;
-  worker.price = price + (stock ? <f32>(emptiness(stock) * crowding) : 0);
+  worker.price = price + (stock ? <f32>(emptiness(stock) * forecast.crowding) : 0);
   worker.leftover = stock ? leftoverIn(stock) : 0;
   worker.waste = stock ? wasteOf(worker, stock.free, worker.leftover, false) : 0;
   return ZERO - <i64>ceil(worker.waste * POINTS_PER_STEP);
@@ -164,7 +148,7 @@ function exact(worker: Worker, _request: Request): i64 {
   const taken = demand ? demand.totalOn(stock) : 0;
   const leftover = demand ? worker.leftover + leftoverChange(stock, demand) : worker.leftover;
   const rise = wasteOf(worker, stock.free - taken, leftover, true) - worker.waste;
-  const charge = lesser(<f64>worker.price * <f64>taken * stepsPerUnit, MOST_WASTE);
+  const charge = lesser(<f64>worker.price * <f64>taken * forecast.stepsPerUnit, MOST_WASTE);
   return max(<i64>nearest((rise + charge) * POINTS_PER_STEP) + <i64>ceil(worker.waste * POINTS_PER_STEP), 0);
 }
 
@@ -177,19 +161,6 @@ function chooseDevices(worker: Worker, request: Request, grant: Grant): void {
       request.demands.at(i),
     );
   }
-}
-
-/** Makes the forecast the one that scores use. */
-export function applyForecast(): void {
-  while (supportCount > 0) supportAt(--supportCount).resource.release();
-  for (let i = 0; i < MAX_TRACKED; i++) {
-    const resource = history.tracked(i).resource;
-    if (!resource || history.tracked(i).supports === 0) continue;
-    resource.retain();
-    supportAt(supportCount).resource = resource;
-    supportAt(supportCount++).stepsPerUnit = history.tracked(i).supports;
-  }
-  for (let i = 0; i < workers.length; i++) reindex(workers.at(i));
 }
 
 /** A task that no worker could ever hold says nothing of how the pool will fill. */
@@ -212,13 +183,13 @@ function learn(request: Request): void {
   if (seen & (min(interval, (<u64>1) << (63 - clz(seen))) - 1)) return;
   chooseFocus();
   makeForecast();
-  applyForecast();
+  for (let i = 0; i < workers.length; i++) reindex(workers.at(i));
   if (seen >= interval) fade(1 - 1 / MEMORY, false);
 }
 
 function report(score: i64): f64 {
   const focus = focusResource();
-  return focus ? <f64>(score - ZERO) / POINTS_PER_STEP / stepsPerUnit / <f64>focus.unit : 0;
+  return focus ? <f64>(score - ZERO) / POINTS_PER_STEP / forecast.stepsPerUnit / <f64>focus.unit : 0;
 }
 
 export function minFragmentation(policy: Policy): void {

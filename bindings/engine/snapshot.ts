@@ -1,0 +1,113 @@
+// A snapshot's envelope. The core writes and reads the body; docs/snapshots.md has the format.
+
+import { MAX_WORKERS } from "../../assembly/protocol.js";
+import { invalid, TaskfitError } from "../core/errors.js";
+import type { Channel } from "./channel.js";
+import { checkFields, checkList, checkName } from "./check.js";
+import type { Settings } from "./start.js";
+
+/** "TFIT" */
+const MAGIC = 0x54_49_46_54;
+const VERSION = 1;
+const HEADER_BYTES = 12;
+const CHECKSUM_BYTES = 4;
+
+/** What a snapshot has before its body. */
+export interface Contents {
+  settings: Settings;
+  workers: readonly unknown[];
+  body: Uint8Array;
+}
+
+let crcTable: Int32Array | undefined;
+
+function crcOfByte(byte: number): number {
+  let crc = byte;
+  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+  return crc;
+}
+
+/** The CRC-32 of zip and PNG. */
+function checksum(bytes: Uint8Array): number {
+  crcTable ??= Int32Array.from({ length: 256 }, (_, byte) => crcOfByte(byte));
+  const table = crcTable;
+  let crc = -1;
+  for (let i = 0; i < bytes.length; i++) crc = (crc >>> 8) ^ (table[(crc ^ (bytes[i] as number)) & 0xff] as number);
+  return ~crc >>> 0;
+}
+
+function seal(description: Uint8Array, body: readonly Uint8Array[]): Uint8Array {
+  const parts = [description, ...body];
+  const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, HEADER_BYTES + CHECKSUM_BYTES));
+  const view = new DataView(bytes.buffer);
+  view.setUint32(0, MAGIC, true);
+  view.setUint32(4, VERSION, true);
+  view.setUint32(8, description.length, true);
+  let at = HEADER_BYTES;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
+  }
+  view.setUint32(at, checksum(bytes.subarray(0, at)), true);
+  return bytes;
+}
+
+export function saveSnapshot({ core, roster }: Channel, settings: Settings): Uint8Array {
+  try {
+    const description = JSON.stringify({ ...settings, workers: [...roster.addresses.keys()] });
+    return seal(new TextEncoder().encode(description), core.saveBody());
+  } catch (error) {
+    throw error instanceof RangeError
+      ? new TaskfitError("limit", "snapshot: it is larger than this runtime can hold")
+      : error;
+  }
+}
+
+function badSnapshot(problem: string): TaskfitError {
+  return new TaskfitError("bad-snapshot", `bytes: ${problem}`);
+}
+
+/** Whatever is wrong with what a snapshot says is the snapshot's fault, and not the caller's. */
+export function readingSnapshot<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    const isMemory = error instanceof TaskfitError && error.message.startsWith("memory:");
+    if (isMemory || !(error instanceof TaskfitError || error instanceof SyntaxError)) throw error;
+    throw badSnapshot("the snapshot's checksum is right, but no engine could have saved what it holds");
+  }
+}
+
+export function openSnapshot(bytes: unknown): Contents {
+  // `instanceof` would turn down an array from another realm.
+  if (!ArrayBuffer.isView(bytes) || (bytes as Uint8Array)[Symbol.toStringTag] !== "Uint8Array")
+    throw invalid("bytes", "a Uint8Array", bytes);
+  const all = bytes as Uint8Array;
+  const end = all.length - CHECKSUM_BYTES;
+  if (end < HEADER_BYTES) throw badSnapshot("too short to be a snapshot");
+  const view = new DataView(all.buffer, all.byteOffset, all.length);
+  if (view.getUint32(0, true) !== MAGIC) throw badSnapshot("not a taskfit snapshot");
+  const version = view.getUint32(4, true);
+  if (version !== VERSION)
+    throw badSnapshot(`the snapshot is of format ${version}, and this release reads only format ${VERSION}`);
+  if (view.getUint32(end, true) !== checksum(all.subarray(0, end)))
+    throw badSnapshot("the snapshot is damaged or cut short");
+
+  return readingSnapshot(() => {
+    const bodyAt = Math.min(HEADER_BYTES + view.getUint32(8, true), end);
+    const description: unknown = JSON.parse(new TextDecoder().decode(all.slice(HEADER_BYTES, bodyAt)));
+    const { policy, decimals, workers } = checkFields(description, "", ["policy", "decimals", "workers"]);
+    return {
+      settings: { policy, decimals } as Settings,
+      workers: checkList(workers, "workers", MAX_WORKERS),
+      body: all.subarray(bodyAt, end),
+    };
+  });
+}
+
+/** Into an engine that is new, and has the snapshot's settings. */
+export function loadSnapshot({ core, roster }: Channel, { workers, body }: Contents): void {
+  core.restoreBody(body, workers.length);
+  for (const id of workers) roster.add(checkName(id, "id"), core.outbox.read());
+  if (roster.addresses.size < workers.length) throw badSnapshot("a worker occurs twice");
+}
