@@ -15,7 +15,7 @@ await mkdir("dist");
 await mkdir("build", { recursive: true });
 
 await writeFile("dist/taskfit.wasm", await buildCore("assembly/index.ts", "release", "build/core.js"));
-await buildCore("assembly/index.ts", "debug", "build/core-debug.js");
+await buildCore("assembly/debug/index.ts", "debug", "build/core-debug.js");
 await buildCore("assembly/lapis/index.ts", "release", "build/lapis.js");
 await buildCore("assembly/lapis/index.ts", "debug", "build/lapis-debug.js");
 

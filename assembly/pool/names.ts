@@ -67,9 +67,9 @@ export class HeldName extends Name {
 /** The loader reads a class id and a size from before a string. */
 const STRING_HEADER: usize = 8;
 
-const names = HashTable.create<Name>();
+export const names = HashTable.create<Name>();
 /** Names that the bindings have cached. */
-const pinned = permanent<List<Name>>();
+export const pinned = permanent<List<Name>>();
 
 type Disposer = (name: Name) => void;
 const disposers = memory.data(16 * sizeof<usize>(), 8);

@@ -2,7 +2,7 @@ import { INFINITE, minus, TOO_DEEP, TOO_MUCH } from "../pool/amounts";
 import { DeviceSet, Devices, lowestDevice, shareOn } from "../pool/devices";
 import { addPortion, Grant, Portion } from "../pool/grant";
 import { Lease } from "../pool/lease";
-import { findLease, findLeaseById, openLeaseOnCredit, setLastLeaseNumber } from "../pool/ledger";
+import { findId, findLease, openLeaseOnCredit, setLastLeaseNumber } from "../pool/ledger";
 import { byteCount } from "../pool/names";
 import { Request, SpreadRule } from "../pool/request";
 import { Resource } from "../pool/resource";
@@ -93,7 +93,7 @@ export function readLease(worker: Worker, previous: u64, last: u64): u64 {
   request.spreads = Span.empty<SpreadRule>();
   const gangSize = readCount(1) ? readTerms(request) : 0;
   const gangStart = gangSize > 0 ? number - readUnsigned(gangSize - 1) : number;
-  expect(number > previous && !findLease(number) && !(request.id && findLeaseById(id)));
+  expect(number > previous && !findLease(number) && !(request.id && findId(id)));
   expect(gangStart - 1 < number && gangStart + gangSize <= last + 1);
 
   setLastLeaseNumber(number - 1);

@@ -44,6 +44,13 @@ export class HashTable<T> {
     this.size--;
   }
 
+  each(visit: (record: T) => void): void {
+    for (let bucket: u32 = 0; bucket < this.bucketsInUse; bucket++) {
+      for (let at = load<usize>(this.bucketOf(bucket)); at; at = load<usize>(chainOf(changetype<T>(at))))
+        visit(changetype<T>(at));
+    }
+  }
+
   private bucketOf(hash: u32): usize {
     const index = hash & (this.capacity - 1);
     const bucket = index < this.bucketsInUse ? index : index - (this.capacity >> 1);

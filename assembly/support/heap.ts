@@ -14,11 +14,20 @@ const PAGE_BITS = 16;
 /** One page short of 4 GiB, so that the end of every block is an address. */
 const MAX_PAGES: u64 = 65535;
 
-const freeLists = memory.data(256 * sizeof<usize>(), 8);
+const SIZE_CLASSES = 256;
+/** What only tests use is left out of the release build. */
+const IS_DEBUG = !ASC_NO_ASSERT;
+
+const freeLists = memory.data(SIZE_CLASSES * sizeof<usize>(), 8);
 /** Where never-used memory starts. */
 let top: u64 = (<u64>__heap_base + 15) & ~15;
 /** Never-used bytes that `reserve` has set aside, and `trySpare` must leave alone. */
 let promised: u64 = 0;
+
+let allocated: f64 = 0;
+/** While the heap is starved, where memory ends, and the free lists that it had. */
+let starvedAt: u64 = u64.MAX_VALUE;
+const hiddenLists = memory.data(SIZE_CLASSES * sizeof<usize>(), 8);
 
 function stepBits(size: usize): usize {
   return size <= SMALL ? 3 : 28 - clz(size - 1);
@@ -40,6 +49,7 @@ function freeListOf(size: usize): usize {
 function growFor(bytes: u64): bool {
   const pages = <u64>memory.size();
   const needed = ((top + bytes + CACHE_LINE) >> PAGE_BITS) + 1;
+  if (IS_DEBUG && top + bytes + CACHE_LINE > starvedAt) return false;
   if (needed <= pages) return true;
   if (needed > MAX_PAGES) return false;
   const generous = min(max(needed, pages + (pages >> 2)), MAX_PAGES);
@@ -52,6 +62,7 @@ function carve(size: usize, leaving: u64): usize {
   if (size > LARGEST || !growFor(<u64>roundUp(size) + leaving)) return 0;
   const block = size <= SMALL ? top : (top + CACHE_LINE - 1) & ~(CACHE_LINE - 1);
   top = block + roundUp(size);
+  if (IS_DEBUG) allocated += roundUp(size);
   return <usize>block;
 }
 
@@ -61,6 +72,7 @@ function tryAllocate(size: usize, leaving: u64): usize {
   const block = load<usize>(list);
   if (!block) return carve(size, leaving);
   store<usize>(list, load<usize>(block));
+  if (IS_DEBUG) allocated += roundUp(size);
   return block;
 }
 
@@ -91,6 +103,9 @@ export function canSpare(bytes: u64): bool {
 /** @inline */
 export function free(block: usize, size: usize): void {
   if (!block) return;
+  if (IS_DEBUG) allocated -= roundUp(size);
+  // Whatever still uses the block then goes wrong at once.
+  if (IS_DEBUG) memory.fill(block, 0xdb, size);
   const list = freeListOf(size);
   store<usize>(block, load<usize>(list));
   store<usize>(list, block);
@@ -120,4 +135,24 @@ export function endReservation(): void {
 /** A zeroed record that is never freed. */
 export function permanent<T>(): T {
   return changetype<T>(allocateZeroed(offsetof<T>()));
+}
+
+export function bytesInUse(): f64 {
+  return allocated;
+}
+
+/** Until `feedHeap`, it acts as if nothing were free and memory could grow by only so many bytes. */
+export function starveHeap(bytes: u32): void {
+  memory.copy(hiddenLists, freeLists, SIZE_CLASSES * sizeof<usize>());
+  memory.fill(freeLists, 0, SIZE_CLASSES * sizeof<usize>());
+  starvedAt = top + bytes;
+}
+
+export function feedHeap(): void {
+  for (let offset: usize = 0; offset < <usize>SIZE_CLASSES * sizeof<usize>(); offset += sizeof<usize>()) {
+    let last = freeLists + offset;
+    while (load<usize>(last)) last = load<usize>(last);
+    store<usize>(last, load<usize>(hiddenLists + offset));
+  }
+  starvedAt = u64.MAX_VALUE;
 }

@@ -1,0 +1,65 @@
+// Every lane of the index must say what is true of the worker or the node in it.
+
+import { codeOf, highestCode, NO_CODE } from "../match/index/codes";
+import { columnAt, columnCount, measure, readingCode } from "../match/index/columns";
+import { CLOSED, firstLane, laneBit, MAX_ROWS, Node } from "../match/index/node";
+import { rowsOf } from "../match/index/rows";
+import { root } from "../match/index/tree";
+import { policy } from "../match/policy";
+import { unsettledScales } from "../pool/scales";
+import { Entry, Worker } from "../pool/worker";
+import { workers } from "../pool/workers";
+
+function checkCeilings(worker: Worker): void {
+  for (let entry: Entry = worker; entry.parent; entry = changetype<Entry>(entry.parent)) {
+    const node = changetype<Node>(entry.parent);
+    for (let index = 0; index < columnCount && node.hasCeilings && worker.isOpen; index++) {
+      const resource = columnAt(index).resource;
+      const stock = resource ? worker.stockOf(resource) : null;
+      assert(!stock || columnAt(index).read(stock) <= node.ceiling(index));
+    }
+  }
+}
+
+function checkWorkerLane(leaf: Node, lane: i32): void {
+  const worker = leaf.child<Worker>(lane);
+  measure(worker);
+  for (let index = 0; index < columnCount; index++)
+    assert(!columnAt(index).resource || leaf.code(index, lane) === readingCode(index));
+  for (let row = 0; row < MAX_ROWS; row++) assert(((leaf.row(row) >> lane) & 1) === <u32>((worker.rows >> row) & 1));
+  assert((rowsOf(worker) & ~worker.rows) === 0);
+  assert(leaf.order(lane) === worker.order);
+  assert(unsettledScales() > 0 || leaf.standing(lane) === (worker.isOpen ? policy.standing(worker) : CLOSED));
+  checkCeilings(worker);
+}
+
+function checkChildLane(node: Node, lane: i32): void {
+  const child = node.child<Node>(lane);
+  assert(child.height === node.height - 1 && lane < node.count);
+  for (let index = 0; index < columnCount; index++) assert(node.code(index, lane) === highestCode(child.codes(index)));
+  for (let row = 0; row < MAX_ROWS; row++) assert(((node.row(row) & laneBit(lane)) !== 0) === (child.row(row) !== 0));
+  const least = child.occupied ? child.leastOf(child.occupied) : -1;
+  assert(node.standing(lane) === (least < 0 ? CLOSED : child.standing(least)));
+  assert(node.standing(lane) === CLOSED || node.order(lane) === child.order(least));
+}
+
+/** Returns how many workers are under it. */
+function checkNode(node: Node): i32 {
+  let count = 0;
+  for (let rest = ~node.occupied; rest; rest &= rest - 1) {
+    for (let index = 0; index < columnCount; index++) assert(node.code(index, firstLane(rest)) === NO_CODE);
+  }
+  for (let rest = node.occupied; rest; rest &= rest - 1) {
+    const lane = firstLane(rest);
+    assert(node.child<Entry>(lane).parent === changetype<usize>(node) && node.child<Entry>(lane).lane === lane);
+    assert(<i32>load<i16>(node.rankCodes + <usize>lane * sizeof<i16>()) === codeOf(node.standing(lane)));
+    if (node.height > 0) checkChildLane(node, lane);
+    else checkWorkerLane(node, lane);
+    count += node.height > 0 ? checkNode(node.child<Node>(lane)) : 1;
+  }
+  return count;
+}
+
+export function checkIndex(): void {
+  assert(!root.parent && checkNode(root) === workers.length);
+}
