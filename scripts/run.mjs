@@ -1,5 +1,5 @@
-// Runs a TypeScript file on Node 20: `node scripts/run.mjs FILE [ARGUMENT]...`.
-// It gets the built package for "taskfit", or the source with the debug core if TASKFIT_DEBUG is set.
+// Runs a TypeScript file on Node 20: `node scripts/run.mjs [--debug] FILE [ARGUMENT]...`.
+// It gets the built package for "taskfit", or with --debug, the source and the debug core.
 
 import { spawnSync } from "node:child_process";
 import { basename } from "node:path";
@@ -7,7 +7,8 @@ import { build } from "esbuild";
 
 const DROP_INS = ["ray", "scaler", "lapis", "dask"];
 
-const [entry, ...rest] = process.argv.slice(2);
+const isDebug = process.argv[2] === "--debug" || Boolean(process.env.TASKFIT_DEBUG);
+const [entry, ...rest] = process.argv.slice(process.argv[2] === "--debug" ? 3 : 2);
 const outfile = `build/${basename(entry, ".ts")}.mjs`;
 const debugAliases = {
   taskfit: "./bindings/index.ts",
@@ -24,7 +25,7 @@ await build({
   platform: "node",
   packages: "external",
   tsconfigRaw: {},
-  alias: process.env.TASKFIT_DEBUG ? debugAliases : { "#core-binary": "./build/core.js" },
+  alias: isDebug ? debugAliases : { "#core-binary": "./build/core.js" },
   logLevel: "warning",
 });
 process.exitCode = spawnSync(process.execPath, ["--expose-gc", outfile, ...rest], { stdio: "inherit" }).status ?? 1;

@@ -6,6 +6,7 @@ import { Random } from "../../bindings/cli/random.js";
 import { inOneOrder } from "../model/explain.js";
 import { canPlace, followGroup, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
+import { Hardship } from "./hardship.js";
 import { World } from "./world.js";
 
 const SCORE_TOLERANCE = 1e-7;
@@ -85,7 +86,8 @@ export class Simulation {
   constructor(seed, policy) {
     this.random = new Random(seed);
     this.world = new World(this.random);
-    this.engine = new Engine({ policy });
+    this.hardship = new Hardship(new Engine({ policy }), seed);
+    this.engine = this.hardship.standIn();
     this.model = new Model({ policy });
   }
 
@@ -126,6 +128,8 @@ export class Simulation {
 
   /** Grows the pool, which splits index nodes, works on it, then shrinks it, which merges them, and works again. */
   run(workers, steps) {
+    // A check visits every worker and lease.
+    this.hardship.checkEvery = Math.ceil(workers / 250) ** 2 || 1;
     for (let i = 0; i < workers; i++) OPERATIONS.addWorker(this);
     for (let i = 0; i < workers; i++) this.both("adopt", { resources: this.world.demands() }, this.world.workerId());
     this.mix(steps);

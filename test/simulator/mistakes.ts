@@ -1,0 +1,32 @@
+// Calls that are wrong in one place, however deep.
+
+const WRONG_ANYWHERE = [null, Number.NaN, () => 1, Symbol("wrong"), 1n, new Map([["CPU", 1]])];
+
+function pathsIn(value) {
+  if (typeof value !== "object" || value === null) return [[]];
+  return [[], ...Object.keys(value).flatMap((key) => pathsIn(value[key]).map((path) => [key, ...path]))];
+}
+
+function replaced(value, [key, ...rest], replacement) {
+  if (key === undefined) return replacement;
+  const inner = replaced(value[key], rest, replacement);
+  return Array.isArray(value) ? value.with(Number(key), inner) : { ...value, [key]: inner };
+}
+
+function spoiled(value, random) {
+  return replaced(value, random.pick(pathsIn(value)), random.pick(WRONG_ANYWHERE));
+}
+
+/** A method and its arguments. */
+export function mistakenCall(world) {
+  const { random } = world;
+  const batch = () => spoiled([world.task(), world.task(), world.task()], random);
+  return random.pick([
+    () => ["addWorker", spoiled(world.worker(), random)],
+    () => ["updateWorker", world.workerId(), spoiled(world.fields("w"), random)],
+    () => [random.pick(["place", "prepare", "candidates", "explain"]), spoiled(world.task(), random)],
+    () => [random.pick(["placeAll", "placeGroup", "scoreAll"]), batch()],
+    () => ["adopt", spoiled(world.task(), random), world.workerId()],
+    () => ["resize", random.between(1, 50), spoiled(world.demands(), random)],
+  ])();
+}
