@@ -4,6 +4,7 @@ import { TaskfitError } from "../core/errors.js";
 import { POLICIES } from "../engine/start.js";
 import { demo } from "./commands/demo.js";
 import { place } from "./commands/place.js";
+import { serve } from "./commands/serve.js";
 
 const BAD_INPUT = 2;
 
@@ -21,6 +22,18 @@ program
   )
   .option("--json", "print every placement as JSON")
   .action(place);
+
+program
+  .command("serve")
+  .description("serve the engine to a program in any language, as JSON-RPC 2.0 on standard input and output")
+  .addOption(
+    new Option("--policy <policy>", "how to choose among workers that fit")
+      .choices([...POLICIES.keys()])
+      .default("best-fit"),
+  )
+  .option("--max-line <bytes>", "the longest line to accept, up to 500Mi", "64Mi")
+  .addHelpText("after", `\nExample:\n  echo '{"jsonrpc":"2.0","id":1,"method":"workers"}' | taskfit serve`)
+  .action(serve);
 
 program.command("demo").description("fill a generated cluster of 10,000 workers under each policy").action(demo);
 
