@@ -10,7 +10,7 @@ const WORKERS = 10_000;
 const TASKS = 56_000;
 const RESOURCES = ["CPU", "memory", "GPU"];
 
-function fill(policy: Policy, workers: WorkerSpec[], tasks: TaskSpec[]): string[] {
+function fill(policy: Policy, workers: WorkerSpec[], tasks: TaskSpec[]): { row: string[]; reason?: string } {
   const engine = new Engine({ policy });
   for (const worker of workers) engine.addWorker(worker);
   const start = performance.now();
@@ -18,7 +18,9 @@ function fill(policy: Policy, workers: WorkerSpec[], tasks: TaskSpec[]): string[
   const seconds = (performance.now() - start) / 1000;
   const used = utilisation(engine.workers());
   const shares = RESOURCES.map((name) => formatPercent(used.get(name) ?? 0));
-  return [policy, formatCount(placements.filter(Boolean).length), ...shares, formatCount(tasks.length / seconds)];
+  const row = [policy, formatCount(placements.filter(Boolean).length), ...shares, formatCount(tasks.length / seconds)];
+  const refused = tasks[placements.lastIndexOf(null)];
+  return { row, reason: refused && engine.explain(refused).message };
 }
 
 export function demo(): void {
@@ -28,6 +30,8 @@ export function demo(): void {
   console.log(
     `Offering ${formatCount(TASKS)} tasks to ${formatCount(WORKERS)} CPU and GPU workers, under each policy.\n`,
   );
-  const rows = [...POLICIES.keys()].map((policy) => fill(policy, workers, tasks));
-  console.log(formatTable([["policy", "placed", ...RESOURCES, "decisions/s"], ...rows]));
+  const fills = [...POLICIES.keys()].map((policy) => fill(policy, workers, tasks));
+  console.log(formatTable([["policy", "placed", ...RESOURCES, "decisions/s"], ...fills.map(({ row }) => row)]));
+  const { row, reason } = fills.find((each) => each.reason) ?? {};
+  if (row) console.log(`\nThe last task that ${row[0]} could not place:\n  ${reason}`);
 }

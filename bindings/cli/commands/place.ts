@@ -2,6 +2,7 @@ import { showName, TaskfitError, within } from "../../core/errors.js";
 import { Engine } from "../../engine/engine.js";
 import type { Placement, Policy, TaskSpec } from "../../engine/types.js";
 import { readTasks, readWorkers } from "../files/specs.js";
+import { printReasons, reasonsFor } from "../reasons.js";
 import { formatCount, formatPercent, formatTable, utilisation } from "../report.js";
 
 /** Puts the file's name on the mistakes that `action` finds in it. */
@@ -24,16 +25,17 @@ function addWorkers(engine: Engine, file: string): void {
 }
 
 /** A task that has no id goes by its position. */
-function printJson(tasks: TaskSpec[], results: (Placement | null)[]): void {
+function printJson(engine: Engine, tasks: TaskSpec[], results: (Placement | null)[]): void {
   const named = results.map((result, index) => ({ task: tasks[index]?.id ?? String(index), result }));
   const placements = named.flatMap(({ task, result }) =>
     result ? [{ task, worker: result.worker, devices: result.devices }] : [],
   );
-  const unplaced = named.flatMap(({ task, result }) => (result ? [] : [{ task }]));
+  const reasons = reasonsFor(engine, tasks, results);
+  const unplaced = named.flatMap(({ task, result }, index) => (result ? [] : [{ task, reason: reasons[index] }]));
   console.log(JSON.stringify({ placements, unplaced }));
 }
 
-function printSummary(engine: Engine, policy: Policy, results: (Placement | null)[]): void {
+function printSummary(engine: Engine, policy: Policy, tasks: TaskSpec[], results: (Placement | null)[]): void {
   const workers = engine.workers();
   const placed = formatCount(results.filter(Boolean).length);
   const busy = formatCount(workers.filter((worker) => worker.tasks > 0).length);
@@ -46,6 +48,7 @@ function printSummary(engine: Engine, policy: Policy, results: (Placement | null
       ...[...utilisation(workers)].map(([name, share]) => [name, formatPercent(share)]),
     ]),
   );
+  printReasons(reasonsFor(engine, tasks, results));
 }
 
 export function place(
@@ -57,6 +60,6 @@ export function place(
   inFile(workersFile, () => addWorkers(engine, workersFile));
   const tasks = inFile(tasksFile, () => readTasks(tasksFile));
   const results = inFile(tasksFile, () => engine.placeAll(tasks));
-  if (json) printJson(tasks, results);
-  else printSummary(engine, policy, results);
+  if (json) printJson(engine, tasks, results);
+  else printSummary(engine, policy, tasks, results);
 }
