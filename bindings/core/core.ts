@@ -13,8 +13,8 @@ export class Core {
   readonly inbox: Inbox;
   readonly outbox: Outbox;
   readonly names: Names;
-  /** The capacities in the message being sent, for an error to quote. */
-  capacities: Readonly<Record<string, unknown>> | undefined;
+  /** The capacities, or device numbers, in the message being sent, for an error to quote. */
+  quotable: Readonly<Record<string, unknown>> | undefined;
   #messages = 0;
   /** What the core has written of a snapshot, and what it has yet to read of one. */
   #written: Uint8Array[] = [];
@@ -64,7 +64,7 @@ export class Core {
     const host = {
       throwRefusal: (refusal: Refusal, subject: number): never => {
         const name = subject ? this.names.textOf(subject >>> 0) : "";
-        throw refusalError(refusal, name, this.capacities?.[name]);
+        throw refusalError(refusal, name, this.quotable?.[name]);
       },
       viewsMoved: (): void => {
         this.inbox.refreshViews();

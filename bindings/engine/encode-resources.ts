@@ -91,7 +91,7 @@ export function writeCapacities(core: Core, value: unknown): void {
     writeCapacity(core, name, resources[name]);
   }
   core.inbox.fill(countAt, count);
-  core.capacities = resources;
+  core.quotable = resources;
 }
 
 /** A list of device numbers as the two halves of a 64-bit set. */
@@ -120,4 +120,5 @@ export function writeNamedDevices(core: Core, value: unknown): void {
     core.inbox.writeThree(resourceId(core, name, "devices"), low, high);
   }
   core.inbox.fill(countAt, count);
+  core.quotable = named;
 }
