@@ -158,7 +158,8 @@ function placeOnNextWorker(position: i32, level: Level): bool {
       level.seat = seat;
       level.shortagesBefore = deviceShortages.at(seat);
       level.takeMark = trialMark();
-      member.assign(hand.at(seat));
+      if (triesDevices) member.assignFullest(hand.at(seat));
+      else member.assign(hand.at(seat));
       member.take();
       return true;
     }

@@ -4,9 +4,11 @@ import { fits } from "../match/consider";
 import { hasRoomAndIsAllowed } from "../match/fit";
 import { brokenRule, prepareSpread } from "../match/spread";
 import { Claim, Claimant, claimOn } from "../pool/claim";
+import { Demand } from "../pool/demand";
 import { Grant, grantRegardless, Portion } from "../pool/grant";
 import { newestLease } from "../pool/lease";
 import { Request } from "../pool/request";
+import { Stock } from "../pool/stock";
 import { Worker } from "../pool/worker";
 import { permanent } from "../support/heap";
 import { rewindScratch, scratchMark } from "../support/scratch";
@@ -120,10 +122,32 @@ export function admits(worker: Worker, request: Request): bool {
   return !claimant || (isWithinQuota(worker, request) && (!ground.claimFrom || mayClaim(claimant, worker)));
 }
 
+/** Whether a demand that is waiting for room has claimed all that there is for another. */
+function leavesNothing(stock: Stock, waiting: Demand, other: Demand): bool {
+  const devices = stock.devices;
+  if (waiting.fits(stock)) return false;
+  return !devices || other.shareOf(devices) === devices.size || waiting.countOn(devices) === devices.count;
+}
+
+/** A quick test, since a search may meet hundreds of claimed workers. */
+function isPlainlyClaimed(worker: Worker, claim: Claim, request: Request): bool {
+  const demands = claim.claimant.requests.at(0).demands;
+  for (let i = 0; i < demands.length && claim.workerFor(0) === worker; i++) {
+    const waiting = demands.at(i);
+    for (let j = 0; j < request.demands.length; j++) {
+      const other = request.demands.at(j);
+      if (other.resource === waiting.resource && leavesNothing(worker.heldStock(other.resource), waiting, other))
+        return true;
+    }
+  }
+  return false;
+}
+
 /** The gate for a search of the index: the worker fits as it is, but is the room claimed? */
 export function passesGround(worker: Worker, request: Request): bool {
   const claim = obstructingClaim(worker);
   if (!claim) return !ground.claimant || isWithinQuota(worker, request);
+  if (isPlainlyClaimed(worker, claim, request)) return false;
   const mark = trialMark();
   const scratch = scratchMark();
   takeClaimedRoom(worker, claim);

@@ -4,7 +4,7 @@ import { settle } from "../match/index/upkeep";
 import { grantByPolicy } from "../match/policy";
 import { search } from "../match/search";
 import { rankCandidates } from "../match/shortlist";
-import { Grant, Portion } from "../pool/grant";
+import { fillGrant, Grant, Portion } from "../pool/grant";
 import { Request } from "../pool/request";
 import { Terms, termsBytes, writeTerms } from "../pool/terms";
 import { Worker } from "../pool/worker";
@@ -38,6 +38,12 @@ export class Member {
   assign(worker: Worker): void {
     this.worker = worker;
     grantByPolicy(this.grant, worker, this.request);
+  }
+
+  /** Chooses the fullest devices whatever the policy, which is where `nextDeviceChoice` starts from. */
+  assignFullest(worker: Worker): void {
+    this.worker = worker;
+    fillGrant(this.grant, worker, this.request.demands);
   }
 
   take(): void {

@@ -28,7 +28,7 @@ function placeSearchingDevices(worker: Worker, members: Members, position: i32, 
   }
   const mark = trialMark();
   const shortagesBefore = deviceShortages;
-  member.assign(worker);
+  member.assignFullest(worker);
   do {
     member.take();
     if (placeSearchingDevices(worker, members, position + 1, end)) return true;
@@ -37,25 +37,25 @@ function placeSearchingDevices(worker: Worker, members: Members, position: i32, 
   return false;
 }
 
-function placeGreedily(worker: Worker, members: Members, start: i32, end: i32): bool {
-  for (let position = start; position < end; position++) {
-    const member = members.at(position);
-    if (!admits(worker, member.request)) return false;
-    member.assign(worker);
-    member.take();
+/** Returns the position of the first that does not fit, or `end`. */
+function placeGreedily(worker: Worker, members: Members, start: i32, end: i32): i32 {
+  let position = start;
+  for (; position < end && admits(worker, members.at(position).request); position++) {
+    members.at(position).assign(worker);
+    members.at(position).take();
   }
-  return true;
+  return position;
 }
 
 /** Whether the members from `start` to `end` fit a worker that has been entered. If so, they are left assigned to it, but not taken. */
 export function fitTogether(worker: Worker, members: Members, start: i32, end: i32): bool {
   if (<f64>(worker.tasks + end - start) > worker.maxTasks) return false;
   const mark = trialMark();
+  const stop = placeGreedily(worker, members, start, end);
+  const searches = stop < end && end - start <= SMALL_GROUP && lacksOnlyDevices(worker, members.at(stop).request);
+  undoTo(mark);
   choicesLeft = DEVICE_CHOICES;
-  const fit =
-    end - start <= SMALL_GROUP
-      ? placeSearchingDevices(worker, members, start, end)
-      : placeGreedily(worker, members, start, end);
+  const fit = searches ? placeSearchingDevices(worker, members, start, end) : stop === end;
   undoTo(mark);
   return fit;
 }

@@ -1,5 +1,6 @@
 // Starting what can start, one line at a time.
 
+import { policy } from "../match/policy";
 import { spreadRefusals } from "../match/spread";
 import { fitAsAssigned, planEviction, victims } from "../pack/evict";
 import { quotaRefusals, setGround } from "../pack/ground";
@@ -103,7 +104,8 @@ export function countPasses(line: Line, nextTurn: f64): void {
 
 /** The bindings then give the line its next turn, or close it. */
 export function afterStart(line: Line): void {
-  withdraw(line, plan.length === 1 ? plan.at(0).worker : null);
+  const tookWhatWasHeld = plan.length === 1 && !policy.chooseDevices;
+  withdraw(line, tookWhatWasHeld ? plan.at(0).worker : null);
   noteStart();
   if (line.state !== State.Awaited) return;
   line.state = line.isKnownBlocked ? State.Blocked : State.Untried;

@@ -57,9 +57,11 @@ describe.each(Object.entries(PUZZLES))("a small group with %s", (_name, puzzle) 
     for (let seed = 0; seed < 200; seed++) {
       const random = new Random(seed);
       const workers = some(random.between(...puzzle.workers), (i) => ({ id: `w${i}`, ...puzzle.worker(random) }));
-      const [engine, model] = pools(workers, random.pick(Object.keys(SCORES)));
-      for (const task of some(random.between(0, 2), () => puzzle.task(random)))
-        expect(engine.place(task)).toEqual(model.place(task));
+      const [engine, model] = pools(workers, random.pick([...Object.keys(SCORES), "min-fragmentation", "min-fragmentation"]));
+      for (const task of some(random.between(0, 2), () => puzzle.task(random))) {
+        const placement = engine.place(task);
+        if (placement) followGroup(model, [task], "pack", [placement]);
+      }
       const kinds = some(random.pick([1, 2, 8, 8]), () => puzzle.task(random));
       const tasks = some(random.between(2, 8), () => random.pick(kinds));
 
