@@ -38,9 +38,15 @@ export function refusalError(refusal: Refusal, name: string, amount: unknown): T
         `${resource}: cannot change between a plain amount and devices while in use`,
       );
     case Refusal.NoSuchDevice:
-      return new TaskfitError("invalid-input", `${devices}: expected devices that the worker has, got ${showAmount(amount)}`);
+      return new TaskfitError(
+        "invalid-input",
+        `${devices}: expected devices that the worker has, got ${showAmount(amount)}`,
+      );
     case Refusal.WrongDeviceCount:
-      return new TaskfitError("invalid-input", `${devices}: expected as many devices as the task asks for, got ${showAmount(amount)}`);
+      return new TaskfitError(
+        "invalid-input",
+        `${devices}: expected as many devices as the task asks for, got ${showAmount(amount)}`,
+      );
     case Refusal.BadSnapshot:
       return new TaskfitError("bad-snapshot", "bytes: the snapshot's body is not valid");
     case Refusal.DuplicateTask:

@@ -57,7 +57,10 @@ describe.each(Object.entries(PUZZLES))("a small group with %s", (_name, puzzle) 
     for (let seed = 0; seed < 200; seed++) {
       const random = new Random(seed);
       const workers = some(random.between(...puzzle.workers), (i) => ({ id: `w${i}`, ...puzzle.worker(random) }));
-      const [engine, model] = pools(workers, random.pick([...Object.keys(SCORES), "min-fragmentation", "min-fragmentation"]));
+      const [engine, model] = pools(
+        workers,
+        random.pick([...Object.keys(SCORES), "min-fragmentation", "min-fragmentation"]),
+      );
       for (const task of some(random.between(0, 2), () => puzzle.task(random))) {
         const placement = engine.place(task);
         if (placement) followGroup(model, [task], "pack", [placement]);
