@@ -102,11 +102,11 @@ describe("a mistake names its field and value, and changes nothing", () => {
     ["release", [{ lease: 1 }], "leaseOrId", "an object"],
     ["release", [undefined], "leaseOrId", "undefined"],
     ["candidates", [GOOD, -1], "limit", "-1"],
-    ["adopt", [{ resources: { GPU: 1 } }, "w", { GPU: [2] }], "devices.GPU", "no such device"],
+    ["adopt", [{ resources: { GPU: 1 } }, "w", { GPU: [2] }], "devices.GPU", "devices that the worker has"],
     ["adopt", [{ resources: { GPU: 1 } }, "w", { GPU: [0, 1] }], "devices.GPU", "as many"],
     ["adopt", [{ resources: { GPU: 2 } }, "w", { GPU: [1, 1] }], "devices.GPU[1]", "once"],
     ["adopt", [GOOD, "w", { GPU: [0] }], "devices.GPU", "as many"],
-    ["adopt", [GOOD, "w", { CPU: [0] }], "devices.CPU", "no such device"],
+    ["adopt", [GOOD, "w", { CPU: [0] }], "devices.CPU", "devices that the worker has"],
   ])("in %s(...%j)", (call, args, field, value) => {
     const engine = busyEngine();
     expectInvalid(engine, () => engine[call](...args), field, value);
