@@ -19,10 +19,16 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/browser/**", "test/package/**"] },
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/browser/**", "test/package/**", "test/hosts-real/**"],
+        },
       },
       { extends: true, test: { name: "browser", include: ["test/browser/*.test.ts"] } },
       { extends: true, test: { name: "package", include: ["test/package/*.test.ts"] } },
+      // Each file starts real servers, so they take turns.
+      { extends: true, test: { name: "hosts", include: ["test/hosts-real/*.test.ts"], fileParallelism: false } },
     ],
   },
 });
