@@ -1,0 +1,156 @@
+// The fields of Kubernetes' objects that bear on scheduling, as its JSON has them.
+
+export type Labels = Record<string, string>;
+export type ResourceList = Record<string, string | number>;
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Labels;
+}
+
+export interface Taint {
+  key: string;
+  value?: string;
+  effect: string;
+}
+
+export interface Node {
+  metadata: Metadata;
+  spec?: { unschedulable?: boolean; taints?: Taint[] };
+  status?: { allocatable?: ResourceList; capacity?: ResourceList };
+}
+
+export interface Requirement {
+  key: string;
+  operator: string;
+  values?: string[];
+}
+
+export interface LabelSelector {
+  matchLabels?: Labels;
+  matchExpressions?: Requirement[];
+}
+
+export interface NodeSelectorTerm {
+  matchExpressions?: Requirement[];
+  matchFields?: Requirement[];
+}
+
+export interface PodAffinityTerm {
+  topologyKey: string;
+  labelSelector?: LabelSelector;
+  namespaces?: string[];
+  namespaceSelector?: LabelSelector;
+}
+
+interface PodAffinity {
+  requiredDuringSchedulingIgnoredDuringExecution?: PodAffinityTerm[];
+  preferredDuringSchedulingIgnoredDuringExecution?: { weight: number; podAffinityTerm: PodAffinityTerm }[];
+}
+
+interface NodeAffinity {
+  requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeSelectorTerm[] };
+  preferredDuringSchedulingIgnoredDuringExecution?: { weight: number; preference?: NodeSelectorTerm }[];
+}
+
+export interface SpreadConstraint {
+  topologyKey: string;
+  maxSkew: number;
+  whenUnsatisfiable?: string;
+  labelSelector?: LabelSelector;
+  matchLabelKeys?: string[];
+  minDomains?: number;
+  nodeAffinityPolicy?: string;
+  nodeTaintsPolicy?: string;
+}
+
+export interface Toleration {
+  key?: string;
+  operator?: string;
+  value?: string;
+  effect?: string;
+}
+
+export interface Requirements {
+  requests?: ResourceList;
+  limits?: ResourceList;
+}
+
+export interface Container {
+  name?: string;
+  restartPolicy?: string;
+  resources?: Requirements;
+  ports?: { containerPort?: number; hostPort?: number; hostIP?: string; protocol?: string }[];
+}
+
+/** What the kubelet has granted, which differs from the spec during a resize. */
+export interface Granted {
+  name?: string;
+  resources?: Requirements;
+  allocatedResources?: ResourceList;
+}
+
+export interface PodSpec {
+  schedulerName?: string;
+  nodeName?: string;
+  priority?: number;
+  schedulingGates?: { name: string }[];
+  containers?: Container[];
+  initContainers?: Container[];
+  resources?: Requirements;
+  overhead?: ResourceList;
+  hostNetwork?: boolean;
+  nodeSelector?: Labels;
+  affinity?: { nodeAffinity?: NodeAffinity; podAffinity?: PodAffinity; podAntiAffinity?: PodAffinity };
+  tolerations?: Toleration[];
+  topologySpreadConstraints?: SpreadConstraint[];
+  volumes?: Record<string, unknown>[];
+  resourceClaims?: unknown[];
+  workloadRef?: unknown;
+  schedulingGroup?: unknown;
+}
+
+export interface PodCondition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  lastTransitionTime?: string;
+}
+
+export interface PodStatus extends Granted {
+  phase?: string;
+  conditions?: PodCondition[];
+  containerStatuses?: Granted[];
+  initContainerStatuses?: Granted[];
+  /** Before Kubernetes 1.33, where a condition now is. */
+  resize?: string;
+}
+
+export interface Pod {
+  metadata: Metadata;
+  spec: PodSpec;
+  status?: PodStatus;
+}
+
+export function namespaceOf({ metadata }: Pod): string {
+  return metadata.namespace || "default";
+}
+
+export function fullNameOf(pod: Pod): string {
+  return `${namespaceOf(pod)}/${pod.metadata.name}`;
+}
+
+export function isFinished({ status }: Pod): boolean {
+  return status?.phase === "Succeeded" || status?.phase === "Failed";
+}
+
+/** A label's value. `constructor` is a valid key. */
+export function labelOf(labels: Labels | undefined, key: string): string | undefined {
+  return labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
+}

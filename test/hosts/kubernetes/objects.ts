@@ -1,0 +1,44 @@
+// Short ways to write Kubernetes objects.
+
+export const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+export const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
+export const HOSTNAME = "kubernetes.io/hostname";
+
+export function node(name, allocatable = {}, { labels = {}, ...spec } = {}) {
+  const amounts = { cpu: "4", memory: "16Gi", pods: "110", ...allocatable };
+  return {
+    metadata: { name, labels: { [HOSTNAME]: name, ...labels } },
+    spec,
+    status: { allocatable: amounts, capacity: amounts, conditions: [{ type: "Ready", status: "True" }] },
+  };
+}
+
+/** Kubernetes wants a limit on each extended resource. */
+export function container(requests = {}, more = {}) {
+  const limits = Object.fromEntries(Object.entries(requests).filter(([name]) => /\/|^hugepages-/.test(name)));
+  return { name: "main", image: "pause", resources: { requests, limits }, ...more };
+}
+
+export function pod(name, requests = {}, { labels, namespace = "default", status, ...spec } = {}) {
+  return {
+    metadata: { name, namespace, labels },
+    spec: { schedulerName: "taskfit", containers: [container(requests)], ...spec },
+    status,
+  };
+}
+
+export const is = (key, operator, ...values) => ({ key, operator, values });
+
+/** Each term is a list of expressions. */
+export function nodeAffinity(...terms) {
+  const nodeSelectorTerms = terms.map((matchExpressions) => ({ matchExpressions }));
+  return { nodeAffinity: { [REQUIRED]: { nodeSelectorTerms } } };
+}
+
+export function antiAffinity(matchLabels, topologyKey = HOSTNAME, more = {}) {
+  return { podAntiAffinity: { [REQUIRED]: [{ labelSelector: { matchLabels }, topologyKey, ...more }] } };
+}
+
+export function spreadOver(topologyKey, matchLabels, more = {}) {
+  return { topologyKey, maxSkew: 1, whenUnsatisfiable: "DoNotSchedule", labelSelector: { matchLabels }, ...more };
+}
