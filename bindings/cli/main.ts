@@ -13,14 +13,17 @@ const program = new Command("taskfit").description("Decides which worker each ta
 program
   .command("place")
   .description("place the tasks of one file on the workers of another")
-  .argument("<workers>", "a JSON list of workers, or an openb node list")
-  .argument("<tasks>", "a JSON list of tasks, or an openb pod list")
+  .argument("<workers>", "a file of workers, or - for standard input")
+  .argument("<tasks>", "a file of tasks, or - for standard input")
   .addOption(
     new Option("--policy <policy>", "how to choose among workers that fit")
       .choices([...POLICIES.keys()])
       .default("best-fit"),
   )
-  .option("--json", "print every placement as JSON")
+  .option("--optimize", "reorder and search, to place more")
+  .option("--repack", "place Kubernetes pods afresh, even those that already run on a node")
+  .option("--json", "print every placement and every reason as JSON")
+  .addOption(new Option("--csv", "print a row for each task").conflicts("json"))
   .action(place);
 
 program

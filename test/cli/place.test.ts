@@ -65,7 +65,7 @@ describe("taskfit place", () => {
     const { stdout } = place(NODES, PODS);
     expect(stdout).toContain("Placed 5 of 6 tasks on 3 of 3 workers (best-fit).");
     // 15.5 of 88 CPUs, 15 of 352 GiB, and 3.71 of 6 GPUs.
-    expect(stdout).toMatch(/CPU +17\.6%\nmemory +4\.3%\nGPU +61\.8%\n/);
+    expect(stdout).toMatch(/CPU +17\.6% +15\.5 +88\nmemory +4\.3% +15Gi +352Gi\nGPU +61\.8% +3\.71 +6\n/);
   });
 
   it.each([
@@ -117,18 +117,18 @@ describe("a mistake gets one line and status 2", () => {
   }
 
   it.each([
-    ["broken JSON", "[{", [], /pool: not valid JSON/],
-    ["JSON that is no list", { id: "w" }, [], /pool: expected a JSON list/],
+    ["broken JSON", "[{", [], /pool: line 1: not valid JSON/],
+    ["JSON with the wrong list", { tasks: [] }, [], /pool: expected a list of workers/],
     ["a bad worker", [{ id: "w", resources: { CPU: -1 } }], [], /pool: workers\[0\]\.resources\.CPU: .*-1/],
-    ["a repeated worker", [{ id: "w" }, { id: "w" }], [], /pool: workers\[1\]\.id: .*"w"/],
+    ["a repeated worker", [{ id: "w" }, { id: "w" }], [], /pool: workers\[1\]: .*"w".*workers\[0\]/],
     ["a bad task", NODES, [{}, { CPU: 1 }], /jobs: tasks\[1\]\.CPU: unknown field/],
     ["a task that is null", NODES, [null], /jobs: tasks\[0\]: .*null/],
-    ["files in the wrong order", PODS, NODES, /pool: .*columns sn, cpu_milli/],
-    ["an empty file", NODES, "", /jobs: expected a JSON list, or CSV/],
-    ["a bad cell", `${NODES}\nbad,lots,1,0,\n`, PODS, /pool: row 6: cpu_milli: .*"lots"/],
-    ["a short row", `${NODES}bad,1\n`, PODS, /pool: not valid CSV: .*line 5/],
+    ["files in the wrong order", PODS, NODES, /pool: .*swapped/],
+    ["an empty file", NODES, "", /jobs: the file is empty/],
+    ["a bad cell", `${NODES}\nbad,lots,1,0,\n`, PODS, /pool: row 6, column "cpu_milli": .*"lots"/],
+    ["a short row", `${NODES}bad,1\n`, PODS, /pool: row 5: 2 cells where the header has 5/],
     ["a repeated column", "sn,cpu_milli,memory_mib,gpu,gpu\nw,1,1,1,2\n", PODS, /pool: .*two columns named "gpu"/],
-    ["bytes that are not text", Uint8Array.of(0xc3, 0x28), PODS, /pool: cannot be read/],
+    ["bytes that are not text", Uint8Array.of(0xc3, 0x28, 0), PODS, /pool: .*not UTF-8/],
   ])("for %s", (_, workers, tasks, message) => {
     expectMistake(place(workers, tasks), message);
   });

@@ -1,65 +1,147 @@
-import { showName, TaskfitError, within } from "../../core/errors.js";
-import { Engine } from "../../engine/engine.js";
+import type { Engine } from "../../engine/engine.js";
 import type { Placement, Policy, TaskSpec } from "../../engine/types.js";
-import { readTasks, readWorkers } from "../files/specs.js";
-import { printReasons, reasonsFor } from "../reasons.js";
-import { formatCount, formatPercent, formatTable, utilisation } from "../report.js";
+import { csvOf } from "../csv.js";
+import { blame, readWorkers, type TaskFile, type WorkerFile } from "../files/index.js";
+import { printable } from "../files/mistakes.js";
+import { loadFiles } from "../input.js";
+import { jsonOf } from "../json.js";
+import { poolOf } from "../pool.js";
+import { formatCauses, type Refusal, refusalsOf } from "../reasons.js";
+import { formatAmount, formatCount, formatPercent, formatTable, plural, totalsOf } from "../report.js";
+import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 
-/** Puts the file's name on the mistakes that `action` finds in it. */
-function inFile<T>(file: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw error instanceof TaskfitError ? new TaskfitError(error.code, `${showName(file)}: ${error.message}`) : error;
-  }
+export interface PlaceOptions {
+  policy: Policy;
+  optimize?: boolean;
+  repack?: boolean;
+  json?: boolean;
+  csv?: boolean;
 }
 
-function addWorkers(engine: Engine, file: string): void {
-  for (const [index, worker] of readWorkers(file).entries()) {
+/** These line up with the tasks. */
+interface Outcome {
+  ids: readonly string[];
+  placements: readonly (Placement | null)[];
+  refusals: readonly (Refusal | undefined)[];
+}
+
+/** Tasks go to the core this many at a time, which keeps its message small and the progress moving. */
+const BATCH_SIZE = 8192;
+const MOST_LISTED = 30;
+
+/** Records the pods that already run on one of the workers. */
+function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, placements: (Placement | null)[]): void {
+  const known = new Set(tasks.pods.size > 0 ? workers.specs.map(({ id }) => id) : []);
+  let [adopted, homeless] = [0, 0];
+  for (const [index, { node }] of tasks.pods) {
+    if (node === undefined) continue;
+    if (!known.has(node)) {
+      homeless++;
+      continue;
+    }
     try {
-      engine.addWorker(worker);
+      placements[index] = engine.adopt(tasks.specs[index] as TaskSpec, node);
     } catch (error) {
-      throw within(`workers[${index}]`, error);
+      throw blame(tasks, error, index);
+    }
+    adopted++;
+  }
+  if (adopted > 0)
+    warn(`${tasks.name}: note: kept ${plural(adopted, "pod")} where they run. --repack places them afresh`);
+  if (homeless > 0)
+    warn(`${tasks.name}: note: placing afresh ${plural(homeless, "pod")} from nodes not in ${workers.name}`);
+}
+
+function placeRest(engine: Engine, tasks: TaskFile, placements: (Placement | null)[], optimize: boolean): void {
+  const waiting = [...placements.keys()].filter((index) => !placements[index]);
+  const size = optimize ? waiting.length : BATCH_SIZE;
+  for (let start = 0; start < waiting.length; start += size) {
+    if (optimize) progress("Searching for the best packing");
+    else progress("Placing", start / waiting.length);
+    const batch = waiting.slice(start, start + size);
+    const specs = batch.map((index) => tasks.specs[index] as TaskSpec);
+    try {
+      for (const [at, placement] of engine.placeAll(specs, { optimize }).entries())
+        placements[batch[at] as number] = placement;
+    } catch (error) {
+      throw blame({ ...tasks, placeOf: (at) => tasks.placeOf(batch[at] as number) }, error);
     }
   }
 }
 
-/** A task that has no id goes by its position. */
-function printJson(engine: Engine, tasks: TaskSpec[], results: (Placement | null)[]): void {
-  const named = results.map((result, index) => ({ task: tasks[index]?.id ?? String(index), result }));
-  const placements = named.flatMap(({ task, result }) =>
-    result ? [{ task, worker: result.worker, devices: result.devices }] : [],
-  );
-  const reasons = reasonsFor(engine, tasks, results);
-  const unplaced = named.flatMap(({ task, result }, index) => (result ? [] : [{ task, reason: reasons[index] }]));
-  console.log(JSON.stringify({ placements, unplaced }));
+function* placedEntries({ ids, placements }: Outcome): Generator<object> {
+  for (const [index, placement] of placements.entries()) {
+    if (placement) yield { task: ids[index], worker: placement.worker, devices: placement.devices };
+  }
 }
 
-function printSummary(engine: Engine, policy: Policy, tasks: TaskSpec[], results: (Placement | null)[]): void {
+function* unplacedEntries({ ids, refusals }: Outcome): Generator<object> {
+  for (const [index, refusal] of refusals.entries()) {
+    if (refusal) yield { task: ids[index], reason: refusal.reason };
+  }
+}
+
+function formatDevices(placement: Placement | null): string {
+  if (!placement?.devices) return "";
+  return Object.entries(placement.devices)
+    .map(([name, numbers]) => `${name}:${numbers.join(" ")}`)
+    .join("; ");
+}
+
+function* csvRows({ ids, placements, refusals }: Outcome): Generator<string[]> {
+  yield ["task", "worker", "devices", "reason"];
+  for (const [index, placement] of placements.entries())
+    yield [ids[index] as string, placement?.worker ?? "", formatDevices(placement), refusals[index]?.reason ?? ""];
+}
+
+function placementTable({ ids, placements }: Outcome): string {
+  const rows = placements
+    .slice(0, MOST_LISTED)
+    .map((placement, index) =>
+      [ids[index] as string, placement?.worker ?? "(not placed)", formatDevices(placement)].map(printable),
+    );
+  if (rows.length === 0) return "";
+  const table = formatTable([["task", "worker", rows.some(([, , devices]) => devices) ? "devices" : ""], ...rows], 3);
+  const rest = placements.length - rows.length;
+  return rest > 0 ? `${table}\nand ${formatCount(rest)} more. --csv and --json list them all.` : table;
+}
+
+function summaryOf(engine: Engine, outcome: Outcome, method: string): string[] {
   const workers = engine.workers();
-  const placed = formatCount(results.filter(Boolean).length);
-  const busy = formatCount(workers.filter((worker) => worker.tasks > 0).length);
-  console.log(
-    `Placed ${placed} of ${formatCount(results.length)} tasks on ${busy} of ${formatCount(workers.length)} workers (${policy}).\n`,
-  );
-  console.log(
-    formatTable([
-      ["resource", "in use"],
-      ...[...utilisation(workers)].map(([name, share]) => [name, formatPercent(share)]),
-    ]),
-  );
-  printReasons(reasonsFor(engine, tasks, results));
+  const placed = outcome.placements.filter(Boolean).length;
+  const busy = workers.filter((worker) => worker.tasks > 0).length;
+  const tasks = `${formatCount(placed)} of ${plural(outcome.ids.length, "task")}`;
+  const totals = [...totalsOf(workers)];
+  const usage = totals
+    .slice(0, MOST_LISTED)
+    .map(([name, { capacity, used }]) => [
+      printable(name),
+      formatPercent(used / capacity),
+      formatAmount(used, capacity),
+      formatAmount(capacity),
+    ]);
+  const rest = totals.length > usage.length ? `\nand ${plural(totals.length - usage.length, "more resource")}` : "";
+  return [
+    bold(`Placed ${tasks} on ${formatCount(busy)} of ${plural(workers.length, "worker")} (${method}).`),
+    placementTable(outcome),
+    usage.length > 0 ? formatTable([["resource", "in use", "used", "capacity"], ...usage]) + rest : "",
+    placed < outcome.ids.length ? `${bold("Not placed:")}\n${formatCauses(outcome.ids, outcome.refusals)}` : "",
+  ];
 }
 
-export function place(
-  workersFile: string,
-  tasksFile: string,
-  { policy, json }: { policy: Policy; json?: boolean },
-): void {
-  const engine = new Engine({ policy });
-  inFile(workersFile, () => addWorkers(engine, workersFile));
-  const tasks = inFile(tasksFile, () => readTasks(tasksFile));
-  const results = inFile(tasksFile, () => engine.placeAll(tasks));
-  if (json) printJson(engine, tasks, results);
-  else printSummary(engine, policy, tasks, results);
+export async function place(workersPath: string, tasksPath: string, options: PlaceOptions): Promise<void> {
+  const { policy, optimize = false } = options;
+  const files = await loadFiles(readWorkers, [workersPath, tasksPath]);
+  const { workers, tasks } = files;
+  const engine = poolOf(workers, policy);
+  const placements = tasks.specs.map((): Placement | null => null);
+  if (!options.repack) adoptRunning(engine, workers, tasks, placements);
+  placeRest(engine, tasks, placements, optimize);
+  const unplaced = [...placements.keys()].filter((index) => !placements[index]);
+  const refusals = refusalsOf(engine, files, unplaced, (share) => progress("Finding the reasons", share));
+  const outcome = { ids: tasks.ids, placements, refusals };
+
+  if (options.json) return print(jsonOf({ placements: placedEntries(outcome), unplaced: unplacedEntries(outcome) }));
+  if (options.csv) return print(csvOf(csvRows(outcome), process.stdout.isTTY === true));
+  return printParagraphs(summaryOf(engine, outcome, optimize ? `${policy}, optimised` : policy));
 }

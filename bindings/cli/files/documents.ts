@@ -1,0 +1,73 @@
+// JSON, JSON Lines and YAML, parsed to plain values.
+
+import {
+  CORE_SCHEMA,
+  floatCoreTag,
+  intCoreTag,
+  loadAll,
+  mergeTag,
+  NOT_RESOLVED,
+  type ScalarTagDefinition,
+  YAMLException,
+} from "js-yaml";
+import { mistake, printable } from "./mistakes.js";
+import { lineAt } from "./text.js";
+
+export interface Documents {
+  values: unknown[];
+  /** For JSON Lines, the line of each value. */
+  lines?: number[];
+}
+
+/** Leaves as text what would not be written the same again, such as 007 and 1.10: it may be an id or a label. */
+function asTyped(tag: ScalarTagDefinition<number>): ScalarTagDefinition<number> {
+  return {
+    ...tag,
+    resolve: (source, isExplicit, name) => {
+      const value = tag.resolve(source, isExplicit, name);
+      return isExplicit || String(value) === source || value === Number.POSITIVE_INFINITY ? value : NOT_RESOLVED;
+    },
+  };
+}
+
+const SCHEMA = CORE_SCHEMA.withTags(mergeTag, asTyped(intCoreTag), asTyped(floatCoreTag));
+
+export function parseYaml(text: string): Documents {
+  try {
+    // A merge is how a long list shares its defaults, so their number is bounded by the file's length alone.
+    const values = loadAll(text, { schema: SCHEMA, maxTotalMergeKeys: 10_000 + text.length });
+    return { values: values.filter((value) => value !== null) };
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const place = error.mark ? `line ${error.mark.line + 1}, column ${error.mark.column + 1}: ` : "";
+    throw mistake(`${place}not valid YAML: ${printable(error.reason)}`);
+  }
+}
+
+function parseOne(text: string, line?: number): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const [reason = "", position] = (error as Error).message.split(/(?: in JSON)? at position (\d+)/);
+    const known = line ?? (position === undefined ? undefined : lineAt(text, Number(position)));
+    const brief = reason.replace(/ is not valid JSON$/, "").replace(/\s+/g, " ");
+    throw mistake(`${known === undefined ? "" : `line ${known}: `}not valid JSON: ${printable(brief)}`);
+  }
+}
+
+/** Values one after another, each starting at the margin: JSON Lines, or what `jq` prints. */
+const NEXT_VALUE = /(?<=\}[ \t]*\n\s*)^(?=\{)/m;
+
+export function parseJson(text: string): Documents {
+  const parts = /^\s*\{/.test(text) ? text.split(NEXT_VALUE) : [text];
+  if (parts.length === 1) return { values: [parseOne(text)] };
+  const lines: number[] = [];
+  let line = 1;
+  const values = parts.map((part) => {
+    const start = line + lineAt(part, part.indexOf("{")) - 1;
+    lines.push(start);
+    line += lineAt(part, part.length) - 1;
+    return parseOne(part, start);
+  });
+  return { values, lines };
+}

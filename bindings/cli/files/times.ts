@@ -1,0 +1,110 @@
+// Arrivals and durations, in seconds.
+
+import { expected, mistake } from "./mistakes.js";
+
+const UNITS: readonly (readonly [name: RegExp, seconds: number])[] = [
+  [/^(ms|millis(econds?)?)$/i, 0.001],
+  [/^(s|secs?|seconds?)$/i, 1],
+  [/^(m|mins?|minutes?)$/i, 60],
+  [/^(h|hrs?|hours?)$/i, 3600],
+  [/^(d|days?)$/i, 86_400],
+];
+
+const PLAIN = /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const PART = /\s*([\d.,]+)\s*([a-z]+)/giy;
+/** As spreadsheets write it, or with days before it as Slurm does. */
+const CLOCK = /^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$/;
+const DATE = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
+/** As seconds since 1970 this is the year 5138, and as milliseconds it is 1973. */
+const MOST_SECONDS = 1e11;
+/** No trace starts over three years after its own 0. */
+const LEAST_DATE = 1e8;
+
+export function secondsIn(unit: string): number | undefined {
+  return UNITS.find(([name]) => name.test(unit))?.[1];
+}
+
+function plainNumber(text: string): number | undefined {
+  return PLAIN.test(text) ? Number(text) : undefined;
+}
+
+/** A date with no zone is in UTC, so that the answer is the same on every machine. */
+function parseDate(text: string): number | undefined {
+  const [, year, month, day, time = "00:00", zone = ""] = DATE.exec(text) ?? [];
+  if (year === undefined) return undefined;
+  const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}` : "Z";
+  const milliseconds = Date.parse(`${year}-${month}-${day}T${time}${offset}`);
+  const exists = new Date(`${year}-${month}-${day}`).getUTCDate() === Number(day);
+  if (!exists || Number.isNaN(milliseconds)) throw expected("a date and time that exist", text);
+  return milliseconds / 1000;
+}
+
+/** The duration of a task that ends then. */
+export function durationUntil(end: number, arrival: number | undefined, duration: number | undefined): number {
+  if (arrival === undefined) throw mistake("an end needs an arrival");
+  if (duration !== undefined) throw mistake("give a duration or an end, not both");
+  if (end < arrival) throw mistake(`it ends ${arrival - end} seconds before it arrives`);
+  return end - arrival;
+}
+
+/** A task that has no arrival, which is NaN, is there from the start: 0, or in a file of dates the first of them. */
+export function fillArrivals(arrivals: readonly number[]): number[] {
+  const first = arrivals.reduce(
+    (least, arrival) => (Number.isNaN(arrival) ? least : Math.min(least, arrival)),
+    MOST_SECONDS,
+  );
+  const start = first >= LEAST_DATE && first < MOST_SECONDS ? first : 0;
+  return arrivals.map((arrival) => (Number.isNaN(arrival) ? start : arrival));
+}
+
+/** Reads the times of one file, whose moments must be all dates or all numbers. */
+export class Timeline {
+  #hasDates: boolean | undefined;
+  readonly #numberOf: (text: string) => number | undefined;
+
+  constructor(numberOf = plainNumber) {
+    this.#numberOf = numberOf;
+  }
+
+  /** `unit` is the seconds that a bare 1 stands for. */
+  span(text: string, unit = 1): number {
+    const seconds = this.#seconds(text, unit);
+    if (seconds === undefined) throw expected('a duration such as 90, "15min", "1h30m" or "1:30:00"', text);
+    return seconds;
+  }
+
+  moment(text: string, unit = 1): number {
+    const date = parseDate(text);
+    const seconds = date ?? this.#seconds(text, unit);
+    if (seconds === undefined)
+      throw expected('a time such as 90 or "15min", or a date with the year first, such as "2025-03-31 14:00"', text);
+    const isDate = date !== undefined;
+    this.#hasDates ??= isDate;
+    if (this.#hasDates !== isDate) throw expected(`${isDate ? "a number" : "a date"}, like the times before it`, text);
+    return seconds;
+  }
+
+  #seconds(text: string, unit: number): number | undefined {
+    const bare = this.#numberOf(text);
+    const seconds = bare === undefined ? (this.#clock(text) ?? this.#parts(text)) : bare * unit;
+    if (seconds !== undefined && seconds >= MOST_SECONDS)
+      throw expected("under 1e11 seconds", text, 'For milliseconds, put "ms" after it, or "(ms)" in the header');
+    return seconds;
+  }
+
+  #clock(text: string): number | undefined {
+    const [whole, days = 0, hours, minutes, seconds] = CLOCK.exec(text) ?? [];
+    if (whole === undefined) return undefined;
+    return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
+  }
+
+  #parts(text: string): number | undefined {
+    let sum = 0;
+    let length = 0;
+    for (const [part, digits = "", unit = ""] of text.matchAll(PART)) {
+      sum += (this.#numberOf(digits) ?? Number.NaN) * (secondsIn(unit) ?? Number.NaN);
+      length += part.length;
+    }
+    return length > 0 && length === text.length && !Number.isNaN(sum) ? sum : undefined;
+  }
+}

@@ -1,0 +1,83 @@
+// Files on disk and standard input. What is in them is for `files/` to read.
+
+import { createReadStream } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { showName } from "../core/errors.js";
+import type { WorkerSpec } from "../engine/types.js";
+import { largestAmounts } from "./amounts.js";
+import { matchNames, type ReadOptions, readTasks, type SpecFile, type TaskFile } from "./files/index.js";
+import { at, mistake, printable } from "./files/mistakes.js";
+import { checkSize } from "./files/text.js";
+import { formatAmount } from "./report.js";
+import { progress, warn } from "./terminal.js";
+
+const STDIN = "-";
+/** A request this many times smaller than a worker has most likely lost its unit. */
+const SUSPECT_RATIO = 1e6;
+const SAMPLE_SIZE = 1000;
+
+/** What the system refused, as the user's to mend. */
+export function systemMistake(failure: string, error: unknown): unknown {
+  const { errno } = error as NodeJS.ErrnoException;
+  if (errno === undefined) return error;
+  const reason = getSystemErrorMap().get(errno)?.[1].replace("illegal operation on a directory", "it is a folder");
+  return mistake(`${failure}: ${reason ?? `error ${errno}`}`);
+}
+
+function nameOf(path: string): string {
+  return path === STDIN ? "standard input" : path;
+}
+
+async function bytesOf(path: string): Promise<Uint8Array> {
+  if (path === STDIN && process.stdin.isTTY) warn("reading standard input. Ctrl-D ends it.");
+  const chunks: Buffer[] = [];
+  let length = 0;
+  try {
+    for await (const chunk of path === STDIN ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 })) {
+      length += chunk.length;
+      checkSize(length);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw at(printable(nameOf(path)), systemMistake("cannot be read", error));
+  }
+  return Buffer.concat(chunks);
+}
+
+function optionsFor(path: string, times = false): ReadOptions {
+  return { times, onProgress: (share) => progress(`Reading ${printable(nameOf(path))}`, share) };
+}
+
+function sampleOf<T>(items: readonly T[]): T[] {
+  const step = Math.ceil(items.length / SAMPLE_SIZE);
+  return items.filter((_, index) => index % step === 0);
+}
+
+/** `memory` as 64Gi in one file and as 4 in the other is valid, and almost never meant. */
+function unitNotes(workers: SpecFile<WorkerSpec>, tasks: TaskFile): string[] {
+  const capacities = largestAmounts(sampleOf(workers.specs));
+  return [...largestAmounts(sampleOf(tasks.specs))].flatMap(([name, request]) => {
+    const capacity = capacities.get(name) ?? request;
+    const [small, large] = [Math.min(request, capacity), Math.max(request, capacity)];
+    if (small >= SUSPECT_RATIO || large < small * SUSPECT_RATIO) return [];
+    const sizes = `tasks ask for about ${formatAmount(request)} ${showName(name)}, and workers have ${formatAmount(capacity)}`;
+    return [`${sizes}. Is a unit missing?`];
+  });
+}
+
+/** Reads a command's two files, and tells the user what was left out or assumed. The paths may be the same. */
+export async function loadFiles<Workers extends SpecFile<WorkerSpec>>(
+  read: (bytes: Uint8Array, name: string, options: ReadOptions) => Workers,
+  [workersPath, tasksPath]: readonly [string, string],
+  { times }: Pick<ReadOptions, "times"> = {},
+): Promise<{ workers: Workers; tasks: TaskFile }> {
+  const workerBytes = await bytesOf(workersPath);
+  const workers = read(workerBytes, nameOf(workersPath), optionsFor(workersPath));
+  const taskBytes = tasksPath === workersPath ? workerBytes : await bytesOf(tasksPath);
+  const tasks = matchNames(workers, readTasks(taskBytes, nameOf(tasksPath), optionsFor(tasksPath, times)));
+  if (tasksPath === STDIN && workersPath === STDIN && tasks.format === "table")
+    throw mistake("standard input: one table cannot hold both files. Give a path for one of them");
+  for (const note of workers.notes) warn(`${workers.name}: note: ${note}`);
+  for (const note of [...tasks.notes, ...unitNotes(workers, tasks)]) warn(`${tasks.name}: note: ${note}`);
+  return { workers, tasks };
+}

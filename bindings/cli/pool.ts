@@ -1,0 +1,17 @@
+import { Engine } from "../engine/engine.js";
+import type { Policy } from "../engine/types.js";
+import { decimalsFor } from "./amounts.js";
+import { blame, type WorkerFile } from "./files/index.js";
+
+/** An engine with the file's workers. */
+export function poolOf(workers: WorkerFile, policy: Policy): Engine {
+  const engine = new Engine({ policy, decimals: decimalsFor(workers.specs) });
+  for (const [index, worker] of workers.specs.entries()) {
+    try {
+      engine.addWorker(worker);
+    } catch (error) {
+      throw blame(workers, error, index);
+    }
+  }
+  return engine;
+}
