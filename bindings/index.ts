@@ -1,5 +1,7 @@
 export { TaskfitError } from "./core/errors.js";
 export { Engine } from "./engine/engine.js";
+export type { Plan, WorkerType } from "./engine/plan.js";
+export { planCapacity } from "./engine/plan.js";
 export type { PreparedTask } from "./engine/prepared-task.js";
 export { parseQuantity } from "./engine/quantity.js";
 export type {

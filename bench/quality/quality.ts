@@ -1,14 +1,16 @@
 // npm run bench:quality -- DATA_FOLDER [TABLE]...
-// The folder has openb/ and vbp/. docs/policies.md says where they come from.
+// The folder has openb/ and vbp/. docs/policies.md and docs/planning.md say where they come from.
 
 import { formatTable } from "../../bindings/cli/report.js";
 import { changeTable, timeTable, traceTable } from "./packing.js";
+import { planTable } from "./plans.js";
 import { SEEDS } from "./trace.js";
 
 const TABLES = new Map<string, (folder: string) => string[][]>([
   ["trace", (folder) => traceTable(folder, SEEDS)],
   ["change", (folder) => changeTable(folder, SEEDS.slice(0, 3))],
   ["time", timeTable],
+  ["plan", planTable],
 ]);
 
 const [folder, ...chosen] = process.argv.slice(2);

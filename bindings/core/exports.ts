@@ -56,6 +56,9 @@ export interface CoreExports {
   nextStart(): void;
   startLine(line: Address, nextTurn: number): void;
 
+  addPlanType(worker: Address, cost: number, most: number): void;
+  plan(count: number): number;
+
   sendToBack(worker: Address): void;
   sumAmounts(count: number): number;
 }

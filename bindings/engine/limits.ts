@@ -8,4 +8,5 @@ export const MAX_BATCH = 4_000_000;
 /** Tasks times workers, for `scoreAll`. */
 export const MAX_SCORES = 250_000_000;
 export const MAX_PREFERENCES = 256;
+export const MAX_TYPES = 10_000;
 export const MAX_WAITING = 8_000_000;

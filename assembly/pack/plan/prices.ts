@@ -1,0 +1,157 @@
+// What each task is worth: the dual of the linear program in which tasks and workers may be cut up.
+//
+// A type's price is shared out over its limits. Whatever the shares, a worker's tasks then pay no more than its price,
+// so what all tasks pay, each on its cheapest type, is a lower bound. The shares are learned by moving them towards
+// the limits that are used most, and a type that is wanted past its `max` gets dearer.
+
+import { INFINITE } from "../../pool/amounts";
+import { Stock } from "../../pool/stock";
+import { allocateZeroed } from "../../support/heap";
+import { randomBelow } from "../../support/random";
+import { dearestCost, Shape, shapes, tasks, types, WorkerType } from "./problem";
+
+/** Something that one worker has 1 of. */
+@unmanaged
+class Limit {
+  share: f64;
+  /** How much of it this round's tasks use. */
+  load: f64;
+  /** For the last limit of a resource: how many of the smallest task seen fit. */
+  slots: f64;
+}
+
+/**
+ * A type's first limit is `maxTasks`. Each resource then has these: the amount; that no two tasks over a half, and no
+ * three over a third, share a device; and the same for as many of the smallest task as fit.
+ */
+const LIMITS_PER_STOCK = 4;
+const ROUNDS = 400;
+const FIRST_STEP = 4.0;
+const STEP_DECAY = 0.985;
+/** A share can come back from this. */
+const LEAST_SHARE = 1e-9;
+/** Tasks times types, in one round. */
+const ROUND_SIZE = 2048;
+/** What leaving a task out costs. Past it, prices would rise for ever when the types cannot hold all the tasks. */
+export const PENALTY = 1e4;
+/** How much of its value a task owes to its size alone. */
+const BULK_VALUE = 0.1;
+/** Keeps rounding from raising the bound. */
+export const TOLERANCE = 1e-9;
+
+function limitCount(type: WorkerType): i32 {
+  return 1 + type.worker.stockCount * LIMITS_PER_STOCK;
+}
+
+function limitAt(type: WorkerType, index: i32): Limit {
+  return changetype<Limit>(type.limits + index * offsetof<Limit>());
+}
+
+/** A part of a whole, counted in `slots` equal slots. Parts that fit together never count more than the whole. */
+function inSlots(part: f64, slots: f64): f64 {
+  return floor(part * (slots + 1) * (1 - TOLERANCE)) / slots;
+}
+
+function charge(type: WorkerType, index: i32, use: f64, count: f64): f64 {
+  const limit = limitAt(type, index);
+  limit.load += use * count;
+  return use * limit.share;
+}
+
+/** The largest part of any resource that the last task priced takes. */
+let bulk: f64 = 0;
+
+/** What one task pays on a type that it fits. Adds `count` such tasks to the type's loads. */
+function priceOn(type: WorkerType, shape: Shape, count: f64): f64 {
+  const worker = type.worker;
+  const demands = shape.request.demands;
+  bulk = 1 / min(worker.maxTasks, tasks.length);
+  let paid = charge(type, 0, bulk, count);
+  for (let i = 0; i < demands.length; i++) {
+    const demand = demands.at(i);
+    const stock = worker.heldStock(demand.resource);
+    if (stock.capacity === INFINITE) continue;
+    const devices = stock.devices;
+    const first = 1 + <i32>((changetype<usize>(stock) - worker.stocks) / offsetof<Stock>()) * LIMITS_PER_STOCK;
+    const part = <f64>demand.totalOn(stock) / <f64>stock.free;
+    const partOfDevice = devices ? <f64>demand.shareOf(devices) / <f64>devices.size : part;
+    const spanned = devices ? <f64>demand.countOn(devices) / devices.count : 1;
+    const finest = limitAt(type, first + 3);
+    if (count > 0) finest.slots = max(finest.slots, floor((1 + TOLERANCE) / part));
+    bulk = max(bulk, part);
+    paid += charge(type, first, part, count);
+    paid += charge(type, first + 1, spanned * inSlots(partOfDevice, 1), count);
+    paid += charge(type, first + 2, spanned * inSlots(partOfDevice, 2), count);
+    paid += charge(type, first + 3, inSlots(part, max(finest.slots, 1)), count);
+  }
+  return paid * type.price;
+}
+
+/** Sets the shape's favourite and its value, and returns what a task pays there. */
+function appraise(shape: Shape): f64 {
+  let least = Infinity;
+  shape.value = Infinity;
+  for (let i = 0; i < types.length; i++) {
+    const type = types.at(i);
+    if (!shape.fits(type)) continue;
+    const paid = priceOn(type, shape, 0);
+    // A task that pays nothing still takes room that another might have had.
+    shape.value = min(shape.value, paid + BULK_VALUE * bulk * type.price);
+    if (paid < least) shape.favourite = type;
+    least = min(least, paid);
+  }
+  return least;
+}
+
+/** Moves the shares and the price a step towards this round's loads, and clears those. */
+function adjust(type: WorkerType, step: f64): void {
+  let wanted = f64.MIN_NORMAL_VALUE;
+  let total: f64 = 0;
+  for (let i = 0; i < limitCount(type); i++) wanted = max(wanted, limitAt(type, i).load);
+  for (let i = 0; i < limitCount(type); i++) {
+    const limit = limitAt(type, i);
+    limit.share = limit.share / (1 + step * (1 - limit.load / wanted)) + LEAST_SHARE;
+    limit.load = 0;
+    total += limit.share;
+  }
+  for (let i = 0; i < limitCount(type); i++) limitAt(type, i).share /= total;
+  const excess = (wanted - type.max) / (wanted + type.max);
+  type.price = max(type.price * (1 + min(step, 0.9) * excess), type.relativeCost);
+}
+
+/** Loads each task's favourite type. Of many shapes, a sample stands for all. */
+function loadFavourites(): void {
+  const sample = min(shapes.length, 16 + ROUND_SIZE / (types.length + 4));
+  const isSampled = sample < shapes.length;
+  for (let i = 0; i < sample; i++) {
+    const shape = isSampled ? tasks.at(randomBelow(tasks.length)) : shapes.at(i);
+    const scale = isSampled ? <f64>tasks.length / sample / shape.tasks.length : 1;
+    if (appraise(shape) < PENALTY) priceOn(changetype<WorkerType>(shape.favourite), shape, shape.placed * scale);
+  }
+}
+
+/** Prices the tasks that are not `left`. Returns a relative cost below which they cannot be held. */
+export function learnPrices(): f64 {
+  for (let i = 0; i < types.length; i++) {
+    const type = types.at(i);
+    type.limits = allocateZeroed(limitCount(type) * offsetof<Limit>());
+    type.price = type.relativeCost;
+  }
+  let step = FIRST_STEP;
+  for (let round = 0; round < ROUNDS; round++) {
+    loadFavourites();
+    for (let i = 0; i < types.length; i++) adjust(types.at(i), step);
+    step *= STEP_DECAY;
+  }
+  let paid: f64 = 0;
+  for (let i = 0; i < shapes.length; i++) {
+    const shape = shapes.at(i);
+    const price = appraise(shape);
+    if (shape.favourite) paid += min(price, PENALTY) * shape.placed * (1 - TOLERANCE);
+  }
+  for (let i = 0; i < types.length; i++) {
+    const type = types.at(i);
+    paid -= (type.price - type.cost / dearestCost) * type.max;
+  }
+  return paid;
+}

@@ -1,0 +1,84 @@
+import { fieldOf, invalid, within } from "../core/errors.js";
+import { checkCount, checkFields, checkFinite, checkList, checkName, checkObject, type Fields } from "./check.js";
+import { writeDemands } from "./encode-resources.js";
+import { WORKER_FIELDS } from "./encode-worker.js";
+import { Engine, internalsOf } from "./engine.js";
+import { MAX_BATCH, MAX_TYPES } from "./limits.js";
+import { checkQuantity } from "./quantity.js";
+import type { Quantity, TaskSpec, WorkerSpec } from "./types.js";
+
+/** A kind of worker that can be bought. */
+export interface WorkerType extends WorkerSpec {
+  /** Of one worker, in any unit. The default is 1. */
+  cost?: number;
+  /** What each worker uses before it has any task. */
+  overhead?: Record<string, Quantity | undefined>;
+  /** How many may be bought. The default is `Infinity`. */
+  max?: number;
+}
+
+export interface Plan {
+  /** The workers to buy, each with the indices of its tasks. Place them in the order listed. */
+  workers: { type: string; tasks: number[] }[];
+  cost: number;
+  /** No plan holds the same tasks for less. */
+  lowerBound: number;
+  /** The indices of the tasks that have no worker, rising. */
+  unplaceable: number[];
+}
+
+const TYPE_FIELDS = [...WORKER_FIELDS, "cost", "overhead", "max"];
+/** Two sums of the same costs differ by less than this part of either. */
+const ROUNDING = 1e-8;
+
+function checkOverhead(value: unknown): Fields {
+  const overhead = checkObject(value, "overhead");
+  for (const name in overhead) {
+    const field = fieldOf("overhead", name);
+    checkName(name, field);
+    if (overhead[name] !== undefined) checkQuantity(overhead[name], field);
+  }
+  return overhead;
+}
+
+/** Adds the type as a worker, and returns its cost. */
+function addType(engine: Engine, type: unknown, taskCount: number): number {
+  const { core, roster } = internalsOf(engine);
+  const { cost = 1, overhead = {}, max = Infinity, ...worker } = checkFields(type, "", TYPE_FIELDS, "worker");
+  const price = checkFinite(cost, "cost");
+  if (price < 0) throw invalid("cost", "a number of 0 or more", cost);
+  engine.addWorker(worker as unknown as WorkerSpec);
+  core.begin();
+  writeDemands(core, checkOverhead(overhead));
+  core.calls.addPlanType(roster.require(worker.id, "id"), price, Math.min(checkCount(max, "max"), taskCount));
+  return price;
+}
+
+/** Works out which workers to buy so that as many of the tasks as possible run at once, for the least cost. */
+export function planCapacity(tasks: TaskSpec[], types: WorkerType[]): Plan {
+  const taskCount = checkList(tasks, "tasks", MAX_BATCH).length;
+  const engine = new Engine();
+  const costs = Array.from(checkList(types, "types", MAX_TYPES), (type, index) => {
+    try {
+      return addType(engine, type, taskCount);
+    } catch (error) {
+      throw within(`types[${index}]`, error);
+    }
+  });
+  const channel = internalsOf(engine);
+  const { calls, outbox } = channel.core;
+  channel.sendAllToHold(tasks);
+  const bound = calls.plan(taskCount);
+
+  const isPlaced = new Uint8Array(taskCount);
+  let cost = 0;
+  const workers = Array.from({ length: outbox.read() }, () => {
+    const slot = outbox.read();
+    const held = Array.from(outbox.view(outbox.read()));
+    for (const task of held) isPlaced[task] = 1;
+    cost += costs[slot] as number;
+    return { type: channel.roster.idAt(slot), tasks: held };
+  });
+  const lowerBound = Math.abs(cost - bound) <= cost * ROUNDING ? cost : bound;
+  return { workers, cost, lowerBound, unplaceable: [...isPlaced.keys()].filter((task) => !isPlaced[task]) };
+}
