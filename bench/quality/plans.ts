@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parse } from "csv-parse/sync";
+import Papa from "papaparse";
 import { type Plan, planCapacity, type TaskSpec, type WorkerType } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
 import { formatCount } from "../../bindings/cli/report.js";
@@ -110,7 +110,8 @@ function row(name: string, results: (Result & { optimum?: number; published?: nu
 
 function solveInstances(folder: string): (Result & { family: string; optimum: number; published: number })[] {
   type Known = { file: string; best_known: string; best_published_heuristic: string };
-  return parse<Known>(readFileSync(join(folder, "best-known.csv")), { columns: true }).map((known) => {
+  const text = readFileSync(join(folder, "best-known.csv"), "utf8");
+  return Papa.parse<Known>(text, { header: true, skipEmptyLines: true }).data.map((known) => {
     const result = solve(readInstance(join(folder, known.file)));
     const optimum = Number(known.best_known);
     if (result.lowerBound > optimum) throw new Error(`${known.file}: the bound is above the optimum`);
