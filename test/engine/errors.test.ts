@@ -167,6 +167,19 @@ describe("limits", () => {
     expectRefusal(engine, () => engine.place(taskOf(limit + 1)), "limit", `${field}: `);
     expect(engine.place({ tolerations: ["name99999"], ...taskOf(limit) })).not.toBeNull();
   });
+
+  // The lists are all holes, so a refusal for their length shows that it came before any entry was read.
+  it.each([
+    ["tasks", "4,000,000", (engine) => engine.placeAll(new Array(4_000_001))],
+    ["tasks", "100,000", (engine) => engine.placeGroup(new Array(100_001))],
+    ["tasks", "250,000,000", (engine) => engine.scoreAll(new Array(2_500_001))],
+    ["prefer", "256", (engine) => engine.place({ prefer: new Array(257) })],
+    ["spread", "16", (engine) => engine.place({ spread: new Array(17) })],
+    ["selector", "100,000", (engine) => engine.place({ selector: new Array(2 ** 32 - 1) })],
+  ])("%s stops at %s before it is read", (field, limit, call) => {
+    const engine = poolOf(Object.keys(entries(100)).map((id) => ({ id })));
+    expectRefusal(engine, () => call(engine), "limit", `${field}: `, limit);
+  });
 });
 
 describe("TaskfitError", () => {
