@@ -1,88 +1,125 @@
 // Steady churn on a pool that is 85% full. One decision ends a random task and places a new one.
 
-import { Engine, type Placement, type Policy, type Task, type TaskSpec } from "taskfit";
+import { Engine, type Policy, type Task, type TaskSpec } from "taskfit";
 import { Random } from "../bindings/cli/random.js";
 import type { Workload } from "./workloads.js";
 
 const FULLNESS = 0.85;
 /** The script repeats after this many decisions. */
 const SCRIPT_LENGTH = 2 ** 20;
+/** Every contender's first picks are compared. */
+export const PICKS_KEPT = 100_000;
 
-/** Anything that can make the decisions. Running tasks sit in numbered seats. */
+/** Anything that can make the script's decisions. */
 export interface Contender {
   name: string;
-  /** Ends the task in a seat, if there is one, and seats a new task. Returns the id of its worker, or null. */
-  decide(seat: number, task: number): string | null;
+  advance(decisions: number): void;
+  /** The ids of the workers that it chose first, with null for none. */
+  picks(): (string | null)[];
 }
 
-export interface Seated {
-  task: number;
-  placement: Placement | null;
-}
+/** Running tasks sit in numbered seats. This ends the task in one, seats a new task, and returns the id of its worker. */
+type Decide = (seat: number, task: number) => string | null;
 
 export function amountOf(resources: TaskSpec["resources"], name: string): number {
   const amount = resources?.[name] ?? 0;
   return typeof amount === "object" ? amount.devices * Number(amount.size ?? 1) : Number(amount);
 }
 
+function seatsToFill({ workers, tasks, scarce }: Workload): number {
+  const capacity = workers.reduce((sum, worker) => sum + amountOf(worker.resources, scarce), 0);
+  const meanTask = tasks.reduce((sum, task) => sum + amountOf(task.resources, scarce), 0) / tasks.length;
+  return Math.ceil((FULLNESS * capacity) / meanTask);
+}
+
 /** An engine in steady state, and the script of decisions that every contender then follows. */
 export class Churn {
   readonly engine: Engine;
   readonly workload: Workload;
-  readonly seats: Uint32Array;
+  readonly policy: Policy;
+  readonly seatCount: number;
+  readonly departures: Uint32Array;
   readonly arrivals: Uint32Array;
   readonly #leases: Float64Array;
   readonly #seatedTasks: Uint32Array;
+  #startingSeats: Int32Array | undefined;
 
   constructor(workload: Workload, policy: Policy) {
-    const random = new Random(3);
-    const { workers, tasks, scarce } = workload;
     this.workload = workload;
+    this.policy = policy;
+    this.seatCount = seatsToFill(workload);
     this.engine = new Engine({ policy });
-    for (const worker of workers) this.engine.addWorker(worker);
+    this.#leases = new Float64Array(this.seatCount);
+    this.#seatedTasks = new Uint32Array(this.seatCount);
+    for (const worker of workload.workers) this.engine.addWorker(worker);
 
-    const capacity = workers.reduce((sum, worker) => sum + amountOf(worker.resources, scarce), 0);
-    const meanTask = tasks.reduce((sum, task) => sum + amountOf(task.resources, scarce), 0) / tasks.length;
-    const seatCount = Math.ceil((FULLNESS * capacity) / meanTask);
-    const anySeat = (): number => random.between(0, seatCount - 1);
-    const anyTask = (): number => random.between(0, tasks.length - 1);
-    this.#leases = new Float64Array(seatCount);
-    this.#seatedTasks = new Uint32Array(seatCount);
-    for (let seat = 0; seat < seatCount; seat++) this.#reseat(seat, anyTask());
-    for (let step = 0; step < seatCount; step++) this.#reseat(anySeat(), anyTask());
-
-    this.seats = Uint32Array.from({ length: SCRIPT_LENGTH }, anySeat);
+    const random = new Random(3);
+    const anySeat = (): number => random.between(0, this.seatCount - 1);
+    const anyTask = (): number => random.between(0, workload.tasks.length - 1);
+    const decide = this.#decider(workload.tasks);
+    for (let step = 0; step < 2 * this.seatCount; step++) {
+      const seat = step < this.seatCount ? step : anySeat();
+      this.#seatedTasks[seat] = anyTask();
+      decide(seat, this.#seatedTasks[seat] as number);
+    }
+    this.departures = Uint32Array.from({ length: SCRIPT_LENGTH }, anySeat);
     this.arrivals = Uint32Array.from({ length: SCRIPT_LENGTH }, anyTask);
   }
 
-  get seatCount(): number {
-    return this.#leases.length;
+  /** For each seat, the position of its worker (or -1), its task, and its set of devices. Ask before the script starts. */
+  get startingSeats(): Int32Array {
+    this.#startingSeats ??= this.#readSeats();
+    return this.#startingSeats;
   }
 
-  /** What is in a seat before the script starts. */
-  seated(seat: number): Seated {
-    return {
-      task: this.#seatedTasks[seat] as number,
-      placement: this.engine.placement(this.#leases[seat] as number) ?? null,
+  contender(): Contender {
+    return this.follower("taskfit", this.#decider(this.workload.tasks));
+  }
+
+  preparedContender(): Contender {
+    const prepared = new Map(this.workload.tasks.map((task) => [task, this.engine.prepare(task)]));
+    return this.follower(
+      "taskfit, prepared",
+      this.#decider(this.workload.tasks.map((task) => prepared.get(task) as Task)),
+    );
+  }
+
+  follower(name: string, decide: Decide): Contender {
+    const { departures, arrivals } = this;
+    const picks: (string | null)[] = [];
+    let step = 0;
+    const advance = (decisions: number): void => {
+      for (const end = step + decisions; step < end; step++) {
+        const at = step % SCRIPT_LENGTH;
+        const pick = decide(departures[at] as number, arrivals[at] as number);
+        if (step < PICKS_KEPT) picks.push(pick);
+      }
     };
+    return { name, advance, picks: () => picks };
   }
 
-  /** The engine as a contender. `tasks` stand for the workload's, as they are or prepared. */
-  contender(name: string, tasks: readonly Task[]): Contender {
+  #decider(tasks: readonly Task[]): Decide {
     const engine = this.engine;
     const leases = this.#leases;
-    const decide = (seat: number, task: number): string | null => {
+    return (seat, task) => {
       engine.release(leases[seat] as number);
       const placement = engine.place(tasks[task] as Task);
       leases[seat] = placement ? placement.lease : 0;
       return placement ? placement.worker : null;
     };
-    return { name, decide };
   }
 
-  #reseat(seat: number, task: number): void {
-    this.engine.release(this.#leases[seat] as number);
-    this.#leases[seat] = this.engine.place(this.workload.tasks[task] as TaskSpec)?.lease ?? 0;
-    this.#seatedTasks[seat] = task;
+  #readSeats(): Int32Array {
+    const positions = new Map(this.workload.workers.map((worker, position) => [worker.id, position]));
+    const seats = new Int32Array(this.seatCount * 3).fill(-1);
+    for (const [seat, lease] of this.#leases.entries()) {
+      const placement = this.engine.placement(lease);
+      if (!placement) continue;
+      const [devices = []] = Object.values(placement.devices ?? {});
+      seats[seat * 3] = positions.get(placement.worker) as number;
+      seats[seat * 3 + 1] = this.#seatedTasks[seat] as number;
+      seats[seat * 3 + 2] = devices.reduce((set, device) => set | (1 << device), 0);
+    }
+    return seats;
   }
 }

@@ -1,14 +1,12 @@
 // Times contenders side by side. They take turns in short rounds, so that a noisy machine slows them alike.
 
 import { Bench } from "tinybench";
-import type { Churn, Contender } from "./churn.js";
+import type { Contender } from "./churn.js";
 
 const ROUNDS = 7;
 const ROUND_MILLISECONDS = 120;
 /** One sample is enough decisions to take about this long, so that reading the clock does not count. */
 const SAMPLE_MILLISECONDS = 0.5;
-/** Every contender's first picks are compared. */
-const PICKS_KEPT = 100_000;
 
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
@@ -20,7 +18,7 @@ export function timeInTurns(actions: readonly ((repeats: number) => void)[]): nu
   const rounds = actions.map((): number[] => []);
   // Round 0 warms up, and finds how many repeats make a sample.
   for (let round = 0; round <= ROUNDS; round++) {
-    const bench = new Bench({ time: ROUND_MILLISECONDS, iterations: 8, warmup: false, throws: true });
+    const bench = new Bench({ time: ROUND_MILLISECONDS, iterations: 2, warmup: false, throws: true });
     for (const [index, action] of actions.entries())
       bench.add(String(index), () => action(repeats[index] as number), { async: false });
     for (const [index, { result }] of bench.runSync().entries()) {
@@ -33,30 +31,26 @@ export function timeInTurns(actions: readonly ((repeats: number) => void)[]): nu
   return rounds.map(median);
 }
 
-function follower(
-  { seats, arrivals }: Churn,
-  { decide }: Contender,
-  picks: (string | null)[],
-): (decisions: number) => void {
-  let step = 0;
-  return (decisions) => {
-    for (const end = step + decisions; step < end; step++) {
-      const at = step % seats.length;
-      const pick = decide(seats[at] as number, arrivals[at] as number);
-      if (step < PICKS_KEPT) picks.push(pick);
-    }
-  };
+function checkPicks(contender: Contender, expected: (string | null)[]): void {
+  const made = contender.picks();
+  const step = made.findIndex((pick, at) => at < expected.length && pick !== expected[at]);
+  if (step >= 0) throw new Error(`${contender.name} picked ${made[step]}, not ${expected[step]}, at decision ${step}`);
 }
 
-/** Microseconds a decision for each contender. Throws if any picks another worker than the first does. */
-export function race(churn: Churn, contenders: readonly Contender[]): number[] {
-  const picks = contenders.map((): (string | null)[] => []);
-  const times = timeInTurns(contenders.map((contender, index) => follower(churn, contender, picks[index] ?? [])));
-  const [expected = []] = picks;
-  for (const [index, made] of picks.entries()) {
-    const step = made.findIndex((pick, at) => at < expected.length && pick !== expected[at]);
-    if (step >= 0)
-      throw new Error(`${contenders[index]?.name} picked ${made[step]}, not ${expected[step]}, at decision ${step}`);
-  }
-  return times;
+/**
+ * Microseconds a decision for the quickest contender of each team, or undefined for a team of none.
+ * Throws if any picks another worker than the first does.
+ */
+export function race(teams: readonly (readonly Contender[])[]): (number | undefined)[] {
+  const contenders = teams.flat();
+  const times = timeInTurns(contenders.map((contender) => contender.advance));
+  for (const contender of contenders) checkPicks(contender, contenders[0]?.picks() ?? []);
+  const timeOf = (contender: Contender): number => times[contenders.indexOf(contender)] as number;
+  return teams.map((team) => (team.length > 0 ? Math.min(...team.map(timeOf)) : undefined));
+}
+
+export function millisecondsFor(action: () => void): number {
+  const start = performance.now();
+  action();
+  return performance.now() - start;
 }

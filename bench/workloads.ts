@@ -1,14 +1,15 @@
-import { join } from "node:path";
 import type { TaskSpec, WorkerSpec } from "taskfit";
 import { generateTask, generateWorkers } from "../bindings/cli/cluster.js";
-import { readTasks, readWorkers } from "../bindings/cli/files/specs.js";
 import { Random } from "../bindings/cli/random.js";
 
-export interface Workload {
-  name: string;
+export interface Trace {
   workers: WorkerSpec[];
   /** Arrivals are drawn from these. None has an id. */
   tasks: TaskSpec[];
+}
+
+export interface Workload extends Trace {
+  name: string;
   /** The resource by which the pool is 85% full. */
   scarce: string;
 }
@@ -21,17 +22,21 @@ function shareShapes(tasks: TaskSpec[]): TaskSpec[] {
   return tasks.map((task) => shapes.get(JSON.stringify(task)) ?? task);
 }
 
-/** Alibaba's openb trace, its nodes repeated up to `size`, or without its folder a generated look-alike. */
-export function clusterWorkload(size: number, dataFolder: string | undefined): Workload {
-  if (dataFolder === undefined) {
+/** Alibaba's openb trace, its nodes repeated up to `size`, or without it a generated look-alike. */
+export function clusterWorkload(size: number, trace: Trace | undefined): Workload {
+  if (trace === undefined) {
     const random = new Random(1);
     const tasks = shareShapes(Array.from({ length: TRACE_TASKS }, () => generateTask(random)));
     return { name: "generated", workers: generateWorkers(size, random), tasks, scarce: "GPU" };
   }
-  const nodes = readWorkers(join(dataFolder, "openb_node_list_all_node.csv"));
-  const workers = Array.from({ length: size }, (_, index) => ({ ...nodes[index % nodes.length], id: `node-${index}` }));
-  const tasks = readTasks(join(dataFolder, "openb_pod_list_default.csv")).map(({ resources }) => ({ resources }));
-  return { name: "openb", workers, tasks: shareShapes(tasks), scarce: "GPU" };
+  const nodes = trace.workers;
+  // The trace lists like nodes together, so a small pool takes them from all through it.
+  const stride = Math.max(Math.floor(nodes.length / size), 1);
+  const workers = Array.from({ length: size }, (_, index) => ({
+    ...nodes[(index * stride) % nodes.length],
+    id: `node-${index}`,
+  }));
+  return { name: "openb", workers, tasks: shareShapes(trace.tasks), scarce: "GPU" };
 }
 
 /** Every worker and every task has a shape of its own. */

@@ -1,6 +1,6 @@
 import type { TaskSpec } from "taskfit";
 import { CondorJobScheduler, type Resources } from "taskfit/lapis";
-import { formatCount } from "../../bindings/cli/report.js";
+import type { Row, Setting } from "../case.js";
 import { amountOf } from "../churn.js";
 import { median } from "../race.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
@@ -24,20 +24,18 @@ function timeCycle({ workers, tasks }: Workload): { placed: number; milliseconds
 }
 
 /** One scheduling cycle, with every task of the trace queued on an empty pool. */
-export function lapis(dataFolder: string | undefined): string[][] {
-  const workload = clusterWorkload(DRONES, dataFolder);
+export function lapis({ trace }: Setting): Row[] {
+  const workload = clusterWorkload(DRONES, trace);
   const cycles = Array.from({ length: CYCLES }, () => timeCycle(workload));
   const [{ placed, milliseconds: first } = { placed: 0, milliseconds: Number.NaN }] = cycles;
-  const row = (cycle: string, milliseconds: number): string[] => [
+  const row = (cycle: string, ms: number): Row => ({
     cycle,
-    workload.name,
-    ...[DRONES, workload.tasks.length, placed].map(formatCount),
-    milliseconds.toFixed(1),
-    formatCount((placed * 1000) / milliseconds),
-  ];
-  return [
-    ["cycle", "workload", "drones", "jobs", "placed", "ms", "placements a second"],
-    row("first", first),
-    row("median", median(cycles.map(({ milliseconds }) => milliseconds))),
-  ];
+    workload: workload.name,
+    drones: DRONES,
+    jobs: workload.tasks.length,
+    placed,
+    ms,
+    "placements a second": (placed * 1000) / ms,
+  });
+  return [row("first", first), row("median", median(cycles.map(({ milliseconds }) => milliseconds)))];
 }

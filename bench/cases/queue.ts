@@ -2,7 +2,7 @@
 
 import { Engine, Queue, type QueueOptions, type TaskSpec } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
-import { formatCount } from "../../bindings/cli/report.js";
+import type { Row, Setting } from "../case.js";
 import { median } from "../race.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
@@ -111,18 +111,22 @@ class Run {
   }
 }
 
-function row(workload: Workload, scenario: Scenario): string[] {
+function row(workload: Workload, scenario: Scenario): Row {
   const run = new Run(workload, scenario);
   const rates = Array.from({ length: WARM_UP_ROUNDS + ROUNDS }, () => {
     run.refill();
     return run.round();
   }).slice(WARM_UP_ROUNDS);
-  return [scenario.name, formatCount(median(rates)), formatCount(Math.max(...rates))];
+  return {
+    scenario: scenario.name,
+    workload: workload.name,
+    "median starts/s": median(rates),
+    best: Math.max(...rates),
+  };
 }
 
 /** Starts a second, with the release and the dispatch timed and the submitting not. */
-export function queue(dataFolder: string | undefined): string[][] {
-  const workload = clusterWorkload(WORKERS, dataFolder);
-  const heading = `${workload.name}, ${new Set(workload.tasks).size} shapes`;
-  return [[heading, "median starts/s", "best"], ...SCENARIOS.map((scenario) => row(workload, scenario))];
+export function queue({ trace }: Setting): Row[] {
+  const workload = clusterWorkload(WORKERS, trace);
+  return SCENARIOS.map((scenario) => row(workload, scenario));
 }

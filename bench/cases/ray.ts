@@ -1,6 +1,6 @@
 import { type AcquiredResources, FixedResourceManager, type ResourceRequest } from "taskfit/ray";
 import { Random } from "../../bindings/cli/random.js";
-import { formatCount } from "../../bindings/cli/report.js";
+import type { Row } from "../case.js";
 import { timeInTurns } from "../race.js";
 
 const GIB = 2 ** 30;
@@ -42,14 +42,7 @@ function turnover(outstanding: number): (repeats: number) => void {
 }
 
 /** Acquire + free, with few leases outstanding and with many. */
-export function ray(): string[][] {
+export function ray(): Row[] {
   const times = timeInTurns(OUTSTANDING.map(turnover));
-  return [
-    ["outstanding", "µs", "a second"],
-    ...times.map((time, index) => [
-      formatCount(OUTSTANDING[index] as number),
-      time.toFixed(2),
-      formatCount(1e6 / time),
-    ]),
-  ];
+  return times.map((time, index) => ({ outstanding: OUTSTANDING[index] as number, µs: time, "a second": 1e6 / time }));
 }

@@ -1,7 +1,7 @@
 import type { Resources } from "taskfit";
 import { type Capabilities, SimplePolicy } from "taskfit/scaler";
 import { Random } from "../../bindings/cli/random.js";
-import { formatCount } from "../../bindings/cli/report.js";
+import type { Row, Setting } from "../case.js";
 import { median } from "../race.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
@@ -65,27 +65,17 @@ function churn(allocate: string, workload: Workload): () => { assign: number; re
   };
 }
 
-function row(allocate: string, workload: Workload): string[] {
+function row(allocate: string, workload: Workload): Row {
   // The first round warms up.
   const rounds = Array.from({ length: ROUNDS + 1 }, churn(allocate, workload)).slice(1);
   const assign = median(rounds.map((round) => round.assign));
   const remove = median(rounds.map((round) => round.remove));
-  return [
-    allocate,
-    workload.name,
-    formatCount(WORKERS),
-    remove.toFixed(2),
-    assign.toFixed(2),
-    formatCount(1e6 / assign),
-  ];
+  const pool = { allocate, workload: workload.name, workers: WORKERS };
+  return { ...pool, "remove µs": remove, "assign µs": assign, "assigned a second": 1e6 / assign };
 }
 
 /** `assignTask` and `removeTask`, under each way of allocating. */
-export function scaler(dataFolder: string | undefined): string[][] {
-  const workload = clusterWorkload(WORKERS, dataFolder);
-  return [
-    ["allocate", "workload", "workers", "remove µs", "assign µs", "assigned a second"],
-    row("capability", workload),
-    row("even_load", workload),
-  ];
+export function scaler({ trace }: Setting): Row[] {
+  const workload = clusterWorkload(WORKERS, trace);
+  return [row("capability", workload), row("even_load", workload)];
 }

@@ -1,0 +1,18 @@
+import type { Case } from "../case.js";
+import { cliffs } from "./cliffs.js";
+import { features } from "./features.js";
+import { bestFit, policies } from "./matching.js";
+import { scoreAll } from "./score-all.js";
+import { snapshots } from "./snapshots.js";
+import { tail } from "./tail.js";
+
+/** The cases that need nothing from Node. */
+export const PORTABLE_CASES = new Map<string, Case>([
+  ["best-fit", bestFit],
+  ["policies", policies],
+  ["features", features],
+  ["score-all", scoreAll],
+  ["tail", tail],
+  ["cliffs", cliffs],
+  ["snapshots", snapshots],
+]);

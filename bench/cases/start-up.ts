@@ -1,0 +1,34 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import type { Row } from "../case.js";
+import { median } from "../race.js";
+
+const PROCESSES = 15;
+const FIRST_ENGINE = `
+  import { Engine } from "taskfit";
+  const start = performance.now();
+  new Engine();
+  console.log(performance.now() - start);`;
+
+function gzippedKilobytes(parts: Uint8Array[]): number {
+  return gzipSync(Buffer.concat(parts), { level: 9 }).length / 1000;
+}
+
+function firstEngineMilliseconds(): number {
+  return Number(execFileSync(process.execPath, ["--input-type=module", "--eval", FIRST_ENGINE]));
+}
+
+export async function startUp(): Promise<Row[]> {
+  const options = { bundle: true, minify: true, format: "esm", write: false, metafile: true } as const;
+  const { outputFiles, metafile } = await build({ entryPoints: ["dist/index.js"], ...options });
+  const shipped = Object.keys(metafile.inputs).filter((file) => file.startsWith("dist/"));
+  return [
+    {
+      "as shipped, gzipped KB": gzippedKilobytes(shipped.map((file) => readFileSync(file))),
+      "bundled with the loader KB": gzippedKilobytes(outputFiles.map((file) => file.contents)),
+      "first Engine ms": median(Array.from({ length: PROCESSES }, firstEngineMilliseconds)),
+    },
+  ];
+}
