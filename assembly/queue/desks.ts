@@ -57,7 +57,7 @@ export class Desk {
   }
 }
 
-const DESK_BYTES = offsetof<Desk>() + offsetof<LineTree>() + offsetof<List<f64>>();
+export const DESK_BYTES = offsetof<Desk>() + offsetof<LineTree>() + offsetof<List<f64>>();
 
 /** By falling priority. */
 export const desks = permanent<List<Desk>>();
@@ -83,11 +83,10 @@ function positionOf(priority: f64, tenant: Tenant): i32 {
   return start;
 }
 
-/** Finds or makes a desk. */
+/** Finds or makes a desk. The caller has secured the memory. */
 export function openDesk(priority: f64, tenant: Tenant, patience: f64): Desk {
   const position = positionOf(priority, tenant);
   if (position === desks.length || desks.at(position).priority !== priority || desks.at(position).tenant !== tenant) {
-    desks.makeRoom(1);
     const desk = changetype<Desk>(allocateZeroed(DESK_BYTES));
     desk.priority = priority;
     desk.tenant = tenant;

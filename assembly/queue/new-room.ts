@@ -25,6 +25,8 @@ let validUpTo = -Infinity;
 /** For priorities above this, a new survey would give the same filter. */
 let exactAbove = Infinity;
 let triesInVain = 0;
+/** Counts the lines that surveys have opened. It may wrap. */
+export let alerts = 0;
 
 export function noteRoomTaken(): void {
   exactAbove = Infinity;
@@ -84,6 +86,7 @@ function alert(claimant: Line, worker: Worker): void {
   claimant.state = State.Awaited;
   claimant.triedAt = clearings;
   refresh(claimant);
+  alerts++;
 }
 
 function surveyWorker(worker: Worker, priority: f64): void {
@@ -112,9 +115,11 @@ export function surveyFor(priority: f64): void {
     newRoom.at(0).fill(Infinity);
     return;
   }
-  validUpTo = priority;
+  // A survey that runs out of memory must not leave half a filter in use.
+  validUpTo = -Infinity;
   exactAbove = mayEvict(priority) ? priority : -Infinity;
   triesInVain = 0;
   newRoom.length = 0;
   for (let i = 0; i < roomier.length; i++) surveyWorker(roomier.at(i), priority);
+  validUpTo = priority;
 }

@@ -5,7 +5,7 @@ import { Desk, desks } from "./desks";
 import { Line, State } from "./line";
 import { Among, refresh } from "./line-tree";
 import { limits } from "./marks";
-import { mayUseNewRoom, newRoom, surveyFor } from "./new-room";
+import { alerts, mayUseNewRoom, newRoom, surveyFor } from "./new-room";
 import { exceedsQuota } from "./quota";
 import { rules } from "./rules";
 
@@ -80,6 +80,7 @@ export function reopenOverQuota(): void {
 export function nextLine(): Line | null {
   let first: Line | null = null;
   let firstShare = Infinity;
+  const alertsBefore = alerts;
   if (parkedAt !== openings) unparkAll();
   for (let i = 0; i < desks.length && (!first || desks.at(i).priority === first.priority); i++) {
     const desk = desks.at(i);
@@ -93,5 +94,6 @@ export function nextLine(): Line | null {
     first = open ? open : blocked;
     firstShare = share;
   }
-  return first;
+  // A survey may have opened a line at an earlier desk. Left for the next dispatch, it would have to ask every worker.
+  return first || alerts === alertsBefore ? first : nextLine();
 }

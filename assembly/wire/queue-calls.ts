@@ -11,13 +11,13 @@ import { makeRoomToWatch, startWatching } from "../pool/watch";
 import { workers } from "../pool/workers";
 import { NameKind, Strategy } from "../protocol";
 import { withdraw } from "../queue/claims";
-import { closeIfEmpty, deskOf, openDesk } from "../queue/desks";
+import { closeIfEmpty, DESK_BYTES, deskOf, desks, openDesk } from "../queue/desks";
 import { afterStart, countPasses, plan, planNextStart } from "../queue/dispatch";
 import { Line, State } from "../queue/line";
 import { NODE_BYTES, refresh } from "../queue/line-tree";
 import { addGauges, gauges, MARKS } from "../queue/marks";
 import { unparkAll } from "../queue/next-line";
-import { rules } from "../queue/rules";
+import { MAX_PATIENCE, rules } from "../queue/rules";
 import { allocate, endReservation, free, reserve } from "../support/heap";
 import { ensureScratch, scratchMark, withScratchIn } from "../support/scratch";
 import { Span } from "../support/span";
@@ -62,7 +62,7 @@ export function attachQueue(patience: f64, preempts: bool): void {
   eachLease(openAccountsOf);
   readTenants(true);
   eachLease((lease: Lease): void => chargeTenant(lease, 1));
-  rules.patience = patience;
+  rules.patience = patience > MAX_PATIENCE ? Infinity : patience;
   rules.preempts = preempts;
   startWatching();
 }
@@ -77,10 +77,11 @@ function createLine(text: usize, slot: i32, turn: f64): Line {
   skipTo(text + sizeof<f64>());
   const first = readGang().at(0);
   const bytes = scratchMark() - mark;
-  const desk = openDesk(first.priority, first.tenant, rules.patience);
+  desks.makeRoom(1);
   // The heap rounds each block up.
-  reserve(<u64>(nameSize<Line>(text) + bytes + 2 * NODE_BYTES) * 2);
+  reserve(<u64>(nameSize<Line>(text) + bytes + 2 * NODE_BYTES + DESK_BYTES) * 2);
 
+  const desk = openDesk(first.priority, first.tenant, rules.patience);
   const line = createName<Line>(NameKind.Line, null, text);
   line.block = allocate(bytes);
   line.blockBytes = bytes;

@@ -3,7 +3,7 @@
 import { invalid, show } from "../core/errors.js";
 import { checkFields } from "../engine/check.js";
 import type { Engine } from "../engine/engine.js";
-import type { Placement, TaskSpec } from "../engine/types.js";
+import type { Placement, Task } from "../engine/types.js";
 import { Backlog, isLimit, type Start } from "./backlog.js";
 import { attachQueue, type QueueOptions } from "./options.js";
 
@@ -55,7 +55,7 @@ export class AsyncQueue {
   }
 
   /** Waits until the task can start. If `signal` aborts before then, it rejects with the signal's reason. */
-  acquire(task: TaskSpec, options: { signal?: AbortSignal } = {}): Promise<Grant> {
+  acquire(task: Task, options: { signal?: AbortSignal } = {}): Promise<Grant> {
     return new Promise((resolve, reject) => {
       const signal = checkSignal(options);
       const ids = this.#backlog.sendTask(task);

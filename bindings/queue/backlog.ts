@@ -94,8 +94,10 @@ export class Backlog<T> {
     return ids;
   }
 
-  /** Files the tasks just sent, at the back or in a turn that they had before. */
+  /** Files the tasks just sent, at the back or, whatever the limit, in a turn that they had before. */
   add(ids: Ids, note: T, oldTurn?: number): Ticket<T> {
+    const size = this.size + ids.length;
+    if (size > MAX_WAITING && !oldTurn) throw pastLimit("task", size, MAX_WAITING, "waiting tasks");
     const ticket: Ticket<T> = {
       id: ids[0],
       name: 0,
@@ -117,7 +119,7 @@ export class Backlog<T> {
     this.#link(ticket, ticket.line);
     this.#freeNumbers.pop();
     this.tickets[ticket.number] = ticket;
-    this.size += ids.length;
+    this.size = size;
     return ticket;
   }
 
@@ -186,7 +188,6 @@ export class Backlog<T> {
   }
 
   #beginLine(strategy: Strategy, count: number): number {
-    if (this.size + count > MAX_WAITING) throw pastLimit("task", this.size + count, MAX_WAITING, "waiting tasks");
     const core = this.#channel.core;
     const message = core.begin();
     core.inbox.writeThree(0, strategy, count);

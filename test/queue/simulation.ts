@@ -8,6 +8,7 @@ import { STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
 import { SCORES } from "../model/scores.js";
 import { World } from "../simulator/world.js";
+import { checkInvariants, starved } from "../support/debug-core.js";
 import { Judge } from "./judge.js";
 
 const TENANTS = ["", "red", "blue"];
@@ -105,10 +106,13 @@ class Simulation {
   }
 
   async dispatch() {
-    const result = await this.dispatchQueue();
+    this.checkDispatch(await this.dispatchQueue());
+    this.judge.checkNothingCanStart();
+  }
+
+  checkDispatch(result) {
     const made = starts.splice(0);
     for (const { placements, victims } of made) this.judge.noteStart(placements, victims);
-    this.judge.checkNothingCanStart();
     this.checkReport(
       result,
       made.flatMap(({ placements }) => placements),
@@ -116,6 +120,7 @@ class Simulation {
     );
     this.both("workers");
     this.both("placements");
+    checkInvariants(this.engine);
   }
 
   async run(steps) {
@@ -146,8 +151,12 @@ export class QueueSimulation extends Simulation {
   }
 
   submit([task]) {
-    this.queue.submit(task);
-    this.judge.submit([task]);
+    if (this.succeeds(() => this.queue.submit(task))) this.judge.submit([task]);
+  }
+
+  succeeds(call) {
+    call();
+    return true;
   }
 
   submitGroup() {
@@ -156,12 +165,12 @@ export class QueueSimulation extends Simulation {
     const most = this.model.pool.size > 10 ? 1 : 2;
     const tasks = [first, ...Array.from({ length: this.random.between(1, most) }, () => this.task(standing))];
     const strategy = this.random.pick(STRATEGIES);
-    this.queue.submitGroup(tasks, strategy);
-    this.judge.submit(tasks, strategy);
+    if (this.succeeds(() => this.queue.submitGroup(tasks, strategy))) this.judge.submit(tasks, strategy);
   }
 
   cancel(id) {
-    assert.equal(this.queue.cancel(id), this.judge.cancel(id));
+    const wasWaiting = this.judge.cancel(id);
+    assert(this.succeeds(() => assert.equal(this.queue.cancel(id), wasWaiting)) || !wasWaiting);
   }
 
   finish(lease) {
@@ -181,6 +190,37 @@ export class QueueSimulation extends Simulation {
     const notIn = (others) => (placement) => !others.some(({ lease }) => lease === placement.lease);
     assert.deepEqual(result, { started: started.filter(notIn(evicted)), evicted: evicted.filter(notIn(started)) });
     assert.deepEqual(this.queue.pending(), this.judge.pending);
+  }
+}
+
+/** Memory runs out in many of the queue's calls, each time at another point. */
+export class StarvedQueueSimulation extends QueueSimulation {
+  refusals = 0;
+
+  succeeds(call) {
+    if (this.random.chance(0.4)) return super.succeeds(call);
+    try {
+      starved(this.engine, this.random.between(0, 2 ** this.random.between(4, 13)), call);
+      return true;
+    } catch (error) {
+      if (error.code !== "limit") throw error;
+      this.refusals++;
+      return false;
+    }
+  }
+
+  /** A dispatch that is cut short keeps every rule but that it starts all it can, and the next makes that good. */
+  async dispatch() {
+    for (let tries = this.random.between(1, 3); tries > 0; tries--) {
+      const result = { started: [], evicted: [] };
+      this.succeeds(() => Object.assign(result, this.queue.dispatch()));
+      this.checkDispatch(result);
+    }
+    if (this.model.leases.size === 0 || this.random.chance(0.7)) await super.dispatch();
+  }
+
+  async run(steps) {
+    return { ...(await super.run(steps)), refusals: this.refusals };
   }
 }
 
