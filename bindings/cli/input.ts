@@ -11,7 +11,8 @@ import { checkSize } from "./files/text.js";
 import { formatAmount } from "./report.js";
 import { progress, warn } from "./terminal.js";
 
-const STDIN = "-";
+/** The path that stands for standard input or output. */
+export const STANDARD_STREAM = "-";
 /** A request this many times smaller than a worker has most likely lost its unit. */
 const SUSPECT_RATIO = 1e6;
 const SAMPLE_SIZE = 1000;
@@ -25,15 +26,17 @@ export function systemMistake(failure: string, error: unknown): unknown {
 }
 
 function nameOf(path: string): string {
-  return path === STDIN ? "standard input" : path;
+  return path === STANDARD_STREAM ? "standard input" : path;
 }
 
 async function bytesOf(path: string): Promise<Uint8Array> {
-  if (path === STDIN && process.stdin.isTTY) warn("reading standard input. Ctrl-D ends it.");
+  if (path === STANDARD_STREAM && process.stdin.isTTY) warn("reading standard input. Ctrl-D ends it.");
   const chunks: Buffer[] = [];
   let length = 0;
   try {
-    for await (const chunk of path === STDIN ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 })) {
+    for await (const chunk of path === STANDARD_STREAM
+      ? process.stdin
+      : createReadStream(path, { highWaterMark: 1 << 20 })) {
       length += chunk.length;
       checkSize(length);
       chunks.push(chunk);
@@ -75,7 +78,7 @@ export async function loadFiles<Workers extends SpecFile<WorkerSpec>>(
   const workers = read(workerBytes, nameOf(workersPath), optionsFor(workersPath));
   const taskBytes = tasksPath === workersPath ? workerBytes : await bytesOf(tasksPath);
   const tasks = matchNames(workers, readTasks(taskBytes, nameOf(tasksPath), optionsFor(tasksPath, times)));
-  if (tasksPath === STDIN && workersPath === STDIN && tasks.format === "table")
+  if (tasksPath === STANDARD_STREAM && workersPath === STANDARD_STREAM && tasks.format === "table")
     throw mistake("standard input: one table cannot hold both files. Give a path for one of them");
   for (const note of workers.notes) warn(`${workers.name}: note: ${note}`);
   for (const note of [...tasks.notes, ...unitNotes(workers, tasks)]) warn(`${tasks.name}: note: ${note}`);

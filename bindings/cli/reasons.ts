@@ -6,7 +6,7 @@ import type { Explanation, ReasonKind, TaskSpec } from "../engine/types.js";
 import type { TaskFile, WorkerFile } from "./files/index.js";
 import { printable } from "./files/mistakes.js";
 import { poolOf } from "./pool.js";
-import { formatCount, plural } from "./report.js";
+import { plural } from "./report.js";
 
 export interface Refusal {
   /** In a few words, and without amounts, so that many tasks share it. */
@@ -36,30 +36,29 @@ const CAUSES: Readonly<Record<ReasonKind, (name: string) => string>> = {
 };
 
 /** What most of the workers that came closest to taking the task have against it. */
-function causeOf({ verdict, reasons }: Explanation): string {
-  if (verdict === "now") return "there was no room at its turn, but there is now";
+function causeOf({ reasons }: Explanation): string {
   const passing = reasons.filter(({ kind }) => !LASTING.includes(kind));
   const closest = LASTING.map((lasting) => reasons.filter(({ kind }) => kind === lasting));
   const [main] = ([passing, ...closest].find((group) => group.length > 0) ?? []).sort((a, b) => b.workers - a.workers);
   return main ? CAUSES[main.kind](main.name === undefined ? "" : showName(main.name)) : "there are no workers";
 }
 
-function refusalOf(engine: Engine, task: TaskSpec): Refusal {
+function refusalOf(engine: Engine, task: TaskSpec, ifItFits: string): Refusal {
   const explanation = engine.explain(task);
-  const { verdict, message } = explanation;
-  return {
-    cause: causeOf(explanation),
-    reason: verdict === "now" ? `None fitted at its turn, but ${message}` : message,
-  };
+  if (explanation.verdict === "now") return { cause: ifItFits, reason: ifItFits };
+  return { cause: causeOf(explanation), reason: explanation.message };
 }
 
-/** Tells "later" from "infeasible" by one search of an empty pool's index. */
-function briefRefusals(workers: WorkerFile): (task: TaskSpec) => Refusal {
+/** Tells "later" from "infeasible" by searches of an index, without asking every worker. */
+function briefRefusals(engine: Engine, workers: WorkerFile, ifItFits: string): (task: TaskSpec) => Refusal {
   const empty = poolOf({ ...workers, specs: workers.specs.map((spec) => ({ ...spec, draining: false })) }, "first-fit");
   const [later, never] = ["no worker that could take it has room", "no worker could take it, even when empty"].map(
     (cause): Refusal => ({ cause, reason: `0 of ${plural(workers.specs.length, "worker")} fit now: ${cause}` }),
   ) as [Refusal, Refusal];
-  return (task) => (empty.candidates(task, 1).length > 0 ? later : never);
+  return (task) => {
+    if (engine.candidates(task, 1).length > 0) return { cause: ifItFits, reason: ifItFits };
+    return empty.candidates(task, 1).length > 0 ? later : never;
+  };
 }
 
 /** The indices of the tasks of each shape, with the commonest shape first. */
@@ -78,13 +77,13 @@ function byShape(specs: readonly TaskSpec[], indices: readonly number[]): number
 
 /**
  * For each of these tasks, why it does not fit the pool as it is now. The result has their indices. Where there are
- * too many shapes to explain them all, the rarest get a brief reason.
+ * too many shapes to explain them all, the rarest get a brief reason. `ifItFits` is the reason of a task that does fit.
  */
 export function refusalsOf(
   engine: Engine,
   { workers, tasks }: { workers: WorkerFile; tasks: TaskFile },
   indices: readonly number[],
-  onProgress: (share: number) => void,
+  { ifItFits, onProgress }: { ifItFits: string; onProgress?: (share: number) => void },
 ): (Refusal | undefined)[] {
   const refusals = new Array<Refusal | undefined>(tasks.specs.length);
   const shapes = byShape(tasks.specs, indices);
@@ -92,32 +91,46 @@ export function refusalsOf(
   let brief: ((task: TaskSpec) => Refusal) | undefined;
   for (const [rank, alike] of shapes.entries()) {
     const task = tasks.specs[alike[0] as number] as TaskSpec;
-    if (rank >= inFull) brief ??= briefRefusals(workers);
-    const refusal = brief ? brief(task) : refusalOf(engine, task);
+    if (rank >= inFull) brief ??= briefRefusals(engine, workers, ifItFits);
+    const refusal = brief ? brief(task) : refusalOf(engine, task, ifItFits);
     for (const index of alike) refusals[index] = refusal;
-    onProgress(rank / shapes.length);
+    onProgress?.(rank / shapes.length);
   }
   return refusals;
 }
 
-/** Each cause with its number of tasks and an example, the commonest first. */
-export function formatCauses(ids: readonly string[], refusals: readonly (Refusal | undefined)[]): string {
-  const groups = new Map<string, { count: number; example: string }>();
+export function* unplacedEntries(
+  ids: readonly string[],
+  refusals: readonly (Refusal | undefined)[],
+): Generator<object> {
+  for (const [index, refusal] of refusals.entries()) {
+    if (refusal) yield { task: ids[index], reason: refusal.reason };
+  }
+}
+
+interface Cause {
+  cause: string;
+  count: number;
+  example?: string;
+}
+
+/** Each cause with its number of tasks and an example, the commonest first. The last may sum up the rest. */
+export function causesOf(ids: readonly string[], refusals: readonly (Refusal | undefined)[]): Cause[] {
+  const groups = new Map<string, Cause>();
   for (const [index, refusal] of refusals.entries()) {
     if (!refusal) continue;
-    const group = groups.get(refusal.cause) ?? {
-      count: 0,
-      example: `${printable(ids[index] ?? "")}: ${refusal.reason}`,
-    };
-    group.count++;
-    groups.set(refusal.cause, group);
+    const { cause, reason } = refusal;
+    const group = groups.get(cause) ?? { cause, count: 0, example: `${printable(ids[index] ?? "")}: ${reason}` };
+    if (++group.count === 2) group.example = `such as ${group.example}`;
+    groups.set(cause, group);
   }
-  const sorted = [...groups].sort(([, a], [, b]) => b.count - a.count);
-  const lines = sorted
-    .slice(0, MOST_CAUSES_SHOWN)
-    .map(
-      ([cause, { count, example }]) => `${plural(count, "task")}: ${cause}\n  ${count > 1 ? "such as " : ""}${example}`,
-    );
-  const others = sorted.slice(MOST_CAUSES_SHOWN).reduce((sum, [, { count }]) => sum + count, 0);
-  return [...lines, ...(others > 0 ? [`${formatCount(others)} more, for other reasons`] : [])].join("\n");
+  const causes = [...groups.values()].sort((a, b) => b.count - a.count);
+  const count = causes.splice(MOST_CAUSES_SHOWN).reduce((sum, group) => sum + group.count, 0);
+  return count > 0 ? [...causes, { cause: "other reasons", count }] : causes;
+}
+
+export function formatCauses(ids: readonly string[], refusals: readonly (Refusal | undefined)[]): string {
+  return causesOf(ids, refusals)
+    .map(({ cause, count, example }) => `${plural(count, "task")}: ${cause}${example ? `\n  ${example}` : ""}`)
+    .join("\n");
 }

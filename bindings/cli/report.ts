@@ -17,8 +17,8 @@ export function plural(count: number, thing: string): string {
   return `${formatCount(count)} ${thing}${count === 1 ? "" : "s"}`;
 }
 
-export function formatPercent(share: number): string {
-  return `${(share * 100).toFixed(1)}%`;
+export function formatPercent(share: number, decimals = 1): string {
+  return `${(share * 100).toFixed(decimals)}%`;
 }
 
 /** With commas and at most this many decimals, or for a number under 1 two more significant digits. */
@@ -37,8 +37,12 @@ export function formatAmount(amount: number, like = amount): string {
   return step < 0 ? formatNumber(amount) : formatNumber(amount / base ** (step + 2)) + units[step];
 }
 
+export function timeUnitOf(seconds: number): (typeof TIME_UNITS)[number] {
+  return TIME_UNITS.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
+}
+
 export function formatDuration(seconds: number): string {
-  const [name, size] = TIME_UNITS.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
+  const [name, size] = timeUnitOf(seconds);
   return `${formatNumber(seconds / size, seconds < 1 ? 0 : 1)} ${name}`;
 }
 

@@ -6,7 +6,7 @@ import { printable } from "../files/mistakes.js";
 import { loadFiles } from "../input.js";
 import { jsonOf } from "../json.js";
 import { poolOf } from "../pool.js";
-import { formatCauses, type Refusal, refusalsOf } from "../reasons.js";
+import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
 import { formatAmount, formatCount, formatPercent, formatTable, plural, totalsOf } from "../report.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 
@@ -75,12 +75,6 @@ function* placedEntries({ ids, placements }: Outcome): Generator<object> {
   }
 }
 
-function* unplacedEntries({ ids, refusals }: Outcome): Generator<object> {
-  for (const [index, refusal] of refusals.entries()) {
-    if (refusal) yield { task: ids[index], reason: refusal.reason };
-  }
-}
-
 function formatDevices(placement: Placement | null): string {
   if (!placement?.devices) return "";
   return Object.entries(placement.devices)
@@ -138,10 +132,14 @@ export async function place(workersPath: string, tasksPath: string, options: Pla
   if (!options.repack) adoptRunning(engine, workers, tasks, placements);
   placeRest(engine, tasks, placements, optimize);
   const unplaced = [...placements.keys()].filter((index) => !placements[index]);
-  const refusals = refusalsOf(engine, files, unplaced, (share) => progress("Finding the reasons", share));
+  const refusals = refusalsOf(engine, files, unplaced, {
+    ifItFits: "there was no room at its turn, but there is now",
+    onProgress: (share) => progress("Finding the reasons", share),
+  });
   const outcome = { ids: tasks.ids, placements, refusals };
 
-  if (options.json) return print(jsonOf({ placements: placedEntries(outcome), unplaced: unplacedEntries(outcome) }));
+  if (options.json)
+    return print(jsonOf({ placements: placedEntries(outcome), unplaced: unplacedEntries(tasks.ids, refusals) }));
   if (options.csv) return print(csvOf(csvRows(outcome), process.stdout.isTTY === true));
   return printParagraphs(summaryOf(engine, outcome, optimize ? `${policy}, optimised` : policy));
 }

@@ -9,7 +9,7 @@ import type { Collector, Entry } from "./collector.js";
 import { inEntry, inside, mistake } from "./mistakes.js";
 import { Timeline } from "./times.js";
 
-const HOST_NAME = "kubernetes.io/hostname";
+export const HOST_NAME = "kubernetes.io/hostname";
 
 /** What is at a path in an object that nothing has checked. */
 function dig(value: unknown, ...path: string[]): unknown {

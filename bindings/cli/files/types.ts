@@ -1,4 +1,5 @@
-import type { Quantity, TaskSpec, WorkerSpec } from "../../engine/types.js";
+import type { WorkerType } from "../../engine/plan.js";
+import type { TaskSpec, WorkerSpec } from "../../engine/types.js";
 
 /** What a file is read as. */
 export type Kind = "workers" | "types" | "tasks";
@@ -19,7 +20,7 @@ export interface SpecFile<Spec> {
 }
 
 export type WorkerFile = SpecFile<WorkerSpec>;
-export type TypeFile = SpecFile<WorkerSpec & { cost?: number; overhead?: Record<string, Quantity>; max?: number }>;
+export type TypeFile = SpecFile<WorkerType>;
 
 /** The specs have no ids, so that equal rows can share one object. The lists line up with them. */
 export interface TaskFile extends SpecFile<TaskSpec> {

@@ -1,0 +1,103 @@
+// The report: one page that has no script and asks for no other file.
+
+import { causesOf } from "../../reasons.js";
+import { plural } from "../../report.js";
+import { type Result, verdictOn } from "../results.js";
+import { type Column, describeTrace, QUEUE_COLUMNS, resourceColumns } from "../tables.js";
+import type { Trace } from "../trace.js";
+import { strandedCharts, usageCharts, waitingCharts } from "./charts.js";
+import { html, type Markup } from "./markup.js";
+import { STYLE } from "./style.js";
+
+const ABOUT_WAITING = "From arrival to start, among the tasks that started. Decisions a second are in real time.";
+const ABOUT_USAGE = "The share of the pool that tasks hold: its mean over time, and its peak.";
+const ABOUT_STRANDED =
+  "The share of the pool that is free, but on workers too full for a typical task that wants it. It is an estimate.";
+
+/** The best figure of a column stands out, unless all look the same. */
+function cell({ valueOf: figureOf, format, better }: Column, result: Result, results: readonly Result[]): Markup {
+  const values = results.map(figureOf);
+  const text = format(figureOf(result));
+  const best = format(better === "higher" ? Math.max(...values) : Math.min(...values));
+  const standsOut = better && text === best && values.some((value) => format(value) !== best);
+  return standsOut ? html`<td><strong>${text}</strong></td>` : html`<td>${text}</td>`;
+}
+
+function table(columns: readonly Column[], results: readonly Result[]): Markup {
+  const titles = columns.map(({ title }) => html`<th scope="col">${title}</th>`);
+  const rows = results.map((result) => {
+    const cells = columns.map((column) => cell(column, result, results));
+    return html`<tr><th scope="row" class="${result.policy}">${result.policy}</th>${cells}</tr>\n`;
+  });
+  return html`<div class="scroll"><table><thead><tr><th scope="col">policy</th>${titles}</tr></thead>
+<tbody>${rows}</tbody></table></div>`;
+}
+
+function section(title: string, about: string, ...contents: Markup[]): Markup {
+  return html`<section aria-label="${title}"><h2>${title}</h2><p>${about}</p>${contents}</section>\n`;
+}
+
+function comparisons(trace: Trace, results: readonly Result[]): Markup[] {
+  const takesTime = trace.length > 0;
+  const anyWaits = results.some(({ started, wait }) => wait.max > 0 || started < trace.order.length);
+  const charts = (make: () => Markup[], isWorthIt = true): Markup =>
+    html`<div class="charts">${takesTime && isWorthIt ? make() : ""}</div>`;
+  const waiting = charts(() => waitingCharts(results), anyWaits);
+  const queue = section("Waiting", ABOUT_WAITING, table(QUEUE_COLUMNS, results), waiting);
+  if (trace.resources.length === 0) return [queue];
+  const peaks = resourceColumns(trace, "peak").map((column) => ({ ...column, title: `peak ${column.title}` }));
+  const usage = table([...resourceColumns(trace, "used"), ...peaks], results);
+  const stranded = table(resourceColumns(trace, "stranded"), results);
+  return [
+    queue,
+    section(
+      "Utilisation",
+      ABOUT_USAGE,
+      usage,
+      charts(() => usageCharts(trace, results)),
+    ),
+    section(
+      "Stranded capacity",
+      ABOUT_STRANDED,
+      stranded,
+      charts(() => strandedCharts(trace, results)),
+    ),
+  ];
+}
+
+function neverStarted({ tasks }: Trace, { policy, refusals }: Result): Markup | "" {
+  const items = causesOf(tasks.ids, refusals).map(
+    ({ count, cause, example }) => html`<li>${plural(count, "task")}: ${cause}<p>${example ?? ""}</p></li>`,
+  );
+  return items.length > 0 ? section("Never started", `Under ${policy}.`, html`<ul>${items}</ul>`) : "";
+}
+
+export function reportPage(trace: Trace, results: readonly Result[]): string {
+  const { best, sentence } = verdictOn(results);
+  const switches = results.map(
+    ({ policy }) => html`<label><input type="checkbox" class="${policy}" checked> ${policy}</label>`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>taskfit: ${trace.tasks.name}</title>
+<style>${STYLE}</style>
+</head>
+<body><main>
+<header>
+<p class="brand">taskfit simulate</p>
+<h1>${describeTrace(trace)}</h1>
+<p>${trace.tasks.name}, replayed on ${trace.workers.name}</p>
+${[...trace.tasks.notes, ...trace.notes].map((note) => html`<p>Note: ${note}</p>`)}
+${sentence && html`<p class="verdict">${sentence}</p>`}
+</header>
+${trace.length > 0 ? html`<fieldset aria-label="Policies to chart">${switches}</fieldset>` : html`<br>`}
+${comparisons(trace, results)}
+${neverStarted(trace, best[0] as Result)}
+</main></body>
+</html>
+`.source;
+}
