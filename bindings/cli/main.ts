@@ -4,6 +4,7 @@ import { Command, CommanderError, Option } from "commander";
 import { TaskfitError } from "../core/errors.js";
 import { POLICIES } from "../engine/start.js";
 import { demo } from "./commands/demo.js";
+import { kubernetes, parseAddress, parseSchedulerName } from "./commands/kubernetes.js";
 import { place } from "./commands/place.js";
 import { plan } from "./commands/plan.js";
 import { serve } from "./commands/serve.js";
@@ -66,6 +67,19 @@ program
   .option("--max-line <bytes>", "the longest line to accept, up to 500Mi", "64Mi")
   .addHelpText("after", `\nExample:\n  echo '{"jsonrpc":"2.0","id":1,"method":"workers"}' | taskfit serve`)
   .action(serve);
+
+program
+  .command("kubernetes")
+  .description("run as a second Kubernetes scheduler, for pods that name it")
+  .option("--kubeconfig <file>", "default: $KUBECONFIG, then the pod's service account, then ~/.kube/config")
+  .option("--scheduler-name <name>", "the spec.schedulerName of the pods to schedule", parseSchedulerName, "taskfit")
+  .addOption(policyOption())
+  .option(
+    "--listen <[host:]port>",
+    "serve /healthz, /readyz and /metrics; the host defaults to 127.0.0.1",
+    parseAddress,
+  )
+  .action(kubernetes);
 
 program.command("demo").description("fill a generated cluster of 10,000 workers under each policy").action(demo);
 
