@@ -4,14 +4,14 @@
 import { cpus } from "node:os";
 import { Random } from "../bindings/cli/random.js";
 import { formatCount, formatNumber, formatTable } from "../bindings/cli/report.js";
-import type { Node, Pod } from "../bindings/hosts/kubernetes/translate/objects.js";
+import type { Node, Pod, ResourceList } from "../bindings/hosts/kubernetes/translate/objects.js";
 import { ControlPlane } from "../test/hosts-real/kubernetes/control-plane.js";
 import { until } from "../test/hosts-real/kubernetes/program.js";
 import { type RunningScheduler, startKubeScheduler, startTaskfit } from "../test/hosts-real/kubernetes/schedulers.js";
 
 const [ROUNDS = 3, NODES = 1523, PODS = 5000] = process.argv.slice(2).map(Number);
 const GPU = "nvidia.com/gpu";
-const NODE_SHAPES = [
+const NODE_SHAPES: ResourceList[] = [
   { cpu: "32", memory: "256Gi" },
   { cpu: "96", memory: "512Gi" },
   { cpu: "64", memory: "256Gi", [GPU]: "2" },

@@ -58,11 +58,12 @@ export class Program {
   }
 
   /** Like `until`, but fails at once if the program has ended. */
-  until<T>(what: string, check: () => T | Promise<T>): Promise<NonNullable<T>> {
-    return until(what, () => {
+  until<T>(what: string, check: () => T | Promise<T>, everyMs?: number): Promise<NonNullable<T>> {
+    const checkWhileRunning = (): T | Promise<T> => {
       if (!running.has(this.#child)) throw new Error(`${this.#child.spawnfile} ended before ${what}:\n${this.output}`);
       return check();
-    });
+    };
+    return until(what, checkWhileRunning, everyMs);
   }
 
   stop(signal: NodeJS.Signals = "SIGKILL"): Promise<number | null> {

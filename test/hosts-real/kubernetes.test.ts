@@ -1,0 +1,255 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, describe, expect, it } from "vitest";
+import {
+  antiAffinity,
+  container,
+  HOSTNAME,
+  is,
+  node,
+  nodeAffinity,
+  PREFERRED,
+  pod,
+  REQUIRED,
+  spreadOver,
+} from "../hosts/kubernetes/objects.js";
+import { temporaryFolder, writeFiles } from "../support/programs.js";
+import { PODS, resident, several, useScene } from "./kubernetes/scene.js";
+
+const WHOLE_NODE = { cpu: "4" };
+const WEB = { app: "web" };
+
+const scene = useScene();
+const { plane } = scene;
+
+async function schedule(nodes, pods) {
+  await plane.addNodes(nodes);
+  await plane.addPods(pods);
+  await scene.start();
+  return scene.outcome();
+}
+
+const boundIn = (outcome) => Object.values(outcome).filter(Boolean).sort();
+
+beforeAll(async () => {
+  await plane.call("POST", "/apis/scheduling.k8s.io/v1/priorityclasses", { metadata: { name: "high" }, value: 1000 });
+});
+
+it("the audit objects to bindings that the API server accepts", async () => {
+  const port = { containers: [container({}, { ports: [{ containerPort: 80, hostPort: 80 }] })] };
+  await plane.addNodes([node("plain"), node("cordoned", {}, { unschedulable: true }), node("full", { pods: "0" })]);
+  await plane.addPods([resident("host", "plain", {}, { ...port, labels: WEB })]);
+  const wrongs = [
+    ["cpu", "plain", { containers: [container({ cpu: "4001m" })] }],
+    ["selector", "plain", { nodeSelector: { zone: "a" } }],
+    ["host port", "plain", port],
+    ["anti-affinity", "plain", { affinity: antiAffinity(WEB) }],
+    ["topology key", "plain", { topologySpreadConstraints: [spreadOver("zone", WEB)] }],
+    ["taint", "cordoned"],
+    ["pod count", "full"],
+    ["no such node", "missing"],
+  ];
+  for (const [index, [rule, name, spec]] of wrongs.entries()) {
+    const metadata = { name: `wrong-${index}` };
+    await plane.addPods([pod(metadata.name, {}, spec)]);
+    await plane.call("POST", `${PODS}/${metadata.name}/binding`, { metadata, target: { name } });
+    scene.expectedFaults.push(`${metadata.name} on ${name}: ${rule}`);
+  }
+});
+
+describe("the example", () => {
+  it("is accepted by the API server, and its pod is bound", async () => {
+    await plane.apply("examples/kubernetes/deployment.yaml");
+    await plane.apply("examples/kubernetes/pod.yaml");
+    await plane.addNodes([node("only")]);
+    const [deployment] = (await plane.call("GET", "/apis/apps/v1/deployments")).items;
+    const [command, ...args] = deployment.spec.template.spec.containers[0].args;
+    expect(command).toBe("kubernetes");
+    const onLoopback = args.map((arg) => arg.replace(/^0\.0\.0\.0:\d+$/, "127.0.0.1:0"));
+    await scene.start([...onLoopback, "--kubeconfig", plane.kubeconfig()]);
+    expect(await scene.nodeOf("hello-taskfit")).toBe("only");
+    expect(await scene.eventOf("hello-taskfit", "Scheduled")).toMatchObject({
+      message: "Successfully assigned default/hello-taskfit to only",
+      source: { component: "taskfit" },
+    });
+  });
+
+  it("has a role that grants what the scheduler uses, and no more", async () => {
+    await plane.addNodes([node("only")]);
+    await plane.addPods([pod("small"), pod("large", { cpu: "5" })]);
+    await scene.startBehindProxy();
+    await Promise.all([scene.eventOf("small", "Scheduled"), scene.refusalOf("large")]);
+    const { rules } = await plane.call("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles/taskfit");
+    const granted = rules.flatMap(({ verbs, resources }) =>
+      verbs.flatMap((verb) => resources.map((resource) => `${verb} ${resource}`)),
+    );
+    expect(new Set(scene.proxy.exchanges.map(({ action }) => action))).toEqual(new Set(granted));
+  });
+});
+
+describe("starting", () => {
+  const root = temporaryFolder();
+
+  it("in a pod, it signs in with the service account", async () => {
+    const client = pathToFileURL("node_modules/@kubernetes/client-node/dist/index.js");
+    writeFiles(root, {
+      "var/run/secrets/kubernetes.io/serviceaccount/token": plane.schedulerToken,
+      "var/run/secrets/kubernetes.io/serviceaccount/ca.crt": readFileSync(plane.certificate),
+      // The client then looks for a pod's files under this folder, and not under /.
+      "reroot.mjs": `
+        import { KubeConfig } from "${client}";
+        const { loadFromCluster } = KubeConfig.prototype;
+        KubeConfig.prototype.loadFromCluster = function () { loadFromCluster.call(this, ${JSON.stringify(root)}); };`,
+    });
+    await plane.addNodes([node("only")]);
+    await plane.addPods([pod("inside")]);
+    await scene.start([], {
+      KUBERNETES_SERVICE_HOST: "127.0.0.1",
+      KUBERNETES_SERVICE_PORT: String(plane.port),
+      NODE_OPTIONS: `--import=${pathToFileURL(join(root, "reroot.mjs"))}`,
+    });
+    expect(await scene.nodeOf("inside")).toBe("only");
+  });
+
+  it("takes KUBECONFIG, a name and a policy, and leaves other pods alone", async () => {
+    await plane.addNodes([node("a"), node("b")]);
+    await plane.addPods([pod("foreign")]);
+    await plane.addPods(several(2, (index) => pod(`own-${index}`, { cpu: "1" }, { schedulerName: "even" })));
+    await scene.start(["--scheduler-name", "even", "--policy", "least-loaded"], { KUBECONFIG: plane.kubeconfig() });
+    expect(boundIn(await scene.outcome("even"))).toEqual(["a", "b"]);
+    expect((await scene.pod("foreign")).status.conditions).toBeUndefined();
+  });
+
+  it("serves health checks and metrics", async () => {
+    await schedule([node("a"), node("b")], [pod("small"), pod("large", { cpu: "5" })]);
+    await scene.eventOf("small", "Scheduled");
+    const get = (path) => fetch(scene.taskfit.url + path);
+    const answers = await Promise.all(["/healthz", "/readyz", "/other"].map(get));
+    expect(answers.map(({ status }) => status)).toEqual([200, 200, 404]);
+    const lines = (await (await get("/metrics")).text()).trimEnd().split("\n");
+    for (const line of lines) expect(line).toMatch(/^# (HELP|TYPE) \w+ .+$|^\w+(\{\w+="[^"]+"\})? [\d.e+-]+$/);
+    expect(lines).toEqual(
+      expect.arrayContaining([
+        "taskfit_nodes 2",
+        "taskfit_held_pods 1",
+        "taskfit_unschedulable_pods 1",
+        'taskfit_bindings_total{result="bound"} 1',
+      ]),
+    );
+  });
+});
+
+describe("choosing", () => {
+  it("gives scarce room to the higher priority, though it came last", async () => {
+    await plane.addPods(several(5, (index) => pod(`low-${index}`, WHOLE_NODE)));
+    const outcome = await schedule([node("only")], [pod("urgent", WHOLE_NODE, { priorityClassName: "high" })]);
+    expect(outcome.urgent).toBe("only");
+  });
+
+  it("follows preferences over the policy, and gives them up when it must", async () => {
+    const soft = { taints: [{ key: "spot", effect: "PreferNoSchedule" }] };
+    const wish = (weight, name) => ({ weight, preference: { matchExpressions: [is(HOSTNAME, "In", name)] } });
+    const affinity = { nodeAffinity: { [PREFERRED]: [wish(10, "good"), wish(50, "best")] } };
+    const sized = (name, cpu, more) => node(name, { cpu, pods: "1" }, more);
+    await schedule([sized("spot", "1", soft), sized("plain", "2"), sized("good", "4"), sized("best", "8")], []);
+    for (const expected of ["best", "good", "plain", "spot"]) {
+      await plane.addPods([pod(`for-${expected}`, { cpu: "1" }, { affinity })]);
+      expect(await scene.nodeOf(`for-${expected}`)).toBe(expected);
+    }
+  });
+
+  it("counts hundreds of TiB to the byte", async () => {
+    const storage = (amount) => ({ "ephemeral-storage": amount, "example.com/flash": amount });
+    const halves = several(2, (index) => pod(`half-${index}`, storage("400Ti")));
+    expect(boundIn(await schedule([node("vast", storage("800Ti"))], halves))).toEqual(["vast", "vast"]);
+    await plane.addPods([pod("byte", { "ephemeral-storage": "1" }), pod("unit", { "example.com/flash": "1" })]);
+    expect(await scene.refusalOf("byte")).toContain("ephemeral-storage");
+    expect(await scene.refusalOf("unit")).toContain("example.com/flash");
+  });
+
+  it("spreads a burst of pods over zones, up to the skew that a small zone allows", async () => {
+    const nodes = ["a", "b", "c"].map((zone) => node(zone, { pods: zone === "c" ? "2" : "9" }, { labels: { zone } }));
+    const spec = { labels: WEB, topologySpreadConstraints: [spreadOver("zone", WEB)] };
+    const pods = several(12, (index) => pod(`web-${index}`, {}, spec));
+    expect(boundIn(await schedule([...nodes, node("zoneless")], pods)).join("")).toBe("aaabbbcc");
+  });
+
+  it("keeps a burst of pods apart, by anti-affinity and by host port", async () => {
+    const ports = [{ containerPort: 80, hostPort: 80 }];
+    const pods = [
+      ...several(3, (index) => pod(`shy-${index}`, {}, { labels: WEB, affinity: antiAffinity(WEB) })),
+      ...several(3, (index) => pod(`port-${index}`, {}, { containers: [container({}, { ports })] })),
+    ];
+    expect(boundIn(await schedule([node("a"), node("b")], pods)).join("")).toBe("aabb");
+  });
+});
+
+describe("a waiting pod is bound once", () => {
+  const patchNode = (path, change) => plane.call("PATCH", `/api/v1/nodes/only${path}`, change);
+  const patchPod = (path, change) => plane.call("PATCH", `${PODS}/${path}`, change);
+
+  it.each([
+    ["a pod is deleted", () => scene.deletePod("hog")],
+    ["a pod finishes", () => patchPod("hog/status", { status: { phase: "Succeeded" } })],
+    ["a node is added", () => plane.addNodes([node("new")])],
+    ["a node grows", () => patchNode("/status", { status: { allocatable: { cpu: "5" } } })],
+  ])("%s", async (_, change) => {
+    await schedule([node("only")], [resident("hog", "only", WHOLE_NODE), pod("waiter", { cpu: "1" })]);
+    const message = await scene.refusalOf("waiter");
+    expect(message).toContain("cpu");
+    expect(await scene.eventOf("waiter", "FailedScheduling")).toMatchObject({ type: "Warning", message });
+    await change();
+    await scene.nodeOf("waiter");
+  });
+
+  it("its node is uncordoned, untainted and labelled", async () => {
+    const closed = node("only", {}, { unschedulable: true, taints: [{ key: "repair", effect: "NoExecute" }] });
+    await schedule([closed], [pod("waiter", {}, { affinity: nodeAffinity([is("disk", "In", "ssd")]) })]);
+    const waitsFor = (cause) => scene.until(cause, async () => (await scene.refusalOf("waiter")).includes(cause));
+    await waitsFor("disk");
+    await patchNode("", { metadata: { labels: { disk: "ssd" } } });
+    await waitsFor("repair");
+    await patchNode("", { spec: { taints: null } });
+    await waitsFor("unschedulable");
+    await patchNode("", { spec: { unschedulable: false } });
+    await scene.nodeOf("waiter");
+  });
+
+  it("the kubelet has shrunk a pod, and not when that is asked for", async () => {
+    const granted = (cpu) => ({ containerStatuses: [{ name: "main", resources: { requests: { cpu } } }] });
+    await schedule([node("only")], [resident("hog", "only", WHOLE_NODE, { status: granted("4") })]);
+    await patchPod("hog/resize", { spec: { containers: [container({ cpu: "1" })] } });
+    await plane.addPods([pod("waiter", { cpu: "3" })]);
+    await scene.refusalOf("waiter");
+    await patchPod("hog/status", { status: granted("1") });
+    await scene.nodeOf("waiter");
+  });
+
+  it("its gate is lifted, and holds no room until then", async () => {
+    await plane.addNodes([node("only")]);
+    await plane.addPods([pod("gated", WHOLE_NODE, { schedulingGates: [{ name: "wait" }], priorityClassName: "high" })]);
+    await plane.addPods([pod("free", WHOLE_NODE)]);
+    await scene.start();
+    await scene.nodeOf("free");
+    await scene.deletePod("free");
+    await patchPod("gated", { spec: { schedulingGates: null } });
+    await scene.nodeOf("gated");
+  });
+});
+
+it("a pod with a hard constraint that it lacks stays pending, and is told which", async () => {
+  const term = { topologyKey: HOSTNAME, labelSelector: { matchLabels: WEB } };
+  const cases = Object.entries({
+    "spec.volumes[0].persistentVolumeClaim": { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "c" } }] },
+    "spec.resourceClaims": { resourceClaims: [{ name: "gpu", resourceClaimName: "c" }] },
+    "spec.affinity.podAffinity": { affinity: { podAffinity: { [REQUIRED]: [term] } } },
+    namespaceSelector: { affinity: antiAffinity(WEB, HOSTNAME, { namespaceSelector: { matchLabels: { a: "b" } } }) },
+  });
+  const pods = cases.map(([, spec], index) => pod(`pod-${index}`, {}, spec));
+  await schedule([node("only")], pods);
+  for (const [index, [field]] of cases.entries()) {
+    expect(await scene.refusalOf(`pod-${index}`)).toContain(field);
+    expect((await scene.eventOf(`pod-${index}`, "FailedScheduling")).message).toContain(field);
+  }
+});

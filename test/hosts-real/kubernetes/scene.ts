@@ -1,0 +1,116 @@
+// A control plane for a test file, which each test finds empty. Every binding made in a test is audited after it.
+
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+import { pod } from "../../hosts/kubernetes/objects.js";
+import { Audit, OTHER_SCHEDULER } from "./audit.js";
+import { ControlPlane } from "./control-plane.js";
+import { until } from "./program.js";
+import { FaultyProxy } from "./proxy.js";
+import { startTaskfit } from "./schedulers.js";
+
+export const PODS = "/api/v1/namespaces/default/pods";
+
+export const several = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** A pod that another scheduler has bound. */
+export const resident = (name, nodeName, requests, more) =>
+  pod(name, requests, { schedulerName: OTHER_SCHEDULER, nodeName, ...more });
+
+export const conditionOf = ({ status }) => status.conditions?.find(({ type }) => type === "PodScheduled");
+
+const isDecided = (pod) => pod.spec.nodeName || conditionOf(pod)?.reason === "Unschedulable";
+
+class Scene {
+  plane = new ControlPlane();
+  /** The bindings that the audit must object to. */
+  expectedFaults = [];
+  proxy;
+  taskfit;
+
+  /** Under the example's role, unless the arguments say otherwise. */
+  async start(args = ["--kubeconfig", this.plane.kubeconfig()], variables = {}) {
+    this.taskfit = await startTaskfit(args, variables);
+  }
+
+  startBehindProxy() {
+    return this.start(["--kubeconfig", this.plane.kubeconfig(this.plane.schedulerToken, this.proxy.url)]);
+  }
+
+  until(what, check) {
+    return this.taskfit.program.until(what, check, 100);
+  }
+
+  pod(name) {
+    return this.plane.call("GET", `${PODS}/${name}`);
+  }
+
+  deletePod(name) {
+    return this.plane.call("DELETE", `${PODS}/${name}?gracePeriodSeconds=0`);
+  }
+
+  /** Waits for the pod to be bound. */
+  nodeOf(name) {
+    return this.until(`${name} to be bound`, async () => (await this.pod(name)).spec.nodeName);
+  }
+
+  /** Waits for the pod to be found unschedulable, and fails if it is bound instead. */
+  async refusalOf(name) {
+    await this.until(`a decision on ${name}`, async () => isDecided(await this.pod(name)));
+    const decided = await this.pod(name);
+    expect(decided.spec.nodeName, `the node of ${name}`).toBeUndefined();
+    return conditionOf(decided).message;
+  }
+
+  /** Waits for a decision on each pod that names the scheduler. Gives their nodes by name, or null. */
+  outcome(scheduler = "taskfit") {
+    const look = async () => {
+      const pods = await this.plane.list(`pods?fieldSelector=spec.schedulerName=${scheduler}`);
+      const entries = pods.map(({ metadata, spec }) => [metadata.name, spec.nodeName ?? null]);
+      return pods.every(isDecided) && Object.fromEntries(entries);
+    };
+    return until(`${scheduler} to decide on every pod`, look, 250);
+  }
+
+  /** Waits for an event with this reason about the pod. */
+  async eventOf(name, reason) {
+    const path = `events?fieldSelector=involvedObject.name=${name},reason=${reason}`;
+    return await this.until(`an event about ${name}`, async () => (await this.plane.list(path))[0]);
+  }
+
+  /** Waits until this many pods are bound, and the scheduler holds room for those and no more. */
+  async settlesAt(count) {
+    const bound = async () => (await this.plane.list("pods?fieldSelector=spec.nodeName!=")).length;
+    await this.until(`${count} pods to be bound`, async () => (await bound()) >= count);
+    await this.outcome();
+    await this.until(`room for ${count} pods`, async () => (await this.taskfit.metric("taskfit_held_pods")) === count);
+    expect(await bound()).toBe(count);
+  }
+
+  async empty() {
+    for (const { metadata } of await this.plane.list("namespaces")) {
+      await this.plane.call("DELETE", `/api/v1/namespaces/${metadata.name}/pods?gracePeriodSeconds=0`);
+    }
+    await this.plane.call("DELETE", "/api/v1/namespaces/default/events");
+    await this.plane.call("DELETE", "/api/v1/nodes");
+  }
+}
+
+export function useScene() {
+  const scene = new Scene();
+  let audit: Audit;
+  beforeAll(() => scene.plane.start());
+  afterAll(() => scene.plane.stop());
+  beforeEach(async () => {
+    await scene.empty();
+    scene.expectedFaults = [];
+    scene.proxy = new FaultyProxy();
+    audit = new Audit(scene.plane);
+    await Promise.all([scene.proxy.start(scene.plane), audit.start()]);
+  });
+  afterEach(async () => {
+    await scene.taskfit?.program.stop();
+    scene.proxy.stop();
+    expect(await audit.finish()).toEqual(scene.expectedFaults);
+  });
+  return scene;
+}
