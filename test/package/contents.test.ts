@@ -64,6 +64,13 @@ describe("the packed package", () => {
     expect(outputOf(project, process.execPath, ["module.js"])).toBe("w\n");
   });
 
+  it("comes without the Kubernetes client, and the command that needs it says what to install", () => {
+    expect(readdirSync(join(project, "node_modules"))).not.toContain("@kubernetes");
+    const { status, stderr } = run(project, "npx", ["--no", "taskfit", "kubernetes", "--kubeconfig", "missing.yaml"]);
+    expect(stderr).toMatch(/is not installed.*npm install @kubernetes\/client-node@1/);
+    expect(status).toBe(2);
+  });
+
   it("satisfies publint", () => {
     expect(outputOf(project, tool("publint"), ["--strict", tarball])).toContain("All good!");
   });
