@@ -19,12 +19,15 @@ describe.each([
   const [origin, project] = [temporaryFolder(), temporaryFolder()];
   beforeAll(() => install(project, sourceIn(origin)));
 
-  it.each(["README.md", "docs/api.md", "docs/drop-ins.md"])("the first example of %s prints what it says", (page) => {
-    const { code, printed } = firstExample(page);
-    writeFiles(project, { "example.js": code });
-    expect(printed).not.toBe("");
-    expect(outputOf(project, process.execPath, ["example.js"])).toBe(printed);
-  });
+  it.each(["README.md", "docs/api.md", "docs/queue.md", "docs/drop-ins.md"])(
+    "the first example of %s prints what it says",
+    (page) => {
+      const { code, printed } = firstExample(page);
+      writeFiles(project, { "example.js": code });
+      expect(printed).not.toBe("");
+      expect(outputOf(project, process.execPath, ["example.js"])).toBe(printed);
+    },
+  );
 
   it("npx taskfit demo runs", () => {
     expect(outputOf(project, "npx", ["--no", "taskfit", "demo"])).toMatch(DEMO_ROW);
