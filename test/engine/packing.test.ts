@@ -139,6 +139,30 @@ describe("placeAll with optimize", () => {
     expect(engine.worker("w").devices.GPU).toEqual([0, 0]);
   });
 
+  /** Tasks that ask for about as much CPU and memory as the workers have. */
+  function tightBatch() {
+    const random = new Random(3);
+    const workers = Array.from({ length: 12 }, (_, i) => ({ id: `w${i}`, resources: { CPU: 32, memory: 60 } }));
+    const task = () => ({ resources: { CPU: random.between(2, 12), memory: random.between(2, 24) } });
+    return { workers, tasks: Array.from({ length: 55 }, task) };
+  }
+
+  it.each([{ CPU: 1e9 }, { memory: "64Gi" }, { CPU: Infinity }])(
+    "is not put off by a task that asks for %o",
+    (resources) => {
+      const { workers, tasks } = tightBatch();
+      const alone = engineWith(workers).placeAll(tasks, { optimize: true });
+      expect(alone.filter(Boolean).length).toBeGreaterThan(engineWith(workers).placeAll(tasks).filter(Boolean).length);
+      expect(engineWith(workers).placeAll([...tasks, { resources }], { optimize: true })).toEqual([...alone, null]);
+    },
+  );
+
+  it("without devices, counts every resource and not only the scarcest", () => {
+    const engine = engineWith([{ id: "w", resources: { CPU: 10, memory: 10 } }]);
+    const tasks = [{ CPU: 10 }, { CPU: 9, memory: 9 }].map((resources) => ({ resources }));
+    expect(engine.placeAll(tasks, { optimize: true }).map(Boolean)).toEqual([false, true]);
+  });
+
   it("keeps spread rules", () => {
     const engine = engineWith(["a", "b", "c"].map((id) => ({ id, resources: { CPU: 4 } })));
     const replicas = Array.from({ length: 5 }, () => ({

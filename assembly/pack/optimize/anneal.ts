@@ -62,7 +62,12 @@ function hostCost(host: Host, leaving: Load, arriving: Load): f32 {
 /** Whether to swap a load in one slot with a load in another. @inline */
 function isWorthSwapping(from: Slot, going: Load, to: Slot, coming: Load): bool {
   const moved = going.share - coming.share;
-  if (to.share + moved > to.room || from.share - moved > from.room) return false;
+  return to.share + moved <= to.room && from.share - moved <= from.room && isAccepted(from, going, to, coming);
+}
+
+/** A swap that gains always is. One that loses sometimes is, less often as the temperature falls. */
+function isAccepted(from: Slot, going: Load, to: Slot, coming: Load): bool {
+  const moved = going.share - coming.share;
   const gapsApart = <f32>(from.room - from.share - (to.room - to.share) + moved);
   let cost = -gatheringPrice * <f32>moved * gapsApart;
   if (from.host !== to.host) cost += hostCost(from.host, going, coming) + hostCost(to.host, coming, going);

@@ -17,6 +17,8 @@ export class Dimension {
   /** Over the whole batch. */
   asked: f64;
   askers: f64;
+  /** Over the workers that take tasks. Never 0. */
+  free: f64;
   /** Null for the count of tasks, where workers limit it. */
   resource: Resource | null;
   private padding: u32;
@@ -29,22 +31,24 @@ export class Dimension {
 @unmanaged
 export class Batch {
   dimensions: Span<Dimension>;
-  /** The device resource that is asked for most, against what is free of it, or else the plain one. */
-  scarcest: Dimension | null;
-  /** That resource, if it comes as devices. */
+  /** The device resource that is asked for most, against what is free of it. */
   devices: Resource | null;
+  /** Of the tasks that have any. */
+  private meanSize: f64;
 
+  /** Members with no options are left out of every sum, as one impossible task could outweigh all the rest. */
   static of(members: Members): Batch {
     const batch = scratchRecord<Batch>();
     batch.dimensions = Span.inScratch<Dimension>(DIMENSIONS);
+    batch.devices = null;
     if (anyWorkerLimitsTasks()) batch.count(null, 1);
     for (let m = 0; m < members.length; m++) {
+      if (members.at(m).options === 0) continue;
       const demands = members.at(m).request.demands;
       for (let i = 0; i < demands.length; i++) batch.count(demands.at(i).resource, <f64>demands.at(i).leastTotal);
     }
-    const devices = batch.findScarcest(true);
-    batch.scarcest = devices ? devices : batch.findScarcest(false);
-    batch.devices = devices ? devices.resource : null;
+    batch.findDevices();
+    batch.findMeanSize(members);
     return batch;
   }
 
@@ -57,10 +61,7 @@ export class Batch {
   }
 
   worthOf(request: Request): f64 {
-    const scarcest = this.scarcest;
-    if (!scarcest) return WORTH_OF_A_TASK;
-    const demand = request.demandFor(scarcest.resource);
-    return WORTH_OF_A_TASK + (demand ? <f64>demand.leastTotal / scarcest.meanAsked : 0);
+    return WORTH_OF_A_TASK + this.sizeOf(request) / this.meanSize;
   }
 
   /** The objective. */
@@ -76,26 +77,50 @@ export class Batch {
     let position = this.find(resource);
     if (position < 0 && this.dimensions.length < DIMENSIONS && (!resource || isWidelyHeld(resource))) {
       position = this.dimensions.length;
-      memory.fill(changetype<usize>(this.dimensions.append()), 0, offsetof<Dimension>());
-      this.dimensions.at(position).resource = resource;
+      const dimension = this.dimensions.append();
+      dimension.asked = 0;
+      dimension.askers = 0;
+      dimension.free = resource ? max(totalFree(resource), 1) : 1;
+      dimension.resource = resource;
     }
     if (position < 0) return;
     this.dimensions.at(position).asked += amount;
     this.dimensions.at(position).askers++;
   }
 
-  private findScarcest(ofDevices: bool): Dimension | null {
-    let scarcest: Dimension | null = null;
+  /** The sum of its shares of what is free: of the batch's devices if it has any, or else of every resource. */
+  private sizeOf(request: Request): f64 {
+    let size: f64 = 0;
+    for (let i = 0; i < this.dimensions.length; i++) {
+      const dimension = this.dimensions.at(i);
+      const demand = request.demandFor(dimension.resource);
+      if (demand && (!this.devices || this.devices === demand.resource))
+        size += <f64>demand.leastTotal / dimension.free;
+    }
+    return size;
+  }
+
+  private findDevices(): void {
     let highest: f64 = 0;
     for (let i = 0; i < this.dimensions.length; i++) {
-      const resource = this.dimensions.at(i).resource;
-      if (!resource || (ofDevices && resource.deviceHolders === 0)) continue;
-      const pressure = this.dimensions.at(i).asked / totalFree(resource);
-      if (pressure <= highest || pressure === Infinity) continue;
-      scarcest = this.dimensions.at(i);
+      const dimension = this.dimensions.at(i);
+      const resource = dimension.resource;
+      const pressure = dimension.asked / dimension.free;
+      if (!resource || resource.deviceHolders === 0 || pressure <= highest) continue;
+      this.devices = resource;
       highest = pressure;
     }
-    return scarcest;
+  }
+
+  private findMeanSize(members: Members): void {
+    let total = f64.MIN_NORMAL_VALUE;
+    let count = 0;
+    for (let i = 0; i < members.length; i++) {
+      const size = members.at(i).options > 0 ? this.sizeOf(members.at(i).request) : 0;
+      total += size;
+      count += <i32>(size > 0);
+    }
+    this.meanSize = total / max(count, 1);
   }
 }
 

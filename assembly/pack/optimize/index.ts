@@ -24,11 +24,16 @@ function takeAndIndex(member: Member): void {
   reindex(changetype<Worker>(member.worker));
 }
 
-/** As `place` would. Returns whether it fits. */
-function placeByPolicy(member: Member): bool {
+function workerFor(member: Member): Worker | null {
   const mark = scratchMark();
   const worker = chooseWorker(member.request, null);
   rewindScratch(mark);
+  return worker;
+}
+
+/** As `place` would. Returns whether it fits. */
+function placeByPolicy(member: Member): bool {
+  const worker = workerFor(member);
   member.worker = null;
   if (!worker) return false;
   member.assign(worker);
@@ -53,7 +58,8 @@ function arrange(members: Members, batch: Batch): i32 {
   for (let i = 0; i < members.length; i++) {
     const member = members.at(i);
     const request = member.request;
-    const moves = isMovable(request, batch);
+    const moves = member.options > 0 && isMovable(request, batch);
+    // A rank in place of a count: within each part, pinned tasks go first, then those with a selector.
     member.options = <i32>moves * 4 + <i32>(request.pin === null) * 2 + <i32>(request.selector === null);
     member.size = batch.worthOf(request) + sizeOf(request) / 1024;
     fixed += <i32>!moves;
@@ -104,6 +110,9 @@ export function optimize(requests: Span<Request>): Members {
   // Sums over the workers must not depend on the order that removals have left them in.
   workersInOrder();
   const sorted = Members.of(requests);
+  for (let i = 0; i < sorted.length; i++) {
+    sorted.at(i).options = <i32>(inOrder.at(i).worker !== null || workerFor(sorted.at(i)) !== null);
+  }
   const batch = Batch.of(sorted);
   const fixed = arrange(sorted, batch);
   if (!placeHardestFirst(sorted, fixed) && fixed < sorted.length) {

@@ -64,12 +64,8 @@ export function isMovable(request: Request, batch: Batch): bool {
   for (let i = 0; i < request.demands.length; i++) {
     const demand = request.demands.at(i);
     if (batch.find(demand.resource) < 0) return false;
-    if (
-      demand.resource === batch.devices
-        ? shareOf(demand) === 0
-        : demand.resource.deviceHolders > 0 || demand.devices > 0
-    )
-      return false;
+    const isPlain = demand.resource.deviceHolders === 0;
+    if (demand.resource === batch.devices ? shareOf(demand) === 0 : !isPlain) return false;
   }
   return true;
 }
