@@ -3,7 +3,7 @@
 import { permanent } from "../../support/heap";
 import { List } from "../../support/list";
 import { learnPrices, TOLERANCE } from "./prices";
-import { dearestCost, Shape, shapes, types } from "./problem";
+import { dearestCost, mayRunOut, Shape, shapes, types } from "./problem";
 
 const MAX_SUMS = 20_000;
 /** The search over sums goes this deep. */
@@ -38,7 +38,9 @@ function costAlone(shape: Shape): f64 {
 
 /** For the tasks that are not `left`. It prices them on the way. */
 export function findLowerBound(): f64 {
-  let bound = max(learnPrices() * dearestCost, 0);
+  let bound = max(learnPrices(false) * dearestCost, 0);
+  // Prices that are held up say better which tasks to leave out, but may overshoot and spoil the bound.
+  if (mayRunOut) bound = max(bound, learnPrices(true) * dearestCost);
   for (let i = 0; i < shapes.length; i++) bound = max(bound, costAlone(shapes.at(i)) * (1 - TOLERANCE));
   for (let i = 0; i < types.length; i++) {
     const cost = types.at(i).cost;

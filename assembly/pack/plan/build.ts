@@ -121,7 +121,8 @@ function rank(shape: Shape): void {
   }
   if (shape.value > PENALTY) {
     shape.rank = Rank.PricedOut;
-    shape.value = (PENALTY * PENALTY) / shape.value;
+    // It is worth so little that it gets only the room that the others cannot use, and the smallest goes first.
+    shape.value = PENALTY / shape.value;
   }
   shape.left = shape.tasks.length;
 }

@@ -136,8 +136,9 @@ function exchangeTasks(gain: i32): void {
   for (let i = 0; i < standing.length; i++) addToBalance(standing.at(i).need, -1);
 }
 
-function trade(patience: f64, limit: i64): bool {
-  const gain = <i32>(leftOut.length > 0 && (fleet.length === 0 || randomBelow(2) === 0));
+/** Tasks come before cost, so what one trade has freed, the next tries to use for a task that is left out. */
+function trade(patience: f64, limit: i64, followsSuccess: bool): bool {
+  const gain = <i32>(leftOut.length > 0 && (followsSuccess || fleet.length === 0 || randomBelow(2) === 0));
   takeBins();
   const saved = giveUp(1 - gain);
   exchangeTasks(gain);
@@ -145,6 +146,10 @@ function trade(patience: f64, limit: i64): bool {
   endTrade(isDone);
   spend(50 + types.length + fleet.length);
   return isDone;
+}
+
+function isGoodEnough(goal: f64): bool {
+  return leftOut.length === 0 && (fleet.length === 0 || costOf(fleet) <= goal);
 }
 
 /** `bound` is for all the tasks that some type takes. */
@@ -160,12 +165,8 @@ export function improveFleet(bound: f64): void {
     for (let copy = 0; copy < shape.left && shape.favourite && !shape.isFixed; copy++) leftOut.push(shape);
   }
   downsizeFleet();
-  while (
-    work < limit &&
-    failures < MAX_FAILURES &&
-    (leftOut.length > 0 || (fleet.length > 0 && costOf(fleet) > goal))
-  ) {
-    failures = trade(patience, limit) ? 0 : failures + 1;
+  while (work < limit && failures < MAX_FAILURES && !isGoodEnough(goal)) {
+    failures = trade(patience, limit, failures === 0) ? 0 : failures + 1;
     // With few types there are few trades to try, so each is worth more patience.
     patience = failures ? patience * (1 + 2.0 / types.length / types.length) : max(patience * 0.8, 20);
   }

@@ -103,8 +103,11 @@ function appraise(shape: Shape): f64 {
   return least;
 }
 
-/** Moves the shares and the price a step towards this round's loads, and clears those. */
-function adjust(type: WorkerType, step: f64): void {
+/**
+ * Moves the shares and the price a step towards this round's loads, and clears those.
+ * Returns how many more workers were wanted than there are, weighted by the type's markup.
+ */
+function adjust(type: WorkerType, step: f64, mayFall: bool): f64 {
   let wanted = f64.MIN_NORMAL_VALUE;
   let total: f64 = 0;
   for (let i = 0; i < limitCount(type); i++) wanted = max(wanted, limitAt(type, i).load);
@@ -116,7 +119,8 @@ function adjust(type: WorkerType, step: f64): void {
   }
   for (let i = 0; i < limitCount(type); i++) limitAt(type, i).share /= total;
   const excess = (wanted - type.max) / (wanted + type.max);
-  type.price = max(type.price * (1 + min(step, 0.9) * excess), type.relativeCost);
+  type.price = max(type.price * (1 + min(step, 0.9) * excess), mayFall ? type.relativeCost : type.price);
+  return (type.price - type.relativeCost) * (wanted - type.max);
 }
 
 /** Loads each task's favourite type. Of many shapes, a sample stands for all. */
@@ -130,17 +134,23 @@ function loadFavourites(): void {
   }
 }
 
-/** Prices the tasks that are not `left`. Returns a relative cost below which they cannot be held. */
-export function learnPrices(): f64 {
+/**
+ * Prices the tasks that are not `left`. Returns a relative cost below which they cannot be held.
+ * Tasks flock to one type at a time while the others get cheaper, so in a shortage prices rise only with `holdsUp`.
+ */
+export function learnPrices(holdsUp: bool): f64 {
   for (let i = 0; i < types.length; i++) {
     const type = types.at(i);
     type.limits = allocateZeroed(limitCount(type) * offsetof<Limit>());
     type.price = type.relativeCost;
   }
   let step = FIRST_STEP;
+  let shortage: f64 = 0;
   for (let round = 0; round < ROUNDS; round++) {
+    const mayFall = !holdsUp || shortage <= 0;
+    shortage = 0;
     loadFavourites();
-    for (let i = 0; i < types.length; i++) adjust(types.at(i), step);
+    for (let i = 0; i < types.length; i++) shortage += adjust(types.at(i), step, mayFall);
     step *= STEP_DECAY;
   }
   let paid: f64 = 0;

@@ -75,6 +75,8 @@ export const shapes = permanent<List<Shape>>();
 /** The shape of each task. */
 export const tasks = permanent<List<Shape>>();
 export let dearestCost: f64 = f64.MIN_NORMAL_VALUE;
+/** Whether some type has a `max` that matters. */
+export let mayRunOut = false;
 /** Whether some spread rule limits a domain that is wider than one worker. */
 let limitsDomains = false;
 
@@ -161,6 +163,7 @@ export function setTasks(requests: Span<Request>): void {
   for (let i = 0; i < types.length; i++) {
     const type = types.at(i);
     type.relativeCost = max(type.cost / dearestCost, LEAST_RELATIVE_COST);
+    if (type.max < requests.length) mayRunOut = true;
     type.room = allocateZeroed(laneBytes);
     writeRoom(type.room, type.worker);
   }
