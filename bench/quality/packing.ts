@@ -1,15 +1,11 @@
 import type { Policy, TaskSpec, WorkerSpec } from "taskfit";
 import { distinctWorkload } from "../workloads.js";
-import { type Cluster, churn, fill, type Method, type Outcome } from "./runs.js";
+import { type Cluster, churn, fill, type Method, mean, type Outcome } from "./runs.js";
 import { arrivals, nodeOrder, readNodes, readPods, TASK_LISTS, totalOf, upTo } from "./trace.js";
 
 const RIVALS: Policy[] = ["best-fit", "first-fit", "min-fragmentation"];
 /** With departures, the arrivals add up to this many times the capacity. */
 const TURNOVERS = 4;
-
-function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
 
 function percent(shares: readonly number[], digits = 2): string {
   return (100 * mean(shares)).toFixed(digits);
@@ -23,14 +19,8 @@ function traceCluster(nodes: WorkerSpec[], pods: TaskSpec[], method: Method, see
 }
 
 function describe(outcomes: readonly Outcome[]): string {
-  const others = percent(
-    outcomes.map((outcome) => outcome.othersPlaced),
-    1,
-  );
-  return `${percent(outcomes.map((outcome) => outcome.allocated))} (${percent(
-    outcomes.map((outcome) => outcome.placed),
-    1,
-  )}, ${others})`;
+  const all = (field: keyof Outcome): number[] => outcomes.map((outcome) => outcome[field]);
+  return `${percent(all("allocated"))} (${percent(all("placed"), 1)}, ${percent(all("othersPlaced"), 1)})`;
 }
 
 export function traceTable(

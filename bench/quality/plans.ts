@@ -6,6 +6,7 @@ import Papa from "papaparse";
 import { type Plan, planCapacity, type TaskSpec, type WorkerType } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
 import { formatCount } from "../../bindings/cli/report.js";
+import { cpuSecondsSince, mean } from "./runs.js";
 
 /** Every amount here is a whole number, so that sums are exact. */
 export interface Problem {
@@ -44,8 +45,7 @@ function audit({ tasks, types }: Problem, plan: Plan): void {
 export function solve(problem: Problem): Result {
   const start = process.cpuUsage();
   const plan = planCapacity(problem.tasks, problem.types);
-  const { user, system } = process.cpuUsage(start);
-  const seconds = (user + system) / 1e6;
+  const seconds = cpuSecondsSince(start);
   audit(problem, plan);
   return { cost: plan.cost, lowerBound: plan.lowerBound, seconds };
 }
@@ -85,10 +85,6 @@ export function cloudProblem(taskCount: number, shapeCount: number, seed = 1): P
     resources: shapes[index] ?? random.pick(shapes),
   }));
   return { tasks, types };
-}
-
-function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 function percentOver(ratios: number[]): string {

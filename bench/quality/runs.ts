@@ -19,8 +19,17 @@ export interface Outcome {
   allocated: number;
   placed: number;
   othersPlaced: number;
-  /** Spent in the engine. */
+  /** Of CPU time, spent in the engine. */
   seconds: number;
+}
+
+export function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+export function cpuSecondsSince(start: NodeJS.CpuUsage): number {
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1e6;
 }
 
 function engineFor(method: Method, workers: readonly WorkerSpec[]): Engine {
@@ -36,20 +45,17 @@ function shareOf(tasks: readonly TaskSpec[], results: readonly unknown[], counts
 /** Nothing departs. */
 export function fill(method: Method, { workers, tasks, measured }: Cluster): Outcome {
   const engine = engineFor(method, workers);
-  const start = performance.now();
+  const start = process.cpuUsage();
   const results =
     method === "optimize" ? engine.placeAll(tasks, { optimize: true }) : tasks.map((task) => engine.place(task));
-  const seconds = (performance.now() - start) / 1000;
+  const seconds = cpuSecondsSince(start);
   const audit = new Audit(workers);
   for (const [index, result] of results.entries()) {
     if (result) audit.placed(tasks[index] as TaskSpec, result);
   }
+  const placed = tasks.filter((_, index) => results[index]);
   return {
-    allocated:
-      totalOf(
-        tasks.filter((_, index) => results[index]),
-        measured,
-      ) / totalOf(workers, measured),
+    allocated: totalOf(placed, measured) / totalOf(workers, measured),
     placed: shareOf(tasks, results, () => true),
     othersPlaced: shareOf(tasks, results, (task) => amountOf(task, measured) === 0),
     seconds,
