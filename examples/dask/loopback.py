@@ -48,3 +48,5 @@ async def start_cluster(workers: Sequence[Mapping[str, float]], *, plugin: bool)
         for resources in workers:
             await cluster.add_worker(resources)
         yield cluster
+        # Otherwise Dask computes the client's results again as each worker leaves.
+        await client.close()
