@@ -29,6 +29,10 @@ logger = logging.getLogger("distributed.taskfit")
 # Dask does not tell a plugin when a worker's resources change or a task secedes.
 POLL_SECONDS = 0.25
 PREFERRED_WORKERS = 8
+# Keeps a batch far below the longest line that the server takes.
+MOST_IN_BATCH = 1000
+
+Call = tuple[str, Sequence[object]]
 
 
 class Taskfit:
@@ -39,17 +43,23 @@ class Taskfit:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
 
     def call(self, method: str, *params: object) -> Any:
+        return self.call_all([(method, params)])[0]
+
+    def call_all(self, calls: Sequence[Call]) -> list[Any]:
+        """One round trip for them all."""
         assert self.process.stdin and self.process.stdout
-        request = {"jsonrpc": "2.0", "id": 0, "method": method, "params": params}
-        self.process.stdin.write(json.dumps(request).encode() + b"\n")
+        batch = [{"jsonrpc": "2.0", "id": method, "method": method, "params": params} for method, params in calls]
+        self.process.stdin.write(json.dumps(batch).encode() + b"\n")
         self.process.stdin.flush()
         line = self.process.stdout.readline()
         if not line:
             raise ConnectionError("taskfit serve has ended")
-        response = json.loads(line)
-        if "error" in response:
-            raise ValueError(f"{method}: {response['error']['message']}")
-        return response["result"]
+        responses = json.loads(line)
+        # A line that is refused whole gets one error, and no list.
+        for response in responses if isinstance(responses, list) else [responses]:
+            if "error" in response:
+                raise ValueError(f"{response['id']}: {response['error']['message']}")
+        return [response["result"] for response in responses]
 
     def close(self) -> None:
         with suppress(BrokenPipeError):
@@ -102,6 +112,7 @@ class TaskfitPlugin(SchedulerPlugin):
         self.command = command
         self.is_active = False
         self.is_dispatch_due = False
+        self.unsent: list[Call] = []
         self.workers: dict[str, dict[str, object]] = {}
         self.ids: dict[Key, str] = {}
         self.waiting: dict[str, TaskState] = {}
@@ -160,16 +171,20 @@ class TaskfitPlugin(SchedulerPlugin):
             self.scheduler.remove_plugin(self.name)
         self.scheduler.transitions({ts.key: "processing" for ts in self.scheduler.unrunnable}, "taskfit-stop")
 
-    def call(self, method: str, *params: object) -> Any:
+    def send(self) -> Any:
+        """Makes the unsent calls, and returns the result of the last."""
+        calls, self.unsent = self.unsent, []
         try:
-            return self.taskfit.call(method, *params) if self.is_active else None
+            return self.taskfit.call_all(calls)[-1] if self.is_active else None
         except (OSError, ValueError):
             logger.exception("taskfit failed, so Dask places all tasks from now on")
             self.stop()
 
     def change(self, method: str, *params: object) -> None:
-        """Dispatches once Dask's present round of transitions is over."""
-        self.call(method, *params)
+        """Sends it, and dispatches, once Dask's present round of transitions is over."""
+        self.unsent.append((method, params))
+        if len(self.unsent) >= MOST_IN_BATCH:
+            self.send()
         if not self.is_dispatch_due:
             self.is_dispatch_due = True
             asyncio.get_running_loop().call_soon(self.dispatch)
@@ -209,7 +224,8 @@ class TaskfitPlugin(SchedulerPlugin):
 
     def dispatch(self) -> None:
         self.is_dispatch_due = False
-        started = (self.call("dispatch") or {}).get("started", [])
+        self.unsent.append(("dispatch", ()))
+        started = (self.send() or {}).get("started", [])
         for ts, address in [(self.waiting.pop(placement["task"]), placement["worker"]) for placement in started]:
             self.start_task(ts, address)
 

@@ -147,6 +147,15 @@ async def a_mixed_graph_gives_the_right_result():
         assert_exact_and_empty(cluster)
 
 
+async def a_burst_of_several_batches_loses_nothing():
+    sys.modules["taskfit_plugin"].MOST_IN_BATCH = 7
+    async with running([GPU, GPU], plugin=False) as cluster:
+        await cluster.client.register_plugin(TaskfitPlugin())
+        futures = cluster.client.map(abs, range(-50, 0), resources=GPU)
+        assert await cluster.client.gather(futures) == list(range(50, 0, -1))
+        assert_exact_and_empty(cluster)
+
+
 async def priorities_hold_and_cancelled_or_failed_tasks_leave_nothing():
     async with running([GPU]) as cluster:
         first = await submit(cluster, "first", "processing")
