@@ -1,0 +1,60 @@
+// Joins the page's parts: a change of sources or policy starts a new run, and the old one stays until that works.
+
+import type { Sources } from "../messages.js";
+import { Backend } from "./backend.js";
+import { CompareTab } from "./compare-tab.js";
+import { element, find, messageOf, show } from "./dom.js";
+import { PlanTab } from "./plan-tab.js";
+import { SourceBar } from "./source-bar.js";
+
+const tabs = [...document.querySelectorAll<HTMLElement>("[role=tab]")];
+const sourceBar = new SourceBar({ onChange: run, onError: showError });
+const compareTab = new CompareTab({ onPolicy: () => run(sourceBar.sources), onError: showError });
+const planTab = new PlanTab();
+let loading: Backend | undefined;
+
+function showError(error: unknown): void {
+  show(find("#error"), messageOf(error));
+}
+
+async function run(sources: Sources): Promise<void> {
+  loading?.stop();
+  const backend = new Backend();
+  loading = backend;
+  find("main").ariaBusy = "true";
+  show(find("#error"));
+  try {
+    const loaded = await backend.call("load", sources);
+    await backend.call("compare", compareTab.policies);
+    sourceBar.accept(sources, loaded);
+    show(find("#notes"), ...loaded.notes.map((note) => element("li", "", note)));
+    compareTab.start(backend, loaded.tasks);
+    planTab.use(sources);
+  } catch (error) {
+    backend.stop();
+    sourceBar.revert();
+    compareTab.revert();
+    showError(error);
+  }
+  loading = undefined;
+  find("main").ariaBusy = "false";
+}
+
+function open(chosen: HTMLElement): void {
+  for (const tab of tabs) {
+    tab.ariaSelected = String(tab === chosen);
+    tab.tabIndex = tab === chosen ? 0 : -1;
+    find(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
+  }
+  chosen.focus();
+  planTab.catchUp();
+}
+
+for (const [index, tab] of tabs.entries()) {
+  tab.addEventListener("click", () => open(tab));
+  tab.addEventListener("keydown", ({ key }) => {
+    if (key === "ArrowLeft") open(tabs.at(index - 1) as HTMLElement);
+    if (key === "ArrowRight") open(tabs[(index + 1) % tabs.length] as HTMLElement);
+  });
+}
+run(sourceBar.sources);

@@ -1,0 +1,64 @@
+// A pool and its refused tasks, as the page shows them.
+
+import { type Amount, type Engine, parseQuantity, type Quantity, type TaskSpec } from "taskfit";
+import type { TaskFile } from "../../../bindings/cli/files/index.js";
+import { formatAmount } from "../../../bindings/cli/report.js";
+import type { Focus, PoolView, TaskLine } from "../messages.js";
+import type { Survey } from "./survey.js";
+
+interface Pool {
+  tasks: TaskFile;
+  survey: Survey;
+  placed: number;
+  /** The indices of the tasks. */
+  refused: readonly number[];
+  /** The engine that explains a refusal. */
+  engine: Engine;
+}
+
+function showQuantity(quantity: Quantity): string {
+  return formatAmount(parseQuantity(quantity));
+}
+
+function showAmount(amount: Amount): string {
+  if (typeof amount !== "object") return showQuantity(amount);
+  return amount.size === undefined ? String(amount.devices) : `${amount.devices} × ${showQuantity(amount.size)}`;
+}
+
+export function describeResources({ resources = {} }: Pick<TaskSpec, "resources">): string {
+  const parts = Object.entries(resources).flatMap(([name, amount]) => (amount ? `${showAmount(amount)} ${name}` : []));
+  return parts.join(" · ") || "no resources";
+}
+
+/** Text keeps its value exactly, and reads better in an explanation: "46Gi" for 49392123904. */
+function withReadableAmounts(task: TaskSpec): TaskSpec {
+  const entries = Object.entries(task.resources ?? {}).map(([name, amount]) => {
+    const isWholeMebibytes = typeof amount === "number" && amount > 0 && Number.isSafeInteger(amount / 2 ** 20);
+    if (!isWholeMebibytes) return [name, amount];
+    return [name, amount % 2 ** 30 === 0 ? `${amount / 2 ** 30}Gi` : `${amount / 2 ** 20}Mi`];
+  });
+  return { ...task, resources: Object.fromEntries(entries) };
+}
+
+export function viewOf(pool: Pool, focus: Focus, remarkOn: (task: number) => string): PoolView {
+  const { tasks, survey, placed, refused, engine } = pool;
+  const specAt = (index: number): TaskSpec => tasks.specs[index] as TaskSpec;
+  const lineOf = (index: number): TaskLine => ({
+    index,
+    id: tasks.ids[index] as string,
+    asks: describeResources(specAt(index)),
+  });
+  const reasonFor = (index: number): PoolView["reason"] => ({
+    ...lineOf(index),
+    ...engine.explain(withReadableAmounts(specAt(index))),
+    remark: remarkOn(index),
+  });
+  return {
+    picture: survey.picture(),
+    placed,
+    refused: refused.length,
+    firstRefused: refused.slice(0, focus.listed).map(lineOf),
+    worker: survey.workerAt(focus.worker),
+    reason: focus.task !== undefined && refused.includes(focus.task) ? reasonFor(focus.task) : undefined,
+  };
+}

@@ -1,0 +1,229 @@
+// The playground as `npm run playground` serves it, used as a person would.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
+import { outputOf, ROOT, taskfit, temporaryFolder } from "../support/programs.js";
+import { launchChromium } from "./chromium.js";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+// best-fit puts both small tasks on one worker, which leaves room for the large one. least-loaded does not.
+const WORKERS = "id,CPU,GPU (devices)\r\n007,8,2\r\nb,8,2\r\n";
+const TASKS = `id;cpu;gpu\nsmall-1;2;0,5\nsmall-2;2;0,25\nlarge;8;2\n${MARKUP};99;\n`;
+const TYPES = "id,CPU,GPU (devices),cost\nlittle,4,1,1\nbig,12,3,5\nmedium,8,2,3\n";
+const PATIENCE = { timeout: 60_000 };
+
+const folder = temporaryFolder();
+let server: ReturnType<typeof spawn>;
+let url: string;
+let browser: Browser;
+let page: Page;
+/** Errors, refusals by the page's security policy, and requests made after it loaded. */
+let surprises: string[];
+
+beforeAll(async () => {
+  server = spawn(process.execPath, ["scripts/playground.mjs"], { cwd: ROOT, stdio: ["pipe", "pipe", "inherit"] });
+  [url] = /http:\/\/127\.0\.0\.1:\d+\//.exec(await once(server.stdout, "data"));
+  browser = await launchChromium();
+});
+
+afterAll(async () => {
+  await browser?.close();
+  server?.kill();
+});
+
+beforeEach(async () => {
+  surprises = [];
+  page = await browser.newPage({ viewport: { width: 1360, height: 900 }, reducedMotion: "reduce" });
+  page.setDefaultTimeout(PATIENCE.timeout);
+  page.on("pageerror", (error) => surprises.push(error.message));
+  page.on("console", (message) => surprises.push(message.text()));
+  await page.goto(url);
+  page.on("request", (request) => request.url().startsWith("blob:") || surprises.push(request.url()));
+  await idle();
+});
+
+afterEach(async () => {
+  await page.close();
+  expect(surprises).toEqual([]);
+});
+
+const idle = () => page.waitForSelector("[aria-busy=true]", { state: "detached" });
+const shows = (selector, text) => expect.poll(() => page.locator(selector).innerText(), PATIENCE).toMatch(text);
+
+async function drop(selector, files) {
+  const dataTransfer = await page.evaluateHandle((entries) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of entries) transfer.items.add(new File([text], name));
+    return transfer;
+  }, Object.entries(files));
+  await page.dispatchEvent(selector, "drop", { dataTransfer });
+}
+
+async function dropExample() {
+  await drop("h1", { "workers.csv": WORKERS, "tasks.csv": TASKS });
+  await shows("#offered", /^4 of 4 tasks/);
+  await idle();
+}
+
+async function figuresOf(selector) {
+  const texts = await page.locator(`${selector} .figures :is(dt, dd)`).allInnerTexts();
+  return Object.fromEntries(texts.flatMap((text, index) => (index % 2 ? [] : [[text, texts[index + 1]]])));
+}
+
+function pixelsOf(selector, variable) {
+  return page.locator(`${selector} canvas`).evaluate((canvas, name) => {
+    const wanted = Number.parseInt(getComputedStyle(canvas).getPropertyValue(name).trim().slice(1), 16);
+    const { buffer } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+    const view = new DataView(buffer);
+    return new Uint32Array(buffer).filter((_, index) => view.getUint32(index * 4) >>> 8 === wanted).length;
+  }, variable);
+}
+
+it("compares two policies on dropped files, and explains a refusal", async () => {
+  await dropExample();
+  await page.selectOption("#right select", "least-loaded");
+  await idle();
+  expect(await figuresOf("#left")).toMatchObject({ Placed: "3", Refused: "1" });
+  expect(await figuresOf("#right")).toMatchObject({ Placed: "2", Refused: "2" });
+  await shows("#left .meters", /CPU\s+75\.0%[\s\S]*GPU\s+68\.8%\s+6\.3% in slivers/);
+  await shows("#right .meters", /CPU\s+25\.0%[\s\S]*GPU\s+18\.8%\s+31\.3% in slivers/);
+  // 0.25 of a device on the left, and 1.25 on the right.
+  expect((await pixelsOf("#right", "--sliver")) / (await pixelsOf("#left", "--sliver"))).toBeCloseTo(5, 0);
+
+  await page.click("#right .refused button:has-text('large')");
+  await shows("#right .reason", /large must wait for room\s+0 of 2 workers fit now: 2 have under 8 CPU free/);
+  await shows("#right .reason", "best-fit placed it on b.");
+  await page.click("#left .refused li button");
+  await shows("#left .reason", `${MARKUP} fits no worker, even an empty one`);
+  expect(await page.locator("img").count()).toBe(0);
+
+  await page.click("#left canvas", { position: { x: 20, y: 20 } });
+  await shows("#left .worker", "007 holds 2 tasks. Free: 4 of 8 CPU · 1.25 of 2 GPU (0.25, 1)");
+  await shows("#right .worker", "007 holds 1 task. Free: 6 of 8 CPU · 1.5 of 2 GPU (0.5, 1)");
+});
+
+it("agrees with the command line on the sample files", async () => {
+  const [workers, tasks, types] = ["workers", "tasks", "types"].map((name) => join(ROOT, `examples/files/${name}.csv`));
+  const { placements, unplaced } = JSON.parse(taskfit(ROOT, "place", workers, tasks, "--json").stdout);
+  const plan = JSON.parse(taskfit(ROOT, "plan", types, tasks, "--json").stdout);
+  for (const [kind, path] of Object.entries({ workers, tasks, types })) {
+    await page.getByLabel(`Open file of ${kind}`).setInputFiles(path);
+    await shows(`[data-kind=${kind}]`, `${kind}.csv`);
+  }
+  await idle();
+  expect((await figuresOf("#left")).Placed).toBe(String(placements.length));
+  expect(await page.locator("#left .refused b").allInnerTexts()).toEqual(unplaced.map(({ task }) => task));
+  await page.click("#plan-tab");
+  await idle();
+  const figures = await figuresOf("#plan");
+  expect(figures["Workers to buy"]).toBe(String(plan.workers.length));
+  expect(Number(figures.Cost)).toBeCloseTo(plan.cost);
+});
+
+it("plans what to buy, and again when a cost changes", async () => {
+  await dropExample();
+  await page.click("#plan-tab");
+  await drop("[data-kind=types]", { "offer.csv": TYPES });
+  await shows("#plan tbody", "little");
+  await idle();
+  expect(await figuresOf("#plan")).toMatchObject({ "Workers to buy": "2", Cost: "4", "Limited by": "CPU" });
+  await shows("#plan .caption", "Runs 3 tasks at once, and leaves out 1 task");
+  await page.click("#bought .refused li button");
+  await shows("#bought .reason", /fits no type\s+.*3 have under 99 CPU in all/);
+
+  await page.getByLabel("Cost of one big").fill("2.5");
+  await page.keyboard.press("Enter");
+  await idle();
+  expect(await figuresOf("#plan")).toMatchObject({ "Workers to buy": "1", Cost: "2.5" });
+  expect(await page.locator("#plan td.count").allInnerTexts()).toEqual(["0", "1", "0"]);
+});
+
+it.each([
+  ["a bad cell", "h1", { "tasks.csv": "id,CPU\na,1\nb,lots\n" }, /^tasks\.csv: row 3.*CPU.*"lots"/],
+  ["a bad spec", "h1", { "jobs.json": '[{ "id": "a", "CPU": 1 }]' }, /^jobs\.json: tasks\[0\].*CPU/],
+  ["a bad worker", "h1", { "nodes.json": '[{ "id": "a", "resources": { "CPU": -1 } }]' }, /^nodes\.json: .*-1/],
+  ["an empty file", "[data-kind=workers]", { "x.csv": "" }, /^x\.csv: the file is empty/],
+  ["a name that says nothing", "h1", { "export.csv": WORKERS }, /^export\.csv: .*Drop it on the box/],
+  ["two files of tasks", "h1", { "pods.csv": TASKS, "jobs.csv": TASKS }, /both seem to hold tasks/],
+])("names %s, and keeps what it had", async (_, target, files, message) => {
+  await dropExample();
+  await drop(target, files);
+  await shows("#error", message);
+  await page.selectOption("#left select", "least-loaded");
+  await idle();
+  expect(await figuresOf("#left")).toMatchObject({ Placed: "2", Refused: "2" });
+  expect(await page.locator("#error").innerText()).toBe("");
+});
+
+it("shows the readers' notes, and goes back to generated tasks", async () => {
+  await drop("[data-kind=tasks]", { "mine.csv": "id,FPGA\na,1\n" });
+  await shows("#notes", /mine\.csv: nothing in the generated cluster has FPGA/);
+  await page.getByLabel("Remove the file of tasks").click();
+  await shows("#offered", /^560 of 560 tasks/);
+  expect(await page.locator("#notes li").count()).toBe(0);
+});
+
+it("works by keyboard alone", async () => {
+  const tabTo = async (selector) => {
+    for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
+      expect(presses).toBeLessThan(30);
+      await page.keyboard.press("Tab");
+    }
+  };
+  await dropExample();
+  await tabTo("#left select");
+  await page.keyboard.press("l");
+  await shows("#left .about", "The emptiest worker");
+  await idle();
+  await tabTo("#left .map");
+  await page.keyboard.press("End");
+  await shows("#left .worker", /^b holds 1 task/);
+  await tabTo("#left .refused button");
+  await page.keyboard.press("Enter");
+  await shows("#left .reason", "large must wait");
+  await page.keyboard.press("ArrowDown");
+  await shows("#left .reason", "fits no worker");
+  await tabTo("#timeline");
+  await page.keyboard.press("ArrowLeft");
+  await shows("#offered", /^3 of 4/);
+  expect(await page.locator("#left .refused b").allInnerTexts()).toEqual(["large"]);
+  await tabTo("#compare-tab");
+  await page.keyboard.press("ArrowRight");
+  await shows("#plan .caption", "Runs 3 tasks");
+});
+
+it("plays to the same end as it jumps to", async () => {
+  const { Placed } = await figuresOf("#right");
+  await page.click("#play:text-is('Replay')");
+  await shows("#play", "Replay");
+  await idle();
+  expect(await figuresOf("#right")).toMatchObject({ Placed, "Decisions a second": expect.stringMatching(/^[1-9]/) });
+  await shows("#offered", /^560 of 560/);
+});
+
+it("reaches the last of 10,000 workers, and paints only those in view", async () => {
+  await page.selectOption("#right select", "first-fit");
+  await page.selectOption("#size", "10000");
+  await shows("#offered", /^56,000 of 56,000/);
+  await page.press("#left .map", "End");
+  await shows("#right .worker", /^node-9999 holds/);
+  const scrolled = await page.locator("#left .map").evaluate((map) => map.scrollTop);
+  expect(scrolled).toBeGreaterThan(10_000);
+  await expect.poll(() => page.locator("#right .map").evaluate((map) => map.scrollTop), PATIENCE).toBe(scrolled);
+  expect(await pixelsOf("#right", "--text")).toBeGreaterThan(0);
+  expect(await page.locator("#left canvas").evaluate((canvas) => canvas.height)).toBeLessThan(900);
+  await page.click("#left .more");
+  await expect.poll(() => page.locator("#left .refused li").count(), PATIENCE).toBe(100);
+});
+
+it("works from a folder, with no server", async () => {
+  outputOf(ROOT, process.execPath, ["scripts/playground.mjs", "--out", folder]);
+  const opened = await browser.newPage({ reducedMotion: "reduce" });
+  await opened.goto(pathToFileURL(join(folder, "index.html")).href);
+  await expect.poll(() => opened.locator("#offered").innerText(), PATIENCE).toMatch(/^560 of 560/);
+  await opened.close();
+});
