@@ -19,7 +19,7 @@ describe.each([
   const [origin, project] = [temporaryFolder(), temporaryFolder()];
   beforeAll(() => install(project, sourceIn(origin)));
 
-  it.each(["README.md", "docs/api.md", "docs/queue.md", "docs/drop-ins.md"])(
+  it.each(["README.md", "docs/api.md", "docs/queue.md", "docs/drop-ins.md", "docs/planning.md", "docs/policies.md"])(
     "the first example of %s prints what it says",
     (page) => {
       const { code, printed } = firstExample(page);
