@@ -40,7 +40,9 @@ export function parseYaml(text: string): Documents {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const place = error.mark ? `line ${error.mark.line + 1}, column ${error.mark.column + 1}: ` : "";
-    throw mistake(`${place}not valid YAML: ${printable(error.reason)}`);
+    const line = error.mark ? text.split("\n")[error.mark.line] : undefined;
+    const hint = /[\t\u00a0]/.test(line ?? "") ? ". The line has a tab or a no-break space: use plain spaces" : "";
+    throw mistake(`${place}not valid YAML: ${printable(error.reason)}${hint}`);
   }
 }
 

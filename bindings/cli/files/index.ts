@@ -1,6 +1,7 @@
 // Reads users' files of workers, worker types and tasks. Nothing here needs Node, so it runs in browsers too.
 
 import type { WorkerSpec } from "../../engine/types.js";
+import { composeAccents } from "./accents.js";
 import { Collector } from "./collector.js";
 import { type Documents, parseJson, parseYaml } from "./documents.js";
 import { isKubernetes, readKubernetes } from "./kubernetes.js";
@@ -28,14 +29,21 @@ function parseDocuments(text: string, name: string): Documents | undefined {
   return isMeantAsJson ? parseJson(text) : undefined;
 }
 
+function readText(text: string, name: string, collector: Collector): void {
+  const documents = parseDocuments(text, name);
+  if (documents) {
+    const items = listEntries(documents, collector);
+    const read = isKubernetes(documents.values[0], items[0]) ? readKubernetes : readList;
+    read(items, collector);
+  } else readTable(text, collector);
+}
+
 function collect(kind: Kind, bytes: Uint8Array, name: string, options: ReadOptions): Collector {
   const collector = new Collector(kind, options);
   inside(printable(name), () => {
     const text = textOf(bytes, collector.notes);
-    const documents = parseDocuments(text, name);
-    if (!documents) return readTable(text, collector);
-    const items = listEntries(documents, collector);
-    return isKubernetes(documents.values[0], items[0]) ? readKubernetes(items, collector) : readList(items, collector);
+    readText(text, name, collector);
+    composeAccents(collector.specs, text);
   });
   return collector;
 }

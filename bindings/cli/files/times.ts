@@ -20,6 +20,15 @@ const MOST_SECONDS = 1e11;
 /** No trace starts over three years after its own 0. */
 const LEAST_DATE = 1e8;
 
+/** A spreadsheet counts days from 1900. These are the years 2009 to 2050. */
+const [FIRST_SERIAL, LAST_SERIAL] = [40_000, 55_000];
+
+/** Dates that lost their format on the way out of a spreadsheet are valid as seconds, and almost never meant so. */
+export function looksLikeSerialDates(arrivals: readonly number[]): boolean {
+  const given = arrivals.filter((arrival) => !Number.isNaN(arrival));
+  return given.length > 1 && given.every((arrival) => arrival >= FIRST_SERIAL && arrival <= LAST_SERIAL);
+}
+
 export function secondsIn(unit: string): number | undefined {
   return UNITS.find(([name]) => name.test(unit))?.[1];
 }

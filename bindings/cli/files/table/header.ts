@@ -46,7 +46,7 @@ const ID_TITLES: Readonly<Record<Kind, readonly string[]>> = {
   types: ["id", "name", "type"],
   tasks: ["id", "name", "taskid", "task", "job"],
 };
-const SKIPPED = /^(#|(name|notes?|comments?|description)$)/;
+const SKIPPED = /^(#|(name|notes?|comments?|remarks?|description)$)/;
 const BRACKETS = /^(.+?)\s*[([]\s*([^()[\]]*?)\s*[)\]]$/s;
 /** "memory GiB", "memory_gb" and "GPU devices" need no brackets. */
 const TRAILING_UNIT = /^(.+?)[\s_]+([kmgtp]i?b|devices)$/is;

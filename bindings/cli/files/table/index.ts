@@ -4,6 +4,7 @@ import { show } from "../../../core/errors.js";
 import type { Collector } from "../collector.js";
 import { inside, mistake } from "../mistakes.js";
 import { fold } from "../names.js";
+import { looksLikeSerialDates } from "../times.js";
 import type { Kind } from "../types.js";
 import { idColumnOf } from "./header.js";
 import type { Layout, Shape, Times } from "./layout.js";
@@ -99,6 +100,8 @@ export function readTable(text: string, collector: Collector): void {
     lastRow = { cells, row };
   });
 
+  if (looksLikeSerialDates(collector.arrivals))
+    notes.push(`read the arrivals as seconds. If they are a spreadsheet's dates, head the column "arrival (days)"`);
   // It may be a footer, such as "Exported on Monday".
   if (lastRow && layout.shapeColumns.length > 0 && lastRow.cells.filter((cell) => cell !== "").length === 1)
     notes.push(`row ${lastRow.row} has only an id, ${show(lastRow.cells[layout.idColumn])}, so it has no resources`);
