@@ -14,11 +14,21 @@ export interface Refusal {
   reason: string;
 }
 
+interface Inquiry {
+  /** The reason of a task that the pool would take. */
+  ifItFits: string;
+  /** False saves a search for a task that is known not to fit. */
+  mayFit?: (task: TaskSpec) => boolean;
+  onProgress?: (share: number) => void;
+}
+
 /** `explain` asks every worker. All of one run's explanations together ask about this many. */
-const MOST_ASKED = 30_000_000;
+const MOST_ASKED = 10_000_000;
 /** Putting an answer into words costs as much as asking this many workers. */
 const COST_OF_WORDS = 200;
 const LEAST_EXPLAINED = 100;
+/** Past this many, tasks have too little in common to be worth comparing. */
+const MOST_SHAPES = 65_536;
 const MOST_CAUSES_SHOWN = 10;
 
 /** The rules that no release can change, from the last that a worker is tested on to the first. */
@@ -50,13 +60,17 @@ function refusalOf(engine: Engine, task: TaskSpec, ifItFits: string): Refusal {
 }
 
 /** Tells "later" from "infeasible" by searches of an index, without asking every worker. */
-function briefRefusals(engine: Engine, workers: WorkerFile, ifItFits: string): (task: TaskSpec) => Refusal {
+function briefRefusals(
+  engine: Engine,
+  workers: WorkerFile,
+  { ifItFits, mayFit = () => true }: Inquiry,
+): (task: TaskSpec) => Refusal {
   const empty = poolOf({ ...workers, specs: workers.specs.map((spec) => ({ ...spec, draining: false })) }, "first-fit");
   const [later, never] = ["no worker that could take it has room", "no worker could take it, even when empty"].map(
     (cause): Refusal => ({ cause, reason: `0 of ${plural(workers.specs.length, "worker")} fit now: ${cause}` }),
   ) as [Refusal, Refusal];
   return (task) => {
-    if (engine.candidates(task, 1).length > 0) return { cause: ifItFits, reason: ifItFits };
+    if (mayFit(task) && engine.candidates(task, 1).length > 0) return { cause: ifItFits, reason: ifItFits };
     return empty.candidates(task, 1).length > 0 ? later : never;
   };
 }
@@ -65,25 +79,31 @@ function briefRefusals(engine: Engine, workers: WorkerFile, ifItFits: string): (
 function byShape(specs: readonly TaskSpec[], indices: readonly number[]): number[][] {
   const shapes = new Map<string, number[]>();
   const objects = new Map<TaskSpec, number[]>();
+  const alone: number[][] = [];
   for (const index of indices) {
     const spec = specs[index] as TaskSpec;
-    const key = objects.has(spec) ? "" : JSON.stringify(spec);
-    const alike = objects.get(spec) ?? shapes.get(key) ?? [];
-    if (alike.push(index) === 1) shapes.set(key, alike);
-    else if (key) objects.set(spec, alike);
+    let alike = objects.get(spec);
+    if (!alike && shapes.size < MOST_SHAPES) {
+      const key = JSON.stringify(spec);
+      alike = shapes.get(key) ?? [];
+      shapes.set(key, alike);
+      objects.set(spec, alike);
+    }
+    if (alike) alike.push(index);
+    else alone.push([index]);
   }
-  return [...shapes.values()].sort((a, b) => b.length - a.length);
+  return [...shapes.values()].sort((a, b) => b.length - a.length).concat(alone);
 }
 
 /**
  * For each of these tasks, why it does not fit the pool as it is now. The result has their indices. Where there are
- * too many shapes to explain them all, the rarest get a brief reason. `ifItFits` is the reason of a task that does fit.
+ * too many shapes to explain them all, the rarest get a brief reason.
  */
 export function refusalsOf(
   engine: Engine,
   { workers, tasks }: { workers: WorkerFile; tasks: TaskFile },
   indices: readonly number[],
-  { ifItFits, onProgress }: { ifItFits: string; onProgress?: (share: number) => void },
+  inquiry: Inquiry,
 ): (Refusal | undefined)[] {
   const refusals = new Array<Refusal | undefined>(tasks.specs.length);
   const shapes = byShape(tasks.specs, indices);
@@ -91,10 +111,10 @@ export function refusalsOf(
   let brief: ((task: TaskSpec) => Refusal) | undefined;
   for (const [rank, alike] of shapes.entries()) {
     const task = tasks.specs[alike[0] as number] as TaskSpec;
-    if (rank >= inFull) brief ??= briefRefusals(engine, workers, ifItFits);
-    const refusal = brief ? brief(task) : refusalOf(engine, task, ifItFits);
+    if (rank >= inFull) brief ??= briefRefusals(engine, workers, inquiry);
+    const refusal = brief ? brief(task) : refusalOf(engine, task, inquiry.ifItFits);
     for (const index of alike) refusals[index] = refusal;
-    onProgress?.(rank / shapes.length);
+    inquiry.onProgress?.(rank / shapes.length);
   }
   return refusals;
 }

@@ -26,19 +26,20 @@ const parsed = new Map<string, number>();
 const CACHE_SIZE = 1024;
 const CACHED_LENGTH = 32;
 
-function scaleOf(suffix: string): Scale | undefined {
+function byteScaleOf(suffix: string): Scale | undefined {
   const bytes = BYTE_UNIT.exec(suffix);
-  if (!bytes) return SUFFIXES.get(suffix);
+  if (!bytes) return undefined;
   return SUFFIXES.get((bytes[1] ?? "").toUpperCase() + (bytes[2] ?? "").toLowerCase());
 }
 
 function parseText(text: string): number | undefined {
-  const [, digits, exponent = "0", suffix = ""] = QUANTITY.exec(text.trim()) ?? [];
-  const scale = scaleOf(suffix);
+  const [, digits, exponent, suffix = ""] = QUANTITY.exec(text.trim()) ?? [];
+  const scale = SUFFIXES.get(suffix) ?? byteScaleOf(suffix);
   if (digits === undefined || scale === undefined) return undefined;
   if (!/[1-9]/.test(digits)) return 0;
   // The power of ten goes into the text, so that there is one rounding. A power of two needs none.
-  const value = Number(`${digits}e${BigInt(exponent) + BigInt(scale[0])}`) * 2 ** scale[1];
+  const tens = exponent === undefined ? scale[0] : BigInt(exponent) + BigInt(scale[0]);
+  const value = Number(tens === 0 ? digits : `${digits}e${tens}`) * 2 ** scale[1];
   return Math.min(Math.max(value, Number.MIN_VALUE), Number.MAX_VALUE);
 }
 

@@ -134,6 +134,8 @@ export async function place(workersPath: string, tasksPath: string, options: Pla
   const unplaced = [...placements.keys()].filter((index) => !placements[index]);
   const refusals = refusalsOf(engine, files, unplaced, {
     ifItFits: "there was no room at its turn, but there is now",
+    // Only a spread rule can be eased by placing other tasks.
+    mayFit: (task) => task.spread !== undefined,
     onProgress: (share) => progress("Finding the reasons", share),
   });
   const outcome = { ids: tasks.ids, placements, refusals };
