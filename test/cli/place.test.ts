@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
+import { node, pod } from "../hosts/kubernetes/objects.js";
 import { ROOT, taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 
 const NODES = `sn,cpu_milli,memory_mib,gpu,model
@@ -91,6 +92,48 @@ describe("taskfit place", () => {
       ],
       unplaced: [{ task: "1" }],
     });
+  });
+
+  it("places more with --optimize, and keeps the tasks' order", () => {
+    const files = ["id,count,CPU\nw,2,10\n", "id,CPU\na,4\nb,4\nc,6\nd,6\n"];
+    expect(placeAsJson(...files).unplaced).toMatchObject([{ task: "d" }]);
+    expect(placeAsJson(...files, "--optimize").placements.map(({ task }) => task)).toEqual(["a", "b", "c", "d"]);
+  });
+
+  it("groups the tasks that do not fit by reason", () => {
+    const tasks = "id,count,CPU,selector\nsmall,5,2,\nhuge,2,9,\nhuger,1,10,\npicky,1,1,ssd\n";
+    expect(place("id,CPU\nw,2\n", tasks).stdout.match(/^\d+ tasks?: .*/gm)).toEqual([
+      "4 tasks: not enough CPU is free",
+      "3 tasks: no worker that it may use has enough CPU, even when empty",
+      "1 task: no worker passes the selector on ssd",
+    ]);
+  });
+
+  it("gives a true, brief reason where there are too many shapes to explain", () => {
+    const rows = Array.from({ length: 70_000 }, (_, index) => `t${index},${index + 1}\n`);
+    const { unplaced } = placeAsJson("id,CPU\nw,69990\n", `id,CPU\nfirst,69990\n${rows.join("")}`);
+    expect(unplaced).toHaveLength(70_000);
+    expect(unplaced[0].reason).toContain("under 1 CPU free");
+    expect(unplaced[69_989].reason).toContain("no worker that could take it has room");
+    expect(unplaced[69_990].reason).toContain("even when empty");
+  });
+
+  it("writes a row a task with --csv, in which a formula stays text", () => {
+    const { stdout } = place("id,CPU\n@w,1\n", 'id,CPU\n=1+1,1\n007,\n"a,""b",2\n', "--csv");
+    expect(stdout.split("\n")).toEqual([
+      "task,worker,devices,reason",
+      `"'=1+1","'@w",,`,
+      `007,"'@w",,`,
+      '"a,""b",,,0 of 1 worker fit now: 1 has under 2 CPU in all',
+      "",
+    ]);
+  });
+
+  it("keeps running pods where they are, unless told to repack", () => {
+    const nodes = { items: [node("small", { cpu: "1" }), node("large")] };
+    const pods = { items: [pod("web", { cpu: "1" }, { nodeName: "large" })] };
+    expect(place(nodes, pods, "--csv").stdout).toContain("default/web,large");
+    expect(place(nodes, pods, "--csv", "--repack").stdout).toContain("default/web,small");
   });
 
   it("keeps a name's control characters from the terminal", () => {

@@ -20,7 +20,7 @@ export interface Replayed {
   engine: Engine;
   /** By task, in seconds. NaN for one that never started. */
   waits: Float64Array;
-  /** The means are what is in use of each resource, then how many tasks wait. The readings are what is stranded. */
+  /** The means are what is in use of each resource, then how many tasks run and wait. The readings are what is stranded. */
   intervals: Interval[];
   peaks: number[];
   /** From the first arrival to the last event. */
@@ -41,6 +41,7 @@ class Replay {
   readonly #peaks: number[];
   #arrived = 0;
   #started = 0;
+  #running = 0;
   #now = 0;
   #milliseconds = 0;
 
@@ -52,7 +53,7 @@ class Replay {
     this.#engine = poolOf(workers, policy);
     this.#queue = new Queue(this.#engine);
     this.#waits = new Float64Array(tasks.specs.length).fill(Number.NaN);
-    this.#levels = [...names.map(() => 0), 0];
+    this.#levels = [...names.map(() => 0), 0, 0];
     this.#peaks = names.map(() => 0);
     const meter = new StrandedMeter(this.#engine, size, tasks.specs, names);
     const intervals = Math.max(LEAST_INTERVALS, Math.min(MOST_INTERVALS, Math.floor(WORKERS_READ / size)));
@@ -101,7 +102,8 @@ class Replay {
 
     for (const placement of ended) this.#count(placement, -1);
     for (const placement of started) this.#start(placement);
-    this.#levels[this.#peaks.length] = this.#arrived - this.#started;
+    this.#running += started.length - ended.length;
+    this.#levels.splice(-2, 2, this.#running, this.#arrived - this.#started);
   }
 
   #start(placement: Placement): void {

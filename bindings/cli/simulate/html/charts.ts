@@ -62,6 +62,7 @@ export function waitingCharts(results: readonly Result[]): Markup[] {
     }),
   );
   return [
+    overTime("Tasks running", results, countAxis, ({ length, means }) => [length / 2, means.at(-2) as number]),
     overTime("Tasks waiting", results, countAxis, ({ length, means }) => [length / 2, means.at(-1) as number]),
     chart("Wait, by percentile of tasks", waits, percentAxis(1), timeAxis(highest(waits))),
   ];

@@ -37,12 +37,13 @@ function section(title: string, about: string, ...contents: Markup[]): Markup {
   return html`<section aria-label="${title}"><h2>${title}</h2><p>${about}</p>${contents}</section>\n`;
 }
 
+function takeTime(results: readonly Result[]): boolean {
+  return results.some(({ length }) => length > 0);
+}
+
 function comparisons(trace: Trace, results: readonly Result[]): Markup[] {
-  const takesTime = trace.length > 0;
-  const anyWaits = results.some(({ started, wait }) => wait.max > 0 || started < trace.order.length);
-  const charts = (make: () => Markup[], isWorthIt = true): Markup =>
-    html`<div class="charts">${takesTime && isWorthIt ? make() : ""}</div>`;
-  const waiting = charts(() => waitingCharts(results), anyWaits);
+  const charts = (make: () => Markup[]): Markup => html`<div class="charts">${takeTime(results) ? make() : ""}</div>`;
+  const waiting = charts(() => waitingCharts(results));
   const queue = section("Waiting", ABOUT_WAITING, table(QUEUE_COLUMNS, results), waiting);
   if (trace.resources.length === 0) return [queue];
   const peaks = resourceColumns(trace, "peak").map((column) => ({ ...column, title: `peak ${column.title}` }));
@@ -94,7 +95,7 @@ export function reportPage(trace: Trace, results: readonly Result[]): string {
 ${[...trace.tasks.notes, ...trace.notes].map((note) => html`<p>Note: ${note}</p>`)}
 ${sentence && html`<p class="verdict">${sentence}</p>`}
 </header>
-${trace.length > 0 ? html`<fieldset aria-label="Policies to chart">${switches}</fieldset>` : html`<br>`}
+${takeTime(results) ? html`<fieldset aria-label="Policies to chart">${switches}</fieldset>` : html`<br>`}
 ${comparisons(trace, results)}
 ${neverStarted(trace, best[0] as Result)}
 </main></body>
