@@ -38,6 +38,13 @@ describe("costs", () => {
     expect(checkedPlan(copies(3, cpu(1)), types)).toMatchObject({ bought: ["owned"], cost: 0, lowerBound: 0 });
   });
 
+  it("has a useful bound when many workers are owned", () => {
+    const owned = Array.from({ length: 10 }, (_, i) => type(`owned-${i}`, 16 + i, { cost: 0, max: 1 }));
+    const tasks = Array.from({ length: 200 }, (_, i) => cpu(1 + (i % 5)));
+    // Of the 600 CPUs, 205 are owned, and the rest need 25 workers.
+    expect(checkedPlan(tasks, [...owned, type("new", 16)]).lowerBound).toBeGreaterThan(20);
+  });
+
   it("gives the same plan every time", () => {
     const tasks = Array.from({ length: 40 }, (_, i) => ({ resources: { CPU: 1 + (i % 7), memory: 1 + (i % 11) } }));
     const types = [16, 24].map((CPU) => ({ id: `c${CPU}`, resources: { CPU, memory: 20 }, cost: CPU }));

@@ -142,7 +142,8 @@ export function learnPrices(holdsUp: bool): f64 {
   for (let i = 0; i < types.length; i++) {
     const type = types.at(i);
     type.limits = allocateZeroed(limitCount(type) * offsetof<Limit>());
-    type.price = type.relativeCost;
+    // A price falls quickly if the type is not wanted, but would take too long to rise from a cost of 0.
+    type.price = holdsUp && type.max < tasks.length ? 1 : type.relativeCost;
   }
   let step = FIRST_STEP;
   let shortage: f64 = 0;
