@@ -34,6 +34,8 @@ export interface ResourceUse {
 export interface Picture {
   workers: number;
   busyWorkers: number;
+  /** Empty for a pool so large that its tiles have no room for them. */
+  ids: string[];
   resources: ResourceUse[];
   /** How many more resources the pool has. */
   hiddenResources: number;

@@ -139,7 +139,7 @@ it("plans what to buy, and again when a cost changes", async () => {
   await page.keyboard.press("Enter");
   await idle();
   expect(await figuresOf("#plan")).toMatchObject({ "Workers to buy": "1", Cost: "2.5" });
-  expect(await page.locator("#plan td.count").allInnerTexts()).toEqual(["0", "1", "0"]);
+  expect(await page.locator("#plan td.count").allInnerTexts()).toEqual(["0", "0", "1"]);
 });
 
 it.each([

@@ -123,20 +123,25 @@ export class CompareTab {
     while (this.#isStale) {
       this.#isStale = false;
       const start = performance.now();
+      const wasPlaying = this.#isPlaying;
       const wanted = Math.floor(this.#position);
       const frame = await backend.call("frame", wanted, [this.#sides[0].panel.focus, this.#sides[1].panel.focus]);
       this.#show(frame);
       await new Promise(requestAnimationFrame);
       if (backend !== this.#backend) return;
       if (frame.offered < wanted) this.#isStale = true;
-      if (!this.#isPlaying || Math.floor(this.#position) !== wanted) continue;
-      // The timeline waits for a slow policy, so that Pause stops at once.
-      const reached = frame.offered < wanted ? frame.offered : this.#position;
-      const next = reached + (this.#tasks * (performance.now() - start)) / FILL_MILLISECONDS;
-      this.#seek(next, frame.offered < this.#tasks);
+      const hasMoved = Math.floor(this.#position) !== wanted;
+      if (wasPlaying && !hasMoved) this.#advance(frame.offered, performance.now() - start);
     }
     this.#root.ariaBusy = "false";
     this.#isDrawing = false;
+  }
+
+  /** From what was really offered, so that the timeline waits for a slow policy and Pause stops at once. */
+  #advance(offered: number, milliseconds: number): void {
+    const reached = offered + (this.#position % 1);
+    const step = this.#isPlaying ? (this.#tasks * milliseconds) / FILL_MILLISECONDS : 0;
+    this.#seek(reached + step, this.#isPlaying && offered < this.#tasks);
   }
 
   #show({ offered, sides }: Frame): void {

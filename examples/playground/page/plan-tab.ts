@@ -27,7 +27,8 @@ function verdictOn({ cost, lowerBound }: PlanSummary): string {
 /** What to buy so that all the tasks run at once. It plans only while it is open. */
 export class PlanTab {
   readonly #root = find("#plan");
-  readonly #rows = find("tbody", this.#root);
+  readonly #table = find("tbody", this.#root);
+  readonly #rows = new Map<string, HTMLElement>();
   readonly #panel = new PoolPanel(find("#bought"), { verdicts: VERDICTS, onChange: () => this.#refresh() });
   readonly #costs = new Map<string, number>();
   #sources: Sources | undefined;
@@ -39,7 +40,8 @@ export class PlanTab {
     const typesOf = (each: Sources | undefined): File | undefined => each?.files.types ?? each?.files.workers;
     if (typesOf(sources) !== typesOf(this.#sources)) this.#costs.clear();
     this.#sources = sources;
-    this.#rows.replaceChildren();
+    this.#table.replaceChildren();
+    this.#rows.clear();
     this.#invalidate();
   }
 
@@ -86,11 +88,12 @@ export class PlanTab {
       this.#panel.show(await this.#backend.call("viewPlan", this.#panel.focus));
   }
 
-  /** The rows outlast a change of cost, so that typing in one is not cut short. */
+  /** The rows keep their places when a cost changes, so that typing in one is not cut short. */
   #showTypes({ types }: PlanSummary): void {
-    if (this.#rows.children.length === 0) this.#rows.append(...types.map((type) => this.#rowFor(type)));
-    for (const [index, { cost, count }] of types.entries()) {
-      const row = this.#rows.children[index] as HTMLElement;
+    for (const type of types.toSorted((a, b) => b.count - a.count)) {
+      const { id, cost, count } = type;
+      const row = this.#rows.get(id) ?? this.#table.appendChild(this.#rowFor(type));
+      this.#rows.set(id, row);
       row.classList.toggle("unused", count === 0);
       show(find(".count", row), formatCount(count));
       show(find(".total", row), formatNumber(cost * count));

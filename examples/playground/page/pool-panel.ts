@@ -40,7 +40,8 @@ function metersOf({ resources, hiddenResources }: Picture): HTMLElement[] {
 }
 
 function describeWorker({ id, tasks, capacity, free, devices, draining }: WorkerState): (Node | string)[] {
-  const amounts = Object.entries(capacity).map(([name, total]) => {
+  const held = Object.entries(capacity).filter(([, total]) => total > 0);
+  const amounts = held.map(([name, total]) => {
     const left = `${formatAmount(free[name] ?? 0, total)} of ${formatAmount(total)} ${name}`;
     const each = Object.hasOwn(devices, name) ? devices[name] : undefined;
     return each ? `${left} (${each.map((amount) => formatAmount(amount)).join(", ")})` : left;

@@ -74,6 +74,7 @@ export class SourceBar {
       const box = boxFor(kind);
       const file = sources.files[kind];
       show(find(".file-name", box), file?.name ?? "");
+      find(".file-name", box).title = file?.name ?? "";
       show(find(".count", box), counts[kind]);
       box.classList.toggle("has-file", file !== undefined);
     }

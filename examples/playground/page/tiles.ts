@@ -21,6 +21,7 @@ const WIDEST = 120;
 const NARROWEST = 38;
 const MOST_STRETCH = 1.25;
 const GAP = 4;
+const NAME = { leastWidth: 60, height: 16, fontSize: 11 };
 /** A row of devices is this many times as high as a bar. */
 const DEVICE_ROW = 2.5;
 /** Up to this many, a device is equally wide on every worker. */
@@ -48,12 +49,14 @@ export class TilePainter {
   readonly #context: CanvasRenderingContext2D;
   readonly #picture: Picture;
   readonly #weights: number[];
-  readonly #colours: { tile: string; free: string; sliver: string; picked: string; used: string[] };
+  readonly #colours: { tile: string; free: string; sliver: string; text: string; used: string[] };
 
   constructor(context: CanvasRenderingContext2D, picture: Picture) {
     const style = getComputedStyle(context.canvas);
     const colour = (name: string): string => style.getPropertyValue(`--${name}`);
     const total = rowWeights(picture).reduce((sum, weight) => sum + weight, 0);
+    context.font = `${NAME.fontSize * devicePixelRatio}px ${style.fontFamily}`;
+    context.textBaseline = "top";
     this.#context = context;
     this.#picture = picture;
     this.#weights = rowWeights(picture).map((weight) => weight / total);
@@ -61,16 +64,16 @@ export class TilePainter {
       tile: colour("tile"),
       free: colour("free"),
       sliver: colour("sliver"),
-      picked: colour("text"),
+      text: colour("text"),
       used: picture.resources.map((_, index) => colour(`resource-${index}`)),
     };
   }
 
   paint(worker: number, cell: Box, isPicked: boolean): void {
     const tile = inset(cell, GAP / 2);
-    if (isPicked) this.#fill(this.#colours.picked, cell);
+    if (isPicked) this.#fill(this.#colours.text, cell);
     this.#fill(this.#colours.tile, tile);
-    const inner = this.#contentOf(tile);
+    const inner = this.#paintName(worker, this.#contentOf(tile));
     let y = inner.y;
     for (const [resource, weight] of this.#weights.entries()) {
       const height = Math.floor((inner.height + 1) * weight);
@@ -84,6 +87,19 @@ export class TilePainter {
     const inner = inset(tile, Math.round(tile.width / 20));
     const width = Math.floor((inner.width + 2) / DEVICES_TO_SCALE) * DEVICES_TO_SCALE - 1;
     return { ...inner, x: tile.x + Math.floor((tile.width - width) / 2), width };
+  }
+
+  /** If there is room for it. Returns what is left of the box. */
+  #paintName(worker: number, box: Box): Box {
+    const id = this.#picture.ids[worker];
+    if (id === undefined || box.width < NAME.leastWidth) return box;
+    const fits = (text: string): boolean => this.#context.measureText(text).width <= box.width * devicePixelRatio;
+    // Ids tend to differ at the end, or just before a domain name.
+    let name = (fits(id) ? id : id.replace(/\.[a-z].*/i, "")).slice(-box.width);
+    while (!fits(name)) name = `…${name.slice(2)}`;
+    this.#context.fillStyle = this.#colours.text;
+    this.#context.fillText(name, box.x * devicePixelRatio, box.y * devicePixelRatio);
+    return { ...box, y: box.y + NAME.height, height: box.height - NAME.height };
   }
 
   #paintResource(worker: number, resource: number, row: Box): void {

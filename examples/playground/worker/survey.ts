@@ -4,6 +4,7 @@ import type { Picture, ResourceUse } from "../messages.js";
 
 /** A tile has room for this many. */
 const MOST_RESOURCES = 5;
+const MOST_NAMED = 100;
 
 /** A resource may be named "constructor". */
 function own<T>(record: Record<string, T>, name: string): T | undefined {
@@ -91,6 +92,7 @@ export class Survey {
     return {
       workers: this.#ids.length,
       busyWorkers: this.#busy.size,
+      ids: this.#ids.length <= MOST_NAMED ? this.#ids : [],
       resources,
       hiddenResources: this.#hiddenResources,
       starts: this.#starts,
