@@ -2,8 +2,9 @@
 
 import { Demand } from "../pool/demand";
 import { Grant, grantRegardless, grantResized, Portion } from "../pool/grant";
-import { Lease } from "../pool/lease";
+import { Lease, TaskId } from "../pool/lease";
 import { closeLease, openLease, openLeaseOnCredit, replaceLease } from "../pool/ledger";
+import { names } from "../pool/names";
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import {
@@ -15,7 +16,9 @@ import {
   renumberWorkers,
   WorkerChange,
 } from "../pool/workers";
+import { prefetch, prefetchBlock } from "../support/prefetch";
 import { Span } from "../support/span";
+import { Node } from "./index/node";
 import {
   checkRoomToRebuild,
   indexWorker,
@@ -100,8 +103,19 @@ export function resize(lease: Lease, demands: Span<Demand>): Lease | null {
   return resized;
 }
 
+/** Among a million ids, a release misses the cache several times. This makes the misses overlap. */
+function prefetchForRelease(worker: Worker, id: TaskId): void {
+  const chain = names.first(id.hash);
+  prefetch(changetype<usize>(worker) + offsetof<Worker>("roomierSeat"));
+  prefetchBlock(worker.stocks, worker.stockBytes);
+  changetype<Node>(worker.parent).prefetchLane(worker.lane);
+  prefetch(changetype<usize>(chain));
+}
+
 export function release(lease: Lease): void {
   const worker = lease.worker;
+  const id = lease.id;
+  if (id) prefetchForRelease(worker, id);
   closeLease(lease);
   reindex(worker);
 }

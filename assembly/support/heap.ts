@@ -8,7 +8,7 @@ import { refuse, viewsMoved } from "./host";
 
 /** Up to here sizes go in steps of 8. Above, there are eight steps to a doubling, each whole cache lines. */
 const SMALL: usize = 512;
-const CACHE_LINE: u64 = 64;
+export const CACHE_LINE: u64 = 64;
 const LARGEST: usize = 1 << 31;
 const PAGE_BITS = 16;
 /** One page short of 4 GiB, so that the end of every block is an address. */

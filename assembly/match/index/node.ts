@@ -4,6 +4,7 @@
 // sums up everything under it: the highest codes, the lowest (standing, order), and every row with a member.
 
 import { Entry } from "../../pool/worker";
+import { prefetch, prefetchBlock } from "../../support/prefetch";
 import { CODES_PER_OCTAVE, codeOf, NO_CODE } from "./codes";
 import { columnCount, MAX_COLUMNS } from "./columns";
 
@@ -143,6 +144,15 @@ export class Node extends Entry {
     this.occupied |= laneBit(lane);
     entry.parent = changetype<usize>(this);
     entry.lane = lane;
+  }
+
+  /** What moving a worker out of a lane will read. @inline */
+  prefetchLane(lane: i32): void {
+    prefetch(changetype<usize>(this));
+    prefetch(this.rankCodes);
+    prefetch(this.item<u32>(lane) + ORDERS);
+    prefetch(this.item<i64>(lane) + STANDINGS);
+    prefetchBlock(this.codes(0), <usize>columnCount * CODE_BYTES);
   }
 
   /** Empties a lane, but for its rows. @inline */
