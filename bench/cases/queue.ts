@@ -18,6 +18,7 @@ const STEPS_PER_READING = 100;
 interface Scenario {
   name: string;
   options?: QueueOptions;
+  waiting?: number;
   /** What the nth task has besides, or instead of, what it was drawn with. */
   vary?: (task: TaskSpec, n: number, random: Random) => TaskSpec;
 }
@@ -33,6 +34,7 @@ function amongTenants(count: number): Scenario["vary"] {
 
 const SCENARIOS: readonly Scenario[] = [
   { name: "shared shapes" },
+  { name: "a tenth as many waiting", waiting: WAITING / 10 },
   { name: "each its own shape", vary: ownShape },
   { name: "10 tenants", vary: amongTenants(10) },
   { name: "1,000 tenants", vary: amongTenants(1000) },
@@ -74,15 +76,16 @@ class Run {
   }
 
   /** Brings the queue back to its length, with nothing left that can start. */
-  refill(): void {
-    while (this.#waiting < WAITING) {
-      for (; this.#waiting < WAITING; this.#waiting++) this.#submitOne();
+  refill(length: number): void {
+    while (this.#waiting < length) {
+      for (; this.#waiting < length; this.#waiting++) this.#submitOne();
       this.#dispatch();
     }
   }
 
-  /** Starts a second. */
-  round(): number {
+  /** Starts a second, by the clock and by the CPU time of all threads. The second figure suffers less from a busy machine. */
+  round(): { byClock: number; byCpu: number } {
+    const usageBefore = process.cpuUsage();
     const start = performance.now();
     let starts = 0;
     for (let steps = 0; steps < ROUND_STEPS && performance.now() - start < ROUND_MILLISECONDS; ) {
@@ -91,7 +94,8 @@ class Run {
         starts += this.#dispatch();
       }
     }
-    return (starts * 1000) / (performance.now() - start);
+    const { user, system } = process.cpuUsage(usageBefore);
+    return { byClock: (starts * 1000) / (performance.now() - start), byCpu: (starts * 1e6) / (user + system) };
   }
 
   #takeLease(): number {
@@ -114,18 +118,18 @@ class Run {
 function row(workload: Workload, scenario: Scenario): Row {
   const run = new Run(workload, scenario);
   const rates = Array.from({ length: WARM_UP_ROUNDS + ROUNDS }, () => {
-    run.refill();
+    run.refill(scenario.waiting ?? WAITING);
     return run.round();
   }).slice(WARM_UP_ROUNDS);
   return {
     scenario: scenario.name,
-    workload: workload.name,
-    "median starts/s": median(rates),
-    best: Math.max(...rates),
+    workload: `${workload.name}, ${new Set(workload.tasks).size} shapes`,
+    "starts/s": median(rates.map(({ byClock }) => byClock)),
+    "starts/CPU s": median(rates.map(({ byCpu }) => byCpu)),
   };
 }
 
-/** Starts a second, with the release and the dispatch timed and the submitting not. */
+/** Median starts a second, with the release and the dispatch timed and the submitting not. */
 export function queue({ trace }: Setting): Row[] {
   const workload = clusterWorkload(WORKERS, trace);
   return SCENARIOS.map((scenario) => row(workload, scenario));
