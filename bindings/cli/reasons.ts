@@ -134,13 +134,17 @@ interface Cause {
   example?: string;
 }
 
+function exampleOf(id: string, { cause, reason }: Refusal): string {
+  return reason === cause ? printable(id) : `${printable(id)}: ${reason}`;
+}
+
 /** Each cause with its number of tasks and an example, the commonest first. The last may sum up the rest. */
 export function causesOf(ids: readonly string[], refusals: readonly (Refusal | undefined)[]): Cause[] {
   const groups = new Map<string, Cause>();
   for (const [index, refusal] of refusals.entries()) {
     if (!refusal) continue;
-    const { cause, reason } = refusal;
-    const group = groups.get(cause) ?? { cause, count: 0, example: `${printable(ids[index] ?? "")}: ${reason}` };
+    const { cause } = refusal;
+    const group = groups.get(cause) ?? { cause, count: 0, example: exampleOf(ids[index] ?? "", refusal) };
     if (++group.count === 2) group.example = `such as ${group.example}`;
     groups.set(cause, group);
   }

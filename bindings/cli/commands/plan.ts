@@ -12,7 +12,6 @@ import { formatCount, formatNumber, formatPercent, formatTable, plural } from ".
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 
 const MOST_RESOURCES_SHOWN = 4;
-const COST_DECIMALS = 4;
 const SOLD_OUT = "the types that could take it are at their max, or its spread rule allows no more";
 
 function planFor(types: TypeFile, tasks: TaskFile): Plan {
@@ -37,7 +36,7 @@ function refusalsFor(types: TypeFile, tasks: TaskFile, { unplaceable }: Plan): (
 }
 
 function formatCost(cost: number): string {
-  return formatNumber(cost, COST_DECIMALS);
+  return formatNumber(cost, cost < 100 ? 4 : 2);
 }
 
 function purchaseTable(purchases: readonly Purchase[]): string {
