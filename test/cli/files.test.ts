@@ -207,6 +207,7 @@ it.each([
   ["dates among numbers", "id,arrival\na,5\nb,2025-02-01\n", /^jobs: row 3, column "arrival": expected a number/],
   ["an end before the arrival", "id,arrival,end\na,5,2\n", /^jobs: row 2, column "end": it ends 3 seconds before/],
   ["a repeated id", "id\na\nb\na\n", /^jobs: row 4: the id "a" is already used by row 2/],
+  ["an id twice running", "id\na\na\n", /^jobs: row 3: the id "a" is already used by row 2/],
   ["a missing id", "id,CPU\n,1\n", /^jobs: row 2, column "id": expected an id/],
   ["a column twice", "id,cpu,CPU\na,1,2\n", /^jobs: row 1: there are two columns named "CPU"/],
   ["a column for workers", "id,taints\na,x\n", /^jobs: row 1: .*"taints".*swapped/],

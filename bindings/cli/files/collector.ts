@@ -14,6 +14,10 @@ export interface Entry {
   pod?: PodFacts;
 }
 
+function comesAfter(id: string, other: string): boolean {
+  return id.length === other.length ? id > other : id.length > other.length;
+}
+
 /** Gathers a file's entries: multiplies them by their counts, sees that ids differ, and remembers where each was. */
 export class Collector {
   format: Format = "list";
@@ -26,7 +30,8 @@ export class Collector {
   readonly durations: number[] = [];
   readonly pods = new Map<number, PodFacts>();
   readonly notes: string[] = [];
-  readonly #seen = new Set<string>();
+  /** Made once the ids stop rising, as they seldom do in a long export. Until then they cannot repeat. */
+  #seen: Set<string> | undefined;
   readonly #kindsOfNode = new Set<string>();
 
   constructor(
@@ -55,7 +60,8 @@ export class Collector {
 
   #addOne(id: string | undefined, entry: Entry, origin: number): void {
     const index = this.ids.length;
-    if (id !== undefined) this.#claim(id, origin);
+    if (id === undefined || !comesAfter(id, this.ids[index - 1] ?? "")) this.#seen ??= new Set(this.ids);
+    if (id !== undefined && this.#seen) this.#claim(id, origin, this.#seen);
     this.ids.push(id ?? String(index));
     this.specs.push(entry.spec);
     this.origins.push(origin);
@@ -65,9 +71,9 @@ export class Collector {
     this.durations.push(entry.duration ?? Number.POSITIVE_INFINITY);
   }
 
-  #claim(id: string, origin: number): void {
-    const known = this.#seen.size;
-    if (this.#seen.add(id).size > known) return;
+  #claim(id: string, origin: number, seen: Set<string>): void {
+    const known = seen.size;
+    if (seen.add(id).size > known) return;
     const first = this.describe(this.origins[this.ids.indexOf(id)] as number);
     throw new TaskfitError("duplicate-id", `${this.describe(origin)}: the id ${show(id)} is already used by ${first}`);
   }

@@ -17,7 +17,6 @@ const WORDS: readonly (readonly [word: RegExp, unit: string])[] = [
 ];
 const UNLIMITED = /^(inf|infinity|unlimited|∞)$/i;
 const TIMES = /^([1-9]\d*)\s*[x×*]\s*(.+)$/i;
-const WITH_UNIT = /^(.*?)\s*([a-z]*)$/is;
 const BOOLEANS: readonly (readonly [word: RegExp, value: boolean])[] = [
   [/^(true|yes|y|x|1)$/i, true],
   [/^(false|no|n|0)$/i, false],
@@ -39,6 +38,17 @@ export function amountUnit(text: string): string | undefined {
   }
 }
 
+/** Where the letters at the end of the text start. It runs for millions of cells, and a pattern is slower. */
+function endOfNumber(text: string): number {
+  let end = text.length;
+  while (end > 0 && isLetter(text.charAt(end - 1))) end--;
+  return end;
+}
+
+function isLetter(character: string): boolean {
+  return (character >= "a" && character <= "z") || (character >= "A" && character <= "Z");
+}
+
 /** Reads the cells of one table. */
 export class Cells {
   readonly #numbers: Numbers;
@@ -52,8 +62,8 @@ export class Cells {
   /** `unit` is the column's, for a number that has none of its own. */
   amount(text: string, unit: string, mayBeUnlimited: boolean): Amount {
     if (mayBeUnlimited && UNLIMITED.test(text)) return Number.POSITIVE_INFINITY;
-    const [, count, size = ""] = TIMES.exec(text) ?? [];
-    const amount = count ? this.#devicesOf(Number(count), size, unit) : this.#single(text, unit);
+    const times = TIMES.exec(text);
+    const amount = times ? this.#devicesOf(Number(times[1]), times[2] as string, unit) : this.#single(text, unit);
     if (amount !== undefined) return amount;
     if (unit === DEVICES) throw expected('a number of devices, such as 8 or "8 x 80Gi"', text);
     const advice = 'For a label, head the column "label:NAME" or "selector:NAME". To skip it, head it "#NAME"';
@@ -101,8 +111,9 @@ export class Cells {
   }
 
   #single(text: string, columnUnit: string): Amount | undefined {
-    const [, number = "", suffix = ""] = WITH_UNIT.exec(text) ?? [];
-    const digits = this.#numbers.normalise(number);
+    const end = endOfNumber(text);
+    const suffix = text.slice(end);
+    const digits = this.#numbers.normalise(text.slice(0, end).trimEnd());
     const unit = suffix ? this.#unitOf(suffix) : columnUnit;
     if (digits === undefined || unit === undefined) return undefined;
     const value = Number(digits);

@@ -7,6 +7,7 @@ import type { Sheet } from "./sheet.js";
 type Mark = "." | ",";
 
 const WHOLE = /^\d+$/;
+const WITH_POINT = /^\d+\.\d+$/;
 const EXPONENT = /e[+-]?\d+$/i;
 const SPACED = /^[1-9]\d{0,2}([ '’]\d{3})+(?!\d)/;
 /** Such as 1,500: one and a half in some countries, and fifteen hundred in others. */
@@ -37,6 +38,7 @@ export class Numbers {
   /** A number of 0 or more, with a point and no grouping. Undefined for any other text. */
   normalise(text: string): string | undefined {
     if (WHOLE.test(text)) return text;
+    if (WITH_POINT.test(text) && (!AMBIGUOUS.test(text) || this.#settle(text, "") === ".")) return text;
     const written = text.normalize("NFKC").replace(/^\+/, "");
     const exponent = EXPONENT.exec(written)?.[0] ?? "";
     const digits = written.slice(0, written.length - exponent.length);
@@ -56,10 +58,9 @@ export class Numbers {
     const own: Mark = digits.includes(".") ? "." : ",";
     if (exponent) return own;
     this.#marks ??= this.#findMarks();
-    const [only] = this.#marks;
-    if (only !== undefined && this.#marks.size === 1) return only;
+    if (this.#marks.size === 1) return this.#marks.has(".") ? "." : ",";
     // A point is the usual mark, but not where semicolons separate the cells.
-    if (own === "." && only === undefined && this.#sheet.separator !== ";") return own;
+    if (own === "." && this.#marks.size === 0 && this.#sheet.separator !== ";") return own;
     const [grouped, decimal] = [digits.replace(own, ""), `${digits}0`];
     throw mistake(`${show(digits)} could have a decimal mark or a thousands mark. Write ${decimal} or ${grouped}`);
   }
