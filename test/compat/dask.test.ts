@@ -167,6 +167,8 @@ describe("toWorkerSpecs", () => {
 
   it("refuses what the engine would", () => {
     expectError(() => toWorkerSpecs({ resources: "GPU=-1" }, NODE), "resources.GPU");
+    expectError(() => toWorkerSpecs({ resources: "GPU=two" }, NODE), "resources.GPU");
+    expectError(() => toWorkerSpecs({ resources: "GPU" }, NODE), "resources");
     expectError(() => toWorkerSpecs({ memoryPerWorker: 1 }, NODE), "workersPerNode", "limit");
     expectError(() => toWorkerSpecs({ workers: 2 }, NODE), "workers");
   });

@@ -133,3 +133,17 @@ describe("on the engine", () => {
     expectError(() => task({ gpu: -3 }), "capabilities.gpu");
   });
 });
+
+it("a WorkerCapabilities in place of its toObject() is refused, and never read as none", () => {
+  const policy = policyOf("capability");
+  const capabilities = new WorkerCapabilities("gpu");
+  const state = { tasks: [capabilities], workerCount: 1, managedWorkerCount: 1, maxTaskConcurrency: -1 };
+  policy.addWorker("plain", {}, 1);
+  expectError(() => policy.addWorker("w", capabilities, 1), "capabilities");
+  expectError(() => policy.assignTask({ taskId: "t", capabilities }), "capabilities");
+  expectError(() => policy.hasAvailableWorker(capabilities), "capabilities");
+  expectError(() => policy.getScalingCommands(state), "tasks[0]");
+  expectError(() => toWorkerSpec("w", capabilities), "capabilities");
+  expectError(() => toTaskSpec({ taskId: "t", capabilities }), "capabilities");
+  expect(policy.statistics()).toEqual({ plain: { free: 1, sent: 0, capabilities: [] } });
+});

@@ -30,9 +30,9 @@ function readEntries(entries: readonly (readonly [string, unknown])[], field: st
   return Array.from(new Map(entries), ([name, value]) => [name, checkNumber(value, fieldOf(field, name))]);
 }
 
-function splitPair(piece: string): [string, string] {
+function splitPair(piece: string, field: string): [string, string] {
   const halves = piece.split("=");
-  if (halves.length !== 2) throw invalid("spec", "name=amount, with no spaces around the =", piece);
+  if (halves.length !== 2) throw invalid(field, "name=amount, with no spaces around the =", piece);
   return halves as [string, string];
 }
 
@@ -73,12 +73,17 @@ function readConfiguration(host: Host): Entry[] {
   return [...readWholeSetting(host), ...settings.flatMap((setting) => readOneSetting(host, setting))];
 }
 
+export function readResourceSpec(spec: unknown, host: Host, field: string): Record<string, number> {
+  if (spec === undefined || spec === null) return Object.fromEntries(readConfiguration(host));
+  if (isObject(spec)) return Object.fromEntries(readEntries(entriesOf(spec, field), field));
+  if (typeof spec !== "string") throw invalid(field, 'text such as "GPU=2", or an object', spec);
+  const pieces = spec.split(SEPARATORS).filter((piece) => piece !== "");
+  const pairs = pieces.map((piece) => splitPair(piece, field));
+  return Object.fromEntries(readEntries(pairs, field));
+}
+
 /** Reads `"GPU=2,disk=1e9"` or an object. Given null or nothing, it reads Dask's environment variables. */
 export function parseDaskResourceSpec(spec?: ResourceSpec, host: Host = {}): Record<string, number> {
   checkHost(host);
-  if (spec === undefined || spec === null) return Object.fromEntries(readConfiguration(host));
-  if (isObject(spec)) return Object.fromEntries(readEntries(entriesOf(spec, "spec"), "spec"));
-  if (typeof spec !== "string") throw invalid("spec", 'text such as "GPU=2", or an object', spec);
-  const pieces = spec.split(SEPARATORS).filter((piece) => piece !== "");
-  return Object.fromEntries(readEntries(pieces.map(splitPair), "spec"));
+  return readResourceSpec(spec, host, "spec");
 }

@@ -6,7 +6,7 @@ import { checkFields, checkName } from "../../engine/check.js";
 import { checkQuantity } from "../../engine/quantity.js";
 import type { WorkerSpec } from "../../engine/types.js";
 import { type Host, variable } from "./host.js";
-import { parseDaskResourceSpec, type ResourceSpec } from "./resource-spec.js";
+import { type ResourceSpec, readResourceSpec } from "./resource-spec.js";
 import { resolveWorkerConfiguration } from "./sizing.js";
 
 interface NodeOptions {
@@ -33,7 +33,7 @@ export function toWorkerSpecs(options: NodeOptions = {}, host: Host = {}): Worke
   );
   if (workers > MAX_WORKERS) throw pastLimit("workersPerNode", workers, MAX_WORKERS, "workers");
   const node = checkName(options.node ?? (variable(host, "SLURMD_NODENAME") || "local"), "node");
-  const declared = parseDaskResourceSpec(options.resources, host);
+  const declared = readResourceSpec(options.resources, host, "resources");
   for (const [name, amount] of Object.entries(declared)) {
     checkName(name, fieldOf("resources", name));
     checkQuantity(amount, fieldOf("resources", name));

@@ -5,8 +5,11 @@ import { readDecimal } from "../shared/python.js";
 import type { Resources } from "./types.js";
 
 const IN_QUOTES = /^(["']).*\1$/s;
-/** `{a:1 b:2}` lacks a comma. It does not have a resource named "a:1 b". */
-const SWALLOWED_ENTRY = /:\s*[\d.]+\s/;
+/**
+ * A bare name that nobody means. `{a:1 b:2}` and `{a:1;b:2}` lack a comma, and have no resource named "a:1 b".
+ * Curly quotes come from a word processor, and are no part of the name.
+ */
+const MISTYPED_NAME = /:.*[\s;]|[“”„‘’`]/s;
 
 /** Takes off one layer of the quotes that a shell or a config file left on. */
 function unwrap(text: string): string {
@@ -24,7 +27,7 @@ function amountOf(name: string, { text, isQuoted }: Token): number {
 /** Reads a `--resources` string: JSON, a Python dictionary, or what a shell has left of either. */
 export function parseResources(text: string): Resources {
   const entries = readDictionary(unwrap(checkString(text, "resources").trim()));
-  if (!entries || entries.some(([name]) => !name.isQuoted && SWALLOWED_ENTRY.test(name.text))) {
+  if (!entries || entries.some(([name]) => !name.isQuoted && MISTYPED_NAME.test(name.text))) {
     throw invalid("resources", 'names and amounts, such as {"disk": 2, "GPU": 0.5}', text);
   }
   const lastValues = new Map(entries.map(([name, value]) => [name.text, value]));

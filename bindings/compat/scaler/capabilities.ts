@@ -1,5 +1,5 @@
-import { fieldOf, invalid } from "../../core/errors.js";
-import { checkFields, checkObject } from "../../engine/check.js";
+import { fieldOf, invalid, TaskfitError } from "../../core/errors.js";
+import { checkFields, checkObject, type Fields } from "../../engine/check.js";
 import { checkString } from "../shared/check.js";
 import { partition, readInteger, strip } from "../shared/python.js";
 
@@ -9,9 +9,18 @@ export type Capabilities = Record<string, number>;
 export const UNLIMITED = -1;
 export const NO_NAMES: readonly string[] = [];
 
+/** A `WorkerCapabilities` has no entries of its own, and would silently read as none. */
+export function checkCapabilities(value: unknown, field: string): Fields {
+  if (!(value instanceof WorkerCapabilities)) return checkObject(value, field);
+  throw new TaskfitError(
+    "invalid-input",
+    `${field}: expected values by name, got a WorkerCapabilities. Call toObject()`,
+  );
+}
+
 /** The names of some capabilities, whose values are checked. */
 export function namesOf(value: unknown, field: string): readonly string[] {
-  const capabilities = checkObject(value, field);
+  const capabilities = checkCapabilities(value, field);
   const names = Object.keys(capabilities);
   let present = 0;
   for (const name of names) {

@@ -4,12 +4,12 @@ import { fieldOf, invalid } from "../../core/errors.js";
 import { checkCount, checkName } from "../../engine/check.js";
 import type { TaskSpec, WorkerSpec } from "../../engine/types.js";
 import { entriesOf, isAmount } from "../shared/check.js";
-import { type Capabilities, readTask, UNLIMITED } from "./capabilities.js";
+import { type Capabilities, checkCapabilities, readTask, UNLIMITED } from "./capabilities.js";
 
 type Counts = [name: string, count: number][];
 
 function countsOf(capabilities: unknown): Counts {
-  return entriesOf(capabilities, "capabilities").map(([name, count]) => {
+  return entriesOf(checkCapabilities(capabilities, "capabilities"), "capabilities").map(([name, count]) => {
     const field = fieldOf("capabilities", name);
     if (count !== UNLIMITED && !isAmount(count)) throw invalid(field, "-1, or a count of 0 or more", count);
     return [checkName(name, field), count];
