@@ -1,8 +1,8 @@
 import { MAX_LEASES, MAX_RESOURCES, MAX_WORKERS, Refusal } from "../../assembly/protocol.js";
-import { fieldOf, formatCount, pastLimit, show, showName, TaskfitError } from "./errors.js";
+import { fieldOf, formatCount, pastLimit, show, TaskfitError } from "./errors.js";
 
 function outOfRange(name: string, problem: string): TaskfitError {
-  const advice = `Amounts reach 9e13, and ten times more for each decimal given up: new Engine({ decimals: { ${showName(name)}: 0 } })`;
+  const advice = `Amounts reach 9e13, and ten times more for each decimal given up: new Engine({ decimals: { ${show(name)}: 0 } })`;
   return new TaskfitError("limit", `${fieldOf("resources", name)}: ${problem}. ${advice}`);
 }
 

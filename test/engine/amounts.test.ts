@@ -83,6 +83,12 @@ describe("range", () => {
     expectRefusal(engine, () => engine.updateWorker("w", { resources: { disk } }), "limit", "disk", "decimals");
   });
 
+  it("gives advice that can be pasted, whatever the name", () => {
+    const engine = poolOf([]);
+    const add = () => engine.addWorker({ id: "w", resources: { "ephemeral-storage": "100Ti" } });
+    expectRefusal(engine, add, "limit", 'new Engine({ decimals: { "ephemeral-storage": 0 } })');
+  });
+
   it.each([...HUGE, Infinity])("fits a task of %s nowhere finite", (x) => {
     const engine = poolOf([
       { id: "plain", resources: { x: 9e13 } },
