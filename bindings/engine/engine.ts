@@ -120,7 +120,7 @@ export class Engine {
    * The same as `place` on each task in order, in one call to the core. A mistake in any task places none.
    * With `optimize`, it searches for a way to place more.
    */
-  placeAll(tasks: Task[], options: { optimize?: boolean } = {}): (Placement | null)[] {
+  placeAll(tasks: readonly Task[], options: { optimize?: boolean } = {}): (Placement | null)[] {
     const channel = this.#channel;
     const { optimize = false } = checkFields(options, "", ["optimize"], "options");
     const optimizes = checkBoolean(optimize, "optimize");
@@ -131,7 +131,7 @@ export class Engine {
   }
 
   /** Places all the tasks or none: on few workers (`pack`), many (`spread`), one (`strict-pack`), or each on its own (`strict-spread`). */
-  placeGroup(tasks: Task[], strategy: GroupStrategy = "pack"): Placement[] | null {
+  placeGroup(tasks: readonly Task[], strategy: GroupStrategy = "pack"): Placement[] | null {
     const channel = this.#channel;
     const chosen = checkChoice(strategy, "strategy", STRATEGIES);
     const ids = channel.sendAllToHold(checkList(tasks, "tasks", MAX_GROUP));
@@ -202,7 +202,7 @@ export class Engine {
   }
 
   /** Scores in a row for each task and a column for each worker, in the order added. Infinity means no fit. */
-  scoreAll(tasks: Task[]): Float64Array {
+  scoreAll(tasks: readonly Task[]): Float64Array {
     const { core, roster } = this.#channel;
     const width = roster.addresses.size;
     const cells = checkList(tasks, "tasks", MAX_BATCH).length * width;

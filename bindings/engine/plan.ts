@@ -55,7 +55,7 @@ function addType(engine: Engine, type: unknown, taskCount: number): number {
 }
 
 /** Works out which workers to buy so that as many of the tasks as possible run at once, for the least cost. */
-export function planCapacity(tasks: TaskSpec[], types: WorkerType[]): Plan {
+export function planCapacity(tasks: readonly TaskSpec[], types: readonly WorkerType[]): Plan {
   const taskCount = checkList(tasks, "tasks", MAX_BATCH).length;
   const engine = new Engine();
   const costs = Array.from(checkList(types, "types", MAX_TYPES), (type, index) => {

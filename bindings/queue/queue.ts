@@ -69,7 +69,7 @@ export class Queue {
   }
 
   /** Tasks that start together or not at all. They share one priority and one tenant. */
-  submitGroup(tasks: (TaskSpec & { id: string })[], strategy: GroupStrategy = "pack"): void {
+  submitGroup(tasks: readonly (TaskSpec & { id: string })[], strategy: GroupStrategy = "pack"): void {
     const chosen = checkChoice(strategy, "strategy", STRATEGIES);
     const ids = this.#backlog.sendGang(checkList(tasks, "tasks", MAX_GROUP), chosen);
     checkGang(tasks as unknown as Fields[]);

@@ -16,7 +16,7 @@ const worker: WorkerSpec = { id: "w", resources: { memory: "1Gi", GPU: { devices
 const engine = new Engine({ policy: "cost-fit", decimals: { memory: 0 } });
 engine.addWorker(worker);
 const task: PreparedTask = engine.prepare({ resources: { GPU: parseQuantity("500m") }, selector: [{ n: { gt: 1 } }] });
-export const placed: (Placement | null)[] = engine.placeAll([task, { id: "t" }]);
+export const placed: (Placement | null)[] = engine.placeAll(Object.freeze([task, { id: "t" }]));
 export const isLimit = (error: unknown): boolean => error instanceof TaskfitError && error.code === "limit";
 export const precompiled = new Engine({ module: core });
 
