@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { node, pod } from "../hosts/kubernetes/objects.js";
-import { conditionOf, resident, several, useScene } from "./kubernetes/scene.js";
+import { Random } from "../../bindings/cli/random.js";
+import { antiAffinity, node, pod } from "../hosts/kubernetes/objects.js";
+import { objectionsTo } from "./kubernetes/judge.js";
+import { conditionOf, PODS, resident, several, useScene } from "./kubernetes/scene.js";
 
 const BIND = "create pods/binding";
 const WHOLE_NODE = { cpu: "4" };
@@ -151,6 +153,46 @@ describe("it neither leaks nor overcommits after", () => {
     await plane.addPods(several(2, (index) => pod(`pod-${index}`, { cpu: "1" })));
     await scene.settlesAt(2);
   });
+});
+
+/** Whether the judge finds no node for any pod that waits, and room is held for the bound pods alone. */
+async function isFullyPacked() {
+  const nodes = new Map((await plane.list("nodes")).map((node) => [node.metadata.name, node]));
+  const pods = await plane.list("pods?fieldSelector=status.phase=Pending");
+  const waiting = pods.filter(({ spec }) => !spec.nodeName);
+  const fitsOn = (pod, nodeName) => objectionsTo({ ...pod, spec: { ...pod.spec, nodeName } }, nodes, pods).length === 0;
+  if (waiting.some((pod) => [...nodes.keys()].some((name) => fitsOn(pod, name)))) return false;
+  return (await scene.taskfit.metric("taskfit_held_pods")) === pods.length - waiting.length;
+}
+
+it("while pods come, change and go and bindings fail, it binds all that fit and no more", async () => {
+  const random = new Random(1);
+  const mishaps = [
+    (exchange) => exchange.forward(),
+    (exchange) => exchange.forward(),
+    (exchange) => exchange.refuse(503),
+    (exchange) => exchange.deliver().then(() => exchange.cut()),
+    (exchange) => Promise.all([exchange.cut(), exchange.deliver()]),
+  ];
+  for (const mishap of several(150, () => random.pick(mishaps))) scene.proxy.divert(BIND, 1, mishap);
+  const changes = [
+    (name) => scene.deletePod(name),
+    (name) => plane.call("PATCH", `${PODS}/${name}/status`, { status: { phase: "Failed" } }),
+    (name) => plane.call("PATCH", `${PODS}/${name}`, { metadata: { annotations: { edited: "yes" } } }),
+  ];
+  const anyPod = (name) => {
+    const labels = { app: random.pick(["web", "db", "cache"]) };
+    const affinity = random.chance(0.2) ? antiAffinity(labels) : undefined;
+    return pod(name, { cpu: `${random.between(1, 8) * 250}m` }, { labels, affinity });
+  };
+  await scene.startBehindProxy();
+  for (let round = 0; round < 15; round++) {
+    const names = several(16, (index) => `pod-${round}-${index}`);
+    await Promise.all([plane.addNodes([node(`node-${round}`, { cpu: "8" })]), plane.addPods(names.map(anyPod))]);
+    await Promise.all(names.slice(0, 10).map((name) => random.pick(changes)(name)));
+  }
+  await scene.until("every pod that fits to be bound", isFullyPacked);
+  expect(await scene.taskfit.metric('taskfit_bindings_total{result="failed"}')).toBeGreaterThan(0);
 });
 
 it("waits as long as Retry-After says", async () => {

@@ -44,8 +44,9 @@ it("the audit objects to bindings that the API server accepts", async () => {
     ["cpu", "plain", { containers: [container({ cpu: "4001m" })] }],
     ["selector", "plain", { nodeSelector: { zone: "a" } }],
     ["host port", "plain", port],
-    ["anti-affinity", "plain", { affinity: antiAffinity(WEB) }],
     ["topology key", "plain", { topologySpreadConstraints: [spreadOver("zone", WEB)] }],
+    ["skew", "plain", { labels: WEB, topologySpreadConstraints: [spreadOver(HOSTNAME, WEB)] }],
+    ["anti-affinity", "plain", { affinity: antiAffinity(WEB) }],
     ["taint", "cordoned"],
     ["pod count", "full"],
     ["no such node", "missing"],
@@ -110,6 +111,17 @@ describe("starting", () => {
       NODE_OPTIONS: `--import=${pathToFileURL(join(root, "reroot.mjs"))}`,
     });
     expect(await scene.nodeOf("inside")).toBe("only");
+  });
+
+  it("gets a token from the kubeconfig's command, as managed clusters have it do", async () => {
+    const config = JSON.parse(readFileSync(plane.kubeconfig(), "utf8"));
+    const apiVersion = "client.authentication.k8s.io/v1";
+    const credential = plane.file("credential.json", { apiVersion, status: { token: plane.schedulerToken } });
+    config.users[0].user = { exec: { apiVersion, command: "cat", args: [credential] } };
+    await plane.addNodes([node("only")]);
+    await plane.addPods([pod("managed")]);
+    await scene.start(["--kubeconfig", plane.file("managed.kubeconfig", config)]);
+    expect(await scene.nodeOf("managed")).toBe("only");
   });
 
   it("takes KUBECONFIG, a name and a policy, and leaves other pods alone", async () => {

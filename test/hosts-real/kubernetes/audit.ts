@@ -2,11 +2,8 @@
 
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
-import { objectionsTo } from "./judge.js";
+import { OTHER_SCHEDULER, objectionsTo } from "./judge.js";
 import { until } from "./program.js";
-
-/** Pods that name it are put on their nodes by the test, and need not fit. */
-export const OTHER_SCHEDULER = "other";
 
 const versionOf = ({ metadata }) => Number(metadata.resourceVersion);
 

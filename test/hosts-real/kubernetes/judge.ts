@@ -2,6 +2,9 @@
 
 import { REQUIRED } from "../../hosts/kubernetes/objects.js";
 
+/** Pods that name it are put on their nodes by the test, and need not fit. */
+export const OTHER_SCHEDULER = "other";
+
 const POWERS = "kMGTPE";
 
 /** In thousandths. The API server has already put the text in its canonical form. */
@@ -101,10 +104,26 @@ function repels(pod, other, nodes) {
   });
 }
 
-/**
- * The rules that a pod breaks by being on its node. Skew is left to the tests of it: bindings land in any order, so it
- * holds only once they all have.
- */
+/** One burst's bindings land in any order, so skew that they add to holds only at its end, and is tested there. */
+function isSkewed(pod, rule, nodes, others) {
+  const { topologyKey, labelSelector, maxSkew, minDomains = 1 } = rule;
+  const domainOf = (name) => nodes.get(name).metadata.labels[topologyKey];
+  const isEligible = (node) =>
+    topologyKey in node.metadata.labels &&
+    (rule.nodeAffinityPolicy === "Ignore" || suits(pod, node)) &&
+    (rule.nodeTaintsPolicy !== "Honor" || tolerates(pod, { spec: { taints: node.spec.taints } }));
+  const eligible = [...nodes.keys()].filter((name) => isEligible(nodes.get(name)));
+  const isPeer = ({ metadata }) =>
+    metadata.namespace === pod.metadata.namespace && selects(labelSelector, metadata.labels);
+  const peers = others.filter((other) => isPeer(other) && eligible.includes(other.spec.nodeName));
+  if (peers.some(({ spec }) => spec.schedulerName !== OTHER_SCHEDULER)) return false;
+  const countIn = (domain) => peers.filter(({ spec }) => domainOf(spec.nodeName) === domain).length;
+  const domains = [...new Set(eligible.map(domainOf))];
+  const fewest = domains.length < minDomains ? 0 : Math.min(...domains.map(countIn));
+  return countIn(domainOf(pod.spec.nodeName)) + Number(isPeer(pod)) - fewest > maxSkew;
+}
+
+/** The rules that a pod breaks by being on its node. `nodes` is a map by name. */
 export function objectionsTo(pod, nodes, pods) {
   const node = nodes.get(pod.spec.nodeName);
   if (!node) return ["no such node"];
@@ -118,6 +137,7 @@ export function objectionsTo(pod, nodes, pods) {
     "host port": housemates.some((other) => sharePort(pod, other)),
     "anti-affinity": others.some((other) => repels(pod, other, nodes) || repels(other, pod, nodes)),
     "topology key": hardSpread?.some(({ topologyKey }) => !(topologyKey in node.metadata.labels)),
+    skew: hardSpread?.some((rule) => isSkewed(pod, rule, nodes, others)),
   };
   return [...shortages(pod, node, housemates), ...Object.keys(broken).filter((rule) => broken[rule])];
 }

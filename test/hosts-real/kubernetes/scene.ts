@@ -2,8 +2,9 @@
 
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { pod } from "../../hosts/kubernetes/objects.js";
-import { Audit, OTHER_SCHEDULER } from "./audit.js";
+import { Audit } from "./audit.js";
 import { ControlPlane } from "./control-plane.js";
+import { OTHER_SCHEDULER } from "./judge.js";
 import { until } from "./program.js";
 import { FaultyProxy } from "./proxy.js";
 import { startTaskfit } from "./schedulers.js";
