@@ -6,7 +6,7 @@ import type { Policy, TaskSpec } from "../../../engine/types.js";
 import { requestsOf } from "../translate/amounts.js";
 import { allOf, avoidanceOf, selectorOf, softTaintsOf } from "../translate/node-rules.js";
 import type { Node, Pod, Requirement } from "../translate/objects.js";
-import { antiAffinityOf, type HostPort, hostPortsOf } from "../translate/pod-rules.js";
+import { type HostPort, hostPortsOf } from "../translate/pod-rules.js";
 import { taskOf, workerOf } from "../translate/specs.js";
 import { unsupportedFieldOf } from "../translate/unsupported.js";
 import { type Holding, Ledger } from "./ledger.js";
@@ -29,6 +29,8 @@ export interface Refusal {
 
 type Resident = Holding & Neighbour;
 
+const NO_RULES: Pod["spec"] = {};
+
 export function requestOf(pod: Pod): Request {
   return { pod, task: taskOf(pod), ports: hostPortsOf(pod), unsupported: unsupportedFieldOf(pod) };
 }
@@ -36,9 +38,9 @@ export function requestOf(pod: Pod): Request {
 /** All that later decisions need of a pod on a node, since a cluster has very many. */
 function essentialsOf(pod: Pod): Pod {
   const { name, namespace, labels, deletionTimestamp } = pod.metadata;
-  const terms = antiAffinityOf(pod);
-  const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } };
-  return { metadata: { name, namespace, labels, deletionTimestamp }, spec: terms.length > 0 ? { affinity } : {} };
+  const podAntiAffinity = pod.spec.affinity?.podAntiAffinity;
+  const spec = podAntiAffinity ? { affinity: { podAntiAffinity } } : NO_RULES;
+  return { metadata: { name, namespace, labels, deletionTimestamp }, spec };
 }
 
 function fingerprintOf({ node, resources, pod }: Resident): string {
@@ -62,11 +64,11 @@ function describe({ cause, key, closed }: Restriction): string {
 export class Cluster {
   readonly #ledger: Ledger;
   readonly #topology = new Topology();
-  readonly #neighbours = new Neighbours(this.#topology);
   /** By name. Most updates to a node are heartbeats, which leave its fingerprint as it was. */
   readonly #nodes = new Map<string, { uid: string; fingerprint: string; softTaints: string[] }>();
   /** By uid. */
   readonly #residents = new Map<string, Resident>();
+  readonly #neighbours = new Neighbours(this.#topology, this.#residents);
   /** The keys of all nodes' PreferNoSchedule taints, once worked out. */
   #softTaints: string[] | undefined;
 

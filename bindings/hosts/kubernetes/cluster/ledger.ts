@@ -55,7 +55,9 @@ export class Ledger {
 
   add(holding: Holding): void {
     const { node } = holding;
-    this.#holdings.set(node, (this.#holdings.get(node) ?? new Set<Holding>()).add(holding));
+    const others = this.#holdings.get(node);
+    if (others) others.add(holding);
+    else this.#holdings.set(node, new Set([holding]));
     if (holding.lease === undefined && this.#counted.has(node)) this.#attempt(node, () => this.#adopt(holding));
   }
 

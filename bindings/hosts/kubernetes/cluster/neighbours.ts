@@ -61,18 +61,19 @@ function clash(a: HostPort, b: HostPort): boolean {
 
 export class Neighbours {
   readonly #topology: Topology;
-  readonly #all = new Set<Neighbour>();
+  readonly #all: ReadonlyMap<string, Neighbour>;
   readonly #byPort = new Map<string, Set<Neighbour>>();
   readonly #repellers = new Map<string, Repellers>();
   readonly #censuses = new Map<string, Census>();
 
-  constructor(topology: Topology) {
+  /** `all` is the caller's, who calls `add` and `delete` as it changes. */
+  constructor(topology: Topology, all: ReadonlyMap<string, Neighbour>) {
+    this.#all = all;
     this.#topology = topology;
   }
 
   add(neighbour: Neighbour): void {
     const { pod, ports } = neighbour;
-    this.#all.add(neighbour);
     for (const { port } of ports) this.#byPort.set(port, (this.#byPort.get(port) ?? new Set()).add(neighbour));
     for (const term of antiAffinityOf(pod)) this.#repellersOf(term, pod)[1].members.add(neighbour);
     for (const [name, { pods, members, lastUsed }] of this.#censuses) {
@@ -83,7 +84,6 @@ export class Neighbours {
 
   delete(neighbour: Neighbour): void {
     const { pod, ports } = neighbour;
-    this.#all.delete(neighbour);
     for (const { members } of this.#censuses.values()) members.delete(neighbour);
     for (const { port } of ports) {
       const users = this.#byPort.get(port);
@@ -122,7 +122,7 @@ export class Neighbours {
   #membersOf(pods: PodSet): Set<Neighbour> {
     const name = nameOfSet(pods);
     const known = this.#censuses.get(name)?.members;
-    const members = known ?? new Set([...this.#all].filter(({ pod }) => includes(pods, pod)));
+    const members = known ?? new Set([...this.#all.values()].filter(({ pod }) => includes(pods, pod)));
     this.#censuses.set(name, { pods, members, lastUsed: performance.now() });
     return members;
   }
