@@ -195,6 +195,22 @@ it("while pods come, change and go and bindings fail, it binds all that fit and 
   expect(await scene.taskfit.metric('taskfit_bindings_total{result="failed"}')).toBeGreaterThan(0);
 });
 
+it("a pod of higher priority that comes mid-burst gets room that was decided but not yet bound", async () => {
+  const pending = (count) =>
+    scene.until(`${count} pending pods`, async () => (await scene.taskfit.metric("taskfit_pending_pods")) === count);
+  await plane.call("POST", "/apis/scheduling.k8s.io/v1/priorityclasses", { metadata: { name: "high" }, value: 1000 });
+  await crowd();
+  const stalled = stallMidway();
+  await scene.startBehindProxy();
+  const underWay = await stalled;
+  await pending(80);
+  await plane.addPods([pod("urgent", { cpu: "1" }, { priorityClassName: "high" })]);
+  await pending(81);
+  await Promise.all(underWay.map((exchange) => exchange.forward()));
+  await scene.nodeOf("urgent");
+  await scene.settlesAt(80);
+});
+
 it("waits as long as Retry-After says", async () => {
   await plane.addNodes([node("only")]);
   await plane.addPods([pod("patient")]);

@@ -19,12 +19,16 @@ export interface Ticket extends Request {
   readonly history: History;
 }
 
+export function priorityOf({ pod }: Ticket): number {
+  return pod.spec.priority ?? 0;
+}
+
 /** Higher priority, then the older, then the first heard of. The next pod sorts last. */
 function byTurn(a: Ticket, b: Ticket): number {
   const aCreated = a.pod.metadata.creationTimestamp ?? "";
   const bCreated = b.pod.metadata.creationTimestamp ?? "";
   const byAge = aCreated === bCreated ? b.history.arrival - a.history.arrival : aCreated < bCreated ? 1 : -1;
-  return (a.pod.spec.priority ?? 0) - (b.pod.spec.priority ?? 0) || byAge;
+  return priorityOf(a) - priorityOf(b) || byAge;
 }
 
 export class Backlog {

@@ -7,13 +7,17 @@
 import { backoffMs, sleep } from "./api/backoff.js";
 import { type ApiClient, hasStatus, isOutdated, isRefusal, Status } from "./api/client.js";
 import { bind, markUnscheduled } from "./api/writes.js";
-import type { Ticket } from "./backlog.js";
+import { priorityOf, type Ticket } from "./backlog.js";
 import { log, messageOf } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Reporter } from "./reporter.js";
 import { fullNameOf } from "./translate/objects.js";
 
 const MOST_IN_FLIGHT = 32;
+// Decisions are cheapest in one run, with the engine in the processor's cache and no answers to handle. But a change to
+// the cluster wastes those not yet sent, so batches are small after one, and double while there is none.
+const SMALLEST_BATCH = 256;
+const LARGEST_BATCH = 8192;
 
 export interface Decision {
   readonly ticket: Ticket;
@@ -29,6 +33,8 @@ export interface Decider {
 }
 
 export class Binder {
+  #batchSize = LARGEST_BATCH;
+  /** Highest priority first. */
   #unsent: Decision[] = [];
   readonly #inFlight = new Set<Decision>();
   readonly #client: ApiClient;
@@ -47,6 +53,10 @@ export class Binder {
     return this.#unsent.length;
   }
 
+  get isBatchFull(): boolean {
+    return this.#unsent.length >= this.#batchSize;
+  }
+
   get isIdle(): boolean {
     return this.#unsent.length + this.#inFlight.size === 0;
   }
@@ -59,6 +69,7 @@ export class Binder {
     while (this.#inFlight.size < MOST_IN_FLIGHT && this.#unsent.length > 0) {
       const decision = this.#unsent.shift() as Decision;
       if (this.#decider.isCurrent(decision.ticket)) void this.#bind(decision);
+      if (this.#unsent.length === 0) this.#batchSize = Math.min(2 * this.#batchSize, LARGEST_BATCH);
     }
   }
 
@@ -66,7 +77,14 @@ export class Binder {
   recall(): void {
     const recalled = this.#unsent;
     this.#unsent = [];
+    if (recalled.length > 0) this.#batchSize = SMALLEST_BATCH;
     for (const { ticket } of recalled) this.#decider.undo(ticket);
+  }
+
+  /** Keeps a pod from waiting behind unsent decisions of lower priority, or losing its room to them. */
+  makeWayFor(ticket: Ticket): void {
+    const last = this.#unsent.at(-1);
+    if (last && priorityOf(last.ticket) < priorityOf(ticket)) this.recall();
   }
 
   /** The API server would bind a pod to a node that is gone, so this races the bindings that are on their way there. */

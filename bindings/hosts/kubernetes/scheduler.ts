@@ -12,8 +12,8 @@ import { Metrics } from "./metrics.js";
 import { Reporter } from "./reporter.js";
 import { isFinished, type Node, type Pod } from "./translate/objects.js";
 
-/** Decisions made in a row find the engine in the processor's cache. Those not yet sent can still be recalled. */
-const BATCH = 256;
+/** Watches and health checks wait while a batch is decided. */
+const LONGEST_BATCH_MS = 500;
 const UNFINISHED = { fieldSelector: "status.phase!=Succeeded,status.phase!=Failed" };
 const STOP_WITHIN_MS = 5000;
 
@@ -119,8 +119,15 @@ export class Scheduler {
     const wantsNode = schedulerName === this.#name && !schedulingGates?.length && !pod.metadata.deletionTimestamp;
     if (isFinished(pod) || !(nodeName || wantsNode)) this.#deletePod(uid);
     else if (nodeName) this.#setBound(pod, nodeName);
-    else if (this.#backlog.get(uid)?.pod.metadata.resourceVersion !== pod.metadata.resourceVersion)
-      this.#requeue(this.#backlog.issue(pod));
+    else this.#setPending(pod, uid);
+  }
+
+  #setPending(pod: Pod, uid: string): void {
+    const known = this.#backlog.get(uid);
+    if (known?.pod.metadata.resourceVersion === pod.metadata.resourceVersion) return;
+    const ticket = this.#backlog.issue(pod);
+    if (!known) this.#binder.makeWayFor(ticket);
+    this.#requeue(ticket);
   }
 
   #setBound(pod: Pod, node: string): void {
@@ -189,7 +196,8 @@ export class Scheduler {
   }
 
   #decideBatch(): void {
-    while (this.#binder.unsent < BATCH) {
+    const deadline = performance.now() + LONGEST_BATCH_MS;
+    while (!this.#binder.isBatchFull && performance.now() < deadline) {
       const ticket = this.#backlog.next();
       if (!ticket) break;
       this.#decide(ticket);
