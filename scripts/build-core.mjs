@@ -5,9 +5,10 @@ import { writeFile } from "node:fs/promises";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { InlineTags } from "./inline-tags.mjs";
+import { pack } from "./pack-binary.mjs";
 
 /** Node 20 does not inline wasm calls, so functions up to this size that call no other are inlined here. */
-const INLINE_SIZE = 40;
+const INLINE_SIZE = 14;
 
 /** Function names make traps readable, and with TASKFIT_PROFILE set, profiles too. */
 function keepsNames(target) {
@@ -45,8 +46,8 @@ function finish(binary, target) {
   module.setFeatures(SIMD128 | BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SignExt | MutableGlobals);
   if (target === "release") {
     binaryen.setOptimizeLevel(3);
-    binaryen.setShrinkLevel(0);
-    binaryen.setFlexibleInlineMaxSize(INLINE_SIZE);
+    binaryen.setShrinkLevel(1);
+    binaryen.setAlwaysInlineMaxSize(INLINE_SIZE);
     module.optimize();
   }
   const fingerprint = createHash("sha256").update(binary).digest("hex").slice(0, 16);
@@ -59,7 +60,7 @@ function finish(binary, target) {
 /** Returns the binary. */
 export async function buildCore(entry, target, moduleFile) {
   const { bytes, fingerprint } = finish(await compile(entry, target), target);
-  const base64 = Buffer.from(bytes).toString("base64");
-  await writeFile(moduleFile, `export const base64 = "${base64}";\nexport const fingerprint = "${fingerprint}";\n`);
+  const packed = JSON.stringify(pack(bytes));
+  await writeFile(moduleFile, `export const packed = ${packed};\nexport const fingerprint = "${fingerprint}";\n`);
   return bytes;
 }

@@ -1,6 +1,6 @@
 /** Written by the build. */
 declare module "#core-binary" {
-  export const base64: string;
+  export const packed: import("./unpack.js").Packed;
   /** Also in the binary's "taskfit" section, so that a module from another release is noticed. */
   export const fingerprint: string;
 }

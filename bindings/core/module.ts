@@ -1,5 +1,5 @@
-import { base64, fingerprint } from "#core-binary";
-import { decodeBase64 } from "./base64.js";
+import { packed, fingerprint } from "#core-binary";
+import { unpack } from "./unpack.js";
 import { invalid, TaskfitError } from "./errors.js";
 
 let compiled: WebAssembly.Module | undefined;
@@ -7,7 +7,7 @@ let compiled: WebAssembly.Module | undefined;
 /** The caller's copy of the core, checked, or else the inlined one, compiled on first use. */
 export function coreModule(given: unknown): WebAssembly.Module {
   if (given === undefined) {
-    compiled ??= new WebAssembly.Module(decodeBase64(base64));
+    compiled ??= new WebAssembly.Module(unpack(packed));
     return compiled;
   }
   if (!(given instanceof WebAssembly.Module)) throw invalid("module", "a WebAssembly.Module", given);

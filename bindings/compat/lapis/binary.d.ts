@@ -1,4 +1,4 @@
 /** Written by the build. */
 declare module "#lapis-binary" {
-  export const base64: string;
+  export const packed: import("../../core/unpack.js").Packed;
 }

@@ -1,8 +1,8 @@
 // The one place that knows the LAPIS wasm module.
 
 import { instantiateSync } from "@assemblyscript/loader";
-import { base64 } from "#lapis-binary";
-import { decodeBase64 } from "../../core/base64.js";
+import { packed } from "#lapis-binary";
+import { unpack } from "../../core/unpack.js";
 import { TaskfitError } from "../../core/errors.js";
 
 /** A drone's record in the module's memory. 0 is none. */
@@ -41,7 +41,7 @@ export class Pool {
   #inbox = new Float64Array(0);
 
   constructor() {
-    compiled ??= new WebAssembly.Module(decodeBase64(base64));
+    compiled ??= new WebAssembly.Module(unpack(packed));
     // Growing memory leaves the view of the inbox empty, which `send` notices.
     const host = { throwRefusal: outOfMemory, viewsMoved: (): void => {} };
     try {
