@@ -5,7 +5,7 @@ export { unpinNames } from "./pool/names";
 export { sendToBack, sumAmounts } from "./wire/compat-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
 export { addPlanType, plan } from "./wire/plan-calls";
-export { candidates, explain, scoreRow } from "./wire/query-calls";
+export { candidates, explain, scoreRow, startScoring } from "./wire/query-calls";
 export { attachQueue, closeId, closeLine, joinLine, nextStart, openId, setTurn, startLine } from "./wire/queue-calls";
 export {
   bindPin,

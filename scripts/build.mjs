@@ -1,12 +1,27 @@
 // Builds the package into dist/. What only the tests and benchmarks need goes into build/.
 
-import { chmod, mkdir, rm, writeFile } from "node:fs/promises";
+import { chmod, copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 import { buildCore } from "./build-core.mjs";
 import { buildTypes } from "./build-types.mjs";
 import { clearStamp, hashInputs, writeStamp } from "./stamp.mjs";
 
 const SHARED = { bundle: true, format: "esm", target: "es2022", packages: "external", logLevel: "warning" };
+
+/** Names stay, and lines stay short, so that a stack trace can still be read. */
+const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 160 };
+
+/** Each binary is one long line, which compresses worse when it is broken up. So it gets a file of its own. */
+const binariesApart = {
+  name: "binaries apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^#\w+-binary$/ }, async ({ path }) => {
+      const name = path.slice(1, -"-binary".length);
+      await copyFile(`build/${name}.js`, `dist/${name}-binary.js`);
+      return { path: `./${name}-binary.js`, external: true };
+    });
+  },
+};
 
 const inputs = hashInputs();
 clearStamp();
@@ -21,6 +36,7 @@ await buildCore("assembly/lapis/index.ts", "debug", "build/lapis-debug.js");
 
 await build({
   ...SHARED,
+  ...COMPACT,
   entryPoints: {
     index: "bindings/index.ts",
     cli: "bindings/cli/main.ts",
@@ -29,7 +45,7 @@ await build({
     lapis: "bindings/compat/lapis/index.ts",
     dask: "bindings/compat/dask/index.ts",
   },
-  alias: { "#core-binary": "./build/core.js", "#lapis-binary": "./build/lapis.js" },
+  plugins: [binariesApart],
   splitting: true,
   outdir: "dist",
 });

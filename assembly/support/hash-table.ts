@@ -29,7 +29,6 @@ export class HashTable<T> {
     return load<T | null>(this.bucketOf(hash));
   }
 
-  /** @inline */
   insert(record: T): void {
     this.link(record);
     this.size++;

@@ -100,7 +100,6 @@ export function canSpare(bytes: u64): bool {
   return growFor(bytes + promised);
 }
 
-/** @inline */
 export function free(block: usize, size: usize): void {
   if (!block) return;
   if (IS_DEBUG) allocated -= roundUp(size);

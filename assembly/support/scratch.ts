@@ -36,7 +36,7 @@ function freeOutgrown(current: Chunk): void {
   current.previous = null;
 }
 
-/** Uninitialised bytes. Refuses the call if there is no memory. @inline */
+/** Uninitialised bytes. Refuses the call if there is no memory. */
 export function scratch(size: usize): usize {
   const aligned = (size + 7) & ~7;
   if (aligned > end - next) addChunk(aligned);
@@ -49,7 +49,6 @@ export function scratchRecord<T>(): T {
   return changetype<T>(scratch(offsetof<T>()));
 }
 
-/** @inline */
 export function resetScratch(): void {
   const current = chunk;
   if (!current) return;

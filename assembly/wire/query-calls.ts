@@ -1,18 +1,19 @@
 // Calls that change nothing.
 
-import { fits } from "../match/consider";
 import { reasonFor, subject } from "../match/explain";
 import { couldTake } from "../match/fit";
-import { settle, standingOf } from "../match/index/upkeep";
-import { policy, prepareToScore, scoreOf } from "../match/policy";
+import { policy } from "../match/policy";
+import { fillRow, rowWords, startSheet } from "../match/score-sheet";
 import { search } from "../match/search";
 import { candidateAt, rankCandidates } from "../match/shortlist";
 import { hasDomains, prepareSpread } from "../match/spread";
-import { workers, workersInOrder } from "../pool/workers";
+import { Request } from "../pool/request";
+import { workers } from "../pool/workers";
 import { Reason } from "../protocol";
+import { Span } from "../support/span";
 import { beginCall } from "./call";
 import { makeRoomInOutbox, outbox, write, writeRecord } from "./outbox";
-import { readRequest } from "./read-task";
+import { readRequest, readRequests } from "./read-task";
 
 /** In: a task. Out: { worker slot, score }... Returns how many. */
 export function candidates(limit: i32): i32 {
@@ -28,19 +29,19 @@ export function candidates(limit: i32): i32 {
   return count;
 }
 
-/** In: a task. Out: its score on each worker, in the order added. */
-export function scoreRow(): void {
+let tasksToScore = changetype<Span<Request>>(0);
+
+/** In: tasks, for `scoreRow`. No other call may come between. */
+export function startScoring(count: i32): void {
   beginCall();
-  settle();
-  const request = readRequest();
-  prepareSpread(request);
-  prepareToScore(request);
-  const inOrder = workersInOrder();
-  makeRoomInOutbox(inOrder.length);
-  for (let i = 0; i < inOrder.length; i++) {
-    const worker = inOrder.at(i);
-    write(fits(worker, request) ? policy.report(scoreOf(worker, request, standingOf(worker))) : Infinity);
-  }
+  tasksToScore = readRequests(count);
+  startSheet();
+  makeRoomInOutbox(rowWords());
+}
+
+/** Out: one task's score on each worker, in the order added. */
+export function scoreRow(task: i32): void {
+  fillRow(outbox.data, tasksToScore.at(task));
 }
 
 /** A reason is looked for among this many of the latest. The bindings add up any that repeat. */

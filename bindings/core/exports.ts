@@ -40,7 +40,8 @@ export interface CoreExports {
   holderOfId(at: number): number;
 
   candidates(limit: number): number;
-  scoreRow(): void;
+  startScoring(count: number): void;
+  scoreRow(task: number): void;
   explain(): number;
   lookalike(name: Address): Address;
 

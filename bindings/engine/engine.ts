@@ -205,14 +205,16 @@ export class Engine {
   scoreAll(tasks: readonly Task[]): Float64Array {
     const { core, roster } = this.#channel;
     const width = roster.addresses.size;
-    const cells = checkList(tasks, "tasks", MAX_BATCH).length * width;
-    if (cells > MAX_SCORES) throw pastLimit("tasks", cells, MAX_SCORES, "scores");
-    const scores = new Float64Array(cells);
-    for (let row = 0; row < tasks.length; row++) {
-      const message = core.begin();
-      this.#channel.append(tasks, row, true);
-      core.checkUninterrupted(message);
-      core.calls.scoreRow();
+    const count = checkList(tasks, "tasks", MAX_BATCH).length;
+    if (count * width > MAX_SCORES) throw pastLimit("tasks", count * width, MAX_SCORES, "scores");
+    const message = core.begin();
+    for (let row = 0; row < count; row++) this.#channel.append(tasks, row, false);
+    core.checkUninterrupted(message);
+    core.calls.startScoring(count);
+    const scores = new Float64Array(count * width);
+    for (let row = 0; row < count; row++) {
+      core.calls.scoreRow(row);
+      core.outbox.position = 0;
       scores.set(core.outbox.view(width), row * width);
     }
     return scores;
