@@ -7,7 +7,7 @@ import binaryen from "assemblyscript/binaryen";
 import { InlineTags } from "./inline-tags.mjs";
 import { pack } from "./pack-binary.mjs";
 
-/** Node 20 does not inline wasm calls, so functions up to this size that call no other are inlined here. */
+/** Node 20 does not inline wasm calls, so functions up to this size are inlined here. Larger ones need a tag. */
 const INLINE_SIZE = 14;
 
 /** Function names make traps readable, and with TASKFIT_PROFILE set, profiles too. */
@@ -18,16 +18,7 @@ function keepsNames(target) {
 async function compile(entry, target) {
   let binary;
   const { error, stderr } = await asc.main(
-    [
-      entry,
-      "--config",
-      "asconfig.json",
-      "--target",
-      target,
-      "--outFile",
-      "core.wasm",
-      ...(keepsNames(target) ? ["--debug"] : []),
-    ],
+    [entry, "--config", "asconfig.json", "--target", target, "--outFile", "core.wasm", "--debug"],
     {
       transforms: target === "release" ? [InlineTags] : [],
       writeFile: (name, contents) => {
@@ -49,6 +40,8 @@ function finish(binary, target) {
     binaryen.setShrinkLevel(1);
     binaryen.setAlwaysInlineMaxSize(INLINE_SIZE);
     module.optimize();
+    // Functions from one file resemble each other, so they compress better side by side.
+    module.runPasses(["reorder-functions-by-name"]);
   }
   const fingerprint = createHash("sha256").update(binary).digest("hex").slice(0, 16);
   module.addCustomSection("taskfit", new TextEncoder().encode(fingerprint));
