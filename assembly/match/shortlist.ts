@@ -17,7 +17,7 @@ export class Candidate {
 }
 
 let barWeight: f64 = 0;
-let barScore: i64 = CLOSED;
+export let barScore: i64 = CLOSED;
 let barOrder: u32 = 0;
 /** For the SIMD filter. */
 export let barCode = 0;
@@ -45,11 +45,12 @@ export function startShortlist(length: i32): void {
   ranking = scratch(<usize>length * sizeof<usize>());
 }
 
-/** For tasks with no preferences. */
+/** For tasks with no preferences. @inline */
 export function clearsBar(score: i64, order: u32): bool {
   return precedes(score, order, barScore, barOrder);
 }
 
+/** @inline */
 export function clearsWeighedBar(weight: f64, score: i64, order: u32): bool {
   return weight === barWeight ? clearsBar(score, order) : weight > barWeight;
 }

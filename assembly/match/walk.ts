@@ -4,12 +4,13 @@
 import { Request } from "../pool/request";
 import { Worker } from "../pool/worker";
 import { consider } from "./consider";
+import { amountsFrom } from "./index/codes";
 import { firstLane, HIGHEST_OPEN_CODE, LANES, Lanes, laneBit, Node, precedes } from "./index/node";
 import { lanesSelected, reaches, sieve } from "./index/sieve";
 import { findCeilings } from "./index/summaries";
 import { POINTS } from "./policies/points";
 import { Bounds } from "./policy";
-import { barCode, clearsBar, clearsWeighedBar } from "./shortlist";
+import { barCode, barScore, clearsBar, clearsWeighedBar } from "./shortlist";
 
 /** Finding a leaf's ceilings costs about as much as this many misses. */
 const MISSES_PER_LEVEL = 12;
@@ -17,6 +18,9 @@ const MISSES_PER_LEVEL = 12;
 const MAX_HEIGHT = 16;
 /** Takes an f32 estimate safely below the exact value. */
 const ESTIMATE_TO_POINTS = POINTS * 0.9999;
+
+/** Covers the rounding of a few f32 operations. */
+const BAR_SLACK: f32 = 1.00001;
 
 const estimates = memory.data(LANES * sizeof<f32>(), 16);
 /** The best that any worker under a lane can be. */
@@ -92,9 +96,20 @@ function boundOf(node: Node, lane: i32): Bound {
   return changetype<Bound>(laneBounds + <usize>(node.height * LANES + lane) * offsetof<Bound>());
 }
 
+/** The lanes whose estimated score is not plainly above the bar. */
+function lanesNearBar(node: Node): Lanes {
+  const bar = f32x4.splat(<f32>barScore * BAR_SLACK + 2);
+  let near: Lanes = 0;
+  for (let lane: usize = 0; lane < <usize>LANES; lane += 4) {
+    const surcharge = f32x4.mul(v128.load(estimates + lane * sizeof<f32>()), f32x4.splat(<f32>ESTIMATE_TO_POINTS));
+    const score = f32x4.add(amountsFrom(node.rankCodes + lane * sizeof<i16>()), surcharge);
+    near |= i32x4.bitmask(f32x4.le(score, bar)) << (<u32>lane);
+  }
+  return near;
+}
+
 function boundScores(node: Node, lanes: Lanes, bounds: Bounds | null): void {
   const least = bounds && node.hasCeilings ? bounds.atLeast(node) : 0;
-  if (bounds) bounds.estimateLanes(node, estimates);
   for (let rest = lanes; rest; rest &= rest - 1) {
     const lane = firstLane(rest);
     const estimate = <i64>(<f64>load<f32>(estimates + <usize>lane * sizeof<f32>()) * ESTIMATE_TO_POINTS);
@@ -117,8 +132,13 @@ function mayClearBar(node: Node, lane: i32): bool {
 }
 
 function promisingLanes(node: Node, request: Request, bounds: Bounds | null): Lanes {
-  // A preferred worker wins whatever its standing.
-  const lanes = sieve(node, request.preferences.length > 0 ? HIGHEST_OPEN_CODE : barCode);
+  // A preferred worker wins whatever its score.
+  const scoreDecides = request.preferences.length === 0;
+  let lanes = sieve(node, scoreDecides ? barCode : HIGHEST_OPEN_CODE);
+  if (lanes && bounds) {
+    bounds.estimateLanes(node, estimates);
+    if (scoreDecides) lanes &= lanesNearBar(node);
+  }
   if (!lanes) return 0;
   boundScores(node, lanes, bounds);
   boundWeights(node, lanes, request);

@@ -21,7 +21,14 @@ function firstEngineMilliseconds(): number {
 }
 
 export async function startUp(): Promise<Row[]> {
-  const options = { bundle: true, minify: true, format: "esm", write: false, metafile: true, logLevel: "error" } as const;
+  const options = {
+    bundle: true,
+    minify: true,
+    format: "esm",
+    write: false,
+    metafile: true,
+    logLevel: "error",
+  } as const;
   const { outputFiles, metafile } = await build({ entryPoints: ["dist/index.js"], ...options });
   const shipped = Object.keys(metafile.inputs).filter((file) => file.startsWith("dist/"));
   return [

@@ -1,6 +1,6 @@
-import { packed, fingerprint } from "#core-binary";
-import { unpack } from "./unpack.js";
+import { fingerprint, packed } from "#core-binary";
 import { invalid, TaskfitError } from "./errors.js";
+import { unpack } from "./unpack.js";
 
 let compiled: WebAssembly.Module | undefined;
 

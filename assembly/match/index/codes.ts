@@ -14,18 +14,51 @@ export function codeOf(amount: i64): i32 {
   return <i32>(reinterpret<u64>(<f64>max(amount, 0) + 1.0) >> 42) - F64_BIAS + NO_CODE;
 }
 
-/** For four codes in memory, f32 values above every amount that has those codes. */
+/** For four codes in memory, f32 values above every amount that has those codes. @inline */
 export function amountsAbove(codes: usize): v128 {
   const next = i32x4.add(v128.load16x4_s(codes), i32x4.splat(1 - NO_CODE + F32_BIAS));
   return i32x4.shl(next, 13);
+}
+
+/** For four codes in memory, f32 values at or below 1 + every amount that has those codes. @inline */
+export function amountsFrom(codes: usize): v128 {
+  return i32x4.shl(i32x4.add(v128.load16x4_s(codes), i32x4.splat(F32_BIAS - NO_CODE)), 13);
 }
 
 /** The highest of 32 codes. @inline */
 export function highestCode(codes: usize): i32 {
   const low = i16x8.max_s(v128.load(codes), v128.load(codes, 16));
   const high = i16x8.max_s(v128.load(codes, 32), v128.load(codes, 48));
-  const eight = i16x8.max_s(low, high);
+  return i16x8.extract_lane_s(spreadHighest(i16x8.max_s(low, high)), 0);
+}
+
+/** The highest of eight codes, in every place. @inline */
+function spreadHighest(eight: v128): v128 {
   const four = i16x8.max_s(eight, i32x4.shuffle(eight, eight, 2, 3, 0, 1));
   const two = i16x8.max_s(four, i32x4.shuffle(four, four, 1, 0, 3, 2));
-  return i16x8.extract_lane_s(i16x8.max_s(two, i32x4.shr_u(two, 16)), 0);
+  return i16x8.max_s(two, i16x8.shuffle(two, two, 1, 0, 3, 2, 5, 4, 7, 6));
+}
+
+/** Four results of comparing eight codes, as 32 bits. @inline */
+export function toBits(first: v128, second: v128, third: v128, fourth: v128): u32 {
+  const low = i8x16.bitmask(i8x16.narrow_i16x8_s(first, second));
+  const high = i8x16.bitmask(i8x16.narrow_i16x8_s(third, fourth));
+  return <u32>(low | (high << 16));
+}
+
+/** Eight codes in reverse order of size, with the lowest possible for those whose bit is not set. @inline */
+function reversedAmong(codes: usize, bits: u32): v128 {
+  const places = i16x8(1, 2, 4, 8, 16, 32, 64, 128);
+  const isAmong = i16x8.eq(v128.and(i16x8.splat(<i16>bits), places), places);
+  return v128.bitselect(v128.not(v128.load(codes)), i16x8.splat(<i16>NO_CODE), isAmong);
+}
+
+/** Which of a set of the 32 codes are its lowest. @inline */
+export function lowestAmong(codes: usize, set: u32): u32 {
+  const first = reversedAmong(codes, set);
+  const second = reversedAmong(codes + 16, set >> 8);
+  const third = reversedAmong(codes + 32, set >> 16);
+  const fourth = reversedAmong(codes + 48, set >> 24);
+  const best = spreadHighest(i16x8.max_s(i16x8.max_s(first, second), i16x8.max_s(third, fourth)));
+  return set & toBits(i16x8.eq(first, best), i16x8.eq(second, best), i16x8.eq(third, best), i16x8.eq(fourth, best));
 }

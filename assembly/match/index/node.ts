@@ -5,7 +5,7 @@
 
 import { Entry } from "../../pool/worker";
 import { prefetch, prefetchBlock } from "../../support/prefetch";
-import { CODES_PER_OCTAVE, codeOf, NO_CODE } from "./codes";
+import { CODES_PER_OCTAVE, codeOf, lowestAmong, NO_CODE } from "./codes";
 import { columnCount, MAX_COLUMNS } from "./columns";
 
 export const LANES = 32;
@@ -36,7 +36,7 @@ export function laneBit(lane: i32): Lanes {
   return (<u32>1) << lane;
 }
 
-/** Whether one (score, order) wins over another. */
+/** Whether one (score, order) wins over another. @inline */
 export function precedes(score: i64, order: u32, otherScore: i64, otherOrder: u32): bool {
   return score - <i64>(order < otherOrder) < otherScore;
 }
@@ -120,6 +120,11 @@ export class Node extends Entry {
 
   /** The lane with the lowest (standing, order) in a set that is not empty. @inline */
   leastOf(lanes: Lanes): i32 {
+    const close = lanes & (lanes - 1) ? lowestAmong(this.rankCodes, lanes) : lanes;
+    return close & (close - 1) ? this.breakTie(close) : firstLane(close);
+  }
+
+  private breakTie(lanes: Lanes): i32 {
     let least = firstLane(lanes);
     let standing = this.standing(least);
     let order = this.order(least);

@@ -6,7 +6,7 @@ import { Demand } from "../../pool/demand";
 import { eachClause, Request } from "../../pool/request";
 import { anyWorkerIsTainted } from "../../pool/retag";
 import { MAX_DEVICES } from "../../protocol";
-import { codeOf } from "./codes";
+import { codeOf, toBits } from "./codes";
 import { Gauge, MAX_COLUMNS } from "./columns";
 import { Lanes, Node } from "./node";
 import { buildRow, findRows } from "./rows";
@@ -114,9 +114,7 @@ function lanesWithRoom(node: Node, highestRank: i32): Lanes {
     third = v128.and(third, i16x8.gt_s(v128.load(codes, 32), tooLow));
     fourth = v128.and(fourth, i16x8.gt_s(v128.load(codes, 48), tooLow));
   }
-  const low = i8x16.bitmask(i8x16.narrow_i16x8_s(first, second));
-  const high = i8x16.bitmask(i8x16.narrow_i16x8_s(third, fourth));
-  return <Lanes>(low | (high << 16)) & node.occupied;
+  return toBits(first, second, third, fourth) & node.occupied;
 }
 
 function lanesAllowed(node: Node): Lanes {

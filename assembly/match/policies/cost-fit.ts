@@ -6,7 +6,7 @@ import { Worker } from "../../pool/worker";
 import { permanent } from "../../support/heap";
 import { Span } from "../../support/span";
 import { amountsAbove } from "../index/codes";
-import { Column, Gauge } from "../index/columns";
+import { Gauge } from "../index/columns";
 import { LANES, Node } from "../index/node";
 import { columnFor } from "../index/upkeep";
 import { Bounds, Policy, Surcharge } from "../policy";
@@ -22,7 +22,9 @@ class Bounded {
   /** The least that it takes on any worker. */
   amount: i64;
   /** Holds how much is free in all. */
-  column: Column;
+  column: i32;
+  /** Just above 1 / amount. */
+  perAmount: f32;
 }
 
 let bounded = changetype<Span<Bounded>>(0);
@@ -50,27 +52,27 @@ function prepare(request: Request): void {
     if (!column) continue;
     const added = bounded.append();
     added.amount = request.demands.at(i).leastTotal;
-    added.column = column;
+    added.column = column.index;
+    added.perAmount = F32_SLACK / <f32>added.amount;
   }
 }
 
 function estimateLanes(node: Node, estimates: usize): void {
   const one = f32x4.splat(1);
-  memory.fill(estimates, 0, LANES * sizeof<f32>());
-  for (let i = 0; i < bounded.length; i++) {
-    const codes = node.codes(bounded.at(i).column.index);
-    const perAmount = f32x4.splat(F32_SLACK / <f32>bounded.at(i).amount);
-    for (let lane: usize = 0; lane < <usize>LANES; lane += 4) {
-      const copies = f32x4.floor(f32x4.mul(amountsAbove(codes + lane * sizeof<i16>()), perAmount));
-      const sum = estimates + lane * sizeof<f32>();
-      v128.store(sum, f32x4.add(v128.load(sum), f32x4.div(one, f32x4.pmax(copies, one))));
+  for (let lane: usize = 0; lane < <usize>LANES; lane += 4) {
+    let sum = f32x4.splat(0);
+    for (let i = 0; i < bounded.length; i++) {
+      const free = amountsAbove(node.codes(bounded.at(i).column) + lane * sizeof<i16>());
+      const copies = f32x4.floor(f32x4.mul(free, f32x4.splat(bounded.at(i).perAmount)));
+      sum = f32x4.add(sum, f32x4.div(one, f32x4.pmax(copies, one)));
     }
+    v128.store(estimates + lane * sizeof<f32>(), sum);
   }
 }
 
 function atLeast(node: Node): i64 {
   let sum: f64 = 0;
-  for (let i = 0; i < bounded.length; i++) sum += cost(node.ceiling(bounded.at(i).column.index), bounded.at(i).amount);
+  for (let i = 0; i < bounded.length; i++) sum += cost(node.ceiling(bounded.at(i).column), bounded.at(i).amount);
   return toPoints(sum);
 }
 

@@ -2,8 +2,8 @@
 
 import { instantiateSync } from "@assemblyscript/loader";
 import { packed } from "#lapis-binary";
-import { unpack } from "../../core/unpack.js";
 import { TaskfitError } from "../../core/errors.js";
+import { unpack } from "../../core/unpack.js";
 
 /** A drone's record in the module's memory. 0 is none. */
 export type Address = number;
