@@ -30,6 +30,8 @@ export class Policy {
   /** The part of the score that depends on the worker alone. The index keeps it. */
   standing: (worker: Worker) => i64;
   surcharge: Surcharge | null;
+  /** Whether the standing follows the order added, which the index can then sort by. */
+  favoursOldest: bool;
   /** The number that callers see. */
   report: (score: i64) => f64;
   /** Told of each task, once its place has been decided. It may reindex, and cannot fail. */

@@ -52,7 +52,7 @@ export class Column {
 /** The sort key is made of the first few columns, each over this many octaves below its scale. */
 const KEY_COLUMNS = 8;
 const KEY_RANGE = 8 * CODES_PER_OCTAVE;
-const CELL_BITS = 8;
+export const CELL_BITS = 8;
 /** KEY_RANGE is 2 to this power times the number of cells. */
 const KEY_STEP_BITS = 5;
 /** Untouched devices are counted from 0 to 64, on no scale. */

@@ -10,6 +10,7 @@ import { refuse } from "../../support/host";
 import { policy } from "../policy";
 import {
   assignColumn,
+  CELL_BITS,
   Column,
   columnAt,
   columnCount,
@@ -31,6 +32,8 @@ export const FEW_WORKERS = 32;
 const EAGER_COLUMNS = 8;
 /** Unsettled scales keep their resources alive, so they may not pile up. */
 const MAX_UNSETTLED = 64;
+const BAND_BITS = 4;
+const FIRST_BAND_BITS = 10;
 
 export function standingOf(worker: Worker): i64 {
   return changetype<Node>(worker.parent).standing(worker.lane);
@@ -59,8 +62,15 @@ function leave(worker: Worker): Node {
  */
 function sortKey(worker: Worker): u64 {
   const key = measure(worker);
-  if (columnCount > 0) return key;
+  if (columnCount > 0) return policy.favoursOldest ? withinAgeBand(key, worker.order) : key;
   return key | (min<u64>(worker.isOpen ? policy.standing(worker) : CLOSED, u32.MAX_VALUE) << 32);
+}
+
+/** Sorts first into bands of age, each four times as wide as the last, so that a search ends in an early one. */
+function withinAgeBand(key: u64, order: u32): u64 {
+  const band = <u64>(32 - clz(order >> FIRST_BAND_BITS)) >> 1;
+  const position = key >> (columnCount * CELL_BITS > 32 - BAND_BITS ? 32 + BAND_BITS : 32);
+  return (band << (64 - BAND_BITS)) | (position << 32) | order;
 }
 
 function insert(worker: Worker): void {
