@@ -34,7 +34,7 @@ await buildCore("assembly/debug/index.ts", "debug", "build/core-debug.js");
 await buildCore("assembly/lapis/index.ts", "release", "build/lapis.js");
 await buildCore("assembly/lapis/index.ts", "debug", "build/lapis-debug.js");
 
-await build({
+const { metafile } = await build({
   ...SHARED,
   ...COMPACT,
   entryPoints: {
@@ -48,7 +48,9 @@ await build({
   plugins: [binariesApart],
   splitting: true,
   outdir: "dist",
+  metafile: true,
 });
+await writeFile("build/bundle.json", JSON.stringify(metafile));
 await chmod("dist/cli.js", 0o755);
 
 buildTypes();

@@ -1,25 +1,30 @@
-import { allocateZeroed, free, permanent, trySpare } from "./heap";
+import { allocate, allocateZeroed, free, permanent, trySpare } from "./heap";
 
 const FIRST_CAPACITY: u32 = 16;
 const BUCKETS_PER_RECORD: u32 = 2;
+const SEGMENT_BUCKETS: u32 = 1024;
+const SEGMENT_BYTES: usize = SEGMENT_BUCKETS * sizeof<usize>();
 
 /**
  * Chains records that have a `hash` and a `chain` field; callers walk a chain to compare keys.
  *
- * It uses linear hashing: each insertion splits at most two buckets, so growth causes no pause.
+ * It uses linear hashing: each insertion splits at most two buckets, and buckets come in segments that never
+ * move. So growth causes no pause, and leaves no outgrown copy behind.
  * Inserting never fails. Without memory to grow, the chains just get longer.
  */
 @unmanaged
 export class HashTable<T> {
   size: u32;
-  private buckets: usize;
+  /** The address of a list of the segments. */
+  private segments: usize;
   private capacity: u32;
-  /** More than half of `capacity`. A bucket past these has not yet split from its twin in the lower half. */
+  /** At least half of `capacity`. A bucket past these has not yet split from its twin in the lower half. */
   private bucketsInUse: u32;
 
   static create<T>(): HashTable<T> {
     const table = permanent<HashTable<T>>();
-    table.buckets = allocateZeroed(FIRST_CAPACITY * sizeof<usize>());
+    table.segments = allocate(directoryBytes(FIRST_CAPACITY));
+    store<usize>(table.segments, allocateZeroed(SEGMENT_BYTES));
     table.capacity = FIRST_CAPACITY;
     table.bucketsInUse = FIRST_CAPACITY;
     return table;
@@ -50,10 +55,15 @@ export class HashTable<T> {
     }
   }
 
+  /** @inline */
   private bucketOf(hash: u32): usize {
     const index = hash & (this.capacity - 1);
     const bucket = index < this.bucketsInUse ? index : index - (this.capacity >> 1);
-    return this.buckets + bucket * sizeof<usize>();
+    return load<usize>(this.segmentOf(bucket)) + (bucket % SEGMENT_BUCKETS) * sizeof<usize>();
+  }
+
+  private segmentOf(bucket: u32): usize {
+    return this.segments + (bucket / SEGMENT_BUCKETS) * sizeof<usize>();
   }
 
   /** @inline */
@@ -69,11 +79,12 @@ export class HashTable<T> {
 
   private splitBucket(): void {
     if (this.bucketsInUse === this.capacity && !this.tryDouble()) return;
+    if (this.bucketsInUse % SEGMENT_BUCKETS === 0 && !this.tryAddSegment()) return;
     const twin = this.bucketOf(this.bucketsInUse);
     let record = load<usize>(twin);
     store<usize>(twin, 0);
-    store<usize>(this.buckets + this.bucketsInUse * sizeof<usize>(), 0);
     this.bucketsInUse++;
+    store<usize>(this.bucketOf(this.bucketsInUse - 1), 0);
     while (record) {
       const next = load<usize>(chainOf(changetype<T>(record)));
       this.link(changetype<T>(record));
@@ -81,16 +92,25 @@ export class HashTable<T> {
     }
   }
 
+  private tryAddSegment(): bool {
+    const segment = trySpare(SEGMENT_BYTES);
+    store<usize>(this.segmentOf(this.bucketsInUse), segment);
+    return segment !== 0;
+  }
+
   private tryDouble(): bool {
-    const bytes = this.capacity * sizeof<usize>();
-    const buckets = trySpare(bytes * 2);
-    if (!buckets) return false;
-    memory.copy(buckets, this.buckets, bytes);
-    free(this.buckets, bytes);
-    this.buckets = buckets;
+    const segments = trySpare(directoryBytes(this.capacity * 2));
+    if (!segments) return false;
+    memory.copy(segments, this.segments, directoryBytes(this.capacity));
+    free(this.segments, directoryBytes(this.capacity));
+    this.segments = segments;
     this.capacity *= 2;
     return true;
   }
+}
+
+function directoryBytes(capacity: u32): usize {
+  return max(capacity / SEGMENT_BUCKETS, 1) * sizeof<usize>();
 }
 
 function hashOf<T>(record: T): u32 {

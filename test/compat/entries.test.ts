@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { expect, it } from "vitest";
 import { outputOf, ROOT } from "../support/programs.js";
 
-/** The source files in everything that an entry imports, as the build's comments name them. It must need no Node. */
+/** The sources and binaries in everything that an entry imports. It must need no Node. */
 async function sourcesOf(entry) {
   const options = { absWorkingDir: ROOT, bundle: true, format: "esm", platform: "browser", write: false } as const;
   const { metafile } = await build({
@@ -15,21 +15,21 @@ async function sourcesOf(entry) {
     metafile: true,
     ignoreAnnotations: true,
   });
-  const code = Object.keys(metafile.inputs).map((file) => readFileSync(join(ROOT, file), "utf8"));
-  return Array.from(code.join("\n").matchAll(/^\/\/ ((?:bindings|build)\/\S+)$/gm), ([, file]) => file);
+  const { outputs } = JSON.parse(readFileSync(join(ROOT, "build/bundle.json"), "utf8"));
+  return Object.keys(metafile.inputs).flatMap((file) => (outputs[file] ? Object.keys(outputs[file].inputs) : file));
 }
 
 it.each([
-  ["index", [], ["build/core.js"]],
-  ["ray", ["ray"], ["build/core.js"]],
-  ["scaler", ["scaler"], ["build/core.js"]],
-  ["lapis", ["lapis"], ["build/lapis.js"]],
+  ["index", [], ["dist/core-binary.js"]],
+  ["ray", ["ray"], ["dist/core-binary.js"]],
+  ["scaler", ["scaler"], ["dist/core-binary.js"]],
+  ["lapis", ["lapis"], ["dist/lapis-binary.js"]],
   ["dask", ["dask"], []],
 ])("%s loads the drop-ins %j and the binaries %j", async (entry, dropIns, binaries) => {
   const sources = await sourcesOf(entry);
   const folders = new Set(sources.flatMap((file) => /^bindings\/compat\/(\w+)/.exec(file)?.[1] ?? []));
   expect([...folders].sort()).toEqual(dropIns.flatMap((name) => [name, "shared"]).sort());
-  expect(sources.filter((file) => file.startsWith("build/"))).toEqual(binaries);
+  expect(sources.filter((file) => file.endsWith("-binary.js"))).toEqual(binaries);
 });
 
 it("every entry throws the one TaskfitError", () => {

@@ -6,7 +6,7 @@
 import { Entry } from "../../pool/worker";
 import { prefetch, prefetchBlock } from "../../support/prefetch";
 import { CODES_PER_OCTAVE, codeOf, lowestAmong, NO_CODE } from "./codes";
-import { columnCount, MAX_COLUMNS } from "./columns";
+import { columnCount } from "./columns";
 
 export const LANES = 32;
 export const MAX_ROWS = 64;
@@ -24,8 +24,8 @@ const STANDINGS: usize = ORDERS + LANES * sizeof<u32>();
 const CHILDREN: usize = STANDINGS + LANES * sizeof<i64>();
 const ROWS: usize = CHILDREN + LANES * sizeof<usize>();
 const KEYS: usize = ROWS + MAX_ROWS * sizeof<Lanes>();
-const CEILINGS: usize = KEYS + LANES * sizeof<u64>();
-const CODES: usize = CEILINGS + MAX_COLUMNS * sizeof<i64>();
+/** Each column's codes, then each column's ceiling. */
+const CODES: usize = KEYS + LANES * sizeof<u64>();
 export const CODE_BYTES: usize = LANES * sizeof<i16>();
 
 export function firstLane(lanes: Lanes): i32 {
@@ -55,7 +55,7 @@ export class Node extends Entry {
 
   static bytes(columns: i32): usize {
     if (offsetof<Node>() > RANK_CODES) ERROR("a node's parts overlap");
-    return CODES + <usize>columns * CODE_BYTES;
+    return CODES + <usize>columns * (CODE_BYTES + sizeof<i64>());
   }
 
   get above(): Node | null {
@@ -68,7 +68,7 @@ export class Node extends Entry {
 
   clear(height: i32): void {
     memory.fill(changetype<usize>(this), 0, KEYS);
-    memory.fill(changetype<usize>(this) + KEYS, 0xff, CEILINGS - KEYS);
+    memory.fill(changetype<usize>(this) + KEYS, 0xff, CODES - KEYS);
     for (let column = 0; column < columnCount; column++) {
       for (let lane = 0; lane < LANES; lane++) this.setCode(column, lane, NO_CODE);
     }
@@ -78,11 +78,11 @@ export class Node extends Entry {
 
   /** If `hasCeilings`, no reading under this node is higher. Codes cannot tell an amount from one a byte larger; this can. */
   ceiling(column: i32): i64 {
-    return load<i64>(this.item<i64>(column), CEILINGS);
+    return load<i64>(this.codes(columnCount) + <usize>column * sizeof<i64>());
   }
 
   setCeiling(column: i32, amount: i64): void {
-    store<i64>(this.item<i64>(column), amount, CEILINGS);
+    store<i64>(this.codes(columnCount) + <usize>column * sizeof<i64>(), amount);
   }
 
   /** The address of a column's 32 codes. */
