@@ -2,7 +2,7 @@
 
 import { Key } from "../pool/label";
 import { Request, SpreadRule } from "../pool/request";
-import { Axis, domainOf } from "../pool/spread-groups";
+import { domainOf } from "../pool/spread-groups";
 import { Worker } from "../pool/worker";
 import { workers } from "../pool/workers";
 import { passesSelectorAndTaints } from "./fit";
@@ -12,21 +12,21 @@ function isEligible(worker: Worker, request: Request): bool {
   return !worker.draining && passesSelectorAndTaints(worker, request);
 }
 
-function fewestOnAWorker(axis: Axis, request: Request): i32 {
+function fewestOnAWorker(rule: SpreadRule, request: Request): i32 {
   let fewest = i32.MAX_VALUE;
   // Ties go to the oldest workers, so an empty one is soonest found among the newest.
   for (let i = workers.length - 1; i >= 0 && fewest > 0; i--) {
-    const count = axis.countIn(changetype<usize>(workers.at(i)));
+    const count = rule.countIn(changetype<usize>(workers.at(i)));
     if (count < fewest && isEligible(workers.at(i), request)) fewest = count;
   }
   return fewest;
 }
 
-function fewestWithALabel(axis: Axis, key: Key, request: Request): i32 {
+function fewestWithALabel(rule: SpreadRule, key: Key, request: Request): i32 {
   let fewest = i32.MAX_VALUE;
   let label = key.firstHeld;
   while (label && fewest > 0) {
-    const count = axis.countIn(changetype<usize>(label));
+    const count = rule.countIn(changetype<usize>(label));
     for (let i = 0; i < label.holders.length && count < fewest; i++) {
       if (isEligible(changetype<Worker>(label.holders.at(i)), request)) fewest = count;
     }
@@ -37,12 +37,11 @@ function fewestWithALabel(axis: Axis, key: Key, request: Request): i32 {
 
 function prepareRule(rule: SpreadRule, request: Request): void {
   const isLimited = min(rule.maxSkew, rule.maxPerDomain) < i32.MAX_VALUE;
-  const axis = isLimited ? rule.group.axisFor(rule.key) : null;
   const key = rule.key;
-  rule.axis = axis;
+  rule.axis = isLimited ? rule.group.axisFor(key) : null;
   rule.mostInDomain = rule.maxPerDomain;
-  if (!axis || rule.maxSkew >= rule.maxPerDomain) return;
-  const fewest = key ? fewestWithALabel(axis, key, request) : fewestOnAWorker(axis, request);
+  if (rule.group.isEmpty || rule.maxSkew >= rule.maxPerDomain) return;
+  const fewest = key ? fewestWithALabel(rule, key, request) : fewestOnAWorker(rule, request);
   rule.mostInDomain = <i32>min(<i64>fewest + rule.maxSkew, <i64>rule.maxPerDomain);
 }
 
@@ -59,10 +58,9 @@ export let spreadRefusals = 0;
 export function brokenRule(worker: Worker, request: Request): SpreadRule | null {
   for (let i = 0; i < request.spreads.length; i++) {
     const rule = request.spreads.at(i);
-    const axis = rule.axis;
     const domain = domainOf(worker, rule.key);
     if (!domain) return rule;
-    if (!axis || axis.countIn(domain) < rule.mostInDomain) continue;
+    if (rule.mostInDomain === i32.MAX_VALUE || rule.countIn(domain) < rule.mostInDomain) continue;
     spreadRefusals++;
     return rule;
   }

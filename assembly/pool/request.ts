@@ -33,6 +33,11 @@ export class SpreadRule {
   /** Set by `prepareSpread`, with the most tasks that a domain may hold once this one is placed. */
   axis: Axis | null;
   mostInDomain: i32;
+
+  countIn(domain: usize): i32 {
+    const axis = this.axis;
+    return axis ? axis.countIn(domain) : this.group.countIn(this.key, domain);
+  }
 }
 
 /** A task, decoded. */

@@ -1,9 +1,7 @@
 // Where the tasks of each spread group are. The list of members is the record; the counts for each domain are
-// a cache of it, made when a rule first needs them.
+// a cache of it, made when a rule first needs them. Without memory for the cache, the members are counted each time.
 
-import { Refusal } from "../protocol";
-import { allocateZeroed, free, trySpare } from "../support/heap";
-import { refuse } from "../support/host";
+import { free, trySpare } from "../support/heap";
 import { addPair, findPair, firstPair, Pair, removePair } from "../support/pairs";
 import { Name } from "./names";
 import { Worker } from "./worker";
@@ -81,6 +79,10 @@ export class SpreadGroup extends Name {
   private firstAxis: Axis | null;
   private axisCount: i32;
 
+  get isEmpty(): bool {
+    return !this.firstMember;
+  }
+
   join(member: Membership): void {
     const next = this.firstMember;
     member.previous = null;
@@ -97,7 +99,7 @@ export class SpreadGroup extends Name {
     if (previous) previous.next = next;
     else this.firstMember = next;
     this.tally(member.worker, -1);
-    if (!this.firstMember) this.dropAxes();
+    if (this.isEmpty) this.dropAxes();
   }
 
   /** Call before a task's rules are given their axes. */
@@ -105,14 +107,26 @@ export class SpreadGroup extends Name {
     if (this.axisCount > MAX_AXES) this.dropAxes();
   }
 
-  /** Up-to-date counts, or null if the group is empty. They last until a member comes or goes. */
+  /** Up-to-date counts, or null if the group is empty or memory is short. They last until a member comes or goes. */
   axisFor(key: Name | null): Axis | null {
-    if (!this.firstMember) return null;
+    if (this.isEmpty) return null;
     let found = this.firstAxis;
     while (found && found.key !== key) found = found.next;
-    const axis = found ? found : this.addAxis(key);
+    const axis: Axis | null = found ? found : this.addAxis(key);
+    if (!axis) return null;
     if (axis.labelling !== labelling) this.recount(axis);
-    return axis;
+    return axis.labelling === labelling ? axis : null;
+  }
+
+  /** What an axis would say. */
+  countIn(key: Name | null, domain: usize): i32 {
+    let count = 0;
+    let member = this.firstMember;
+    while (member) {
+      count += <i32>(domainOf(member.worker, key) === domain);
+      member = member.next;
+    }
+    return count;
   }
 
   private tally(worker: Worker, change: i32): void {
@@ -123,8 +137,10 @@ export class SpreadGroup extends Name {
     }
   }
 
-  private addAxis(key: Name | null): Axis {
-    const axis = changetype<Axis>(allocateZeroed(offsetof<Axis>()));
+  private addAxis(key: Name | null): Axis | null {
+    const axis = changetype<Axis | null>(trySpare(offsetof<Axis>()));
+    if (!axis) return null;
+    memory.fill(changetype<usize>(axis), 0, offsetof<Axis>());
     axis.key = key;
     axis.next = this.firstAxis;
     this.firstAxis = axis;
@@ -140,7 +156,6 @@ export class SpreadGroup extends Name {
       axis.add(member.worker, 1);
       member = member.next;
     }
-    if (axis.labelling !== labelling) refuse(Refusal.OutOfMemory, 0);
   }
 
   private dropAxes(): void {

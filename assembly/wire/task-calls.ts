@@ -42,7 +42,7 @@ function prepareBatch(count: i32): void {
   checkRoomForLeases(count);
   makeRoomInOutbox(answerWords);
   ensureScratch(<usize>(longest + 4) * SCRATCH_PER_WORD);
-  // What a task leaves in memory is never five times the size of its message, spread counts included.
+  // What a task leaves in memory is never five times the size of its message.
   reserve(<u64>(position() - inbox.data) * 5);
   rewindInbox();
 }
