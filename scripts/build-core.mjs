@@ -8,7 +8,7 @@ import { InlineTags } from "./inline-tags.mjs";
 import { pack } from "./pack-binary.mjs";
 
 /** Node 20 does not inline wasm calls, so functions up to this size are inlined here. Larger ones need a tag. */
-const INLINE_SIZE = 14;
+const INLINE_SIZE = { release: 14, debug: 40 };
 
 /** Function names make traps readable, and with TASKFIT_PROFILE set, profiles too. */
 function keepsNames(target) {
@@ -35,14 +35,12 @@ function finish(binary, target) {
   const module = binaryen.readBinary(binary);
   const { SIMD128, BulkMemory, BulkMemoryOpt, NontrappingFPToInt, SignExt, MutableGlobals } = binaryen.Features;
   module.setFeatures(SIMD128 | BulkMemory | BulkMemoryOpt | NontrappingFPToInt | SignExt | MutableGlobals);
-  if (target === "release") {
-    binaryen.setOptimizeLevel(3);
-    binaryen.setShrinkLevel(1);
-    binaryen.setAlwaysInlineMaxSize(INLINE_SIZE);
-    module.optimize();
-    // Functions from one file resemble each other, so they compress better side by side.
-    module.runPasses(["reorder-functions-by-name"]);
-  }
+  binaryen.setOptimizeLevel(target === "release" ? 3 : 2);
+  binaryen.setShrinkLevel(1);
+  binaryen.setAlwaysInlineMaxSize(INLINE_SIZE[target]);
+  module.optimize();
+  // Functions from one file resemble each other, so they compress better side by side.
+  module.runPasses(["reorder-functions-by-name"]);
   const fingerprint = createHash("sha256").update(binary).digest("hex").slice(0, 16);
   module.addCustomSection("taskfit", new TextEncoder().encode(fingerprint));
   const bytes = module.emitBinary();
