@@ -28,7 +28,7 @@ it.each([
 ])("%s loads the drop-ins %j and the binaries %j", async (entry, dropIns, binaries) => {
   const sources = await sourcesOf(entry);
   const folders = new Set(sources.flatMap((file) => /^bindings\/compat\/(\w+)/.exec(file)?.[1] ?? []));
-  expect([...folders].sort()).toEqual(dropIns.flatMap((name) => [name, "shared"]).sort());
+  expect([...folders].sort()).toEqual(dropIns.flatMap((name) => [name, "common"]).sort());
   expect(sources.filter((file) => file.endsWith("-binary.js"))).toEqual(binaries);
 });
 

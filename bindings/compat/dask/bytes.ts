@@ -1,5 +1,5 @@
 import { invalid } from "../../core/errors.js";
-import { readFloat } from "../shared/python.js";
+import { readFloat } from "../common/python.js";
 
 const UNITS = new Map<string, number>([
   ["", 1],

@@ -1,6 +1,6 @@
 import { fieldOf, invalid } from "../../core/errors.js";
 import { checkFields, checkObject, checkWhole } from "../../engine/check.js";
-import { checkString, isAmount } from "../shared/check.js";
+import { checkString, isAmount } from "../common/check.js";
 
 /** The machine to size for. What is given is used alone, and what is left out is read from this process. */
 export interface Host {

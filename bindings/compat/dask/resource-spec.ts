@@ -1,8 +1,8 @@
 import { fieldOf, invalid, show, showName, TaskfitError } from "../../core/errors.js";
 import { isObject } from "../../engine/check.js";
-import { entriesOf } from "../shared/check.js";
-import { readDictionary, readToken, type Token } from "../shared/dictionary.js";
-import { readDecimal, readFloat, SPACE } from "../shared/python.js";
+import { entriesOf } from "../common/check.js";
+import { readDictionary, readToken, type Token } from "../common/dictionary.js";
+import { readDecimal, readFloat, SPACE } from "../common/python.js";
 import { checkHost, environmentOf, type Host, variable } from "./host.js";
 
 export type ResourceSpec = string | Record<string, number | string | boolean> | null;

@@ -1,7 +1,7 @@
 // What a Slurm allocation gives one node.
 
 import { invalid } from "../../core/errors.js";
-import { readFloat, readInteger } from "../shared/python.js";
+import { readFloat, readInteger } from "../common/python.js";
 import { checkHost, type Host, variable } from "./host.js";
 import { detectCpus, detectMemory } from "./machine.js";
 

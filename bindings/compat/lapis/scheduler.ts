@@ -1,7 +1,7 @@
 import { show, TaskfitError } from "../../core/errors.js";
 import { checkBoolean } from "../../engine/check.js";
-import { checkAmounts, checkString } from "../shared/check.js";
-import { Numbering } from "../shared/numbering.js";
+import { checkAmounts, checkString } from "../common/check.js";
+import { Numbering } from "../common/numbering.js";
 import { type Address, type Amounts, Pool } from "./pool.js";
 
 export type Resources = Record<string, number>;

@@ -6,7 +6,7 @@
 import { fieldOf, invalid, show, TaskfitError } from "../../core/errors.js";
 import { Engine, internalsOf } from "../../engine/engine.js";
 import type { PreparedTask } from "../../engine/prepared-task.js";
-import { entriesOf } from "../shared/check.js";
+import { entriesOf } from "../common/check.js";
 import type { Resources } from "./types.js";
 
 const NAMES_PER_WORKER = 32;

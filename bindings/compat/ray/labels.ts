@@ -3,7 +3,7 @@
 import { fieldOf, invalid } from "../../core/errors.js";
 import { Engine } from "../../engine/engine.js";
 import type { Condition, Selector } from "../../engine/types.js";
-import { checkString, entriesOf } from "../shared/check.js";
+import { checkString, entriesOf } from "../common/check.js";
 
 const LONGEST_VALUE = 63;
 const LONGEST_PREFIX = 253;

@@ -1,7 +1,7 @@
 import { invalid } from "../../core/errors.js";
-import { checkString, isAmount, notAnAmount } from "../shared/check.js";
-import { readDictionary, readToken, type Token } from "../shared/dictionary.js";
-import { readDecimal } from "../shared/python.js";
+import { checkString, isAmount, notAnAmount } from "../common/check.js";
+import { readDictionary, readToken, type Token } from "../common/dictionary.js";
+import { readDecimal } from "../common/python.js";
 import type { Resources } from "./types.js";
 
 const IN_QUOTES = /^(["']).*\1$/s;

@@ -3,7 +3,7 @@
 
 import { isObject } from "../../engine/check.js";
 import { MAX_BATCH } from "../../engine/limits.js";
-import { hashText, mix } from "../shared/hash.js";
+import { hashText, mix } from "../common/hash.js";
 import type { AcquiredResources, Resources } from "./types.js";
 
 const number = new Float64Array(1);

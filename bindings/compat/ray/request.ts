@@ -4,7 +4,7 @@ import { invalid, TaskfitError } from "../../core/errors.js";
 import { checkBoolean, checkFields, checkList, checkObject, type Fields, isObject } from "../../engine/check.js";
 import { setEntry } from "../../engine/decode.js";
 import { MAX_BATCH } from "../../engine/limits.js";
-import { checkString, isAmount, notAnAmount } from "../shared/check.js";
+import { checkString, isAmount, notAnAmount } from "../common/check.js";
 import type { AcquiredResources, Resources } from "./types.js";
 
 export const DEFAULT_STRATEGY = "PACK";

@@ -1,6 +1,6 @@
 // The two ways in which Scaler chooses a worker. Both read a ranking, and differ in what they tell it.
 
-import { byCodePoint } from "../shared/python.js";
+import { byCodePoint } from "../common/python.js";
 import { type Advice, balanceByCapability, balanceEvenly } from "./balance.js";
 import { NO_NAMES } from "./capabilities.js";
 import { Holdings, type Worker } from "./holdings.js";

@@ -1,7 +1,7 @@
 import { fieldOf, invalid, TaskfitError } from "../../core/errors.js";
 import { checkFields, checkObject, type Fields } from "../../engine/check.js";
-import { checkString } from "../shared/check.js";
-import { partition, readInteger, strip } from "../shared/python.js";
+import { checkString } from "../common/check.js";
+import { partition, readInteger, strip } from "../common/python.js";
 
 /** Values by name. -1 means unlimited. */
 export type Capabilities = Record<string, number>;

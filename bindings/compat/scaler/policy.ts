@@ -1,6 +1,6 @@
 import { checkChoice, checkFields } from "../../engine/check.js";
-import { checkInteger, checkString } from "../shared/check.js";
-import { partition, strip } from "../shared/python.js";
+import { checkInteger, checkString } from "../common/check.js";
+import { partition, strip } from "../common/python.js";
 import { type Allocator, CapabilityAllocator, EvenLoadAllocator } from "./allocators.js";
 import { type Capabilities, namesOf, readTask } from "./capabilities.js";
 import type { Worker } from "./holdings.js";

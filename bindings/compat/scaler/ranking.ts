@@ -4,7 +4,7 @@ import { Engine, internalsOf } from "../../engine/engine.js";
 import { MAX_TAGS } from "../../engine/limits.js";
 import type { PreparedTask } from "../../engine/prepared-task.js";
 import type { Task } from "../../engine/types.js";
-import { Numbering } from "../shared/numbering.js";
+import { Numbering } from "../common/numbering.js";
 
 function labelsOf(numbers: readonly number[]): Record<string, true> {
   return Object.fromEntries(numbers.map((number) => [`c${number}`, true]));

@@ -1,7 +1,7 @@
 // How many workers to ask a worker manager for.
 
 import { checkList, checkObject, checkWhole } from "../../engine/check.js";
-import { checkInteger } from "../shared/check.js";
+import { checkInteger } from "../common/check.js";
 import { type Capabilities, namesOf, UNLIMITED } from "./capabilities.js";
 
 export interface ScalingState {

@@ -3,7 +3,7 @@
 import { fieldOf, invalid } from "../../core/errors.js";
 import { checkCount, checkName } from "../../engine/check.js";
 import type { TaskSpec, WorkerSpec } from "../../engine/types.js";
-import { entriesOf, isAmount } from "../shared/check.js";
+import { entriesOf, isAmount } from "../common/check.js";
 import { type Capabilities, checkCapabilities, readTask, UNLIMITED } from "./capabilities.js";
 
 type Counts = [name: string, count: number][];

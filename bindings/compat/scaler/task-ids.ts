@@ -3,7 +3,7 @@
 // A Map would do, but to find that an id is new it visits each string in the bucket, and with many tasks held
 // those cache misses are much of an assignment. This table keeps each hash beside its row.
 
-import { hashText } from "../shared/hash.js";
+import { hashText } from "../common/hash.js";
 
 /** The row of no task. */
 export const NO_ROW = 0;
