@@ -3,10 +3,12 @@
 import { TaskfitError } from "../core/errors.js";
 import { isObject } from "../engine/check.js";
 import { parseQuantity } from "../engine/quantity.js";
-import type { Amount, WorkerSpec } from "../engine/types.js";
+import type { Amount, Quantity, TaskSpec, WorkerSpec } from "../engine/types.js";
 
-/** The most that an amount may be with all five decimals. */
+export const DECIMALS = 5;
+/** The most that an amount may be with all of them. */
 const RANGE = 9e13;
+const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi"];
 
 /** Summed over devices. `deviceSize` is that of a device asked for whole. */
 export function totalOf(amount: Amount | undefined, deviceSize = 1): number {
@@ -36,6 +38,21 @@ export function largestAmounts(specs: readonly Pick<WorkerSpec, "resources">[]):
 export function decimalsFor(workers: readonly WorkerSpec[]): Record<string, number> {
   const tooLarge = [...largestAmounts(workers)].filter(([name, most]) => name !== "" && most > RANGE);
   return Object.fromEntries(
-    tooLarge.map(([name, most]) => [name, Math.max(0, 5 - Math.ceil(Math.log10(most / RANGE)))]),
+    tooLarge.map(([name, most]) => [name, Math.max(0, DECIMALS - Math.ceil(Math.log10(most / RANGE)))]),
   );
+}
+
+function inBinaryUnit(amount: Amount | undefined): Amount | undefined {
+  if (typeof amount === "object" && amount.size !== undefined)
+    return { ...amount, size: inBinaryUnit(amount.size) as Quantity };
+  if (typeof amount !== "number" || amount === 0) return amount;
+  const countIn = (step: number): number => amount / 1024 ** (step + 2);
+  const step = BINARY_UNITS.findLastIndex((_, each) => Number.isSafeInteger(countIn(each)));
+  return step < 0 ? amount : `${countIn(step)}${BINARY_UNITS[step]}`;
+}
+
+/** The same task, as it reads better in an explanation: "46Gi" for 49392123904. */
+export function withReadableAmounts(task: TaskSpec): TaskSpec {
+  const entries = Object.entries(task.resources ?? {}).map(([name, amount]) => [name, inBinaryUnit(amount)]);
+  return { ...task, resources: Object.fromEntries(entries) };
 }

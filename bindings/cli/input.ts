@@ -2,20 +2,14 @@
 
 import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-import { showName } from "../core/errors.js";
 import type { WorkerSpec } from "../engine/types.js";
-import { largestAmounts } from "./amounts.js";
-import { matchNames, type ReadOptions, readTasks, type SpecFile, type TaskFile } from "./files/index.js";
+import { matchNames, type ReadOptions, readTasks, type SpecFile, type TaskFile, unitNotes } from "./files/index.js";
 import { at, mistake, printable } from "./files/mistakes.js";
 import { checkSize } from "./files/text.js";
-import { formatAmount } from "./report.js";
 import { progress, warn } from "./terminal.js";
 
 /** The path that stands for standard input or output. */
 export const STANDARD_STREAM = "-";
-/** A request this many times smaller than a worker has most likely lost its unit. */
-const SUSPECT_RATIO = 1e6;
-const SAMPLE_SIZE = 1000;
 
 /** What the system refused, as the user's to mend. */
 export function systemMistake(failure: string, error: unknown): unknown {
@@ -51,23 +45,6 @@ function optionsFor(path: string, times = false): ReadOptions {
   return { times, onProgress: (share) => progress(`Reading ${printable(nameOf(path))}`, share) };
 }
 
-function sampleOf<T>(items: readonly T[]): T[] {
-  const step = Math.ceil(items.length / SAMPLE_SIZE);
-  return items.filter((_, index) => index % step === 0);
-}
-
-/** `memory` as 64Gi in one file and as 4 in the other is valid, and almost never meant. */
-function unitNotes(workers: SpecFile<WorkerSpec>, tasks: TaskFile): string[] {
-  const capacities = largestAmounts(sampleOf(workers.specs));
-  return [...largestAmounts(sampleOf(tasks.specs))].flatMap(([name, request]) => {
-    const capacity = capacities.get(name) ?? request;
-    const [small, large] = [Math.min(request, capacity), Math.max(request, capacity)];
-    if (small >= SUSPECT_RATIO || large < small * SUSPECT_RATIO) return [];
-    const sizes = `tasks ask for about ${formatAmount(request)} ${showName(name)}, and workers have ${formatAmount(capacity)}`;
-    return [`${sizes}. Is a unit missing?`];
-  });
-}
-
 /** Reads a command's two files, and tells the user what was left out or assumed. The paths may be the same. */
 export async function loadFiles<Workers extends SpecFile<WorkerSpec>>(
   read: (bytes: Uint8Array, name: string, options: ReadOptions) => Workers,
@@ -80,7 +57,7 @@ export async function loadFiles<Workers extends SpecFile<WorkerSpec>>(
   const tasks = matchNames(workers, readTasks(taskBytes, nameOf(tasksPath), optionsFor(tasksPath, times)));
   if (tasksPath === STANDARD_STREAM && workersPath === STANDARD_STREAM && tasks.format === "table")
     throw mistake("standard input: one table cannot hold both files. Give a path for one of them");
-  for (const note of workers.notes) warn(`${workers.name}: note: ${note}`);
-  for (const note of [...tasks.notes, ...unitNotes(workers, tasks)]) warn(`${tasks.name}: note: ${note}`);
+  for (const note of [...workers.notes, ...unitNotes(workers, tasks)]) warn(`${workers.name}: note: ${note}`);
+  for (const note of [...tasks.notes, ...unitNotes(tasks, workers)]) warn(`${tasks.name}: note: ${note}`);
   return { workers, tasks };
 }

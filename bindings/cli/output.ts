@@ -18,6 +18,7 @@ export async function checkDestination(path: string, inputs: readonly string[]):
   );
   if (target?.isFile() && sources.some((source) => source?.ino === target.ino && source.dev === target.dev))
     throw mistake(`${printable(path)}: this is one of the input files. Give the report another name`);
+  if (target?.isDirectory()) throw mistake(`${printable(path)}: cannot be written: it is a folder`);
   await access(target ? path : dirname(path), constants.W_OK).catch((error) => {
     throw unwritable(path, error);
   });

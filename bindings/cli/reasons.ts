@@ -2,7 +2,8 @@
 
 import { showName } from "../core/errors.js";
 import type { Engine } from "../engine/engine.js";
-import type { Explanation, ReasonKind, TaskSpec } from "../engine/types.js";
+import type { Explanation, ReasonKind, TaskSpec, WorkerSpec } from "../engine/types.js";
+import { withReadableAmounts } from "./amounts.js";
 import type { TaskFile, WorkerFile } from "./files/index.js";
 import { printable } from "./files/mistakes.js";
 import { poolOf } from "./pool.js";
@@ -12,6 +13,11 @@ export interface Refusal {
   /** In a few words, and without amounts, so that many tasks share it. */
   cause: string;
   reason: string;
+}
+
+interface Files {
+  workers: WorkerFile;
+  tasks: TaskFile;
 }
 
 interface Inquiry {
@@ -54,32 +60,46 @@ function causeOf({ reasons }: Explanation): string {
 }
 
 function refusalOf(engine: Engine, task: TaskSpec, ifItFits: string): Refusal {
-  const explanation = engine.explain(task);
+  const explanation = engine.explain(withReadableAmounts(task));
   if (explanation.verdict === "now") return { cause: ifItFits, reason: ifItFits };
   return { cause: causeOf(explanation), reason: explanation.message };
+}
+
+/** An empty pool with one worker of each kind, and those that tasks name, takes the same tasks as the whole one. */
+function emptyPoolOf({ workers, tasks }: Files): Engine {
+  const named = new Set(tasks.specs.filter(({ worker }) => worker !== undefined).map(({ worker }) => worker));
+  const kinds = new Map<string, WorkerSpec>();
+  for (const spec of workers.specs) {
+    const kind = JSON.stringify(named.has(spec.id) ? spec : { ...spec, id: undefined });
+    if (!kinds.has(kind)) kinds.set(kind, { ...spec, draining: false });
+  }
+  return poolOf({ ...workers, specs: [...kinds.values()] }, "first-fit");
 }
 
 /** Tells "later" from "infeasible" by searches of an index, without asking every worker. */
 function briefRefusals(
   engine: Engine,
-  workers: WorkerFile,
+  files: Files,
   { ifItFits, mayFit = () => true }: Inquiry,
 ): (task: TaskSpec) => Refusal {
-  const empty = poolOf({ ...workers, specs: workers.specs.map((spec) => ({ ...spec, draining: false })) }, "first-fit");
+  const empty = emptyPoolOf(files);
+  const { workers } = files;
   const [later, never] = ["no worker that could take it has room", "no worker could take it, even when empty"].map(
     (cause): Refusal => ({ cause, reason: `0 of ${plural(workers.specs.length, "worker")} fit now: ${cause}` }),
   ) as [Refusal, Refusal];
   return (task) => {
     if (mayFit(task) && engine.candidates(task, 1).length > 0) return { cause: ifItFits, reason: ifItFits };
-    return empty.candidates(task, 1).length > 0 ? later : never;
+    const trial = empty.place(task);
+    if (trial) empty.release(trial.lease);
+    return trial ? later : never;
   };
 }
 
 /** The indices of the tasks of each shape, with the commonest shape first. */
-function byShape(specs: readonly TaskSpec[], indices: readonly number[]): number[][] {
+function* byShape(specs: readonly TaskSpec[], indices: readonly number[]): Generator<number[]> {
   const shapes = new Map<string, number[]>();
   const objects = new Map<TaskSpec, number[]>();
-  const alone: number[][] = [];
+  const alone: number[] = [];
   for (const index of indices) {
     const spec = specs[index] as TaskSpec;
     let alike = objects.get(spec);
@@ -90,9 +110,10 @@ function byShape(specs: readonly TaskSpec[], indices: readonly number[]): number
       objects.set(spec, alike);
     }
     if (alike) alike.push(index);
-    else alone.push([index]);
+    else alone.push(index);
   }
-  return [...shapes.values()].sort((a, b) => b.length - a.length).concat(alone);
+  yield* [...shapes.values()].sort((a, b) => b.length - a.length);
+  for (const index of alone) yield [index];
 }
 
 /**
@@ -101,20 +122,21 @@ function byShape(specs: readonly TaskSpec[], indices: readonly number[]): number
  */
 export function refusalsOf(
   engine: Engine,
-  { workers, tasks }: { workers: WorkerFile; tasks: TaskFile },
+  { workers, tasks }: Files,
   indices: readonly number[],
   inquiry: Inquiry,
 ): (Refusal | undefined)[] {
   const refusals = new Array<Refusal | undefined>(tasks.specs.length);
-  const shapes = byShape(tasks.specs, indices);
   const inFull = Math.max(LEAST_EXPLAINED, MOST_ASKED / (workers.specs.length + COST_OF_WORDS));
   let brief: ((task: TaskSpec) => Refusal) | undefined;
-  for (const [rank, alike] of shapes.entries()) {
+  let [rank, done] = [0, 0];
+  for (const alike of byShape(tasks.specs, indices)) {
     const task = tasks.specs[alike[0] as number] as TaskSpec;
-    if (rank >= inFull) brief ??= briefRefusals(engine, workers, inquiry);
+    if (rank++ >= inFull) brief ??= briefRefusals(engine, { workers, tasks }, inquiry);
     const refusal = brief ? brief(task) : refusalOf(engine, task, inquiry.ifItFits);
     for (const index of alike) refusals[index] = refusal;
-    inquiry.onProgress?.(rank / shapes.length);
+    done += alike.length;
+    inquiry.onProgress?.(done / indices.length);
   }
   return refusals;
 }

@@ -167,6 +167,17 @@ it("shows the readers' notes, and goes back to generated tasks", async () => {
   expect(await page.locator("#notes li").count()).toBe(0);
 });
 
+it("asks about a missing unit, and plans from a file of workers with very large amounts", async () => {
+  await drop("h1", {
+    "nodes.csv": "Host,memory,disk\na,64Gi,200TB\n",
+    "jobs.csv": "id,count,memory,disk\nt,3,4,90TB\n",
+  });
+  await shows("#notes", /jobs\.csv: row 2 has only 4 memory.*Is a unit missing\?/);
+  await page.click("#plan-tab");
+  await shows("#plan .caption", "Runs 3 tasks");
+  expect(await figuresOf("#plan")).toMatchObject({ "Workers to buy": "2", "Limited by": "disk" });
+});
+
 it("works by keyboard alone", async () => {
   const tabTo = async (selector) => {
     for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {

@@ -9,13 +9,13 @@ const bytes = (text) => Buffer.from(text);
 const readTrace = (content, name) => readTasks(content, name, { times: true });
 
 const WORKERS = [
-  { id: "007", resources: { CPU: 7.5, memory: "64Gi" }, labels: { zone: "zürich" }, maxTasks: 10 },
+  { id: "007", resources: { CPU: 7.5, memory: 64 * GIB }, labels: { zone: "zürich" }, maxTasks: 10 },
   { id: "café-€", resources: { CPU: 32, memory: "0.5Ti", GPU: { devices: 4 } }, labels: { zone: "a", ssd: "true" } },
 ];
 const TASKS = {
   ids: ["010", "naïve"],
   specs: [
-    { resources: { CPU: 2.5, memory: "8Gi" }, selector: { zone: "zürich" } },
+    { resources: { CPU: 2.5, memory: 8 * GIB }, selector: { zone: "zürich" } },
     { resources: { CPU: 12, GPU: 0.25 }, priority: -2 },
   ],
   arrivals: [0, 90.5],
@@ -128,19 +128,21 @@ describe("a table's cells", () => {
   const cellOf = (title, cell, read = readWorkers) => read(bytes(`id\t${title}\nx\t${cell}\n`), "file").specs[0];
 
   it.each([
-    ["memory (GiB)", "64", { resources: { memory: "64GiB" } }],
+    ["memory (GiB)", "64", { resources: { memory: 64 * GIB } }],
     ["memory_gb", "64", { resources: { memory: "64gb" } }],
     ["CPU", "500m", { resources: { CPU: "500m" } }],
     ["disk", "1 234 567,5", { resources: { disk: 1234567.5 } }],
     ["disk", "1,234,567.5", { resources: { disk: 1234567.5 } }],
     ["disk", "unlimited", { resources: { disk: Infinity } }],
     ["GPU (devices)", "8", { resources: { GPU: { devices: 8 } } }],
-    ["vram", "2 x 80Gi", { resources: { vram: { devices: 2, size: "80Gi" } } }],
+    ["vram", "2 x 80Gi", { resources: { vram: { devices: 2, size: 80 * GIB } } }],
     ["resource:cost", "3", { resources: { cost: 3 } }],
     ["label:rack", "007", { labels: { rack: "007" } }],
     ["taints", "gpu; spot", { taints: ["gpu", "spot"] }],
     ["draining", "Yes", { draining: true }],
     ["#owner", "anything", {}],
+    ["GPU", "-", {}],
+    ["GPU (devices)", "–", {}],
   ])("of workers: %s as %s", (title, cell, spec) => {
     expect(cellOf(title, cell)).toEqual({ id: "x", ...spec });
   });
@@ -161,10 +163,16 @@ describe("a table's cells", () => {
     ["arrival;duration", "1h30m;1-02:00:30", 5400, 93_630],
     ["arrival (ms);duration (min)", "1500;2", 1.5, 120],
     ["arrival;end", "1970-01-02 01:00+01:00;1970-01-02T00:10:00Z", 86_400, 600],
+    ["arrival_ms;Duration in minutes", "1500;2", 1.5, 120],
+    ["Submit time;walltime", "1970/1/2 9:05;0:01:00", 86_400 + 9 * 3600 + 300, 60],
     ["arrival (days);duration", "45730,5;1", 45_730.5 * 86_400, 1],
   ])("of times: %s as %s", (titles, cells, arrival, duration) => {
     const file = readTrace(bytes(`id;${titles}\nx;${cells}\n`), "file");
     expect(file).toMatchObject({ arrivals: [arrival], durations: [duration] });
+  });
+
+  it.each(["Cost per hour", "hourly_price", "Price ($/hr)", "price_usd", "$/h"])("of prices: %s", (title) => {
+    expect(cellOf(title, "0.5", readTypes)).toEqual({ id: "x", cost: 0.5 });
   });
 
   it("take the meaning of 1,500 from the rest of the table", () => {
@@ -175,6 +183,32 @@ describe("a table's cells", () => {
   it("number the copies that a count makes", () => {
     expect(readTasks(bytes("id,count\na,2\nb,0\nc,1\n"), "file").ids).toEqual(["a-1", "a-2", "c"]);
   });
+});
+
+it.each([
+  ["a host name and a quantity", [readWorkers, readTypes], "Hostname,Qty\na,1\n"],
+  ["an instance type", [readWorkers, readTypes], "Instance Type,CPU\na,1\n"],
+  ["a job's id beside its name", [readTasks], "Job Name,Job ID\nbuild,a\n"],
+  ["a Markdown table", [readWorkers], "| id | CPU |\n|:---|---:|\n| a | 1 |\n"],
+  ["YAML that starts with its defaults", [readWorkers], "base: &b\n  maxTasks: 1\nworkers:\n  - <<: *b\n    id: a\n"],
+  ["a manifest that starts with its kind", [readWorkers], dump({ kind: "Node", apiVersion: "v1", ...node("a") })],
+])("finds the ids in %s", (_, readers, text) => {
+  for (const read of readers) {
+    const { specs, ids = specs.map(({ id }) => id) } = read(bytes(text), "file");
+    expect(ids).toEqual(["a"]);
+    expect(specs[0].resources?.Qty).toBeUndefined();
+  }
+});
+
+it("finds no tasks under an empty key", () => {
+  expect(readTasks(bytes("tasks:\n"), "file").ids).toEqual([]);
+});
+
+it("reads a long table whose quoted cells span lines, and counts its rows", () => {
+  const ids = Array.from({ length: 20_000 }, (_, index) => `a "${index}",\nb`);
+  const text = `id,CPU\n${ids.map((id) => `"${id.replaceAll('"', '""')}",1\n`).join("")}`;
+  expect(readTasks(bytes(text), "file").ids).toEqual(ids);
+  expect(() => readTasks(bytes(`${text}"x"y,1\n`), "file")).toThrow("row 20002: a quote");
 });
 
 it("keeps ids and labels that YAML would take for numbers", () => {
@@ -190,6 +224,9 @@ it("composes accents in all but ids", () => {
 
 it.each([
   ["a row of totals", "id,CPU\na,1\nb,2\nTotal,3\n", /left out row 4, "Total"/],
+  ["totals with a remark", "id,CPU\na,1\nb,2\nTotal (2 jobs),3\n", /left out row 4/],
+  ["totals that are out of date", "id,CPU\na,1\nb,2\nTotal,4\n", /kept "Total" among the tasks/],
+  ["a # that may mean a number", "id,# of GPUs\na,1\n", /skipped the column "# of GPUs"/],
   ["a footer", "id,CPU\na,1\nExported today,\n", /row 3 has only an id/],
   ["a spreadsheet's serial dates", "id,arrival\na,45730.25\nb,45731.5\n", /arrival \(days\)/],
   ["another encoding", Buffer.from("id\né\n", "latin1"), /Windows-1252/],

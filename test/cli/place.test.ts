@@ -118,6 +118,30 @@ describe("taskfit place", () => {
     expect(unplaced[69_990].reason).toContain("even when empty");
   });
 
+  it("knows in a brief reason which of many like workers a task names", () => {
+    const rows = Array.from({ length: 70_000 }, (_, index) => `t${index},${index + 1},\n`);
+    const tasks = `id,CPU,worker\nfull,70000,\nfuller,70000,\n${rows.join("")}there,1,w-2\ngone,1,w-3\n`;
+    const [there, gone] = placeAsJson("id,count,CPU\nw,2,70000\n", tasks).unplaced.slice(-2);
+    expect([there.reason, gone.reason]).toEqual([
+      expect.stringMatching(/has room/),
+      expect.stringMatching(/when empty/),
+    ]);
+  });
+
+  it("gives sizes in a reason with their unit", () => {
+    const { unplaced } = placeAsJson(NODES, "name,cpu_milli,memory_mib,num_gpu,gpu_milli\np,1,307200,0,0\n");
+    expect(unplaced[0].reason).toContain("under 300Gi memory");
+  });
+
+  it.each([
+    ["64Gi", "4", /^taskfit: jobs: note: row 3 has only 4 memory, where others have 64Gi\. Is a unit missing\?\n$/],
+    ["64Gi", "512m", /jobs: note: row 3 has only 512m memory.*thousandth/],
+    ["64", "4Gi", /pool: note: row 2 has only 64 memory/],
+    ["64Gi", "4kB", /^$/],
+  ])("with memory of %s, says whether %s lacks a unit", (has, asks, note) => {
+    expect(place(`id,memory\nw,${has}\n`, `id,memory\na,1Gi\nb,${asks}\n`).stderr).toMatch(note);
+  });
+
   it("writes a row a task with --csv, in which a formula stays text", () => {
     const { stdout } = place("id,CPU\n@w,1\n", 'id,CPU\n=1+1,1\n007,\n"a,""b",2\n', "--csv");
     expect(stdout.split("\n")).toEqual([

@@ -38,6 +38,21 @@ describe("taskfit plan", () => {
     );
   });
 
+  it("plans exactly with amounts past 9e13", () => {
+    const types = "id,disk,overhead:disk\nshelf,2PB,200TB\n";
+    expect(planAsJson(types, "id,count,disk\nt,6,600TB\nhuge,1,3PB\n")).toMatchObject({
+      buy: [{ count: 2, tasks: 6, used: { disk: 1 } }],
+      unplaced: [{ reason: expect.stringContaining("under 3PB disk") }],
+    });
+    expect(planAsJson(types, "id,count,disk\nt,3,600000000000001\n").cost).toBe(2);
+  });
+
+  it("refuses an amount past every range, with advice for a file", () => {
+    const { status, stderr } = plan("id,disk\nshelf,1e30\n", "id\nt\n");
+    expect(status).toBe(2);
+    expect(stderr).toMatch(/types: row 2: .*1e\+30 is past the range\. Count it in a larger unit, in both files\n$/);
+  });
+
   it("counts overhead as in use, and says when a type has run out", () => {
     expect(planAsJson("id,CPU,overhead:CPU,max\nw,5,1,2\n", "id,count,CPU\nt,5,2\n")).toMatchObject({
       buy: [{ count: 2, tasks: 4, used: { CPU: 1 } }],

@@ -1,5 +1,5 @@
 import type { Engine } from "../../engine/engine.js";
-import type { Placement, Policy, TaskSpec } from "../../engine/types.js";
+import type { Policy, TaskSpec } from "../../engine/types.js";
 import { csvOf } from "../csv.js";
 import { blame, readWorkers, type TaskFile, type WorkerFile } from "../files/index.js";
 import { printable } from "../files/mistakes.js";
@@ -8,6 +8,7 @@ import { jsonOf } from "../json.js";
 import { poolOf } from "../pool.js";
 import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
 import { formatAmount, formatCount, formatPercent, formatTable, plural, totalsOf } from "../report.js";
+import { Seating } from "../seating.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 
 export interface PlaceOptions {
@@ -21,7 +22,7 @@ export interface PlaceOptions {
 /** These line up with the tasks. */
 interface Outcome {
   ids: readonly string[];
-  placements: readonly (Placement | null)[];
+  seating: Seating;
   refusals: readonly (Refusal | undefined)[];
 }
 
@@ -30,7 +31,7 @@ const BATCH_SIZE = 8192;
 const MOST_LISTED = 30;
 
 /** Records the pods that already run on one of the workers. */
-function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, placements: (Placement | null)[]): void {
+function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, seating: Seating): void {
   const known = new Set(tasks.pods.size > 0 ? workers.specs.map(({ id }) => id) : []);
   let [adopted, homeless] = [0, 0];
   for (const [index, { node }] of tasks.pods) {
@@ -40,7 +41,7 @@ function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, plac
       continue;
     }
     try {
-      placements[index] = engine.adopt(tasks.specs[index] as TaskSpec, node);
+      seating.record(index, engine.adopt(tasks.specs[index] as TaskSpec, node));
     } catch (error) {
       throw blame(tasks, error, index);
     }
@@ -52,8 +53,8 @@ function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, plac
     warn(`${tasks.name}: note: placing afresh ${plural(homeless, "pod")} from nodes not in ${workers.name}`);
 }
 
-function placeRest(engine: Engine, tasks: TaskFile, placements: (Placement | null)[], optimize: boolean): void {
-  const waiting = [...placements.keys()].filter((index) => !placements[index]);
+function placeRest(engine: Engine, tasks: TaskFile, seating: Seating, optimize: boolean): void {
+  const waiting = seating.unplaced();
   const size = optimize ? waiting.length : BATCH_SIZE;
   for (let start = 0; start < waiting.length; start += size) {
     if (optimize) progress("Searching for the best packing");
@@ -62,47 +63,41 @@ function placeRest(engine: Engine, tasks: TaskFile, placements: (Placement | nul
     const specs = batch.map((index) => tasks.specs[index] as TaskSpec);
     try {
       for (const [at, placement] of engine.placeAll(specs, { optimize }).entries())
-        placements[batch[at] as number] = placement;
+        seating.record(batch[at] as number, placement);
     } catch (error) {
       throw blame({ ...tasks, placeOf: (at) => tasks.placeOf(batch[at] as number) }, error);
     }
   }
 }
 
-function* placedEntries({ ids, placements }: Outcome): Generator<object> {
-  for (const [index, placement] of placements.entries()) {
-    if (placement) yield { task: ids[index], worker: placement.worker, devices: placement.devices };
+function* placedEntries({ ids, seating }: Outcome): Generator<object> {
+  for (const [index, worker] of seating.workers.entries()) {
+    if (worker !== undefined) yield { task: ids[index], worker, devices: seating.devices[index]?.numbers };
   }
 }
 
-function formatDevices(placement: Placement | null): string {
-  if (!placement?.devices) return "";
-  return Object.entries(placement.devices)
-    .map(([name, numbers]) => `${name}:${numbers.join(" ")}`)
-    .join("; ");
-}
-
-function* csvRows({ ids, placements, refusals }: Outcome): Generator<string[]> {
+function* csvRows({ ids, seating, refusals }: Outcome): Generator<string[]> {
+  const { workers, devices } = seating;
   yield ["task", "worker", "devices", "reason"];
-  for (const [index, placement] of placements.entries())
-    yield [ids[index] as string, placement?.worker ?? "", formatDevices(placement), refusals[index]?.reason ?? ""];
+  for (let index = 0; index < ids.length; index++)
+    yield [ids[index] as string, workers[index] ?? "", devices[index]?.text ?? "", refusals[index]?.reason ?? ""];
 }
 
-function placementTable({ ids, placements }: Outcome): string {
-  const rows = placements
+function placementTable({ ids, seating }: Outcome): string {
+  const rows = ids
     .slice(0, MOST_LISTED)
-    .map((placement, index) =>
-      [ids[index] as string, placement?.worker ?? "(not placed)", formatDevices(placement)].map(printable),
+    .map((id, index) =>
+      [id, seating.workers[index] ?? "(not placed)", seating.devices[index]?.text ?? ""].map(printable),
     );
   if (rows.length === 0) return "";
   const table = formatTable([["task", "worker", rows.some(([, , devices]) => devices) ? "devices" : ""], ...rows], 3);
-  const rest = placements.length - rows.length;
+  const rest = ids.length - rows.length;
   return rest > 0 ? `${table}\nand ${formatCount(rest)} more. --csv and --json list them all.` : table;
 }
 
 function summaryOf(engine: Engine, outcome: Outcome, method: string): string[] {
   const workers = engine.workers();
-  const placed = outcome.placements.filter(Boolean).length;
+  const placed = outcome.ids.length - outcome.seating.unplaced().length;
   const busy = workers.filter((worker) => worker.tasks > 0).length;
   const tasks = `${formatCount(placed)} of ${plural(outcome.ids.length, "task")}`;
   const totals = [...totalsOf(workers)];
@@ -128,17 +123,16 @@ export async function place(workersPath: string, tasksPath: string, options: Pla
   const files = await loadFiles(readWorkers, [workersPath, tasksPath]);
   const { workers, tasks } = files;
   const engine = poolOf(workers, policy);
-  const placements = tasks.specs.map((): Placement | null => null);
-  if (!options.repack) adoptRunning(engine, workers, tasks, placements);
-  placeRest(engine, tasks, placements, optimize);
-  const unplaced = [...placements.keys()].filter((index) => !placements[index]);
-  const refusals = refusalsOf(engine, files, unplaced, {
+  const seating = new Seating(tasks.specs.length);
+  if (!options.repack) adoptRunning(engine, workers, tasks, seating);
+  placeRest(engine, tasks, seating, optimize);
+  const refusals = refusalsOf(engine, files, seating.unplaced(), {
     ifItFits: "there was no room at its turn, but there is now",
     // Only a spread rule can be eased by placing other tasks.
     mayFit: (task) => task.spread !== undefined,
     onProgress: (share) => progress("Finding the reasons", share),
   });
-  const outcome = { ids: tasks.ids, placements, refusals };
+  const outcome = { ids: tasks.ids, seating, refusals };
 
   if (options.json)
     return print(jsonOf({ placements: placedEntries(outcome), unplaced: unplacedEntries(tasks.ids, refusals) }));

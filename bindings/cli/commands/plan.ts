@@ -1,12 +1,12 @@
-import { TaskfitError } from "../../core/errors.js";
-import { type Plan, planCapacity } from "../../engine/plan.js";
-import { blame, readTypes, type TaskFile, type TypeFile } from "../files/index.js";
+import type { Plan } from "../../engine/plan.js";
+import { readTypes, type TaskFile, type TypeFile } from "../files/index.js";
 import { printable } from "../files/mistakes.js";
 import { loadFiles } from "../input.js";
 import { jsonOf } from "../json.js";
 import { forNewNodes } from "../plan/pods.js";
 import { limitOf, type Purchase, purchasesOf } from "../plan/purchases.js";
-import { poolOfTypes } from "../plan/stock.js";
+import { planFor } from "../plan/solve.js";
+import { poolOfTypes, workersOf } from "../plan/stock.js";
 import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
 import { formatCount, formatNumber, formatPercent, formatTable, plural } from "../report.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
@@ -14,19 +14,9 @@ import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 const MOST_RESOURCES_SHOWN = 4;
 const SOLD_OUT = "the types that could take it are at their max, or its spread rule allows no more";
 
-function planFor(types: TypeFile, tasks: TaskFile): Plan {
-  try {
-    return planCapacity(tasks.specs, types.specs);
-  } catch (error) {
-    if (!(error instanceof TaskfitError)) throw error;
-    const [, list] = /^(types|tasks)\[/.exec(error.message) ?? [];
-    throw list ? blame(list === "types" ? types : tasks, error) : error;
-  }
-}
-
 /** The engine is asked about one new worker of each type, and its answer is reworded to say so. */
 function refusalsFor(types: TypeFile, tasks: TaskFile, { unplaceable }: Plan): (Refusal | undefined)[] {
-  const workers = { ...types, specs: types.specs.map(({ cost, max, overhead, ...worker }) => worker) };
+  const workers = workersOf(types);
   const refusals = refusalsOf(poolOfTypes(types), { workers, tasks }, unplaceable, { ifItFits: SOLD_OUT });
   const headline = `0 of ${plural(types.specs.length, "type")} can take it`;
   for (const refusal of new Set(refusals)) {

@@ -18,7 +18,7 @@ function compose(value: unknown, seen: Set<unknown>, depth: number): void {
 
 /** Puts the text in these specs, which came from `source`, into Unicode's composed form. */
 export function composeAccents(specs: readonly Fields[], source: string): void {
-  if (source.normalize() === source) return;
+  if (!/[^\t-\xff]/.test(source) || source.normalize() === source) return;
   const seen = new Set<unknown>();
   for (const spec of specs) compose(spec, seen, 0);
 }

@@ -15,16 +15,19 @@ import type { Kind, ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from
 export { blame } from "./mistakes.js";
 export { matchNames } from "./names.js";
 export type { ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from "./types.js";
+export { unitNotes } from "./units.js";
 
 const JSON_START = /^\s*(\{\s*("|\}|$)|\[\s*([{\]]|$))/;
 const YAML_START =
   /^(?:\s*#.*\n)*\s*(?:%YAML|---\s|-\s+(?:\w+:\s|[{&])|(?:apiVersion|items|workers|types|tasks):\s*(?:v1\s*)?[\n[])/;
+/** Other keys may come first, such as `kind`, or defaults to merge. */
+const YAML_LATER = /^(?:apiVersion: \S+\n|(?:workers|types|tasks): *(?:#.*)?\n\s*- )/m;
 
 /** Undefined for a table. The content decides where the name does not, as on standard input. */
 function parseDocuments(text: string, name: string): Documents | undefined {
   if (/\.ya?ml$/i.test(name)) return parseYaml(text);
   if (JSON_START.test(text)) return parseJson(text);
-  if (YAML_START.test(text)) return parseYaml(text);
+  if (YAML_START.test(text) || YAML_LATER.test(text)) return parseYaml(text);
   const isMeantAsJson = /\.(json|jsonl|ndjson)$/i.test(name) || (/^\s*[[{]/.test(text) && !/\.[ct]sv$/i.test(name));
   return isMeantAsJson ? parseJson(text) : undefined;
 }

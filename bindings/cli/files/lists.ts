@@ -20,6 +20,9 @@ function itemsOf(document: unknown, kind: Kind): unknown[] {
   if (!isObject(document)) throw expected(`a list of ${kind}`, document);
   const list = document[kind] ?? document.items;
   if (Array.isArray(list)) return list;
+  // YAML's "tasks:" with nothing under it.
+  if (document[kind] === null) return [];
+  if (document[kind] !== undefined) throw invalid(kind, "a list", list);
   const other = KINDS.find((name) => Array.isArray(document[name]));
   if (other) throw mistake(`expected a list of ${kind}, but it has a list of ${other}`);
   return [document];

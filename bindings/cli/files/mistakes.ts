@@ -3,6 +3,10 @@
 import { show, TaskfitError, within } from "../../core/errors.js";
 import type { SpecFile } from "./types.js";
 
+/** The engine's advice is about its `decimals` option, which has been chosen for the user. */
+const ADVICE_ON_RANGE = /Amounts reach .*decimals.*$/;
+const LARGER_UNIT = "Count it in a larger unit, in both files";
+
 export function mistake(message: string): TaskfitError {
   return new TaskfitError("invalid-input", message);
 }
@@ -44,6 +48,6 @@ export function printable(text: string): string {
 export function blame(file: SpecFile<unknown>, error: unknown, index = 0): unknown {
   if (!(error instanceof TaskfitError)) return error;
   const [inBatch = "", offset = 0] = /^(?:tasks|types)\[(\d+)\]\.?/.exec(error.message) ?? [];
-  const own = new TaskfitError(error.code, error.message.slice(inBatch.length));
+  const own = new TaskfitError(error.code, error.message.slice(inBatch.length).replace(ADVICE_ON_RANGE, LARGER_UNIT));
   return at(file.name, inEntry(file.placeOf(index + Number(offset)), own));
 }

@@ -14,7 +14,8 @@ const PLAIN = /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const PART = /\s*([\d.,]+)\s*([a-z]+)/giy;
 /** As spreadsheets write it, or with days before it as Slurm does. */
 const CLOCK = /^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$/;
-const DATE = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const DATE =
+  /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 /** As seconds since 1970 this is the year 5138, and as milliseconds it is 1973. */
 const MOST_SECONDS = 1e11;
 /** No trace starts over three years after its own 0. */
@@ -39,11 +40,12 @@ function plainNumber(text: string): number | undefined {
 
 /** A date with no zone is in UTC, so that the answer is the same on every machine. */
 function parseDate(text: string): number | undefined {
-  const [, year, month, day, time = "00:00", zone = ""] = DATE.exec(text) ?? [];
+  const [, year, month, day, hour = "0", rest = ":00", zone = ""] = DATE.exec(text) ?? [];
   if (year === undefined) return undefined;
   const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}` : "Z";
-  const milliseconds = Date.parse(`${year}-${month}-${day}T${time}${offset}`);
-  const exists = new Date(`${year}-${month}-${day}`).getUTCDate() === Number(day);
+  const date = `${year}-${month?.padStart(2, "0")}-${day?.padStart(2, "0")}`;
+  const milliseconds = Date.parse(`${date}T${hour.padStart(2, "0")}${rest}${offset}`);
+  const exists = new Date(date).getUTCDate() === Number(day);
   if (!exists || Number.isNaN(milliseconds)) throw expected("a date and time that exist", text);
   return milliseconds / 1000;
 }
@@ -86,7 +88,10 @@ export class Timeline {
     const date = parseDate(text);
     const seconds = date ?? this.#seconds(text, unit);
     if (seconds === undefined)
-      throw expected('a time such as 90 or "15min", or a date with the year first, such as "2025-03-31 14:00"', text);
+      throw expected(
+        'a time such as 90, "15min" or "9:30:00", or a date with the year first: "2025-03-31 14:00"',
+        text,
+      );
     const isDate = date !== undefined;
     this.#hasDates ??= isDate;
     if (this.#hasDates !== isDate) throw expected(`${isDate ? "a number" : "a date"}, like the times before it`, text);

@@ -3,6 +3,7 @@
 import { Engine } from "../../engine/engine.js";
 import type { Plan, WorkerType } from "../../engine/plan.js";
 import type { TaskSpec } from "../../engine/types.js";
+import { decimalsFor } from "../amounts.js";
 import { totalsOf } from "../report.js";
 import { addWorkerOf } from "./stock.js";
 
@@ -20,7 +21,7 @@ export interface Purchase {
 }
 
 function purchaseOf(type: WorkerType, loads: readonly number[][], tasks: readonly TaskSpec[]): Purchase {
-  const engine = new Engine({ policy: "first-fit" });
+  const engine = new Engine({ policy: "first-fit", decimals: decimalsFor([type]) });
   for (const [number, load] of loads.entries()) {
     const id = String(number);
     addWorkerOf(engine, type, id);

@@ -2,7 +2,13 @@
 
 import { Engine } from "../../engine/engine.js";
 import type { WorkerType } from "../../engine/plan.js";
-import type { TypeFile } from "../files/index.js";
+import { decimalsFor } from "../amounts.js";
+import type { TypeFile, WorkerFile } from "../files/index.js";
+
+/** Without the fields that only a type has. */
+export function workersOf(types: TypeFile): WorkerFile {
+  return { ...types, specs: types.specs.map(({ cost, max, overhead, ...worker }) => worker) };
+}
 
 /** The overhead is held as a task, which gets a slot of its own. */
 export function addWorkerOf(engine: Engine, type: WorkerType, id: string): void {
@@ -13,7 +19,7 @@ export function addWorkerOf(engine: Engine, type: WorkerType, id: string): void 
 
 /** One new worker of each type, under the type's id. */
 export function poolOfTypes({ specs }: TypeFile): Engine {
-  const engine = new Engine();
+  const engine = new Engine({ decimals: decimalsFor(specs) });
   for (const type of specs) addWorkerOf(engine, type, type.id);
   return engine;
 }

@@ -94,8 +94,8 @@ export class TilePainter {
     const id = this.#picture.ids[worker];
     if (id === undefined || box.width < NAME.leastWidth) return box;
     const fits = (text: string): boolean => this.#context.measureText(text).width <= box.width * devicePixelRatio;
-    // Ids tend to differ at the end, or just before a domain name.
-    let name = (fits(id) ? id : id.replace(/\.[a-z].*/i, "")).slice(-box.width);
+    // Ids tend to differ at the end, or just before a domain name. A copy has its number after that.
+    let name = (fits(id) ? id : id.replace(/\.[a-z].*?(-\d+)?$/i, "$1")).slice(-box.width);
     while (!fits(name)) name = `…${name.slice(2)}`;
     this.#context.fillStyle = this.#colours.text;
     this.#context.fillText(name, box.x * devicePixelRatio, box.y * devicePixelRatio);

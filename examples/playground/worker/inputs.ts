@@ -12,6 +12,7 @@ import {
   type SpecFile,
   type TaskFile,
   type TypeFile,
+  unitNotes,
   type WorkerFile,
 } from "../../../bindings/cli/files/index.js";
 import { Random } from "../../../bindings/cli/random.js";
@@ -75,8 +76,9 @@ function checkTasks(tasks: TaskFile): void {
 }
 
 function notesOn(workers: WorkerFile, tasks: TaskFile, types: TypeFile | undefined): string[] {
-  const files = types ? [workers, tasks, types] : [workers, tasks];
-  const notes = files.flatMap((file) => file.notes.map((note) => `${file.name}: ${note}`));
+  const on = (file: WorkerFile | TaskFile, other: WorkerFile | TaskFile): string[] =>
+    [...file.notes, ...unitNotes(file, other)].map((note) => `${file.name}: ${note}`);
+  const notes = [...on(workers, tasks), ...on(tasks, workers), ...(types ? on(types, tasks) : [])];
   const hasRunningPods = [...tasks.pods.values()].some(({ node }) => node !== undefined);
   return hasRunningPods ? [...notes, `${tasks.name}: pods that already run are placed afresh`] : notes;
 }

@@ -1,9 +1,11 @@
 // A capacity plan, as `taskfit plan` makes it, and the pool that buying it would give.
 
-import { Engine, type Plan, planCapacity, type TaskSpec } from "taskfit";
-import { blame, matchNames, type TaskFile, type TypeFile } from "../../../bindings/cli/files/index.js";
+import { Engine, type Plan, type TaskSpec } from "taskfit";
+import { decimalsFor } from "../../../bindings/cli/amounts.js";
+import { matchNames, type TaskFile, type TypeFile } from "../../../bindings/cli/files/index.js";
 import { forNewNodes } from "../../../bindings/cli/plan/pods.js";
 import { limitOf, purchasesOf } from "../../../bindings/cli/plan/purchases.js";
+import { planFor } from "../../../bindings/cli/plan/solve.js";
 import { addWorkerOf, poolOfTypes } from "../../../bindings/cli/plan/stock.js";
 import { plural } from "../../../bindings/cli/report.js";
 import type { Focus, PlanSummary, PoolView } from "../messages.js";
@@ -11,21 +13,12 @@ import type { Inputs } from "./inputs.js";
 import { Survey } from "./survey.js";
 import { describeResources, viewOf } from "./view.js";
 
-/** The tasks were checked as they were read, so a mistake is in the types. */
-function planFor(tasks: TaskSpec[], types: TypeFile): Plan {
-  try {
-    return planCapacity(tasks, types.specs);
-  } catch (error) {
-    throw /^types\[/.test((error as Error).message) ? blame(types, error) : error;
-  }
-}
-
 function withCosts(types: TypeFile, costs: ReadonlyMap<string, number>): TypeFile {
   return { ...types, specs: types.specs.map((type) => ({ ...type, cost: costs.get(type.id) ?? type.cost })) };
 }
 
 function buy(plan: Plan, tasks: TaskFile, types: TypeFile): Engine {
-  const engine = new Engine();
+  const engine = new Engine({ decimals: decimalsFor(types.specs) });
   for (const type of types.specs) {
     for (const [number, worker] of plan.workers.filter((each) => each.type === type.id).entries()) {
       const id = `${type.id} #${number + 1}`;
@@ -62,9 +55,9 @@ export class Purchase {
   constructor(inputs: Inputs, costs: ReadonlyMap<string, number>) {
     const listed = withCosts(inputs.types(), costs);
     // A plan for no tasks checks the types, which the next step relies on.
-    planFor([], listed);
+    planFor(listed, { ...inputs.tasks, specs: [] });
     const { types, tasks, daemonSets } = forNewNodes(listed, matchNames(listed, inputs.tasks));
-    const plan = planFor(tasks.specs, types);
+    const plan = planFor(types, tasks);
     this.summary = summaryOf(plan, tasks, types, daemonSets);
     this.tasks = tasks;
     this.survey = new Survey(buy(plan, tasks, types), tasks.specs);

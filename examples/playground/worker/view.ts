@@ -1,6 +1,7 @@
 // A pool and its refused tasks, as the page shows them.
 
 import { type Amount, type Engine, parseQuantity, type Quantity, type TaskSpec } from "taskfit";
+import { withReadableAmounts } from "../../../bindings/cli/amounts.js";
 import type { TaskFile } from "../../../bindings/cli/files/index.js";
 import { formatAmount } from "../../../bindings/cli/report.js";
 import type { Focus, PoolView, TaskLine } from "../messages.js";
@@ -28,16 +29,6 @@ function showAmount(amount: Amount): string {
 export function describeResources({ resources = {} }: Pick<TaskSpec, "resources">): string {
   const parts = Object.entries(resources).flatMap(([name, amount]) => (amount ? `${showAmount(amount)} ${name}` : []));
   return parts.join(" · ") || "no resources";
-}
-
-/** Text keeps its value exactly, and reads better in an explanation: "46Gi" for 49392123904. */
-function withReadableAmounts(task: TaskSpec): TaskSpec {
-  const entries = Object.entries(task.resources ?? {}).map(([name, amount]) => {
-    const isWholeMebibytes = typeof amount === "number" && amount > 0 && Number.isSafeInteger(amount / 2 ** 20);
-    if (!isWholeMebibytes) return [name, amount];
-    return [name, amount % 2 ** 30 === 0 ? `${amount / 2 ** 30}Gi` : `${amount / 2 ** 20}Mi`];
-  });
-  return { ...task, resources: Object.fromEntries(entries) };
 }
 
 export function viewOf(pool: Pool, focus: Focus, remarkOn: (task: number) => string): PoolView {

@@ -16,6 +16,14 @@ const WORDS: readonly (readonly [word: RegExp, unit: string])[] = [
   [/^devices?$/i, DEVICES],
 ];
 const UNLIMITED = /^(inf|infinity|unlimited|∞)$/i;
+/** The commonest cell: a number that means the same however the table's others are written. */
+const SIMPLE = /^(\d{1,15}(\.\d{1,2})?|0\.\d+)$/;
+/** How a spreadsheet's accounting format shows 0, and how people type "none". */
+const DASH = /^[-–—]$/;
+/** Whole numbers of these become numbers here: text would be parsed again each time that the engine is given it. */
+const BYTES_IN = new Map(
+  ["Mi", "Gi", "Ti", "MiB", "GiB", "TiB"].map((unit): [string, number] => [unit, parseQuantity(`1${unit}`)]),
+);
 const TIMES = /^([1-9]\d*)\s*[x×*]\s*(.+)$/i;
 const BOOLEANS: readonly (readonly [word: RegExp, value: boolean])[] = [
   [/^(true|yes|y|x|1)$/i, true],
@@ -61,6 +69,8 @@ export class Cells {
 
   /** `unit` is the column's, for a number that has none of its own. */
   amount(text: string, unit: string, mayBeUnlimited: boolean): Amount {
+    if (unit === "" && SIMPLE.test(text)) return Number(text);
+    if (DASH.test(text)) return 0;
     if (mayBeUnlimited && UNLIMITED.test(text)) return Number.POSITIVE_INFINITY;
     const times = TIMES.exec(text);
     const amount = times ? this.#devicesOf(Number(times[1]), times[2] as string, unit) : this.#single(text, unit);
@@ -118,6 +128,8 @@ export class Cells {
     if (digits === undefined || unit === undefined) return undefined;
     const value = Number(digits);
     if (!Number.isFinite(value)) return undefined;
+    const bytes = BYTES_IN.get(unit);
+    if (bytes && Number.isSafeInteger(value)) return value * bytes;
     if (unit !== DEVICES) return unit && value > 0 ? digits + unit : value;
     if (!Number.isInteger(value)) return undefined;
     return value > 0 ? { devices: value } : 0;

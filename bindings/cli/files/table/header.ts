@@ -3,6 +3,7 @@
 import { show } from "../../../core/errors.js";
 import { mistake } from "../mistakes.js";
 import { fold } from "../names.js";
+import { secondsIn } from "../times.js";
 import type { Kind } from "../types.js";
 import { amountUnit, DEVICES } from "./cells.js";
 
@@ -22,13 +23,20 @@ const ALIASES: Readonly<Record<string, Field>> = {
   label: "labels",
   taint: "taints",
   toleration: "tolerations",
-  price: "cost",
   replicas: "count",
+  copies: "count",
+  quantity: "count",
+  qty: "count",
   start: "arrival",
   starttime: "arrival",
   arrivaltime: "arrival",
+  submit: "arrival",
+  submitted: "arrival",
+  submittime: "arrival",
   endtime: "end",
   runtime: "duration",
+  walltime: "duration",
+  elapsed: "duration",
 };
 const FIELDS = new Map<string, Field>([
   ...(["count", ...WORKER_FIELDS, ...TASK_FIELDS, ...TIME_FIELDS] as const).map((name) => [fold(name), name] as const),
@@ -40,13 +48,19 @@ const PREFIXES = new Map<string, "resource" | "overhead" | "label" | "condition"
   ["label", "label"],
   ["selector", "condition"],
 ]);
+/** A file of workers may serve as one of types. */
+const WORKER_IDS = ["id", "name", "workerid", "worker", "node", "nodename", "hostname", "host", "machine", "server"];
+const TYPE_IDS = ["type", "instancetype", "machinetype"];
 /** The titles that may stand for "id", best first. */
 const ID_TITLES: Readonly<Record<Kind, readonly string[]>> = {
-  workers: ["id", "name", "workerid", "worker", "node", "type"],
-  types: ["id", "name", "type"],
-  tasks: ["id", "name", "taskid", "task", "job"],
+  workers: [...WORKER_IDS, ...TYPE_IDS],
+  types: ["id", "name", ...TYPE_IDS, ...WORKER_IDS],
+  tasks: ["id", "name", "taskid", "jobid", "task", "job", "taskname", "jobname", "pod"],
 };
-const SKIPPED = /^(#|(name|notes?|comments?|remarks?|description)$)/;
+/** Folded, such as "Cost per hour", "hourly_price", "price_usd" and "$/h". */
+const PRICE =
+  /^(hourly|monthly|unit)?(cost|price|\p{Sc})(usd|eur|gbp|\p{Sc})?((per|\/)(h|hr|hour|day|mo|month|year))?$/u;
+const SKIPPED = /^(#|((task|job)?name|notes?|comments?|remarks?|description)$)/;
 const BRACKETS = /^(.+?)\s*[([]\s*([^()[\]]*?)\s*[)\]]$/s;
 /** "memory GiB", "memory_gb" and "GPU devices" need no brackets. */
 const TRAILING_UNIT = /^(.+?)[\s_]+([kmgtp]i?b|devices)$/is;
@@ -65,6 +79,19 @@ function amountHeading(role: "resource" | "overhead", title: string): Heading {
   return { role, name, unit };
 }
 
+function fieldHeading(title: string): Heading | undefined {
+  const [, bare = title, unit = ""] = BRACKETS.exec(title) ?? [];
+  const name = PRICE.test(fold(bare)) ? "cost" : FIELDS.get(fold(bare));
+  return name && { role: "field", name, unit };
+}
+
+/** "duration_min" and "arrival seconds" need no brackets. */
+function timeHeading(title: string): Heading | undefined {
+  const [, bare = "", unit = ""] = /^(.+?)[ _](?:in[ _])?([a-z]+)$/i.exec(title) ?? [];
+  const name = TIME_FIELDS.find((field) => field === FIELDS.get(fold(bare)));
+  return name && secondsIn(unit) ? { role: "field", name, unit } : undefined;
+}
+
 function headingOf(written: string): Heading {
   const title = written.normalize("NFKC").replace(/\s+/g, " ");
   if (title === "") return { role: "untitled" };
@@ -73,9 +100,7 @@ function headingOf(written: string): Heading {
   const role = PREFIXES.get(fold(prefix));
   if (role === "label" || role === "condition") return { role, name: rest, unit: "" };
   if (role) return amountHeading(role, rest);
-  const [, bare = title, unit = ""] = BRACKETS.exec(title) ?? [];
-  const field = FIELDS.get(fold(bare));
-  return field ? { role: "field", name: field, unit } : amountHeading("resource", title);
+  return fieldHeading(title) ?? timeHeading(title) ?? amountHeading("resource", title);
 }
 
 function isForTasks(heading: Heading): boolean | undefined {

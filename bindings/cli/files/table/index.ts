@@ -17,7 +17,9 @@ import { Sheet } from "./sheet.js";
 const MOST_SHARED = 65_536;
 const ROWS_A_REPORT = 16_384;
 const NO_TIMES: Times = {};
-const TOTAL = /^((grand|sub)[ -]?)?(totals?|sum|summe|gesamt):?$/i;
+const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt)( [\p{L} ]+| ?\(.*\))? ?:?$/iu;
+/** In these, "#" may well mean "number of". */
+const NUMBER_OF = /^# ?(of |(v?cpu|gpu|core|node|worker|task|job|replica)s$)/i;
 
 /** 0 for a row that is no header. One with "id" beats one with "name", which a line above the table may have too. */
 function rankAsHeader(cells: readonly string[], kind: Kind): number {
@@ -83,6 +85,8 @@ export function readTable(text: string, collector: Collector): void {
     checkNoRepeats(sheet.header);
     return (collector.format === "openb" ? openbLayout : plainLayout)(sheet, numbers, kind);
   });
+  for (const title of sheet.header.filter((each) => NUMBER_OF.test(each)))
+    notes.push(`skipped the column ${show(title)}, because its title starts with #`);
   const shapeOf = sharingShapes(layout);
   let lastRow: { cells: readonly string[]; row: number } | undefined;
 
@@ -102,6 +106,8 @@ export function readTable(text: string, collector: Collector): void {
 
   if (looksLikeSerialDates(collector.arrivals))
     notes.push(`read the arrivals as seconds. If they are a spreadsheet's dates, head the column "arrival (days)"`);
+  const lastId = collector.ids.at(-1) ?? "";
+  if (TOTAL.test(lastId)) notes.push(`kept ${show(lastId)} among the ${kind}, as it does not sum the rows above it`);
   // It may be a footer, such as "Exported on Monday".
   if (lastRow && layout.shapeColumns.length > 0 && lastRow.cells.filter((cell) => cell !== "").length === 1)
     notes.push(`row ${lastRow.row} has only an id, ${show(lastRow.cells[layout.idColumn])}, so it has no resources`);

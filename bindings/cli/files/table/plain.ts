@@ -1,6 +1,7 @@
 // A plain table: a column "id", a column for each resource, and a few with names of their own.
 
 import { show } from "../../../core/errors.js";
+import { setEntry } from "../../../engine/decode.js";
 import type { Condition } from "../../../engine/types.js";
 import { expected, mistake } from "../mistakes.js";
 import { durationUntil, secondsIn, Timeline } from "../times.js";
@@ -26,12 +27,9 @@ type Reader = (text: string, draft: Draft) => void;
 
 const NUMBER_FIELDS: readonly Field[] = ["count", "maxTasks", "cost", "max", "priority", "arrival", "duration", "end"];
 
-/** A name may be any text, and assigning to "__proto__" would lose it. */
 function put(draft: Draft, field: string, name: string, value: unknown): void {
   draft[field] ??= {};
-  const group = draft[field] as Draft;
-  if (name !== "__proto__") group[name] = value;
-  else Object.defineProperty(group, name, { value, enumerable: true, configurable: true });
+  setEntry(draft[field] as Draft, name, value);
 }
 
 function earlier(draft: Draft, field: string, name: string): unknown {
@@ -81,7 +79,10 @@ function readerOf(heading: Heading, column: number, cells: Cells, kind: Kind): R
     case "resource":
       return (text, draft) => {
         const amount = cells.amount(text, heading.unit, kind !== "tasks");
-        if (amount !== 0) put(draft, "resources", heading.name, amount);
+        if (amount === 0) return;
+        // Not through `put`, whose lookup by name is slow for millions of cells.
+        draft.resources ??= {};
+        setEntry<unknown>(draft.resources as Draft, heading.name, amount);
       };
     case "overhead":
       if (kind !== "types") return undefined;

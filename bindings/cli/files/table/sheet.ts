@@ -5,9 +5,14 @@ import { show } from "../../../core/errors.js";
 import { at, mistake } from "../mistakes.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];
+/** What Markdown has under a header. */
+const RULE = /^:?-{3,}:?$/;
 /** How far down the header may be, in rows and in characters. */
 export const MOST_TITLE_ROWS = 50;
 const MOST_TITLE_LENGTH = 1_000_000;
+/** The rows of a small chunk are garbage while they are still cheap to collect. The parser recurses for each chunk. */
+const LEAST_CHUNK_LENGTH = 65_536;
+const MOST_CHUNKS = 400;
 
 /** `number` is the row's in a spreadsheet, and `share` how much of the text has been read. */
 type Visit = (cells: string[], number: number, share: number) => void;
@@ -50,16 +55,24 @@ export class Sheet {
   forEachRow(visit: Visit): void {
     let number = 0;
     let width: number | undefined;
-    const step = ({ data, errors, meta }: Papa.ParseStepResult<string[]>): void => {
-      if (++number <= this.headerRow) return;
-      if (errors.length > 0) throw mistake(`row ${number}: a quote is not closed, or has more text after it`);
-      const cells = data.map(tidy);
-      if (cells.every((cell) => cell === "")) return;
-      width ??= cells.length;
-      this.#checkWidth(cells, width, number);
-      visit(cells, number, meta.cursor / this.text.length);
+    const chunk = ({ data, errors, meta }: Papa.ParseResult<string[]>): void => {
+      for (const [index, row] of data.entries()) {
+        if (++number <= this.headerRow) continue;
+        if (errors.some((error) => error.row === index))
+          throw mistake(`row ${number}: a quote is not closed, or has more text after it`);
+        const cells = row.map(tidy);
+        if (cells.every((cell) => cell === "" || (number === this.headerRow + 1 && RULE.test(cell)))) continue;
+        width ??= cells.length;
+        this.#checkWidth(cells, width, number);
+        visit(cells, number, meta.cursor / this.text.length);
+      }
+      // Or the parser's stack would hold every row until the last.
+      data.length = 0;
     };
-    Papa.parse<string[]>(this.text, { delimiter: this.separator, newline: "\n", step });
+    const chunkSize = Math.max(LEAST_CHUNK_LENGTH, Math.ceil(this.text.length / MOST_CHUNKS));
+    // The parser takes text in chunks too, though its types offer that for files alone.
+    const config = { delimiter: this.separator, newline: "\n" as const, chunkSize, chunk };
+    Papa.parse<string[]>(this.text, config);
   }
 
   /** Reads one cell. A mistake in it gets its row and column. */
