@@ -15,9 +15,12 @@ import { Line, State } from "./line";
 import { refresh } from "./line-tree";
 import { addGauges, gauges } from "./marks";
 import { FEW_ROOMIER, noteRoomTaken, noteTryInVain } from "./new-room";
-import { nextLine, park, reopenOverQuota, unparkAll } from "./next-line";
+import { firstAt, nextLine, park, reopenOverQuota, unparkAll } from "./next-line";
 import { exceedsQuota, planExceedsQuota } from "./quota";
 import { mayEvict, rules } from "./rules";
+
+/** So many searches for the next line cost about as much as trying one line at every desk. */
+const FAILURES_PER_SWEEP = 64;
 
 /** Where the line that `planNextStart` returned is to go, once `victims` are evicted. */
 export let plan = changetype<Members>(0);
@@ -59,6 +62,7 @@ function setBack(line: Line, state: State): void {
 
 /** Returns whether the line has a plan. If not, it is set back. */
 function tryLine(line: Line): bool {
+  resetScratch();
   if (exceedsQuota(line)) {
     setBack(line, State.OverQuota);
     return false;
@@ -76,13 +80,24 @@ function tryLine(line: Line): bool {
   return false;
 }
 
+/** Sets lines back until each desk's first can start. They may fail in any order, which saves comparing the desks for each. */
+function sweepDesks(): void {
+  for (let i = 0; i < desks.length; ) {
+    const line = firstAt(desks.at(i), Infinity);
+    if (!line || tryLine(line)) i++;
+  }
+}
+
 /** The next line to start, or null when none can. */
 export function planNextStart(): Line | null {
   dropClaimsOverQuota();
   noteRoomTaken();
+  let failures = 0;
   for (let line = nextLine(); line; line = nextLine()) {
-    resetScratch();
-    if (!tryLine(line)) continue;
+    if (!tryLine(line)) {
+      if (++failures % FAILURES_PER_SWEEP === 0) sweepDesks();
+      continue;
+    }
     if (!contest(line, plan)) return line;
     noteRoomTaken();
   }

@@ -58,6 +58,14 @@ function firstOpen(desk: Desk, below: f64): Line | null {
   return desk.lines.earliest(Among.Open, below, null, isWorthTrying);
 }
 
+/** A desk's earliest line below a turn, of those that may be able to start. */
+export function firstAt(desk: Desk, below: f64): Line | null {
+  // Blocked lines go first, since the survey for them may open one.
+  const blocked = firstBlocked(desk, below);
+  const open = firstOpen(desk, blocked ? blocked.turn : below);
+  return open ? open : blocked;
+}
+
 function reopen(line: Line): bool {
   if (!mayUseNewRoom(line)) return false;
   line.state = State.OverQuota;
@@ -87,11 +95,9 @@ export function nextLine(): Line | null {
     const share = desks.length > 1 ? desk.tenant.dominantShare : 0;
     if (share > firstShare) continue;
     const below = first && share === firstShare ? first.turn : Infinity;
-    // Blocked lines go first, since the survey for them may open one.
-    const blocked = firstBlocked(desk, below);
-    const open = firstOpen(desk, blocked ? blocked.turn : below);
-    if (!open && !blocked) continue;
-    first = open ? open : blocked;
+    const line = firstAt(desk, below);
+    if (!line) continue;
+    first = line;
     firstShare = share;
   }
   // A survey may have opened a line at an earlier desk. Left for the next dispatch, it would have to ask every worker.
