@@ -152,6 +152,7 @@ describe("adopt", () => {
   it.each([
     [1.5, [0.25, 0.25, 1]],
     [6, [-1, -1, -1]],
+    [5, [-0.66667, -0.66667, -0.66666]],
     [{ devices: 1, size: 3 }, [-2, 1, 1]],
   ])("splits %j, which no devices fit, evenly", (GPU, free) => {
     const engine = oneWorker({ GPU: { devices: 3 } });

@@ -44,6 +44,14 @@ describe("preemption", () => {
     expect(queue.pending()).toEqual(["low", "later"]);
   });
 
+  it("among equal priorities, spares a gang and then the older task", () => {
+    const { engine, queue } = queueOn([4], { preempt: true });
+    engine.placeAll([cpu("older", 1), cpu("newer", 1)]);
+    engine.placeGroup(numbered("gang", 2, cpu("", 1)));
+    queue.submit(cpu("urgent", 1, urgent));
+    expect(idsIn(queue.dispatch().evicted)).toEqual(["newer"]);
+  });
+
   it("evicts nothing if the task would still not fit", () => {
     const { queue, start } = queueOn([4], { preempt: true });
     start(cpu("peer", 2, urgent), cpu("low", 2));
