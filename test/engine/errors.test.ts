@@ -27,6 +27,7 @@ const BAD_RESOURCES = [
   [{ resources: { GPU: { devices: 1, size: "big" } } }, "resources.GPU.size", '"big"'],
   [{ resources: { GPU: { devices: 1, memory: 1 } } }, "resources.GPU.memory", "unknown field"],
   [{ resources: new Map([["CPU", 1]]) }, "resources", "a Map"],
+  [{ resources: new ArrayBuffer(1) }, "resources", "an ArrayBuffer"],
   [{ resources: null }, "resources", "null"],
 ];
 
