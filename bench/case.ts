@@ -5,8 +5,8 @@ import type { Trace } from "./workloads.js";
 export interface Setting {
   /** Without it, the cluster workload is a generated look-alike. */
   trace?: Trace;
-  /** None in a browser, or where there is no C++ compiler. */
-  nativeScans?: (churn: Churn) => { f64: Contender; i16: Contender };
+  /** Absent in a browser. It gives none where there is no C++ compiler. */
+  nativeScans?: (churn: Churn) => { f64: Contender; i16: Contender } | undefined;
 }
 
 /** Figures by their headings. Null is one that could not be measured here. */

@@ -1,13 +1,15 @@
-// Steady churn on a pool that is 85% full. One decision ends a random task and places a new one.
+// Steady churn on a pool whose tasks ask for 85% of it. One decision ends a random task and places a new one.
+// A task that is refused leaves its seat empty, so a policy that refuses some holds less than that.
 
-import { Engine, type Policy, type Task, type TaskSpec } from "taskfit";
+import { Engine, type Policy, type Task } from "taskfit";
+import { totalOf } from "../bindings/cli/amounts.js";
 import { Random } from "../bindings/cli/random.js";
 import type { Workload } from "./workloads.js";
 
 const FULLNESS = 0.85;
 /** The script repeats after this many decisions. */
 const SCRIPT_LENGTH = 2 ** 20;
-/** Every contender's first picks are compared. */
+/** Each contender keeps this many of its first picks, to be compared. */
 export const PICKS_KEPT = 100_000;
 
 /** Anything that can make the script's decisions. */
@@ -21,14 +23,9 @@ export interface Contender {
 /** Running tasks sit in numbered seats. This ends the task in one, seats a new task, and returns the id of its worker. */
 type Decide = (seat: number, task: number) => string | null;
 
-export function amountOf(resources: TaskSpec["resources"], name: string): number {
-  const amount = resources?.[name] ?? 0;
-  return typeof amount === "object" ? amount.devices * Number(amount.size ?? 1) : Number(amount);
-}
-
 function seatsToFill({ workers, tasks, scarce }: Workload): number {
-  const capacity = workers.reduce((sum, worker) => sum + amountOf(worker.resources, scarce), 0);
-  const meanTask = tasks.reduce((sum, task) => sum + amountOf(task.resources, scarce), 0) / tasks.length;
+  const capacity = workers.reduce((sum, worker) => sum + totalOf(worker.resources?.[scarce]), 0);
+  const meanTask = tasks.reduce((sum, task) => sum + totalOf(task.resources?.[scarce]), 0) / tasks.length;
   return Math.ceil((FULLNESS * capacity) / meanTask);
 }
 
@@ -122,4 +119,9 @@ export class Churn {
     }
     return seats;
   }
+}
+
+/** The engine's own best-fit decisions, for a case that has no rival. */
+export function deciding(workload: Workload): Contender["advance"] {
+  return new Churn(workload, "best-fit").contender().advance;
 }

@@ -17,7 +17,7 @@ import { scaler } from "./cases/scaler.js";
 import { startUp } from "./cases/start-up.js";
 import { drawChart } from "./chart.js";
 import { readTrace } from "./read-trace.js";
-import { compileNativeScans } from "./rivals/native.js";
+import { nativeScans } from "./rivals/native.js";
 
 const CASES = new Map<string, Case>([
   ...PORTABLE_CASES,
@@ -82,7 +82,7 @@ async function runAll(): Promise<void> {
 
 if (process.send) {
   const run = CASES.get(positionals[0] as string) as Case;
-  process.send(await run({ trace, nativeScans: compileNativeScans() }));
+  process.send(await run({ trace, nativeScans }));
 } else {
   await runAll();
 }

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readTasks, readWorkers } from "../bindings/cli/files/index.js";
+import { readTasks, readWorkers } from "../bindings/cli/files/specs.js";
 import type { Trace } from "./workloads.js";
 
 const NODES = "openb_node_list_all_node.csv";
@@ -8,7 +7,7 @@ const PODS = "openb_pod_list_default.csv";
 
 /** Alibaba's openb trace, from the folder of its CSV files. */
 export function readTrace(folder: string): Trace {
-  const workers = readWorkers(readFileSync(join(folder, NODES)), NODES).specs;
-  const tasks = readTasks(readFileSync(join(folder, PODS)), PODS).specs;
+  const workers = readWorkers(join(folder, NODES));
+  const tasks = readTasks(join(folder, PODS));
   return { workers, tasks: tasks.map(({ resources }) => ({ resources })) };
 }

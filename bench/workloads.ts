@@ -10,7 +10,7 @@ export interface Trace {
 
 export interface Workload extends Trace {
   name: string;
-  /** The resource by which the pool is 85% full. */
+  /** The resource of which the tasks ask for 85%. */
   scarce: string;
 }
 
@@ -39,7 +39,7 @@ export function clusterWorkload(size: number, trace: Trace | undefined): Workloa
   return { name: "openb", workers, tasks: shareShapes(trace.tasks), scarce: "GPU" };
 }
 
-/** Every worker and every task has a shape of its own. */
+/** Every worker has a shape of its own, and so has each of the 65,536 tasks that arrivals are drawn from. */
 export function distinctWorkload(size: number, resourceCount = 4): Workload {
   const random = new Random(2);
   const names = ["CPU", "memory", "disk", "network", "r5", "r6", "r7", "r8"].slice(0, resourceCount);

@@ -7,8 +7,8 @@ import { build } from "esbuild";
 
 const DROP_INS = ["ray", "scaler", "lapis", "dask"];
 
-const isDebug = process.argv[2] === "--debug" || Boolean(process.env.TASKFIT_DEBUG);
-const [entry, ...rest] = process.argv.slice(process.argv[2] === "--debug" ? 3 : 2);
+const isDebug = process.argv[2] === "--debug";
+const [entry, ...rest] = process.argv.slice(isDebug ? 3 : 2);
 const outfile = `build/${basename(entry, ".ts")}.mjs`;
 const debugAliases = {
   taskfit: "./bindings/index.ts",

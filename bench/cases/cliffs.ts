@@ -3,8 +3,8 @@
 import { Engine, type TaskSpec, type WorkerSpec } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
 import type { Row, Setting } from "../case.js";
-import { Churn } from "../churn.js";
-import { median, millisecondsFor, timeInTurns } from "../race.js";
+import { deciding } from "../churn.js";
+import { type Action, median, millisecondsFor, timeInTurns } from "../race.js";
 import { clusterWorkload } from "../workloads.js";
 
 const WORKERS = 100_000;
@@ -14,12 +14,12 @@ function pool(size: number, fields: (index: number) => Omit<WorkerSpec, "id">): 
   return Array.from({ length: size }, (_, index) => ({ id: `node-${index}`, ...fields(index) }));
 }
 
-function churning(workers: WorkerSpec[], tasks: TaskSpec[]): (repeats: number) => void {
-  return new Churn({ name: "", workers, tasks, scarce: "CPU" }, "best-fit").contender().advance;
+function churning(workers: WorkerSpec[], tasks: TaskSpec[]): Action {
+  return deciding({ name: "", workers, tasks, scarce: "CPU" });
 }
 
 /** Places and releases a task that only one worker takes. */
-function finding(workers: WorkerSpec[], task: TaskSpec): (repeats: number) => void {
+function finding(workers: WorkerSpec[], task: TaskSpec): Action {
   const engine = new Engine();
   for (const worker of workers) engine.addWorker(worker);
   return (repeats) => {
@@ -29,13 +29,13 @@ function finding(workers: WorkerSpec[], task: TaskSpec): (repeats: number) => vo
   };
 }
 
-function oneByteShort(): (repeats: number) => void {
+function oneByteShort(): Action {
   const short = pool(WORKERS, (index) => ({ resources: { CPU: 8 + (index % 57), memory: 64 * GIB - 1 } }));
   const large = { id: "large", resources: { CPU: 64, memory: 128 * GIB } };
   return finding([...short, large], { resources: { CPU: 1, memory: 64 * GIB } });
 }
 
-function onePasses(selector: TaskSpec["selector"]): (repeats: number) => void {
+function onePasses(selector: TaskSpec["selector"]): Action {
   const workers = pool(WORKERS, (index) => ({
     resources: { CPU: 8 + (index % 57) },
     labels: { serial: index, kind: index === WORKERS / 2 ? "rare" : "usual" },
@@ -43,7 +43,7 @@ function onePasses(selector: TaskSpec["selector"]): (repeats: number) => void {
   return finding(workers, { resources: { CPU: 1 }, selector });
 }
 
-function ownNames(size: number): (repeats: number) => void {
+function ownNames(size: number): Action {
   const workers = pool(size, (index) => ({ resources: { CPU: 16, [`node:${index}`]: 1 } }));
   const tasks = workers.map((_, index) => ({ resources: { CPU: 1, [`node:${index}`]: 0.001 } }));
   return churning(workers, tasks);
@@ -75,10 +75,9 @@ function risingRow(): Row {
 }
 
 export function cliffs({ trace }: Setting): Row[] {
-  const ordinaryAt = (size: number): ((repeats: number) => void) =>
-    new Churn(clusterWorkload(size, trace), "best-fit").contender().advance;
+  const ordinaryAt = (size: number): Action => deciding(clusterWorkload(size, trace));
   const ordinary = ordinaryAt(WORKERS);
-  const beside = (action: (repeats: number) => void, other = ordinary): number[] => timeInTurns([action, other]);
+  const beside = (action: Action, other = ordinary): number[] => timeInTurns([action, other]);
   const identical = pool(WORKERS, () => ({ resources: { CPU: 16, memory: 64 * GIB } }));
   const oneLarge = pool(1, () => ({ resources: { CPU: 1_000_000 / 0.85 } }));
   return [

@@ -3,8 +3,8 @@
 import type { TaskSpec } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
 import type { Row, Setting } from "../case.js";
-import { Churn } from "../churn.js";
-import { timeInTurns } from "../race.js";
+import { Churn, deciding } from "../churn.js";
+import { type Action, timeInTurns } from "../race.js";
 import { clusterWorkload, distinctWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 100_000;
@@ -37,11 +37,7 @@ function withFeature(workload: Workload, feature: (random: Random) => TaskSpec):
   return { ...workload, tasks: workload.tasks.map((task) => Object.assign({}, task, feature(random))) };
 }
 
-function deciding(workload: Workload): (repeats: number) => void {
-  return new Churn(workload, "best-fit").contender().advance;
-}
-
-function explaining(workload: Workload): (repeats: number) => void {
+function explaining(workload: Workload): Action {
   const { engine } = new Churn(workload, "best-fit");
   let step = 0;
   return (repeats) => {
@@ -49,7 +45,7 @@ function explaining(workload: Workload): (repeats: number) => void {
   };
 }
 
-function row(feature: string, actions: ((repeats: number) => void)[]): Row {
+function row(feature: string, actions: Action[]): Row {
   const [time = Number.NaN, plain = Number.NaN] = timeInTurns(actions);
   return { feature, µs: time, "plain µs": plain, "x plain": time / plain };
 }

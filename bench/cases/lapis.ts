@@ -1,7 +1,7 @@
 import type { TaskSpec } from "taskfit";
 import { CondorJobScheduler, type Resources } from "taskfit/lapis";
+import { totalOf } from "../../bindings/cli/amounts.js";
 import type { Row, Setting } from "../case.js";
-import { amountOf } from "../churn.js";
 import { median } from "../race.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
@@ -10,7 +10,7 @@ const CYCLES = 15;
 
 /** LAPIS has no devices, so GPUs are one plain amount. */
 function plainAmounts({ resources = {} }: Pick<TaskSpec, "resources">): Resources {
-  return Object.fromEntries(Object.keys(resources).map((name) => [name, amountOf(resources, name)]));
+  return Object.fromEntries(Object.entries(resources).map(([name, amount]) => [name, totalOf(amount)]));
 }
 
 /** A cycle uses up its queue, so each is timed alone, on a scheduler of its own. */

@@ -4,6 +4,7 @@ import { Engine, Queue, type QueueOptions, type TaskSpec } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
 import type { Row, Setting } from "../case.js";
 import { median } from "../race.js";
+import { takeAny } from "../take-any.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 10_000;
@@ -90,21 +91,12 @@ class Run {
     let starts = 0;
     for (let steps = 0; steps < ROUND_STEPS && performance.now() - start < ROUND_MILLISECONDS; ) {
       for (const end = steps + STEPS_PER_READING; steps < end; steps++) {
-        while (!this.#engine.release(this.#takeLease()));
+        while (!this.#engine.release(takeAny(this.#leases, this.#random)));
         starts += this.#dispatch();
       }
     }
     const { user, system } = process.cpuUsage(usageBefore);
     return { byClock: (starts * 1000) / (performance.now() - start), byCpu: (starts * 1e6) / (user + system) };
-  }
-
-  #takeLease(): number {
-    const leases = this.#leases;
-    const seat = this.#random.between(0, leases.length - 1);
-    const lease = leases[seat] as number;
-    leases[seat] = leases.at(-1) as number;
-    leases.pop();
-    return lease;
   }
 
   #dispatch(): number {

@@ -1,7 +1,7 @@
 import { type AcquiredResources, FixedResourceManager, type ResourceRequest } from "taskfit/ray";
 import { Random } from "../../bindings/cli/random.js";
 import type { Row } from "../case.js";
-import { timeInTurns } from "../race.js";
+import { type Action, timeInTurns } from "../race.js";
 
 const GIB = 2 ** 30;
 const REQUEST_KINDS = 61;
@@ -21,7 +21,7 @@ function generateRequests(): ResourceRequest[] {
 }
 
 /** Each repeat frees the oldest lease and acquires another. */
-function turnover(outstanding: number): (repeats: number) => void {
+function turnover(outstanding: number): Action {
   const manager = new FixedResourceManager({ CPU: 1e6, GPU: 1e5, memory: 8e13 });
   const requests = generateRequests();
   for (const request of requests) manager.requestResources(request);

@@ -3,6 +3,7 @@ import { type Capabilities, SimplePolicy } from "taskfit/scaler";
 import { Random } from "../../bindings/cli/random.js";
 import type { Row, Setting } from "../case.js";
 import { median } from "../race.js";
+import { takeAny } from "../take-any.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 15_230;
@@ -47,13 +48,7 @@ function churn(allocate: string, workload: Workload): () => { assign: number; re
     held.push(taskId);
     return { taskId, capabilities: random.pick(needs) };
   };
-  const end = (): string => {
-    const seat = random.between(0, held.length - 1);
-    const taskId = held[seat] as string;
-    held[seat] = held.at(-1) as string;
-    held.pop();
-    return taskId;
-  };
+  const end = (): string => takeAny(held, random);
   while (held.length < WORKERS * TASKS_PER_WORKER) policy.assignTask(arrive());
   return () => {
     const times = { assign: 0, remove: 0 };

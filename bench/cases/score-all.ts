@@ -9,6 +9,7 @@ const WORKERS = 10_000;
 const TOLERANCE = 1e-7;
 
 function checkSame(expected: Float64Array, actual: Float64Array): void {
+  if (actual.length !== expected.length) throw new Error(`there are ${actual.length} scores, not ${expected.length}`);
   const at = expected.findIndex((score, i) => score !== actual[i] && !(Math.abs(score - (actual[i] ?? 0)) < TOLERANCE));
   if (at >= 0) throw new Error(`score ${at} is ${actual[at]}, not ${expected[at]}`);
 }
@@ -18,7 +19,7 @@ function row(workload: Workload): Row {
   const tasks = workload.tasks.slice(0, TASKS);
   const scoreWithTaskfit = (): Float64Array => churn.engine.scoreAll(tasks);
   const loops = scoreLoops(churn, TASKS);
-  for (const loop of loops) checkSame(scoreWithTaskfit(), loop());
+  for (const loop of loops) checkSame(loop(), scoreWithTaskfit());
   // Every contender pays for the pages of its result, so that cost is shown too.
   const fillOnly = (): Float64Array => new Float64Array(TASKS * WORKERS).fill(1);
   const actions = [scoreWithTaskfit, fillOnly, ...loops].map((score) => (repeats: number) => {

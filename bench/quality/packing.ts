@@ -3,7 +3,7 @@ import { distinctWorkload } from "../workloads.js";
 import { type Cluster, churn, fill, type Method, mean, type Outcome } from "./runs.js";
 import { arrivals, nodeOrder, readNodes, readPods, TASK_LISTS, totalOf, upTo } from "./trace.js";
 
-const RIVALS: Policy[] = ["best-fit", "first-fit", "min-fragmentation"];
+const POLICIES: Policy[] = ["best-fit", "first-fit", "min-fragmentation"];
 /** With departures, the arrivals add up to this many times the capacity. */
 const TURNOVERS = 4;
 
@@ -23,11 +23,8 @@ function describe(outcomes: readonly Outcome[]): string {
   return `${percent(all("allocated"))} (${percent(all("placed"), 1)}, ${percent(all("othersPlaced"), 1)})`;
 }
 
-export function traceTable(
-  folder: string,
-  seeds: readonly number[],
-  methods: readonly Method[] = [...RIVALS, "optimize"],
-): string[][] {
+export function traceTable(folder: string, seeds: readonly number[]): string[][] {
+  const methods: Method[] = [...POLICIES, "optimize"];
   const nodes = readNodes(folder);
   const lists = TASK_LISTS.map((list) => readPods(folder, list));
   const cell = (method: Method, pods: TaskSpec[]): string =>
@@ -80,14 +77,14 @@ function scenarios(folder: string): [string, Scenario][] {
   ];
 }
 
-export function changeTable(folder: string, seeds: readonly number[], policies = RIVALS): string[][] {
+export function changeTable(folder: string, seeds: readonly number[]): string[][] {
   const row = ([name, make]: [string, Scenario]): string[] => [
     name,
-    ...policies.map((policy) => percent(seeds.map((seed) => fill(policy, make(1, seed)).allocated))),
-    ...policies.map((policy) => percent(seeds.map((seed) => churn(policy, make(TURNOVERS, seed), seed)))),
+    ...POLICIES.map((policy) => percent(seeds.map((seed) => fill(policy, make(1, seed)).allocated))),
+    ...POLICIES.map((policy) => percent(seeds.map((seed) => churn(policy, make(TURNOVERS, seed), seed)))),
   ];
   return [
-    ["% allocated", ...policies, ...policies.map((policy) => `${policy}, departures`)],
+    ["% allocated", ...POLICIES, ...POLICIES.map((policy) => `${policy}, departures`)],
     ...scenarios(folder).map(row),
   ];
 }

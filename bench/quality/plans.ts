@@ -9,7 +9,7 @@ import { formatCount } from "../../bindings/cli/report.js";
 import { cpuSecondsSince, mean } from "./runs.js";
 
 /** Every amount here is a whole number, so that sums are exact. */
-export interface Problem {
+interface Problem {
   tasks: { resources: Record<string, number> }[];
   types: (WorkerType & { resources: Record<string, number> })[];
 }
@@ -42,7 +42,7 @@ function audit({ tasks, types }: Problem, plan: Plan): void {
   if (cost !== plan.cost || plan.lowerBound > cost) throw new Error("the cost or the bound is wrong");
 }
 
-export function solve(problem: Problem): Result {
+function solve(problem: Problem): Result {
   const start = process.cpuUsage();
   const plan = planCapacity(problem.tasks, problem.types);
   const seconds = cpuSecondsSince(start);
@@ -51,7 +51,7 @@ export function solve(problem: Problem): Result {
 }
 
 /** The items are shuffled, as some files list them bin by bin. */
-export function readInstance(path: string): Problem {
+function readInstance(path: string): Problem {
   const numbers = readFileSync(path, "utf8").trim().split(/\s+/).map(Number).values();
   const next = (): number => numbers.next().value as number;
   const names = Array.from({ length: next() }, (_, index) => `r${index}`);
@@ -67,8 +67,8 @@ export function readInstance(path: string): Problem {
 }
 
 /** Four families of five sizes, with prices that are not quite in proportion, and tasks drawn from so many shapes. */
-export function cloudProblem(taskCount: number, shapeCount: number, seed = 1): Problem {
-  const random = new Random(seed);
+function cloudProblem(shapeCount: number): Problem {
+  const random = new Random(1);
   const families = { compute: [2, 20], general: [4, 20], memory: [8, 20], storage: [4, 120] } as const;
   const types = Object.entries(families).flatMap(([family, [gibPerCore, diskPerCore]]) =>
     [4, 8, 16, 32, 64].map((cores) => ({
@@ -81,7 +81,7 @@ export function cloudProblem(taskCount: number, shapeCount: number, seed = 1): P
     const CPU = Math.round(100 * 160 ** random.next());
     return { CPU, memory: Math.round(CPU * 12 ** random.next()), disk: random.between(1, 150) };
   });
-  const tasks = Array.from({ length: taskCount }, (_, index) => ({
+  const tasks = Array.from({ length: LARGE_TASKS }, (_, index) => ({
     resources: shapes[index] ?? random.pick(shapes),
   }));
   return { tasks, types };
@@ -128,7 +128,7 @@ export function planTable(dataFolder: string): string[][] {
       ),
     ),
     row("all instances", results),
-    row("100,000 tasks of 30 shapes, 20 types", [solve(cloudProblem(LARGE_TASKS, 30))]),
-    row("100,000 different tasks, 20 types", [solve(cloudProblem(LARGE_TASKS, LARGE_TASKS))]),
+    row("100,000 tasks of 30 shapes, 20 types", [solve(cloudProblem(30))]),
+    row("100,000 different tasks, 20 types", [solve(cloudProblem(LARGE_TASKS))]),
   ];
 }

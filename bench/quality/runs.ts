@@ -2,6 +2,7 @@
 
 import { Engine, type Placement, type Policy, type TaskSpec, type WorkerSpec } from "taskfit";
 import { Random } from "../../bindings/cli/random.js";
+import { takeAny } from "../take-any.js";
 import { Audit } from "./audit.js";
 import { amountOf, totalOf } from "./trace.js";
 
@@ -75,10 +76,7 @@ export function churn(policy: Policy, { workers, tasks, measured }: Cluster, see
   const totals = { demand: 0, allocated: 0, sum: 0, samples: 0 };
 
   const depart = (): void => {
-    const index = random.between(0, present.length - 1);
-    const { task, placement } = present[index] as (typeof present)[number];
-    present[index] = present.at(-1) as (typeof present)[number];
-    present.pop();
+    const { task, placement } = takeAny(present, random);
     totals.demand -= amountOf(task, measured);
     if (!placement) return;
     engine.release(placement.lease);
@@ -91,8 +89,10 @@ export function churn(policy: Policy, { workers, tasks, measured }: Cluster, see
     while (totals.demand > capacity) depart();
     const placement = engine.place(task);
     present.push({ task, placement });
-    if (placement) audit.placed(task, placement);
-    if (placement) totals.allocated += amountOf(task, measured);
+    if (placement) {
+      audit.placed(task, placement);
+      totals.allocated += amountOf(task, measured);
+    }
     if (index < tasks.length / 3) continue;
     totals.sum += totals.allocated;
     totals.samples++;

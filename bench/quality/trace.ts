@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { TaskSpec, WorkerSpec } from "taskfit";
+import { totalOf as overDevices } from "../../bindings/cli/amounts.js";
 import { readTasks, readWorkers } from "../../bindings/cli/files/specs.js";
 import { Random } from "../../bindings/cli/random.js";
 
@@ -19,15 +20,14 @@ export function readPods(folder: string, list: string): TaskSpec[] {
 
 /** In thousandths, so that sums are exact. */
 export function amountOf({ resources }: TaskSpec | WorkerSpec, name: string): number {
-  const amount = resources?.[name] ?? 0;
-  return Math.round(1000 * (typeof amount === "object" ? amount.devices * Number(amount.size ?? 1) : Number(amount)));
+  return Math.round(1000 * overDevices(resources?.[name]));
 }
 
 export function totalOf(specs: readonly (TaskSpec | WorkerSpec)[], name: string): number {
   return specs.reduce((sum, spec) => sum + amountOf(spec, name), 0);
 }
 
-export function shuffled<T>(items: readonly T[], random: Random): T[] {
+function shuffled<T>(items: readonly T[], random: Random): T[] {
   const result = [...items];
   for (let last = result.length - 1; last > 0; last--) {
     const other = random.between(0, last);

@@ -1,7 +1,8 @@
 // The ledger under the scans: a Float64Array for each resource, in whole thousandths so that it is exact.
 
 import type { Policy, Resources } from "taskfit";
-import { amountOf, type Churn } from "../churn.js";
+import { totalOf } from "../../bindings/cli/amounts.js";
+import type { Churn } from "../churn.js";
 
 export const WHOLE = 1000;
 export const MOST_DEVICES = 8;
@@ -35,7 +36,7 @@ export class Columns {
   constructor(churn: Churn) {
     const { workers, tasks } = churn.workload;
     const amount = (resources: Resources | undefined, name: string): number =>
-      Math.round(amountOf(resources, name) * WHOLE);
+      Math.round(totalOf(resources?.[name]) * WHOLE);
     this.policy = churn.policy;
     this.names = [...new Set(workers.flatMap((worker) => Object.keys(worker.resources ?? {})))];
     this.deviceColumn = this.names.findIndex((name) =>

@@ -3,11 +3,12 @@
 import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
-import type { Setting } from "../case.js";
 import { type Churn, type Contender, PICKS_KEPT } from "../churn.js";
 import { Columns } from "./columns.js";
 
 const ADDON = resolve("build/native-scan.node");
+/** How much of a failed compiler's output is shown. */
+const COMPILER_LINES = 5;
 
 interface Addon {
   /** Copies the state. Returns a function that makes the next so many decisions, and notes the first in `picks`. */
@@ -30,18 +31,23 @@ function contender(addon: Addon, churn: Churn, columns: Columns, usesCodes: bool
   };
 }
 
-/** Undefined without a C++ compiler, Node's headers or AVX2. */
-export function compileNativeScans(): Setting["nativeScans"] {
+function compileAddon(): Addon | undefined {
   const headers = join(dirname(process.execPath), "../include/node");
   const flags = ["-std=c++17", "-O3", "-march=native", "-shared", "-fPIC", "-I", headers, "-o", ADDON];
-  const { status } = spawnSync(process.env.CXX ?? "c++", [...flags, "bench/rivals/native-scan.cpp"]);
-  if (status !== 0) {
-    console.warn("The native scans are left out: they need a C++ compiler, Node's headers and AVX2.");
-    return undefined;
-  }
-  const addon: Addon = createRequire(import.meta.url)(ADDON);
-  return (churn) => {
-    const columns = new Columns(churn);
-    return { f64: contender(addon, churn, columns, false), i16: contender(addon, churn, columns, true) };
-  };
+  const { status, error, stderr } = spawnSync(process.env.CXX ?? "c++", [...flags, "bench/rivals/native-scan.cpp"]);
+  if (status === 0) return createRequire(import.meta.url)(ADDON);
+  console.warn("The native scans are left out: they need a C++ compiler, Node's headers and AVX2.");
+  console.warn(error?.message ?? String(stderr).split("\n").slice(0, COMPILER_LINES).join("\n"));
+  return undefined;
+}
+
+let compiled: { addon: Addon | undefined } | undefined;
+
+/** Undefined without a C++ compiler, Node's headers or AVX2. */
+export function nativeScans(churn: Churn): { f64: Contender; i16: Contender } | undefined {
+  compiled ??= { addon: compileAddon() };
+  const { addon } = compiled;
+  if (!addon) return undefined;
+  const columns = new Columns(churn);
+  return { f64: contender(addon, churn, columns, false), i16: contender(addon, churn, columns, true) };
 }

@@ -1,7 +1,7 @@
 // Tuned JavaScript loops that fill a matrix of best-fit scores, generated as the scans are.
 
 import type { Churn } from "../churn.js";
-import { Columns } from "./columns.js";
+import { Columns, WHOLE } from "./columns.js";
 import { compile } from "./compile.js";
 
 const STYLES: ((fits: string[]) => string)[] = [
@@ -16,7 +16,7 @@ export function scoreLoops(churn: Churn, tasks: number): (() => Float64Array)[] 
   const fits = columns.names.map((_, r) => `reach${r}[i] >= want${r}`);
   return STYLES.map((style) => {
     const penalties = Float64Array.of(Number.POSITIVE_INFINITY, 0);
-    const scores = columns.scores.map((score) => score / 1000);
+    const scores = columns.scores.map((score) => score / WHOLE);
     const loop = `for (let i = 0; i < ${width}; i++) row[i] = ${style(fits)};`;
     const fillRow = compile<Float64Array, void>(columns, { penalties, scores }, loop);
     return () => {

@@ -1,7 +1,7 @@
 // Tuned JavaScript scans over Float64Arrays, generated for the workload and the policy.
 
 import type { Churn, Contender } from "../churn.js";
-import { Columns } from "./columns.js";
+import { Columns, WHOLE } from "./columns.js";
 import { compile } from "./compile.js";
 
 /** Which way of combining the tests is quickest depends on the workload, so all of them race. */
@@ -18,7 +18,7 @@ const TIE = 1e-9;
 function onFit({ policy, names }: Columns): string {
   if (policy === "first-fit") return "return i;";
   if (policy !== "cost-fit") return "best = i; bestScore = scores[i];";
-  const costs = names.map((_, r) => `(want${r} > 0 ? 1000 / Math.floor(free${r}[i] / want${r}) : 0)`);
+  const costs = names.map((_, r) => `(want${r} > 0 ? ${WHOLE} / Math.floor(free${r}[i] / want${r}) : 0)`);
   return `const cost = scores[i] + ${costs.join(" + ")};
     if (cost < bestScore - ${TIE}) { best = i; bestScore = cost; }`;
 }
