@@ -1,6 +1,8 @@
 // What the core does. Only the bindings call these; `bindings/core/exports.ts` types them.
 
 export { lookalike } from "./match/explain";
+export { intern } from "./pool/intern";
+export { pinLabel as internLabel } from "./pool/label";
 export { unpinNames } from "./pool/names";
 export { sendToBack, sumAmounts } from "./wire/compat-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
@@ -11,8 +13,6 @@ export {
   bindPin,
   inboxAddress,
   inboxCapacity,
-  intern,
-  internLabel,
   outboxAddress,
   outboxCapacity,
   setDecimals,

@@ -4,7 +4,7 @@ import { permanent } from "../support/heap";
 import { List } from "../support/list";
 
 @unmanaged
-export class Amount {
+class Amount {
   private nameWord: f64;
   value: f64;
 

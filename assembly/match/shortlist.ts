@@ -8,7 +8,7 @@ import { codeOf } from "./index/codes";
 import { CLOSED, HIGHEST_OPEN_CODE, precedes } from "./index/node";
 
 @unmanaged
-export class Candidate {
+class Candidate {
   /** The sum of the preferences that it meets. */
   weight: f64;
   score: i64;

@@ -49,7 +49,7 @@ function isMoreValuable(a: Lease, b: Lease): bool {
 
 function findVictims(): void {
   victims.length = 0;
-  listSuspended(0, victims);
+  listSuspended(victims);
   sort<Lease>(victims.data, victims.length, isMoreValuable);
 }
 

@@ -26,7 +26,7 @@ export class Member {
   /** Its position in the caller's list, and that of the first of the run of tasks like it. */
   index: i32;
   kind: i32;
-  /** How many workers fit it, up to as many as matter. */
+  /** How many workers fit it, up to as many as matter. `optimize` puts a rank here instead. The lowest sorts first. */
   options: i32;
 
   worker: Worker | null;

@@ -136,9 +136,12 @@ export function chooseRoomiestHost(members: Members, start: i32): Worker | null 
     // Doubling first keeps the cost in proportion to the run, and not to the group.
     const length = min(fitting * 2, (fitting + tooMany) >> 1);
     const found = chooseHost(members, start, start + length);
-    if (found) host = found;
-    if (found) fitting = length;
-    else tooMany = length;
+    if (found) {
+      host = found;
+      fitting = length;
+    } else {
+      tooMany = length;
+    }
   }
   return host;
 }

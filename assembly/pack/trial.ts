@@ -120,9 +120,9 @@ export function setSuspended(lease: Lease, isSuspended: bool): void {
   }
 }
 
-/** Adds to a list the leases that the steps since a mark have left suspended. */
-export function listSuspended(mark: i32, leases: List<Lease>): void {
-  for (let at = mark; at < journal.length; at += STEP_WORDS) {
+/** Adds to a list the leases that the trial has left suspended. */
+export function listSuspended(leases: List<Lease>): void {
+  for (let at = 0; at < journal.length; at += STEP_WORDS) {
     const lease = changetype<Lease>(journal.at(at + 2));
     if (journal.at(at + 3) === <usize>Step.Suspend && lease.isSuspended) leases.push(lease);
   }

@@ -17,7 +17,7 @@ import { Worker } from "./worker";
 
 const leases = HashTable.create<Lease>();
 let lastIssued: u64 = 0;
-/** Once the engine has a queue, no lease has a lower one. */
+/** Once the engine has a queue, no lease has a lower priority than this. */
 export let lowestPriority: f64 = Infinity;
 
 export function setLowestPriority(priority: f64): void {
@@ -44,7 +44,7 @@ export function checkRoomForLeases(count: i32): void {
 }
 
 export function checkIdIsFree(text: usize): void {
-  const held = text ? findName(NameKind.TaskId, null, text) : null;
+  const held = text ? findId(text) : null;
   if (held) refuse(Refusal.DuplicateTask, changetype<usize>(held));
 }
 

@@ -1,11 +1,10 @@
 // Names in a snapshot. Each is spelled out where it first occurs, and is a number from then on.
 
 import { MAX_AMOUNT } from "../pool/amounts";
+import { intern } from "../pool/intern";
 import { Key, Label, pinLabel } from "../pool/label";
-import { Name, pinName } from "../pool/names";
+import { Name } from "../pool/names";
 import { pinResource, Resource } from "../pool/resource";
-import { SpreadGroup } from "../pool/spread-groups";
-import { Tenant } from "../pool/tenants";
 import { MAX_NAME_LENGTH, NameKind } from "../protocol";
 import { permanent } from "../support/heap";
 import { List } from "../support/list";
@@ -56,9 +55,7 @@ function readNewName(kind: NameKind): Name {
   const text = readText(<i32>!mayBeEmpty, MAX_NAME_LENGTH);
   if (kind === NameKind.Label) return pinLabel(key, text, readFloat());
   if (kind === NameKind.Resource) return readNewResource(text);
-  if (kind === NameKind.Key) return pinName<Key>(kind, null, text);
-  if (kind === NameKind.Tenant) return pinName<Tenant>(kind, null, text);
-  return pinName<SpreadGroup>(kind, null, text);
+  return intern(kind, text);
 }
 
 function readAnyName(kind: NameKind): Name | null {

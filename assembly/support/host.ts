@@ -1,4 +1,4 @@
-// The core's only calls out to the bindings.
+// The core's calls out to the bindings. The only others carry a snapshot's bytes, in `snapshot/stream.ts`.
 
 import { Refusal } from "../protocol";
 

@@ -1,13 +1,10 @@
-// Calls that set the engine up, and turn text into ids and back.
+// Calls that set the engine up, and say where names and the message boxes are.
 
 import { checkRoomToRebuild, rebuild } from "../match/index/upkeep";
 import { usePolicy } from "../match/policies";
-import { Key, Label, pinLabel } from "../pool/label";
-import { findName, Name, pinName } from "../pool/names";
+import { findName, Name } from "../pool/names";
 import { Pin } from "../pool/request";
-import { pinResource, Resource } from "../pool/resource";
-import { SpreadGroup } from "../pool/spread-groups";
-import { Tenant } from "../pool/tenants";
+import { Resource } from "../pool/resource";
 import { Worker } from "../pool/worker";
 import { NameKind, PolicyId } from "../protocol";
 import { inbox } from "./inbox";
@@ -25,22 +22,10 @@ export function setDecimals(resource: Resource, decimals: i32): void {
   resource.setDecimals(decimals);
 }
 
-export function intern(kind: NameKind, text: usize): Name {
-  if (kind === NameKind.Resource) return pinResource(text);
-  if (kind === NameKind.Key) return pinName<Key>(kind, null, text);
-  if (kind === NameKind.Pin) return pinName<Pin>(kind, null, text);
-  if (kind === NameKind.Tenant) return pinName<Tenant>(kind, null, text);
-  return pinName<SpreadGroup>(kind, null, text);
-}
-
 /** Says which worker has an id now, if any task names that id. */
 export function bindPin(text: usize, worker: Worker | null): void {
   const pin = changetype<Pin | null>(findName(NameKind.Pin, null, text));
   if (pin) pin.worker = worker;
-}
-
-export function internLabel(key: Name | null, text: usize, number: f64): Label {
-  return pinLabel(key, text, number);
 }
 
 export function textOf(name: Name): usize {

@@ -2,7 +2,7 @@ import { invalid, pastLimit, show, TaskfitError } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { coreModule } from "../core/module.js";
 import { Channel } from "./channel.js";
-import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName, type Fields } from "./check.js";
+import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName } from "./check.js";
 import { readWorkerState } from "./decode.js";
 import { writeDemands, writeNamedDevices } from "./encode-resources.js";
 import { Prepared } from "./encode-task.js";
@@ -105,7 +105,7 @@ export class Engine {
   prepare(task: Omit<TaskSpec, "id">): PreparedTask {
     const id = this.#channel.send(task);
     if (id !== undefined) throw invalid("id", "none, since a prepared task can be placed many times", id);
-    return Prepared.of(task as Fields) as unknown as PreparedTask;
+    return Prepared.of(task) as unknown as PreparedTask;
   }
 
   /** Places a task on the best worker that fits it. Null means that none does now. */

@@ -41,7 +41,7 @@ export function charge(worker, holdings, sign) {
 }
 
 /** What the task would hold on the worker, or null if there is no room. */
-export function holdingsOn(worker, task) {
+function holdingsOn(worker, task) {
   const holdings = new Map();
   for (const [name, amount] of demandsOf(task.resources)) {
     const bins = cut(amount, stockOn(worker, name), freeOn(worker, name));

@@ -11,7 +11,7 @@ export function poolOfTypes(chosen) {
   return engine;
 }
 
-export function typesOf(plan, types) {
+function typesOf(plan, types) {
   return plan.workers.map((worker) => types.find(({ id }) => id === worker.type));
 }
 

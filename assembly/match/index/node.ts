@@ -26,7 +26,7 @@ const ROWS: usize = CHILDREN + LANES * sizeof<usize>();
 const KEYS: usize = ROWS + MAX_ROWS * sizeof<Lanes>();
 /** Each column's codes, then each column's ceiling. */
 const CODES: usize = KEYS + LANES * sizeof<u64>();
-export const CODE_BYTES: usize = LANES * sizeof<i16>();
+const CODE_BYTES: usize = LANES * sizeof<i16>();
 
 export function firstLane(lanes: Lanes): i32 {
   return <i32>ctz(lanes);

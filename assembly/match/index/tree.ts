@@ -16,7 +16,7 @@ const MERGED_LANES = 26;
 
 export let root: Node = changetype<Node>(0);
 /** Rows past these are empty in every node. */
-export let rowCount = 0;
+let rowCount = 0;
 
 /** Nodes allocated ahead of a split, linked through `parent`. */
 let spares: Node | null = null;

@@ -8,12 +8,12 @@ import { Span } from "../../support/span";
 import { Members } from "../members";
 
 /** The search follows this many resources. Tasks that ask for others are placed before it, and stay. */
-export const DIMENSIONS = 8;
+const DIMENSIONS = 8;
 /** What a task is worth for being placed at all, where one of the mean size is worth 1 more. */
 const WORTH_OF_A_TASK = 0.05;
 
 @unmanaged
-export class Dimension {
+class Dimension {
   /** Over the whole batch. */
   asked: f64;
   askers: f64;

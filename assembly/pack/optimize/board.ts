@@ -9,7 +9,7 @@ import { Member } from "../members";
 
 /** Eight amounts, one for each dimension. The mean demand of each is MEAN. */
 @unmanaged
-export class Amounts {
+class Amounts {
   low: v128;
   high: v128;
 
@@ -76,7 +76,7 @@ export class Item extends Load {
 @unmanaged
 export class Slot extends Load {
   host: Host;
-  /** What the device can take in all. 0 if the slot is none. */
+  /** What the device can take in all. 0 if the slot is not a device. */
   room: i64;
   first: Item | null;
   device: i32;

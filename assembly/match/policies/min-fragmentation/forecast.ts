@@ -19,7 +19,7 @@ const PLAIN_CROWDING = 2.5;
 
 /** A resource that tasks need beside the focus. */
 @unmanaged
-export class Support {
+class Support {
   /** How many steps of the focus one unit of it lets tasks use. */
   stepsPerUnit: f64;
   /** What the task being scored takes of it. */

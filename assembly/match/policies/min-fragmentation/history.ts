@@ -37,7 +37,7 @@ export class Tracked {
 
 /** A list of label values that tasks have selected on. Its labels follow. */
 @unmanaged
-export class Choice {
+class Choice {
   /** How much of the focus those tasks asked. */
   asked: f64;
   labelCount: i32;
