@@ -2,15 +2,21 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, it } from "vitest";
-import { copyRepository, firstExample, install, pack } from "../support/install.js";
+import { copyRepository, install, manualExamples, pack } from "../support/install.js";
 import { outputOf, run, temporaryFolder, writeFiles } from "../support/programs.js";
 
 const DEMO_ROW = /^best-fit +[\d,]+ /m;
+const EXAMPLES = manualExamples();
 
 function gitUrl(folder) {
   copyRepository(folder);
   return `git+${pathToFileURL(folder)}`;
 }
+
+it("the main pages each have an example that says what it prints", () => {
+  const pages = ["api", "queue", "drop-ins", "planning", "policies"].map((name) => `docs/${name}.md`);
+  expect(EXAMPLES.map(({ page }) => page)).toEqual(expect.arrayContaining(["README.md", ...pages]));
+});
 
 describe.each([
   ["npm pack", pack],
@@ -19,15 +25,10 @@ describe.each([
   const [origin, project] = [temporaryFolder(), temporaryFolder()];
   beforeAll(() => install(project, sourceIn(origin)));
 
-  it.each(["README.md", "docs/api.md", "docs/queue.md", "docs/drop-ins.md", "docs/planning.md", "docs/policies.md"])(
-    "the first example of %s prints what it says",
-    (page) => {
-      const { code, printed } = firstExample(page);
-      writeFiles(project, { "example.js": code });
-      expect(printed).not.toBe("");
-      expect(outputOf(project, process.execPath, ["example.js"])).toBe(printed);
-    },
-  );
+  it.each(EXAMPLES)("an example of $page prints what it says", ({ code, printed }) => {
+    writeFiles(project, { "example.js": code });
+    expect(outputOf(project, process.execPath, ["example.js"])).toBe(printed);
+  });
 
   it("npx taskfit demo runs", () => {
     expect(outputOf(project, "npx", ["--no", "taskfit", "demo"])).toMatch(DEMO_ROW);

@@ -1,6 +1,6 @@
 // Gets the package the ways that users do.
 
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { outputOf, ROOT, writeFiles } from "./programs.js";
 
@@ -33,8 +33,12 @@ export function promisedOutput(code) {
   return Array.from(code.matchAll(/\/\/ => (.*)/g), ([, line]) => `${line}\n`).join("");
 }
 
-/** The first JavaScript example of a page, and what it should print. */
-export function firstExample(page) {
-  const [, code] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, page), "utf8"));
-  return { code, printed: promisedOutput(code) };
+/** Every JavaScript example in the README and the manual that says what it prints. */
+export function manualExamples() {
+  const pages = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+  return ["README.md", ...pages.map((name) => `docs/${name}`)].flatMap((page) => {
+    const blocks = readFileSync(join(ROOT, page), "utf8").matchAll(/```js\n(.*?)```/gs);
+    const examples = Array.from(blocks, ([, code]) => ({ page, code, printed: promisedOutput(code) }));
+    return examples.filter(({ printed }) => printed !== "");
+  });
 }
