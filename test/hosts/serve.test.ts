@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { Readable, Writable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
-import { Engine, Queue } from "taskfit";
+import { Engine, planCapacity, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
 import { generateTask, generateWorkers } from "../../bindings/cli/cluster.js";
 import { Random } from "../../bindings/cli/random.js";
@@ -50,6 +50,18 @@ describe("the methods", () => {
   it("include every one of Engine's and Queue's", () => {
     const names = [Engine, Queue].flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype));
     expect(names.filter((name) => name !== "constructor" && !engineMethods("best-fit").has(name))).toEqual([]);
+  });
+
+  it("are those that the manual lists", () => {
+    const [, table] = /^## Methods$(.*?)^## /ms.exec(readFileSync(join(ROOT, "docs/serve.md"), "utf8"));
+    const listed = table.match(/^\|[^|]+/gm).flatMap((cell) => cell.match(/(?<=`)\w+/g) ?? []);
+    expect(listed.sort()).toEqual([...engineMethods("best-fit").keys()].sort());
+  });
+
+  it("plan capacity as the library does", () => {
+    const tasks = [3, 3, 2, 9].map((CPU) => ({ resources: { CPU, disk: 1 } }));
+    const types = (endless) => [{ id: "small", resources: { CPU: 5, disk: endless }, cost: 2, max: endless }];
+    expect(outcomes([["planCapacity", tasks, types("Infinity")]])).toEqual([planCapacity(tasks, types(Infinity))]);
   });
 
   it.each(["best-fit", "least-loaded", "min-fragmentation"])("answer as the library does, under %s", (policy) => {
@@ -232,6 +244,11 @@ describe("the protocol", () => {
     const answers = ids.map((id) => `{"jsonrpc":"2.0","id":${id},"result":false}`);
     const { stdout } = exchange([...ids.map(ask), `[${ids.map(ask)}]`]);
     expect(stdout).toBe(`${answers.join("\n")}\n[${answers}]\n`);
+  });
+
+  it("finds such an id after millions of escapes", () => {
+    const line = `{"jsonrpc":"2.0","method":"workers","note":"${"\\n".repeat(1e7)}","id":18446744073709551615}`;
+    expect(exchange([line]).stdout).toBe('{"jsonrpc":"2.0","id":18446744073709551615,"result":[]}\n');
   });
 
   it("accepts a byte-order mark, CRLF, blank lines and no last newline, but only UTF-8", () => {

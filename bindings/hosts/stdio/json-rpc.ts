@@ -38,7 +38,8 @@ type Outcome = { result: unknown } | { error: Failure };
 type Response = { id: string; outcome: Outcome };
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g;
+const ESCAPED_QUOTE_OR_BACKSLASH = /\\["\\]/g;
+const STRING_OR_NUMBER = /"[^"]*"|(-?\d[\d.eE+-]*)/g;
 
 function failure(code: Code, error: Error): Outcome {
   const data = error instanceof TaskfitError ? { code: error.code } : undefined;
@@ -47,6 +48,12 @@ function failure(code: Code, error: Error): Outcome {
 
 function isId(id: unknown): boolean {
   return id === null || typeof id === "string" || typeof id === "number";
+}
+
+/** Strings are not kept as they were. A pattern that stepped over their escapes would overflow the stack on millions. */
+function quoteNumbers(json: string): string {
+  const simplified = json.replace(ESCAPED_QUOTE_OR_BACKSLASH, "_");
+  return simplified.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${token}"` : token));
 }
 
 /** A line of JSON, as one request or a batch of them. */
@@ -69,9 +76,7 @@ class Message {
     const request = this.requests[index];
     const id = isObject(request) && isId(request.id) ? request.id : null;
     if (typeof id !== "number" || Number.isSafeInteger(id)) return JSON.stringify(id);
-    this.#withNumbersAsText ??= [
-      JSON.parse(this.#text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${token}"` : token))),
-    ].flat();
+    this.#withNumbersAsText ??= [JSON.parse(quoteNumbers(this.#text))].flat();
     return this.#withNumbersAsText[index]?.id as string;
   }
 }

@@ -3,6 +3,7 @@
 import { TaskfitError } from "../../core/errors.js";
 import { checkFields } from "../../engine/check.js";
 import { Engine } from "../../engine/engine.js";
+import { planCapacity } from "../../engine/plan.js";
 import { parseQuantity } from "../../engine/quantity.js";
 import type { Policy, TaskSpec } from "../../engine/types.js";
 import type { QueueOptions } from "../../queue/options.js";
@@ -105,6 +106,7 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
     ["restore", method([fromBase64], (bytes: Uint8Array) => replaceEngine(Engine.restore(bytes)))],
     ["reset", method([asIs], reset)],
     ["createQueue", method([asQueueOptions], createQueue)],
+    ["planCapacity", method([asTasks, asWorkers], planCapacity)],
     ["parseQuantity", method([asCount], parseQuantity)],
   ]);
 }
