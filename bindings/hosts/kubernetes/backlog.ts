@@ -39,6 +39,8 @@ export class Backlog {
   /** Pods that fit nowhere when last tried. Those with a spread constraint may fit when another pod lands. */
   readonly #parked = new Set<Ticket>();
   readonly #parkedOnSkew = new Set<Ticket>();
+  /** Those of the two sets whose pods get a turn at the next `unpark`. */
+  readonly #woken = new Set<Set<Ticket>>();
 
   get size(): number {
     return this.#tickets.size;
@@ -49,7 +51,7 @@ export class Backlog {
   }
 
   get hasReady(): boolean {
-    return this.#ready.length > 0;
+    return this.#ready.length > 0 || [...this.#woken].some(({ size }) => size > 0);
   }
 
   get(uid: string): Ticket | undefined {
@@ -104,16 +106,18 @@ export class Backlog {
   }
 
   wakeAll(): void {
-    this.#wake(this.#parked);
-    this.#wake(this.#parkedOnSkew);
+    this.#woken.add(this.#parked).add(this.#parkedOnSkew);
   }
 
   wakeSkewed(): void {
-    this.#wake(this.#parkedOnSkew);
+    this.#woken.add(this.#parkedOnSkew);
   }
 
-  #wake(parked: Set<Ticket>): void {
-    for (const ticket of parked) this.enqueue(ticket);
-    parked.clear();
+  unpark(): void {
+    for (const parked of this.#woken) {
+      for (const ticket of parked) this.enqueue(ticket);
+      parked.clear();
+    }
+    this.#woken.clear();
   }
 }

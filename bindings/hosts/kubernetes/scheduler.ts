@@ -21,6 +21,8 @@ export class Scheduler {
   #isStopping = false;
   #isPassDue = false;
   #hasAnnounced = false;
+  /** The last batch ran out of time, mostly on pods that fit nowhere. */
+  #isBehind = false;
   readonly #isCurrent = { nodes: false, pods: false };
   readonly #name: string;
   readonly #client: ApiClient;
@@ -197,11 +199,16 @@ export class Scheduler {
 
   #decideBatch(): void {
     const deadline = performance.now() + LONGEST_BATCH_MS;
+    // In a cluster that keeps changing, starting over each time would never reach the pods at the back.
+    if (!this.#isBehind) this.#backlog.unpark();
+    const parkedBefore = this.#backlog.unschedulable;
     while (!this.#binder.isBatchFull && performance.now() < deadline) {
       const ticket = this.#backlog.next();
       if (!ticket) break;
       this.#decide(ticket);
     }
+    const refused = this.#backlog.unschedulable - parkedBefore;
+    this.#isBehind = performance.now() >= deadline && refused > this.#binder.unsent;
     if (this.#binder.unsent > 0) this.#backlog.wakeSkewed();
   }
 
