@@ -7,7 +7,6 @@ import random
 import sys
 import threading
 import time
-from collections import defaultdict
 from contextlib import asynccontextmanager
 from fractions import Fraction
 
@@ -18,21 +17,26 @@ from loopback import start_cluster
 from taskfit_plugin import TaskfitPlugin
 
 GPU = {"GPU": 1}
+EVERY_GATE = "*"
 # The workers run in this process, so a scenario decides when each task ends.
 sys.modules["gates"] = gates = type(sys)("gates")
-gates.by_name = defaultdict(threading.Event)
+gates.opened = set()
+gates.changed = threading.Condition()
 
 
 def hold(gate, *inputs):
     """Returns its worker's address, once the gate is open."""
     import gates
 
-    assert gates.by_name[gate].wait(100)
+    with gates.changed:
+        assert gates.changed.wait_for(lambda: gates.opened & {gate, EVERY_GATE}, 100)
     return get_worker().address
 
 
 def open_gate(name):
-    gates.by_name[name].set()
+    with gates.changed:
+        gates.opened.add(name)
+        gates.changed.notify_all()
 
 
 async def until(condition):
@@ -86,8 +90,7 @@ async def running(workers, plugin=True):
             assert cluster.errors == [], cluster.errors
             cluster.scheduler.validate_state()
         finally:
-            for gate in list(gates.by_name):
-                open_gate(gate)
+            open_gate(EVERY_GATE)
 
 
 async def submit(cluster, key, state, *inputs, resources=GPU, **options):
