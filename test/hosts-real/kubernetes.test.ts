@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -124,6 +125,27 @@ describe("starting", () => {
     expect(await scene.nodeOf("managed")).toBe("only");
   });
 
+  it("signs in with a client certificate, inline or in files beside the kubeconfig", async () => {
+    const subject = "/CN=system:serviceaccount:taskfit:taskfit";
+    const selfSigned = "req -x509 -newkey rsa:2048 -nodes -keyout client.key -out client.crt".split(" ");
+    execFileSync("openssl", [...selfSigned, "-subj", subject], { cwd: plane.folder, stdio: "pipe" });
+    await plane.killApiServer();
+    await plane.startApiServer([`--client-ca-file=${join(plane.folder, "client.crt")}`]);
+    await plane.addNodes([node("only")]);
+    const inline = (name) => readFileSync(join(plane.folder, name), "base64");
+    const users = {
+      inline: { "client-certificate-data": inline("client.crt"), "client-key-data": inline("client.key") },
+      files: { "client-certificate": "client.crt", "client-key": "client.key" },
+    };
+    for (const [name, user] of Object.entries(users)) {
+      const config = { ...JSON.parse(readFileSync(plane.kubeconfig(), "utf8")), users: [{ name: "test", user }] };
+      await plane.addPods([pod(name)]);
+      await scene.start(["--kubeconfig", plane.file(`${name}.kubeconfig`, config)]);
+      expect(await scene.nodeOf(name)).toBe("only");
+      await scene.taskfit.program.stop();
+    }
+  });
+
   it("takes KUBECONFIG, a name and a policy, and leaves other pods alone", async () => {
     await plane.addNodes([node("a"), node("b")]);
     await plane.addPods([pod("foreign")]);
@@ -178,6 +200,15 @@ describe("choosing", () => {
     await plane.addPods([pod("byte", { "ephemeral-storage": "1" }), pod("unit", { "example.com/flash": "1" })]);
     expect(await scene.refusalOf("byte")).toContain("ephemeral-storage");
     expect(await scene.refusalOf("unit")).toContain("example.com/flash");
+  });
+
+  it("goes on past amounts that the API server accepts and no machine has", async () => {
+    const status = { containerStatuses: [{ name: "main", resources: { requests: { cpu: "-1" } } }] };
+    await plane.addNodes([node("only")]);
+    await plane.addPods([resident("negative", "only", { cpu: "3" }, { status })]);
+    await scene.start();
+    await plane.addPods([pod("vast", { memory: "1e400" }), pod("large", { cpu: "2" }), pod("small", { cpu: "1" })]);
+    expect(await scene.outcome()).toEqual({ vast: null, large: null, small: "only" });
   });
 
   it("spreads a burst of pods over zones, up to the skew that a small zone allows", async () => {

@@ -66,7 +66,7 @@ export class ControlPlane {
     this.schedulerToken = (await this.call<{ status: { token: string } }>("POST", path, { spec: {} })).status.token;
   }
 
-  async startApiServer(): Promise<void> {
+  async startApiServer(moreFlags: string[] = []): Promise<void> {
     const key = join(this.folder, "sa.key");
     this.#apiServer = new Program("kube-apiserver", [
       `--etcd-servers=${this.#etcdUrl}`,
@@ -83,6 +83,7 @@ export class ControlPlane {
       "--service-cluster-ip-range=10.0.0.0/24",
       // Both wait for controllers that do not run here.
       "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+      ...moreFlags,
     ]);
     await this.#apiServer.until("the API server to be ready", async () => {
       if (!existsSync(join(this.folder, "certs/apiserver.key"))) return false;

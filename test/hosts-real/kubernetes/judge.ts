@@ -9,7 +9,7 @@ const POWERS = "kMGTPE";
 
 /** In thousandths. The API server has already put the text in its canonical form. */
 function thousandths(text) {
-  const [, digits, suffix] = /^(\d+)(m|[kMGTPE]|[KMGTPE]i|)$/.exec(text);
+  const [, digits, suffix] = /^(-?\d+)(m|[kMGTPE]|[KMGTPE]i|)$/.exec(text);
   if (suffix === "m") return BigInt(digits);
   const power = suffix ? POWERS.indexOf(suffix[0].replace("K", "k")) + 1 : 0;
   return 1000n * BigInt(digits) * (suffix.endsWith("i") ? 1024n : 1000n) ** BigInt(power);

@@ -40,8 +40,13 @@ function toResources(totals: Totals): Record<string, Quantity> {
   return resources;
 }
 
+/** The API server does not check the amounts in a pod's status. One below zero counts for nothing. */
+function amountOf(quantity: Quantity): number {
+  return String(quantity).startsWith("-") ? 0 : parseQuantity(quantity);
+}
+
 function read(list: ResourceList | undefined, totals: Totals = new Map()): Totals {
-  for (const name in list) totals.set(name, parseQuantity(list[name] as Quantity));
+  for (const name in list) totals.set(name, amountOf(list[name] as Quantity));
   return totals;
 }
 
