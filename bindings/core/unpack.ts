@@ -14,12 +14,13 @@ const FIRST_CHARACTER = 32;
 const SINGLES = 92;
 
 export function unpack({ text, alphabet, length }: Packed): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(length);
+  // It decodes in place: the writing never overtakes the reading.
+  const bytes = new TextEncoder().encode(text);
   let at = 0;
   for (let i = 0; i < length; i++) {
-    let rank = text.charCodeAt(at++) - FIRST_CHARACTER;
-    if (rank >= SINGLES) rank = (rank - SINGLES + 1) * SINGLES + text.charCodeAt(at++) - FIRST_CHARACTER;
+    let rank = (bytes[at++] as number) - FIRST_CHARACTER;
+    if (rank >= SINGLES) rank = (rank - SINGLES + 1) * SINGLES + (bytes[at++] as number) - FIRST_CHARACTER;
     bytes[i] = alphabet[rank] as number;
   }
-  return bytes;
+  return bytes.subarray(0, length);
 }
