@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readTasks, readWorkers } from "../bindings/cli/files/specs.js";
+import { readTasks, readWorkers } from "./read-specs.js";
 import type { Trace } from "./workloads.js";
 
 const NODES = "openb_node_list_all_node.csv";

@@ -1,6 +1,6 @@
 // Builds the package into dist/. What only the tests and benchmarks need goes into build/.
 
-import { chmod, copyFile, mkdir, rm, writeFile } from "node:fs/promises";
+import { chmod, copyFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 import { buildCore } from "./build-core.mjs";
 import { buildTypes } from "./build-types.mjs";
@@ -8,8 +8,19 @@ import { clearStamp, hashInputs, writeStamp } from "./stamp.mjs";
 
 const SHARED = { bundle: true, format: "esm", target: "es2022", packages: "external", logLevel: "warning" };
 
-/** Names stay, and lines stay short, so that a stack trace can still be read. */
-const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 160 };
+/** Node prints the line that threw, so lines stay short. */
+const COMPACT = { minify: true, lineLimit: 160 };
+
+/** So that `console.log` and stack traces still say Engine. esbuild's `keepNames` would also slow every closure. */
+const classNames = {
+  name: "class names",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const source = await readFile(path, "utf8");
+      return { contents: source.replace(/^export class (\w+).*\{$/gm, '$& static name = "$1";'), loader: "ts" };
+    });
+  },
+};
 
 /** Each binary is one long line, which compresses worse when it is broken up. So it gets a file of its own. */
 const binariesApart = {
@@ -45,7 +56,7 @@ const { metafile } = await build({
     lapis: "bindings/compat/lapis/index.ts",
     dask: "bindings/compat/dask/index.ts",
   },
-  plugins: [binariesApart],
+  plugins: [classNames, binariesApart],
   splitting: true,
   outdir: "dist",
   metafile: true,

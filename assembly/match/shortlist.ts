@@ -29,6 +29,7 @@ let candidates = changetype<Span<Candidate>>(0);
 /** The candidates' addresses. Once there are `limit` of them, this is a heap with the worst on top. */
 let ranking: usize = 0;
 
+/** @inline */
 function setBar(weight: f64, score: i64, order: u32): void {
   barWeight = weight;
   barScore = score;
@@ -36,6 +37,7 @@ function setBar(weight: f64, score: i64, order: u32): void {
   barCode = min(codeOf(score), HIGHEST_OPEN_CODE);
 }
 
+/** @inline */
 export function startShortlist(length: i32): void {
   setBar(0, CLOSED, 0);
   winner = null;

@@ -9,7 +9,7 @@ export function deviceBit(device: i32): DeviceSet {
   return (<u64>1) << device;
 }
 
-/** One device's part of an amount that is split evenly over a set. The lowest numbers take any remainder. */
+/** One device's part of an amount that is split evenly over a set. The lowest numbers take any remainder. @inline */
 export function shareOn(amount: i64, set: DeviceSet, device: i32): i64 {
   const count = <i64>popcnt(set);
   if (count === 1) return amount;
@@ -69,7 +69,7 @@ export class Devices {
     return set;
   }
 
-  /** The device with the least free that has room for a share, which one must. Lowest number on a tie. */
+  /** The device with the least free that has room for a share, which one must. Lowest number on a tie. @inline */
   fullestWith(share: i64): i32 {
     let best = 0;
     let leastSpare = u64.MAX_VALUE;

@@ -22,6 +22,7 @@ export type Grant = Span<Portion>;
 /** All zeros: a plain resource of no capacity. */
 const NO_STOCK = changetype<Stock>(memory.data(offsetof<Stock>(), 8));
 
+/** @inline */
 export function addPortion(grant: Grant, resource: Resource, amount: i64, devices: DeviceSet): void {
   const portion = grant.append();
   portion.resource = resource;

@@ -32,6 +32,7 @@ export class Holding {
     return changetype<Holding>(changetype<usize>(this) + Holding.bytes(<bool>(this.tagged & ON_DEVICES)));
   }
 
+  /** @inline */
   write(resource: Resource, amount: i64, devices: DeviceSet): void {
     this.amount = amount;
     this.tagged = changetype<usize>(resource) | <usize>(devices !== 0);

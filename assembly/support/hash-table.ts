@@ -30,6 +30,7 @@ export class HashTable<T> {
     return table;
   }
 
+  /** @inline */
   first(hash: u32): T | null {
     return load<T | null>(this.bucketOf(hash));
   }

@@ -38,6 +38,7 @@ function roundUp(size: usize): usize {
   return (((size - 1) >> bits) + 1) << bits;
 }
 
+/** @inline */
 function freeListOf(size: usize): usize {
   const bits = stepBits(size);
   const steps = (size - 1) >> bits;

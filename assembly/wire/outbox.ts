@@ -27,7 +27,7 @@ function growOutbox(words: i32): void {
   viewsMoved();
 }
 
-/** There must be room. */
+/** There must be room. @inline */
 export function write(word: f64): void {
   assert(outbox.length < outbox.capacity);
   outbox.length++;

@@ -15,6 +15,7 @@ import { inbox, position, positionAfter, readInt, readText, rewindInbox, skipTo 
 import { makeRoomForGroup, makeRoomForPlacement, makeRoomInOutbox, placementWords, writePlacement } from "./outbox";
 import { readDemands, readNamedDevices, readRequest, readRequests, SCRATCH_PER_WORD } from "./read-task";
 
+/** @inline */
 function beginPlacing(): Request {
   beginCall();
   const request = readRequest();

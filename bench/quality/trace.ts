@@ -3,8 +3,8 @@
 import { join } from "node:path";
 import type { TaskSpec, WorkerSpec } from "taskfit";
 import { totalOf as overDevices } from "../../bindings/cli/amounts.js";
-import { readTasks, readWorkers } from "../../bindings/cli/files/specs.js";
 import { Random } from "../../bindings/cli/random.js";
+import { readTasks, readWorkers } from "../read-specs.js";
 
 export const TASK_LISTS = ["default", "cpu250", "gpushare100", "gpuspec33", "multigpu50"];
 export const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];

@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { inspect } from "node:util";
 import { build } from "esbuild";
 import { expect, it } from "vitest";
 import { outputOf, ROOT } from "../support/programs.js";
@@ -30,6 +31,12 @@ it.each([
   const folders = new Set(sources.flatMap((file) => /^bindings\/compat\/(\w+)/.exec(file)?.[1] ?? []));
   expect([...folders].sort()).toEqual(dropIns.flatMap((name) => [name, "common"]).sort());
   expect(sources.filter((file) => file.endsWith("-binary.js"))).toEqual(binaries);
+});
+
+it("keeps the names of its classes", async () => {
+  const { Engine, Queue, TaskfitError } = await import("../../dist/index.js");
+  expect(inspect(new Engine())).toBe("Engine {}");
+  expect([Queue.name, TaskfitError.name]).toEqual(["Queue", "TaskfitError"]);
 });
 
 it("every entry throws the one TaskfitError", () => {

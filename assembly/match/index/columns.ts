@@ -69,6 +69,7 @@ export function columnAt(index: i32): Column {
   return changetype<Column>(records + <usize>index * offsetof<Column>());
 }
 
+/** @inline */
 export function findColumn(resource: Resource, gauge: i32): Column | null {
   let column = changetype<Column | null>(resource.column);
   while (column && column.gauge !== gauge) column = column.next;

@@ -143,7 +143,7 @@ export function rebuild(): void {
   for (let i = 0; i < workers.length; i++) insert(workers.at(i));
 }
 
-/** A rare resource gets no column: its few holders are asked directly. */
+/** A rare resource gets no column: its few holders are asked directly. @inline */
 export function isCommon(resource: Resource): bool {
   const holders = resource.holders.length;
   return holders > FEW_WORKERS || (holders > 1 && holders * 4 >= workers.length);

@@ -1,8 +1,8 @@
-// The readers, for a path.
+// The command line's readers, for a path.
 
 import { readFileSync } from "node:fs";
-import type { TaskSpec, WorkerSpec } from "../../engine/types.js";
-import * as files from "./index.js";
+import type { TaskSpec, WorkerSpec } from "taskfit";
+import * as files from "../bindings/cli/files/index.js";
 
 export function readWorkers(path: string): WorkerSpec[] {
   return files.readWorkers(readFileSync(path), path).specs;
