@@ -5,6 +5,9 @@ import { allocate, permanent } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
 
+/** Added to a whole number, this leaves it in the double's low bits, several times sooner than a conversion would. */
+const WHOLE_IN_LOW_BITS: f64 = 1.5 * <f64>((<i64>1) << 52);
+
 export const inbox = permanent<List<f64>>();
 /** Where the loader writes a string: its size, then its text. */
 const textBox = allocate(sizeof<u32>() + MAX_NAME_LENGTH * sizeof<u16>());
@@ -46,13 +49,14 @@ export function readNumber(): f64 {
   return load<f64>(cursor - sizeof<f64>());
 }
 
+/** @inline */
 export function readInt(): i32 {
-  return <i32>(<i64>readNumber());
+  return <i32>reinterpret<i64>(readNumber() + WHOLE_IN_LOW_BITS);
 }
 
-/** A name or a worker. */
+/** A name or a worker. @inline */
 export function readRecord<T>(): T {
-  return changetype<T>(<usize>(<i64>readNumber()));
+  return changetype<T>(<usize>readInt());
 }
 
 /** Returns the address of the text, with its size before it as `names.ts` expects. */
