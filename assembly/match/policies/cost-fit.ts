@@ -57,16 +57,21 @@ function prepare(request: Request): void {
   }
 }
 
-function estimateLanes(node: Node, estimates: usize): void {
+/** Adds to four lanes' estimates. @inline */
+function addCosts(sums: usize, codes: usize, perAmount: v128): void {
   const one = f32x4.splat(1);
-  for (let lane: usize = 0; lane < <usize>LANES; lane += 4) {
-    let sum = f32x4.splat(0);
-    for (let i = 0; i < bounded.length; i++) {
-      const free = amountsAbove(node.codes(bounded.at(i).column) + lane * sizeof<i16>());
-      const copies = f32x4.floor(f32x4.mul(free, f32x4.splat(bounded.at(i).perAmount)));
-      sum = f32x4.add(sum, f32x4.div(one, f32x4.pmax(copies, one)));
-    }
-    v128.store(estimates + lane * sizeof<f32>(), sum);
+  const copies = f32x4.floor(f32x4.mul(amountsAbove(codes), perAmount));
+  v128.store(sums, f32x4.add(v128.load(sums), f32x4.div(one, f32x4.pmax(copies, one))));
+}
+
+function estimateLanes(node: Node, estimates: usize): void {
+  for (let at: usize = 0; at < <usize>LANES * sizeof<f32>(); at += sizeof<v128>())
+    v128.store(estimates + at, f32x4.splat(0));
+  for (let i = 0; i < bounded.length; i++) {
+    const codes = node.codes(bounded.at(i).column);
+    const perAmount = f32x4.splat(bounded.at(i).perAmount);
+    for (let lane: usize = 0; lane < <usize>LANES; lane += 4)
+      addCosts(estimates + lane * sizeof<f32>(), codes + lane * sizeof<i16>(), perAmount);
   }
 }
 
