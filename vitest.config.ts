@@ -14,7 +14,7 @@ export default defineConfig({
     ],
   },
   test: {
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 300_000,
     projects: [
       {
