@@ -38,7 +38,7 @@ export const asIs: Reader = (param) => param;
 export const asCount = infiniteAt([]);
 export const asResources = infiniteAt(["*"], ["*", "size"]);
 export const asTasks = infiniteAt(...AMOUNTS, ["spread", "maxSkew"], ["spread", "maxPerDomain"]);
-export const asWorkers = infiniteAt(...AMOUNTS, ["maxTasks"]);
+export const asWorkers = infiniteAt(...AMOUNTS, ["maxTasks"], ["max"]);
 export const asQueueOptions = infiniteAt(["patience"], ["tenants", "*", "quota", "*"]);
 
 export function fromBase64(param: unknown): Uint8Array {
