@@ -6,10 +6,10 @@ import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TaskSpec, WorkerSpec } from "taskfit";
-import { totalOf } from "../bindings/cli/amounts.js";
-import { generateTask, generateWorkers } from "../bindings/cli/cluster.js";
-import { Random } from "../bindings/cli/random.js";
-import { formatCount, formatTable } from "../bindings/cli/report.js";
+import { totalOf } from "../apps/cli/amounts.js";
+import { generateTask, generateWorkers } from "../apps/cli/cluster.js";
+import { Random } from "../apps/cli/random.js";
+import { formatCount, formatTable } from "../apps/cli/report.js";
 
 const WORKERS = 100_000;
 const TASKS = 1_000_000;

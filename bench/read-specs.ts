@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import type { TaskSpec, WorkerSpec } from "taskfit";
-import * as files from "../bindings/cli/files/index.js";
+import * as files from "../apps/files/index.js";
 
 export function readWorkers(path: string): WorkerSpec[] {
   return files.readWorkers(readFileSync(path), path).specs;

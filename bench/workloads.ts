@@ -1,6 +1,6 @@
 import type { TaskSpec, WorkerSpec } from "taskfit";
-import { generateTask, generateWorkers } from "../bindings/cli/cluster.js";
-import { Random } from "../bindings/cli/random.js";
+import { generateTask, generateWorkers } from "../apps/cli/cluster.js";
+import { Random } from "../apps/cli/random.js";
 
 export interface Trace {
   workers: WorkerSpec[];

@@ -50,7 +50,7 @@ const { metafile } = await build({
   ...COMPACT,
   entryPoints: {
     index: "bindings/index.ts",
-    cli: "bindings/cli/main.ts",
+    cli: "apps/cli/main.ts",
     ray: "bindings/compat/ray/index.ts",
     scaler: "bindings/compat/scaler/index.ts",
     lapis: "bindings/compat/lapis/index.ts",

@@ -4,7 +4,7 @@
 import { parseArgs } from "node:util";
 import { build, context } from "esbuild";
 
-const SOURCE = "examples/playground";
+const SOURCE = "apps/playground";
 const SHARED = {
   bundle: true,
   minify: true,

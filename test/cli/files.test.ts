@@ -1,6 +1,6 @@
 import { dump } from "js-yaml";
 import { describe, expect, it } from "vitest";
-import { matchNames, readTasks, readTypes, readWorkers } from "../../bindings/cli/files/index.js";
+import { matchNames, readTasks, readTypes, readWorkers } from "../../apps/files/index.js";
 import { node, pod } from "../hosts/kubernetes/objects.js";
 import { ENCODINGS, join, LAYOUTS } from "./saved-forms.js";
 

@@ -3,8 +3,8 @@
 import fc from "fast-check";
 import { Engine } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { generateTask, generateWorkers } from "../../bindings/cli/cluster.js";
-import { Random } from "../../bindings/cli/random.js";
+import { generateTask, generateWorkers } from "../../apps/cli/cluster.js";
+import { Random } from "../../apps/cli/random.js";
 import { Model } from "../model/model.js";
 import { World } from "../simulator/world.js";
 

@@ -8,11 +8,11 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { Engine, planCapacity, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { generateTask, generateWorkers } from "../../bindings/cli/cluster.js";
-import { Random } from "../../bindings/cli/random.js";
-import { LineSplitter } from "../../bindings/hosts/stdio/lines.js";
-import { engineMethods } from "../../bindings/hosts/stdio/methods.js";
-import { serveLines } from "../../bindings/hosts/stdio/server.js";
+import { generateTask, generateWorkers } from "../../apps/cli/cluster.js";
+import { Random } from "../../apps/cli/random.js";
+import { LineSplitter } from "../../apps/serve/lines.js";
+import { engineMethods } from "../../apps/serve/methods.js";
+import { serveLines } from "../../apps/serve/server.js";
 import { ROOT, taskfit } from "../support/programs.js";
 
 const SERVE = [join(ROOT, "dist/cli.js"), "serve"];

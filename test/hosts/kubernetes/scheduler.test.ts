@@ -3,7 +3,7 @@
 import { PassThrough, Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { afterEach, expect, it, vi } from "vitest";
-import { Scheduler } from "../../../bindings/hosts/kubernetes/scheduler.js";
+import { Scheduler } from "../../../apps/kubernetes/scheduler.js";
 import { node, pod } from "./objects.js";
 
 const MOST_TURNS = 500;

@@ -1,0 +1,58 @@
+// The sizes of amounts, for reports. What fits is the core's business.
+
+import { TaskfitError } from "../../bindings/core/errors.js";
+import { isObject } from "../../bindings/engine/check.js";
+import { parseQuantity } from "../../bindings/engine/quantity.js";
+import type { Amount, Quantity, TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+
+export const DECIMALS = 5;
+/** The most that an amount may be with all of them. */
+const RANGE = 9e13;
+const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi"];
+
+/** Summed over devices. `deviceSize` is that of a device asked for whole. */
+export function totalOf(amount: Amount | undefined, deviceSize = 1): number {
+  if (amount === undefined) return 0;
+  if (typeof amount !== "object") return parseQuantity(amount);
+  return amount.devices * (amount.size === undefined ? deviceSize : parseQuantity(amount.size));
+}
+
+/** The largest finite amount of each resource. What is no amount is passed over, for the engine to refuse. */
+export function largestAmounts(specs: readonly Pick<WorkerSpec, "resources">[]): Map<string, number> {
+  const largest = new Map<string, number>();
+  for (const { resources } of specs) {
+    if (!isObject(resources)) continue;
+    for (const name in resources) {
+      try {
+        const total = resources[name] === null ? 0 : totalOf(resources[name]);
+        if (Number.isFinite(total) && total > (largest.get(name) ?? 0)) largest.set(name, total);
+      } catch (error) {
+        if (!(error instanceof TaskfitError)) throw error;
+      }
+    }
+  }
+  return largest;
+}
+
+/** The engine's `decimals` option: a resource gives up as many as its largest worker needs for range. */
+export function decimalsFor(workers: readonly WorkerSpec[]): Record<string, number> {
+  const tooLarge = [...largestAmounts(workers)].filter(([name, most]) => name !== "" && most > RANGE);
+  return Object.fromEntries(
+    tooLarge.map(([name, most]) => [name, Math.max(0, DECIMALS - Math.ceil(Math.log10(most / RANGE)))]),
+  );
+}
+
+function inBinaryUnit(amount: Amount | undefined): Amount | undefined {
+  if (typeof amount === "object" && amount.size !== undefined)
+    return { ...amount, size: inBinaryUnit(amount.size) as Quantity };
+  if (typeof amount !== "number" || amount === 0) return amount;
+  const countIn = (step: number): number => amount / 1024 ** (step + 2);
+  const step = BINARY_UNITS.findLastIndex((_, each) => Number.isSafeInteger(countIn(each)));
+  return step < 0 ? amount : `${countIn(step)}${BINARY_UNITS[step]}`;
+}
+
+/** The same task, as it reads better in an explanation: "46Gi" for 49392123904. */
+export function withReadableAmounts(task: TaskSpec): TaskSpec {
+  const entries = Object.entries(task.resources ?? {}).map(([name, amount]) => [name, inBinaryUnit(amount)]);
+  return { ...task, resources: Object.fromEntries(entries) };
+}

@@ -1,0 +1,98 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError, Option } from "commander";
+import { TaskfitError } from "../../bindings/core/errors.js";
+import { POLICIES } from "../../bindings/engine/start.js";
+import { demo } from "./commands/demo.js";
+import { kubernetes, parseAddress, parseSchedulerName } from "./commands/kubernetes.js";
+import { place } from "./commands/place.js";
+import { plan } from "./commands/plan.js";
+import { serve } from "./commands/serve.js";
+import { parsePolicies, simulate } from "./commands/simulate.js";
+import { HELP } from "./help.js";
+import { systemMistake } from "./input.js";
+import { warn } from "./terminal.js";
+
+const CANNOT_PRINT = 1;
+const BAD_INPUT = 2;
+
+function policyOption(): Option {
+  const option = new Option("--policy <policy>", "how to choose among workers that fit");
+  return option.choices([...POLICIES.keys()]).default("best-fit");
+}
+
+const program = new Command("taskfit")
+  .description("Decides which worker each task runs on.")
+  .version(createRequire(import.meta.url)("taskfit/package.json").version)
+  .addHelpText("after", HELP.program)
+  .exitOverride();
+
+program
+  .command("place")
+  .description("place the tasks of one file on the workers of another")
+  .argument("<workers>", "a file of workers, or - for standard input")
+  .argument("<tasks>", "a file of tasks, or - for standard input")
+  .addOption(policyOption())
+  .option("--optimize", "reorder and search, to place more")
+  .option("--repack", "place Kubernetes pods afresh, even those that already run on a node")
+  .option("--json", "print every placement and every reason as JSON")
+  .addOption(new Option("--csv", "print a row for each task").conflicts("json"))
+  .addHelpText("after", HELP.place)
+  .action(place);
+
+program
+  .command("simulate")
+  .description("replay tasks' arrivals and durations under each policy, and compare")
+  .argument("<workers>", "a file of workers, or - for standard input")
+  .argument("<tasks>", "a file of tasks with their times, or - for standard input")
+  .option("--policy <policies>", `only these, with commas between: ${[...POLICIES.keys()].join(", ")}`, parsePolicies)
+  .option("--html <file>", "also write a report with charts, or with - print it")
+  .option("--json", "print the figures as JSON")
+  .addHelpText("after", HELP.simulate)
+  .action(simulate);
+
+program
+  .command("plan")
+  .description("work out which workers to buy, to run all the tasks at once")
+  .argument("<types>", "a file of worker types with their costs, or - for standard input")
+  .argument("<tasks>", "a file of tasks, or - for standard input")
+  .option("--json", "print the plan, with each worker's tasks, as JSON")
+  .addHelpText("after", HELP.plan)
+  .action(plan);
+
+program
+  .command("serve")
+  .description("serve the engine to a program in any language, as JSON-RPC 2.0 on standard input and output")
+  .addOption(policyOption())
+  .option("--max-line <bytes>", "the longest line to accept, up to 500Mi", "64Mi")
+  .addHelpText("after", `\nExample:\n  echo '{"jsonrpc":"2.0","id":1,"method":"workers"}' | taskfit serve`)
+  .action(serve);
+
+program
+  .command("kubernetes")
+  .description("run as a second Kubernetes scheduler, for pods that name it")
+  .option("--kubeconfig <file>", "default: $KUBECONFIG, then the pod's service account, then ~/.kube/config")
+  .option("--scheduler-name <name>", "the spec.schedulerName of the pods to schedule", parseSchedulerName, "taskfit")
+  .addOption(policyOption())
+  .option(
+    "--listen <[host:]port>",
+    "serve /healthz, /readyz and /metrics; the host defaults to 127.0.0.1",
+    parseAddress,
+  )
+  .action(kubernetes);
+
+program.command("demo").description("fill a generated cluster of 10,000 workers under each policy").action(demo);
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") process.exit(0);
+  warn((systemMistake("standard output: cannot be written", error) as Error).message);
+  process.exit(CANNOT_PRINT);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof TaskfitError || error instanceof CommanderError)) throw error;
+  if (error instanceof TaskfitError) warn(error.message);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : BAD_INPUT;
+}

@@ -1,0 +1,49 @@
+// `planCapacity` for files: with their places in its errors, and with the range that `place` has.
+
+import { TaskfitError } from "../../../bindings/core/errors.js";
+import { isObject } from "../../../bindings/engine/check.js";
+import { type Plan, planCapacity } from "../../../bindings/engine/plan.js";
+import { parseQuantity } from "../../../bindings/engine/quantity.js";
+import type { Quantity } from "../../../bindings/engine/types.js";
+import { blame, type TaskFile, type TypeFile } from "../../files/index.js";
+import { DECIMALS, decimalsFor } from "../amounts.js";
+import { poolOf } from "../pool.js";
+import { workersOf } from "./stock.js";
+
+/** What is no amount stays as it is, for the engine to refuse. */
+function divided(amount: unknown, divisor: number): unknown {
+  if (isObject(amount)) return { ...amount, size: divided(amount.size, divisor) };
+  try {
+    return parseQuantity(amount as Quantity) / divisor;
+  } catch {
+    return amount;
+  }
+}
+
+/** A plan has no `decimals` option. A unit ten times as large gives the range that one decimal fewer would. */
+function inLargerUnits<Spec extends object>(specs: Spec[], decimals: Record<string, number>): Spec[] {
+  const divisors = new Map(Object.entries(decimals).map(([name, kept]) => [name, 10 ** (DECIMALS - kept)]));
+  if (divisors.size === 0) return specs;
+  const convert = ([name, amount]: [string, unknown]): [string, unknown] => {
+    const divisor = divisors.get(name);
+    return [name, divisor ? divided(amount, divisor) : amount];
+  };
+  const convertField = ([field, value]: [string, unknown]): [string, unknown] => {
+    const holdsAmounts = (field === "resources" || field === "overhead") && isObject(value);
+    return [field, holdsAmounts ? Object.fromEntries(Object.entries(value).map(convert)) : value];
+  };
+  return specs.map((spec) => Object.fromEntries(Object.entries(spec).map(convertField)) as Spec);
+}
+
+export function planFor(types: TypeFile, tasks: TaskFile): Plan {
+  // An amount past even this range is then refused as it was written.
+  poolOf(workersOf(types), "first-fit");
+  const decimals = decimalsFor(types.specs);
+  try {
+    return planCapacity(inLargerUnits(tasks.specs, decimals), inLargerUnits(types.specs, decimals));
+  } catch (error) {
+    if (!(error instanceof TaskfitError)) throw error;
+    const [, list] = /^(types|tasks)\[/.exec(error.message) ?? [];
+    throw list ? blame(list === "types" ? types : tasks, error) : error;
+  }
+}

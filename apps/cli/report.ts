@@ -1,0 +1,77 @@
+// Figures and tables, as people read them.
+
+import { formatCount, showName } from "../../bindings/core/errors.js";
+import type { WorkerState } from "../../bindings/engine/types.js";
+
+export { formatCount } from "../../bindings/core/errors.js";
+
+const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi", "Ei"];
+const DECIMAL_UNITS = ["M", "G", "T", "P", "E"];
+const TIME_UNITS: readonly (readonly [name: string, seconds: number])[] = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["min", 60],
+];
+
+export function plural(count: number, thing: string): string {
+  return `${formatCount(count)} ${thing}${count === 1 ? "" : "s"}`;
+}
+
+export function formatPercent(share: number, decimals = 1): string {
+  return `${(share * 100).toFixed(decimals)}%`;
+}
+
+/** With commas and at most this many decimals, or for a number under 1 two more significant digits. */
+export function formatNumber(value: number, decimals = 2): string {
+  if (Math.abs(value) < 1) return String(Number(value.toPrecision(decimals + 2)));
+  const [whole, fraction] = String(Number(value.toFixed(decimals))).split(".");
+  return formatCount(Number(whole)) + (fraction ? `.${fraction}` : "");
+}
+
+/** A large amount gets a suffix: a binary one, unless `like` is a round decimal number. */
+export function formatAmount(amount: number, like = amount): string {
+  if (!Number.isFinite(amount)) return "unlimited";
+  const isDecimal = like % 1e6 === 0 && like % 2 ** 20 !== 0;
+  const [base, units] = isDecimal || like % 1024 !== 0 ? [1000, DECIMAL_UNITS] : [1024, BINARY_UNITS];
+  const step = units.findLastIndex((_, index) => amount >= base ** (index + 2));
+  return step < 0 ? formatNumber(amount) : formatNumber(amount / base ** (step + 2)) + units[step];
+}
+
+export function timeUnitOf(seconds: number): (typeof TIME_UNITS)[number] {
+  return TIME_UNITS.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
+}
+
+export function formatDuration(seconds: number): string {
+  const [name, size] = timeUnitOf(seconds);
+  return `${formatNumber(seconds / size, seconds < 1 ? 0 : 1)} ${name}`;
+}
+
+/** The first `leftColumns` columns are flush left, and the others flush right. */
+export function formatTable(rows: readonly (readonly string[])[], leftColumns = 1): string {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
+  );
+  const pad = (cell: string, column: number): string =>
+    column < leftColumns ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0);
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}
+
+/** Each finite resource, summed over the workers. */
+export function totalsOf(workers: readonly WorkerState[]): Map<string, { capacity: number; used: number }> {
+  const totals = new Map<string, { capacity: number; used: number }>();
+  for (const worker of workers) {
+    for (const [name, capacity] of Object.entries(worker.capacity)) {
+      if (capacity === 0 || capacity === Number.POSITIVE_INFINITY) continue;
+      const total = totals.get(name) ?? { capacity: 0, used: 0 };
+      total.capacity += capacity;
+      total.used += capacity - (worker.free[name] ?? 0);
+      totals.set(name, total);
+    }
+  }
+  return totals;
+}
+
+/** The share of each finite resource that is in use, by its name as a terminal may show it. */
+export function utilisation(workers: readonly WorkerState[]): Map<string, number> {
+  return new Map([...totalsOf(workers)].map(([name, { capacity, used }]) => [showName(name), used / capacity]));
+}

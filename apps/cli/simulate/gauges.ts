@@ -1,0 +1,40 @@
+// The resources that a replay follows, and how much of them a task holds.
+
+import { isObject } from "../../../bindings/engine/check.js";
+import type { TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
+import { totalOf } from "../amounts.js";
+
+/** More would not fit a table or a page. */
+export const MOST_FOLLOWED = 8;
+
+/** The resources that some worker has a finite amount of and some task asks for, the most asked for first. */
+export function contestedResources(workers: readonly WorkerSpec[], tasks: readonly TaskSpec[]): string[] {
+  const asks = new Map<string, number>();
+  for (const worker of workers) {
+    for (const name in worker.resources) {
+      if (finiteAmount(worker, name) > 0) asks.set(name, 0);
+    }
+  }
+  for (const task of tasks) {
+    for (const name in task.resources) {
+      const count = asks.get(name);
+      if (count !== undefined && finiteAmount(task, name) > 0) asks.set(name, count + 1);
+    }
+  }
+  const asked = [...asks].filter(([, count]) => count > 0);
+  return asked.sort(([, a], [, b]) => b - a).map(([name]) => name);
+}
+
+/** 0 for none, and for an unlimited amount. */
+export function finiteAmount({ resources = {} }: TaskSpec | WorkerSpec, name: string, deviceSize = 1): number {
+  const total = Object.hasOwn(resources, name) ? totalOf(resources[name], deviceSize) : 0;
+  return Number.isFinite(total) ? total : 0;
+}
+
+/** What a task takes of the pool's finite capacity by running on this worker. */
+export function heldAmount(task: TaskSpec, worker: WorkerSpec, name: string): number {
+  const capacity = finiteAmount(worker, name);
+  if (capacity === 0) return 0;
+  const amount = worker.resources?.[name];
+  return finiteAmount(task, name, isObject(amount) ? capacity / (amount.devices as number) : 1);
+}

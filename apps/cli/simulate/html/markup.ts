@@ -1,0 +1,19 @@
+// HTML in which text stays text, unless it is itself markup made here.
+
+import { printable } from "../../../files/mistakes.js";
+
+export class Markup {
+  constructor(readonly source: string) {}
+}
+
+type Part = Markup | string | number | readonly Part[];
+
+function sourceOf(part: Part): string {
+  if (part instanceof Markup) return part.source;
+  if (typeof part === "object") return part.map(sourceOf).join("");
+  return printable(String(part)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
+  return new Markup(String.raw({ raw: strings }, ...parts.map(sourceOf)));
+}

@@ -1,0 +1,59 @@
+// What every policy's replay starts from.
+
+import { Engine } from "../../../bindings/engine/engine.js";
+import type { WorkerSpec } from "../../../bindings/engine/types.js";
+import { blame, type TaskFile, type WorkerFile } from "../../files/index.js";
+import { poolOf } from "../pool.js";
+import { contestedResources, finiteAmount, MOST_FOLLOWED } from "./gauges.js";
+
+export interface Trace {
+  workers: WorkerFile;
+  tasks: TaskFile;
+  workersById: Map<string, WorkerSpec>;
+  /** The tasks' indices by arrival, and in the file's order on a tie. */
+  order: number[];
+  /** Seconds after the first. */
+  arrivals: number[];
+  /** When the last task would arrive or end, if none waited. */
+  length: number;
+  resources: { name: string; capacity: number }[];
+  notes: string[];
+}
+
+/** Throws for the first spec that the engine refuses, so that the rest of the replay can trust them. */
+function checkSpecs(workers: WorkerFile, tasks: TaskFile): void {
+  poolOf(workers, "first-fit");
+  const engine = new Engine();
+  for (const [index, task] of tasks.specs.entries()) {
+    try {
+      engine.candidates(task, 0);
+    } catch (error) {
+      throw blame(tasks, error, index);
+    }
+  }
+}
+
+function notesOn({ specs, durations }: TaskFile, length: number, contested: number): string[] {
+  const notes = contested > MOST_FOLLOWED ? [`showing the ${MOST_FOLLOWED} resources that most tasks ask for`] : [];
+  if (specs.length === 0 || durations.some(Number.isFinite)) return notes;
+  const times = length > 0 ? "no durations, so no task ends" : "no times, so all tasks arrive at once and none ends";
+  return [`it has ${times}`, ...notes];
+}
+
+export function traceOf(workers: WorkerFile, tasks: TaskFile): Trace {
+  checkSpecs(workers, tasks);
+  const first = tasks.arrivals.reduce((least, arrival) => Math.min(least, arrival), Infinity);
+  const arrivals = tasks.arrivals.map((arrival) => arrival - first);
+  const order = [...arrivals.keys()].sort((a, b) => (arrivals[a] as number) - (arrivals[b] as number));
+  const length = tasks.durations.reduce(
+    (last, duration, index) => Math.max(last, (arrivals[index] as number) + (duration < Infinity ? duration : 0)),
+    0,
+  );
+  const contested = contestedResources(workers.specs, tasks.specs);
+  const resources = contested
+    .slice(0, MOST_FOLLOWED)
+    .map((name) => ({ name, capacity: workers.specs.reduce((sum, worker) => sum + finiteAmount(worker, name), 0) }));
+  const workersById = new Map(workers.specs.map((worker) => [worker.id, worker]));
+  const notes = notesOn(tasks, length, contested.length);
+  return { workers, tasks, workersById, order, arrivals, length, resources, notes };
+}

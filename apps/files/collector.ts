@@ -1,0 +1,80 @@
+import { formatCount, show, TaskfitError } from "../../bindings/core/errors.js";
+import type { Fields } from "../../bindings/engine/check.js";
+import { MAX_BATCH } from "../../bindings/engine/limits.js";
+import type { Format, Kind, PodFacts, ReadOptions } from "./types.js";
+
+/** One row or list entry, whatever the format. */
+export interface Entry {
+  id: string | undefined;
+  /** Without the id. */
+  spec: Fields;
+  count?: number;
+  arrival?: number;
+  duration?: number;
+  pod?: PodFacts;
+}
+
+function comesAfter(id: string, other: string): boolean {
+  return id.length === other.length ? id > other : id.length > other.length;
+}
+
+/** Gathers a file's entries: multiplies them by their counts, sees that ids differ, and remembers where each was. */
+export class Collector {
+  format: Format = "list";
+  /** Puts an origin into words. */
+  describe: (origin: number) => string = String;
+  readonly ids: string[] = [];
+  readonly specs: Fields[] = [];
+  readonly origins: number[] = [];
+  readonly arrivals: number[] = [];
+  readonly durations: number[] = [];
+  readonly pods = new Map<number, PodFacts>();
+  readonly notes: string[] = [];
+  /** Made once the ids stop rising, as they seldom do in a long export. Until then they cannot repeat. */
+  #seen: Set<string> | undefined;
+  readonly #kindsOfNode = new Set<string>();
+
+  constructor(
+    readonly kind: Kind,
+    readonly options: ReadOptions,
+  ) {}
+
+  add(entry: Entry, origin: number): void {
+    const { id } = entry;
+    if (this.kind === "types" && this.#isKnownNode(entry)) return;
+    // How many workers of a type there are today says nothing about what to buy.
+    const count = this.kind === "types" ? 1 : (entry.count ?? 1);
+    if (this.ids.length + count > MAX_BATCH) {
+      const message = `more than the limit of ${formatCount(MAX_BATCH)} ${this.kind}`;
+      throw new TaskfitError("limit", `${this.describe(origin)}: ${message}`);
+    }
+    for (let copy = 1; copy <= count; copy++) {
+      this.#addOne(id === undefined || count === 1 ? id : `${id}-${copy}`, entry, origin);
+    }
+  }
+
+  #isKnownNode({ spec }: Entry): boolean {
+    if (this.format !== "openb" && this.format !== "kubernetes") return false;
+    return this.#kindsOfNode.size === this.#kindsOfNode.add(JSON.stringify(spec)).size;
+  }
+
+  #addOne(id: string | undefined, entry: Entry, origin: number): void {
+    const index = this.ids.length;
+    if (id === undefined || !comesAfter(id, this.ids[index - 1] ?? "")) this.#seen ??= new Set(this.ids);
+    if (id !== undefined && this.#seen) this.#claim(id, origin, this.#seen);
+    this.ids.push(id ?? String(index));
+    this.specs.push(entry.spec);
+    this.origins.push(origin);
+    if (entry.pod) this.pods.set(index, entry.pod);
+    if (!this.options.times) return;
+    this.arrivals.push(entry.arrival ?? Number.NaN);
+    this.durations.push(entry.duration ?? Number.POSITIVE_INFINITY);
+  }
+
+  #claim(id: string, origin: number, seen: Set<string>): void {
+    const known = seen.size;
+    if (seen.add(id).size > known) return;
+    const first = this.describe(this.origins[this.ids.indexOf(id)] as number);
+    throw new TaskfitError("duplicate-id", `${this.describe(origin)}: the id ${show(id)} is already used by ${first}`);
+  }
+}

@@ -1,0 +1,142 @@
+// What one cell may hold: an amount, a count, a price, yes or no.
+
+import { TaskfitError } from "../../../bindings/core/errors.js";
+import { parseQuantity } from "../../../bindings/engine/quantity.js";
+import type { Amount, Quantity } from "../../../bindings/engine/types.js";
+import { expected } from "../mistakes.js";
+import type { Numbers } from "./numbers.js";
+
+/** The unit of a number of separate devices. */
+export const DEVICES = "devices";
+
+const WORDS: readonly (readonly [word: RegExp, unit: string])[] = [
+  [/^(cores?|v?cpus?|count)$/i, ""],
+  [/^milli(cores?|cpus?)?$/i, "m"],
+  [/^bytes?$/i, "B"],
+  [/^devices?$/i, DEVICES],
+];
+const UNLIMITED = /^(inf|infinity|unlimited|∞)$/i;
+/** The commonest cell: a number that means the same however the table's others are written. */
+const SIMPLE = /^(\d{1,15}(\.\d{1,2})?|0\.\d+)$/;
+/** How a spreadsheet's accounting format shows 0, and how people type "none". */
+const DASH = /^[-–—]$/;
+/** Whole numbers of these become numbers here: text would be parsed again each time that the engine is given it. */
+const BYTES_IN = new Map(
+  ["Mi", "Gi", "Ti", "MiB", "GiB", "TiB"].map((unit): [string, number] => [unit, parseQuantity(`1${unit}`)]),
+);
+const TIMES = /^([1-9]\d*)\s*[x×*]\s*(.+)$/i;
+const BOOLEANS: readonly (readonly [word: RegExp, value: boolean])[] = [
+  [/^(true|yes|y|x|1)$/i, true],
+  [/^(false|no|n|0)$/i, false],
+];
+
+/** A unit of amounts as the engine spells it, or undefined if the text is none. */
+export function amountUnit(text: string): string | undefined {
+  const word = WORDS.find(([pattern]) => pattern.test(text));
+  if (word) return word[1];
+  if (!/^[a-z]+$/i.test(text)) return undefined;
+  // No other unit differs from "Gi" or "Mi" in case alone, as "m" does from "M".
+  const unit = /^[kmgtpe]i$/i.test(text) ? `${text.charAt(0).toUpperCase()}i` : text;
+  try {
+    parseQuantity(`1${unit}`);
+    return unit;
+  } catch (error) {
+    if (error instanceof TaskfitError) return undefined;
+    throw error;
+  }
+}
+
+/** Where the letters at the end of the text start. It runs for millions of cells, and a pattern is slower. */
+function endOfNumber(text: string): number {
+  let end = text.length;
+  while (end > 0 && isLetter(text.charAt(end - 1))) end--;
+  return end;
+}
+
+function isLetter(character: string): boolean {
+  return (character >= "a" && character <= "z") || (character >= "A" && character <= "Z");
+}
+
+/** Reads the cells of one table. */
+export class Cells {
+  readonly #numbers: Numbers;
+  readonly #units = new Map<string, string | undefined>();
+  #currency: string | undefined;
+
+  constructor(numbers: Numbers) {
+    this.#numbers = numbers;
+  }
+
+  /** `unit` is the column's, for a number that has none of its own. */
+  amount(text: string, unit: string, mayBeUnlimited: boolean): Amount {
+    if (unit === "" && SIMPLE.test(text)) return Number(text);
+    if (DASH.test(text)) return 0;
+    if (mayBeUnlimited && UNLIMITED.test(text)) return Number.POSITIVE_INFINITY;
+    const times = TIMES.exec(text);
+    const amount = times ? this.#devicesOf(Number(times[1]), times[2] as string, unit) : this.#single(text, unit);
+    if (amount !== undefined) return amount;
+    if (unit === DEVICES) throw expected('a number of devices, such as 8 or "8 x 80Gi"', text);
+    const advice = 'For a label, head the column "label:NAME" or "selector:NAME". To skip it, head it "#NAME"';
+    throw expected('an amount such as 2, "64Gi" or "8 devices"', text, /^\p{L}/u.test(text) ? advice : undefined);
+  }
+
+  quantity(text: string, unit: string): Quantity {
+    const amount = this.#single(text, unit);
+    if (amount === undefined || typeof amount === "object") throw expected('an amount such as 2 or "64Gi"', text);
+    return amount;
+  }
+
+  readonly whole = (text: string): number => {
+    const value = this.#numbers.read(text);
+    if (!Number.isSafeInteger(value)) throw expected("a whole number", text);
+    return value as number;
+  };
+
+  readonly limit = (text: string): number => (UNLIMITED.test(text) ? Number.POSITIVE_INFINITY : this.whole(text));
+
+  readonly signed = (text: string): number => {
+    const size = this.#numbers.read(text.replace(/^[-−]/, ""));
+    if (!Number.isFinite(size)) throw expected("a number", text);
+    return /^[-−]/.test(text) ? -(size as number) : (size as number);
+  };
+
+  readonly price = (text: string): number => {
+    const [sign = "", currency] = /^\p{Sc}\s*|\s*\p{Sc}$/u.exec(text)?.flatMap((found) => [found, found.trim()]) ?? [];
+    const value = this.#numbers.read(text.replace(sign, ""));
+    if (!Number.isFinite(value)) throw expected("a price of 0 or more", text);
+    this.#currency ??= currency;
+    if (currency && currency !== this.#currency) throw expected(`a price in ${this.#currency}, like those above`, text);
+    return value as number;
+  };
+
+  readonly boolean = (text: string): boolean => {
+    const value = BOOLEANS.find(([word]) => word.test(text))?.[1];
+    if (value === undefined) throw expected("yes or no", text);
+    return value;
+  };
+
+  #devicesOf(devices: number, text: string, unit: string): Amount | undefined {
+    const size = this.#single(text, unit === DEVICES ? "" : unit);
+    return size === undefined || typeof size === "object" ? undefined : { devices, size };
+  }
+
+  #single(text: string, columnUnit: string): Amount | undefined {
+    const end = endOfNumber(text);
+    const suffix = text.slice(end);
+    const digits = this.#numbers.normalise(text.slice(0, end).trimEnd());
+    const unit = suffix ? this.#unitOf(suffix) : columnUnit;
+    if (digits === undefined || unit === undefined) return undefined;
+    const value = Number(digits);
+    if (!Number.isFinite(value)) return undefined;
+    const bytes = BYTES_IN.get(unit);
+    if (bytes && Number.isSafeInteger(value)) return value * bytes;
+    if (unit !== DEVICES) return unit && value > 0 ? digits + unit : value;
+    if (!Number.isInteger(value)) return undefined;
+    return value > 0 ? { devices: value } : 0;
+  }
+
+  #unitOf(suffix: string): string | undefined {
+    if (!this.#units.has(suffix)) this.#units.set(suffix, amountUnit(suffix));
+    return this.#units.get(suffix);
+  }
+}

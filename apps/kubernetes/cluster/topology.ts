@@ -1,0 +1,71 @@
+// Which domain each node is in, and which nodes count when skew is measured.
+
+import { TaskfitError } from "../../../bindings/core/errors.js";
+import { Engine } from "../../../bindings/engine/engine.js";
+import type { TaskSpec } from "../../../bindings/engine/types.js";
+import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../translate/node-rules.js";
+import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../translate/objects.js";
+import { isHard } from "../translate/pod-rules.js";
+
+const MOST_SCOPES_KEPT = 256;
+
+/** The nodes that a spread constraint takes in. */
+export interface Scope {
+  domainByNode: ReadonlyMap<string, string>;
+  domains: number;
+}
+
+/** A node counts only if it has the key of every constraint that is as hard as this one. */
+function probeFor(constraint: SpreadConstraint, pod: Pod): TaskSpec {
+  const alike = pod.spec.topologySpreadConstraints?.filter((other) => isHard(other) === isHard(constraint)) ?? [];
+  const hasKeys = alike.map(({ topologyKey }) => ({ key: topologyKey, operator: "Exists" }));
+  return {
+    selector: constraint.nodeAffinityPolicy === "Ignore" ? allOf(hasKeys) : selectorOf(pod, hasKeys),
+    tolerations: constraint.nodeTaintsPolicy === "Honor" ? tolerationsOf(pod) : [{ prefix: "" }],
+  };
+}
+
+export class Topology {
+  /** Its workers have labels and taints alone, so a full node still matches. */
+  readonly #engine = new Engine({ policy: "first-fit" });
+  readonly #labels = new Map<string, Labels>();
+  readonly #scopes = new Map<string, Scope>();
+
+  setNode(node: Node): void {
+    const id = node.metadata.name;
+    const labels = labelsOf(node);
+    this.deleteNode(id);
+    this.#labels.set(id, labels);
+    try {
+      this.#engine.addWorker({ id, labels, taints: taintsOf({ ...node, spec: { taints: node.spec?.taints } }) });
+    } catch (error) {
+      // The ledger leaves out the same node, and says why.
+      if (!(error instanceof TaskfitError)) throw error;
+    }
+  }
+
+  deleteNode(name: string): void {
+    if (this.#engine.worker(name)) this.#engine.removeWorker(name);
+    this.#labels.delete(name);
+    this.#scopes.clear();
+  }
+
+  domainOf(node: string, key: string): string | undefined {
+    return labelOf(this.#labels.get(node), key);
+  }
+
+  scopeOf(constraint: SpreadConstraint, pod: Pod): Scope {
+    const probe = probeFor(constraint, pod);
+    const name = JSON.stringify([constraint.topologyKey, probe]);
+    const scope = this.#scopes.get(name) ?? this.#survey(probe, constraint.topologyKey);
+    if (this.#scopes.size >= MOST_SCOPES_KEPT) this.#scopes.clear();
+    this.#scopes.set(name, scope);
+    return scope;
+  }
+
+  #survey(probe: TaskSpec, key: string): Scope {
+    const nodes = this.#engine.candidates(probe);
+    const domainByNode = new Map(nodes.map(({ worker }) => [worker, this.domainOf(worker, key) as string]));
+    return { domainByNode, domains: new Set(domainByNode.values()).size };
+  }
+}

@@ -1,0 +1,88 @@
+// Kubernetes' nodes and pods, as `kubectl get -o json` prints them, turned into workers and tasks. It runs in browsers.
+
+import { MAX_SPREAD_RULES } from "../../bindings/engine/limits.js";
+import type { Spread, TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import { checkNode, checkPod } from "./translate/check.js";
+import { fullNameOf, isFinished, type Pod } from "./translate/objects.js";
+import {
+  ANTI_AFFINITY,
+  antiAffinityOf,
+  hostPortsOf,
+  includes,
+  isHard,
+  nameOfSet,
+  podsOfConstraint,
+  podsOfTerm,
+} from "./translate/pod-rules.js";
+import { taskOf, workerOf } from "./translate/specs.js";
+import { unsupportedFieldOf } from "./translate/unsupported.js";
+
+export { decimalsFor } from "./translate/specs.js";
+
+export interface TranslatedPod {
+  /** Its id is `namespace/name`. */
+  task: TaskSpec & { id: string };
+  /** The path of a hard constraint that `task` leaves out. Such a task may be adopted, but must not be placed. */
+  unsupported: string | undefined;
+  /** The node that it is already bound to. */
+  node: string | undefined;
+  /** It has succeeded or failed, and holds nothing. */
+  isFinished: boolean;
+}
+
+/** A rule, or the path of a field that no rule can express. */
+type Expressed = Spread | string;
+
+function portRules(pod: Pod): Spread[] {
+  const ports = new Set(hostPortsOf(pod).map(({ port }) => port));
+  return Array.from(ports, (port) => ({ group: `host port ${port}`, maxPerDomain: 1 }));
+}
+
+/** A task joins each group that it names, so a rule can count only a set that the pod is in. */
+function antiAffinityRules(pod: Pod): Expressed[] {
+  return antiAffinityOf(pod).map((term, index) => {
+    const pods = podsOfTerm(term, pod);
+    if (!includes(pods, pod)) return `${ANTI_AFFINITY}[${index}].labelSelector`;
+    return { group: nameOfSet(pods), by: term.topologyKey, maxPerDomain: 1 };
+  });
+}
+
+function topologyRules(pod: Pod): Expressed[] {
+  return (pod.spec.topologySpreadConstraints ?? []).flatMap((constraint, index): Expressed[] => {
+    if (!isHard(constraint)) return [];
+    const field = `spec.topologySpreadConstraints[${index}]`;
+    const pods = podsOfConstraint(constraint, pod);
+    if (!includes(pods, pod)) return [`${field}.labelSelector`];
+    if ((constraint.minDomains ?? 1) > 1) return [`${field}.minDomains`];
+    if (constraint.nodeAffinityPolicy === "Ignore") return [`${field}.nodeAffinityPolicy`];
+    return [{ group: nameOfSet(pods), by: constraint.topologyKey, maxSkew: constraint.maxSkew }];
+  });
+}
+
+/** Give the engine `decimalsFor` the workers, or it will refuse one that has over 81 TiB of anything. */
+export function toWorkerSpec(node: unknown): WorkerSpec {
+  return workerOf(checkNode(node));
+}
+
+/**
+ * A pod taken alone: its spread rules count only pods that have a rule with the same selector, and skew is measured
+ * over nodes whose taints it tolerates. The scheduler, which sees every pod, counts as Kubernetes does.
+ */
+export function toTaskSpec(value: unknown): TranslatedPod {
+  const pod = checkPod(value);
+  const expressed = [...antiAffinityRules(pod), ...topologyRules(pod), ...portRules(pod)];
+  const rules = expressed.filter((rule) => typeof rule !== "string");
+  const spread = rules.length > 0 ? rules.slice(0, MAX_SPREAD_RULES) : undefined;
+  const leftOut = [
+    pod.spec.schedulingGates?.length ? "spec.schedulingGates" : undefined,
+    unsupportedFieldOf(pod),
+    ...expressed,
+    rules.length > MAX_SPREAD_RULES ? "spec.containers[].ports" : undefined,
+  ];
+  return {
+    task: { id: fullNameOf(pod), ...taskOf(pod), spread, priority: pod.spec.priority ?? undefined },
+    unsupported: leftOut.find((field) => typeof field === "string"),
+    node: pod.spec.nodeName || undefined,
+    isFinished: isFinished(pod),
+  };
+}

@@ -1,0 +1,116 @@
+import { formatCount, formatNumber, formatPercent } from "../../cli/report.js";
+import type { PlanSummary, PoolView, Sources } from "../messages.js";
+import { Backend } from "./backend.js";
+import { element, figure, find, messageOf, show } from "./dom.js";
+import { PoolPanel } from "./pool-panel.js";
+
+const VERDICTS = {
+  now: "fits a type, but its max or a spread rule allows no more",
+  later: "fits no type, once its overhead is taken",
+  infeasible: "fits no type",
+};
+
+function figuresOf({ cost, lowerBound, limit }: PlanSummary, { picture }: PoolView): HTMLElement[] {
+  return [
+    figure("Workers to buy", formatCount(picture.workers)),
+    figure("Cost", formatNumber(cost)),
+    figure("Lower bound", formatNumber(lowerBound)),
+    figure("Limited by", limit ?? "–"),
+  ];
+}
+
+function verdictOn({ cost, lowerBound }: PlanSummary): string {
+  if (cost <= lowerBound) return "No plan holds these tasks for less";
+  return `No plan can be more than ${formatPercent(1 - lowerBound / cost)} cheaper`;
+}
+
+/** What to buy so that all the tasks run at once. It plans only while it is open. */
+export class PlanTab {
+  readonly #root = find("#plan");
+  readonly #table = find("tbody", this.#root);
+  readonly #rows = new Map<string, HTMLElement>();
+  readonly #panel = new PoolPanel(find("#bought"), { verdicts: VERDICTS, onChange: () => this.#refresh() });
+  readonly #costs = new Map<string, number>();
+  #sources: Sources | undefined;
+  #backend: Backend | undefined;
+  #isStale = false;
+
+  use(sources: Sources): void {
+    if (sources === this.#sources) return;
+    const typesOf = (each: Sources | undefined): File | undefined => each?.files.types ?? each?.files.workers;
+    if (typesOf(sources) !== typesOf(this.#sources)) this.#costs.clear();
+    this.#sources = sources;
+    this.#table.replaceChildren();
+    this.#rows.clear();
+    this.#invalidate();
+  }
+
+  /** Call it when the tab opens. */
+  catchUp(): void {
+    if (this.#root.hidden || !this.#isStale || !this.#sources) return;
+    this.#isStale = false;
+    this.#root.ariaBusy = "true";
+    show(find(".about", this.#root), "Planning…");
+    this.#plan(this.#sources).then(
+      () => this.#finish(""),
+      (error) => this.#finish(messageOf(error)),
+    );
+  }
+
+  #invalidate(): void {
+    this.#backend?.stop();
+    this.#isStale = true;
+    this.catchUp();
+  }
+
+  #finish(error: string): void {
+    this.#root.ariaBusy = "false";
+    show(find(".error", this.#root), error);
+    find(".columns", this.#root).hidden = error !== "";
+  }
+
+  async #plan(sources: Sources): Promise<void> {
+    const backend = new Backend();
+    this.#backend = backend;
+    await backend.call("load", sources);
+    const summary = await backend.call("plan", this.#costs);
+    this.#panel.reset();
+    const view = await backend.call("viewPlan", this.#panel.focus);
+    show(find(".about", this.#root), verdictOn(summary));
+    show(find(".figures", this.#root), ...figuresOf(summary, view));
+    show(find(".caption", this.#root), summary.caption);
+    this.#showTypes(summary);
+    this.#panel.show(view);
+  }
+
+  async #refresh(): Promise<void> {
+    if (this.#backend && this.#root.ariaBusy !== "true")
+      this.#panel.show(await this.#backend.call("viewPlan", this.#panel.focus));
+  }
+
+  /** The rows keep their places when a cost changes, so that typing in one is not cut short. */
+  #showTypes({ types }: PlanSummary): void {
+    for (const type of types.toSorted((a, b) => b.count - a.count)) {
+      const { id, cost, count } = type;
+      const row = this.#rows.get(id) ?? this.#table.appendChild(this.#rowFor(type));
+      this.#rows.set(id, row);
+      row.classList.toggle("unused", count === 0);
+      show(find(".count", row), formatCount(count));
+      show(find(".total", row), formatNumber(cost * count));
+    }
+  }
+
+  #rowFor({ id, has, cost }: PlanSummary["types"][number]): HTMLElement {
+    const input = element("input", "");
+    Object.assign(input, { type: "number", min: 0, step: "any", required: true, value: cost });
+    input.ariaLabel = `Cost of one ${id}`;
+    input.addEventListener("change", () => {
+      if (!input.reportValidity()) return;
+      this.#costs.set(id, input.valueAsNumber);
+      this.#invalidate();
+    });
+    const name = element("th", "", id, " ", element("small", "", has));
+    name.scope = "row";
+    return element("tr", "", name, element("td", "", input), element("td", "count"), element("td", "total"));
+  }
+}

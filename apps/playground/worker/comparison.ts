@@ -1,0 +1,96 @@
+// Two policies, offered the same tasks in the same order.
+
+import type { Engine, Policy } from "taskfit";
+import { poolOf } from "../../cli/pool.js";
+import type { TaskFile } from "../../files/index.js";
+import type { Focus, Frame, Pair } from "../messages.js";
+import type { Inputs } from "./inputs.js";
+import { Survey } from "./survey.js";
+import { viewOf } from "./view.js";
+
+const BATCH_SIZE = 128;
+const FRAME_MILLISECONDS = 100;
+const WARM_UP = { workers: 500, tasks: 3000 };
+
+class Fill {
+  readonly engine: Engine;
+  readonly survey: Survey;
+  readonly tasks: TaskFile;
+  readonly refused: number[] = [];
+  /** Where each task offered so far went. */
+  readonly #workers: (string | undefined)[] = [];
+  readonly #changed = new Set<string>();
+  #seconds = 0;
+
+  constructor(
+    { workers, tasks }: Inputs,
+    readonly policy: Policy,
+  ) {
+    this.tasks = tasks;
+    this.engine = poolOf(workers, policy);
+    this.survey = new Survey(this.engine, tasks.specs);
+  }
+
+  get offered(): number {
+    return this.#workers.length;
+  }
+
+  get placed(): number {
+    return this.offered - this.refused.length;
+  }
+
+  offerUpTo(end: number): void {
+    const batch = this.tasks.specs.slice(this.offered, end);
+    const start = performance.now();
+    const placements = this.engine.placeAll(batch);
+    this.#seconds += (performance.now() - start) / 1000;
+    for (const placement of placements) {
+      if (placement) this.#changed.add(placement.worker);
+      else this.refused.push(this.offered);
+      this.#workers.push(placement?.worker);
+    }
+  }
+
+  view(focus: Focus, rival: Fill): Frame["sides"][number] {
+    this.survey.refresh(this.#changed);
+    this.#changed.clear();
+    const decisionsPerSecond = this.#seconds > 0 ? this.offered / this.#seconds : 0;
+    return { ...viewOf(this, focus, (task) => rival.#fateOf(task)), decisionsPerSecond };
+  }
+
+  #fateOf(task: number): string {
+    const worker = this.#workers[task];
+    return worker === undefined ? `${this.policy} refused it too.` : `${this.policy} placed it on ${worker}.`;
+  }
+}
+
+/** Otherwise the policy that goes first would pay for compiling the code that both use. */
+function warmUp({ workers, tasks }: Inputs, policy: Policy): void {
+  const engine = poolOf({ ...workers, specs: workers.specs.slice(0, WARM_UP.workers) }, policy);
+  engine.placeAll(tasks.specs.slice(0, WARM_UP.tasks));
+}
+
+export class Comparison {
+  readonly #start: () => Pair<Fill>;
+  #fills: Pair<Fill>;
+  #batches = 0;
+
+  constructor(inputs: Inputs, policies: Pair<Policy>) {
+    for (const policy of policies) warmUp(inputs, policy);
+    this.#start = () => [new Fill(inputs, policies[0]), new Fill(inputs, policies[1])];
+    this.#fills = this.#start();
+  }
+
+  /** Going back starts afresh: the same tasks in the same order go to the same places. */
+  frame(offered: number, focus: Pair<Focus>): Frame {
+    if (offered < this.#fills[0].offered) this.#fills = this.#start();
+    const [left, right] = this.#fills;
+    const deadline = performance.now() + FRAME_MILLISECONDS;
+    while (left.offered < offered && performance.now() < deadline) {
+      const end = Math.min(offered, left.offered + BATCH_SIZE);
+      // They take turns at going first, which finds the caches cold.
+      for (const fill of this.#batches++ % 2 ? [left, right] : [right, left]) fill.offerUpTo(end);
+    }
+    return { offered: left.offered, sides: [left.view(focus[0], right), right.view(focus[1], left)] };
+  }
+}

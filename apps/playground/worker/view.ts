@@ -1,0 +1,55 @@
+// A pool and its refused tasks, as the page shows them.
+
+import { type Amount, type Engine, parseQuantity, type Quantity, type TaskSpec } from "taskfit";
+import { withReadableAmounts } from "../../cli/amounts.js";
+import { formatAmount } from "../../cli/report.js";
+import type { TaskFile } from "../../files/index.js";
+import type { Focus, PoolView, TaskLine } from "../messages.js";
+import type { Survey } from "./survey.js";
+
+interface Pool {
+  tasks: TaskFile;
+  survey: Survey;
+  placed: number;
+  /** The indices of the tasks. */
+  refused: readonly number[];
+  /** The engine that explains a refusal. */
+  engine: Engine;
+}
+
+function showQuantity(quantity: Quantity): string {
+  return formatAmount(parseQuantity(quantity));
+}
+
+function showAmount(amount: Amount): string {
+  if (typeof amount !== "object") return showQuantity(amount);
+  return amount.size === undefined ? String(amount.devices) : `${amount.devices} × ${showQuantity(amount.size)}`;
+}
+
+export function describeResources({ resources = {} }: Pick<TaskSpec, "resources">): string {
+  const parts = Object.entries(resources).flatMap(([name, amount]) => (amount ? `${showAmount(amount)} ${name}` : []));
+  return parts.join(" · ") || "no resources";
+}
+
+export function viewOf(pool: Pool, focus: Focus, remarkOn: (task: number) => string): PoolView {
+  const { tasks, survey, placed, refused, engine } = pool;
+  const specAt = (index: number): TaskSpec => tasks.specs[index] as TaskSpec;
+  const lineOf = (index: number): TaskLine => ({
+    index,
+    id: tasks.ids[index] as string,
+    asks: describeResources(specAt(index)),
+  });
+  const reasonFor = (index: number): PoolView["reason"] => ({
+    ...lineOf(index),
+    ...engine.explain(withReadableAmounts(specAt(index))),
+    remark: remarkOn(index),
+  });
+  return {
+    picture: survey.picture(),
+    placed,
+    refused: refused.length,
+    firstRefused: refused.slice(0, focus.listed).map(lineOf),
+    worker: survey.workerAt(focus.worker),
+    reason: focus.task !== undefined && refused.includes(focus.task) ? reasonFor(focus.task) : undefined,
+  };
+}

@@ -1,0 +1,70 @@
+// How the values that JSON lacks travel: Infinity as "Infinity", bytes as base64, and nothing as null.
+
+import { TaskfitError } from "../../bindings/core/errors.js";
+import { isObject } from "../../bindings/engine/check.js";
+
+/** Field names from an argument down to a number. "*" stands for every field. */
+type Path = readonly string[];
+
+/** Turns one parameter into the argument that the library takes, which then checks it. */
+export type Reader = (param: unknown) => unknown;
+
+const ITEMS_A_PIECE = 1024;
+
+function reviveAt(value: unknown, path: Path, depth: number): unknown {
+  const step = path[depth];
+  if (step === undefined) return value === "Infinity" ? Number.POSITIVE_INFINITY : value;
+  for (const item of Array.isArray(value) ? value : [value]) {
+    if (!isObject(item)) continue;
+    const fields = item as Record<string, unknown>;
+    for (const name of step === "*" ? Object.keys(fields) : [step]) {
+      if (Object.hasOwn(fields, name)) fields[name] = reviveAt(fields[name], path, depth + 1);
+    }
+  }
+  return value;
+}
+
+/** Reads "Infinity" as a number at these paths only, since an id or a label may be that very text. A list is read item by item. */
+function infiniteAt(...paths: Path[]): Reader {
+  return (param) => paths.reduce((value, path) => reviveAt(value, path, 0), param);
+}
+
+const AMOUNTS: Path[] = [
+  ["resources", "*"],
+  ["resources", "*", "size"],
+];
+
+export const asIs: Reader = (param) => param;
+export const asCount = infiniteAt([]);
+export const asResources = infiniteAt(["*"], ["*", "size"]);
+export const asTasks = infiniteAt(...AMOUNTS, ["spread", "maxSkew"], ["spread", "maxPerDomain"]);
+export const asWorkers = infiniteAt(...AMOUNTS, ["maxTasks"], ["max"]);
+export const asQueueOptions = infiniteAt(["patience"], ["tenants", "*", "quota", "*"]);
+
+export function fromBase64(param: unknown): Uint8Array {
+  // Node's decoder skips what it does not know. The snapshot's checksum catches whatever that loses.
+  if (typeof param === "string") return Buffer.from(param, "base64");
+  throw new TaskfitError("invalid-input", "snapshot: expected base64 text, as snapshot returns it");
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
+}
+
+function spellInfinity(_: string, value: unknown): unknown {
+  return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+}
+
+/** A result as JSON. A list goes in pieces, since the whole may be longer than a string can be. */
+export function* writeResult(result: unknown): Generator<string> {
+  if (!(Array.isArray(result) || result instanceof Float64Array)) {
+    yield JSON.stringify(result ?? null, spellInfinity);
+    return;
+  }
+  yield "[";
+  for (let start = 0; start < result.length; start += ITEMS_A_PIECE) {
+    const items = JSON.stringify([...result.slice(start, start + ITEMS_A_PIECE)], spellInfinity).slice(1, -1);
+    yield start === 0 ? items : `,${items}`;
+  }
+  yield "]";
+}
