@@ -2,8 +2,8 @@
 // A task that is refused leaves its seat empty, so a policy that refuses some holds less than that.
 
 import { Engine, type Policy, type Task } from "taskfit";
-import { totalOf } from "../apps/cli/amounts.js";
-import { Random } from "../apps/cli/random.js";
+import { totalOf } from "../apps/support/amounts.js";
+import { Random } from "../apps/support/random.js";
 import type { Workload } from "./workloads.js";
 
 const FULLNESS = 0.85;

@@ -6,10 +6,10 @@ import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TaskSpec, WorkerSpec } from "taskfit";
-import { totalOf } from "../apps/cli/amounts.js";
-import { generateTask, generateWorkers } from "../apps/cli/cluster.js";
-import { Random } from "../apps/cli/random.js";
-import { formatCount, formatTable } from "../apps/cli/report.js";
+import { totalOf } from "../apps/support/amounts.js";
+import { formatCount, formatTable } from "../apps/support/format.js";
+import { Random } from "../apps/support/random.js";
+import { generateTask, generateWorkers } from "../apps/support/sample-cluster.js";
 
 const WORKERS = 100_000;
 const TASKS = 1_000_000;

@@ -2,9 +2,9 @@
 // It needs etcd, kube-apiserver and kube-scheduler on PATH. Arguments: [rounds] [nodes] [pods].
 
 import { cpus } from "node:os";
-import { Random } from "../apps/cli/random.js";
-import { formatCount, formatNumber, formatTable } from "../apps/cli/report.js";
-import type { Node, Pod, ResourceList } from "../apps/kubernetes/translate/objects.js";
+import type { Node, Pod, ResourceList } from "../apps/manifests/objects.js";
+import { formatCount, formatNumber, formatTable } from "../apps/support/format.js";
+import { Random } from "../apps/support/random.js";
 import { ControlPlane } from "../test/hosts-real/kubernetes/control-plane.js";
 import { until } from "../test/hosts-real/kubernetes/program.js";
 import { type RunningScheduler, startKubeScheduler, startTaskfit } from "../test/hosts-real/kubernetes/schedulers.js";

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { formatTable } from "../apps/cli/report.js";
+import { formatTable } from "../apps/support/format.js";
 import { runInChromium } from "./browser.js";
 import type { Case, Row } from "./case.js";
 import { lapis } from "./cases/lapis.js";

@@ -1,4 +1,4 @@
-import type { Random } from "../apps/cli/random.js";
+import type { Random } from "../apps/support/random.js";
 
 /** Takes a random item out of a list that is not empty. The last one fills the gap. */
 export function takeAny<T>(items: T[], random: Random): T {

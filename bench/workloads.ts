@@ -1,6 +1,6 @@
 import type { TaskSpec, WorkerSpec } from "taskfit";
-import { generateTask, generateWorkers } from "../apps/cli/cluster.js";
-import { Random } from "../apps/cli/random.js";
+import { Random } from "../apps/support/random.js";
+import { generateTask, generateWorkers } from "../apps/support/sample-cluster.js";
 
 export interface Trace {
   workers: WorkerSpec[];

@@ -3,11 +3,11 @@
 import { showName } from "../../bindings/core/errors.js";
 import type { Engine } from "../../bindings/engine/engine.js";
 import type { Explanation, ReasonKind, TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import { poolOf } from "../analysis/pool.js";
 import type { TaskFile, WorkerFile } from "../files/index.js";
 import { printable } from "../files/mistakes.js";
-import { withReadableAmounts } from "./amounts.js";
-import { poolOf } from "./pool.js";
-import { plural } from "./report.js";
+import { withReadableAmounts } from "../support/amounts.js";
+import { plural } from "../support/format.js";
 
 export interface Refusal {
   /** In a few words, and without amounts, so that many tasks share it. */

@@ -2,9 +2,9 @@
 
 import { invalid, showName } from "../../bindings/core/errors.js";
 import { type Fields, isObject } from "../../bindings/engine/check.js";
-import { plural } from "../cli/report.js";
-import { NODE_NAME } from "../kubernetes/translate/node-rules.js";
-import { toTaskSpec, toWorkerSpec } from "../kubernetes/translate.js";
+import { toTaskSpec, toWorkerSpec } from "../manifests/index.js";
+import { NODE_NAME } from "../manifests/node-rules.js";
+import { plural } from "../support/format.js";
 import type { Collector, Entry } from "./collector.js";
 import { inEntry, inside, mistake } from "./mistakes.js";
 import { Timeline } from "./times.js";

@@ -2,8 +2,8 @@
 
 import { showName } from "../../bindings/core/errors.js";
 import type { WorkerSpec } from "../../bindings/engine/types.js";
-import { largestAmounts } from "../cli/amounts.js";
-import { formatAmount } from "../cli/report.js";
+import { largestAmounts } from "../support/amounts.js";
+import { formatAmount } from "../support/format.js";
 import type { SpecFile } from "./types.js";
 
 type File = SpecFile<Pick<WorkerSpec, "resources">>;

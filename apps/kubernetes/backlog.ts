@@ -1,7 +1,7 @@
 // The pods that name this scheduler and have no node yet, and whose turn is next.
 
+import type { Pod } from "../manifests/objects.js";
 import { type Request, requestOf } from "./cluster/cluster.js";
-import type { Pod } from "./translate/objects.js";
 
 /** What outlasts each version of a pod. */
 interface History {

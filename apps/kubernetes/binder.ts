@@ -4,6 +4,7 @@
 // newest. Its room is therefore held until the watch shows another version: bound, or past being bound by this request.
 // When a binding fails or its answer is lost, a condition is written to the pod, to bring that new version about.
 
+import { fullNameOf } from "../manifests/objects.js";
 import { backoffMs, sleep } from "./api/backoff.js";
 import { type ApiClient, hasStatus, isOutdated, isRefusal, Status } from "./api/client.js";
 import { bind, markUnscheduled } from "./api/writes.js";
@@ -11,7 +12,6 @@ import { priorityOf, type Ticket } from "./backlog.js";
 import { log, messageOf } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Reporter } from "./reporter.js";
-import { fullNameOf } from "./translate/objects.js";
 
 const MOST_IN_FLIGHT = 32;
 // Decisions are cheapest in one run, with the engine in the processor's cache and no answers to handle. But a change to

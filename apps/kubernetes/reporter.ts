@@ -1,12 +1,12 @@
 // Tells users what became of their pods, through conditions and events, without getting in the way of bindings.
 
+import { fullNameOf, type Pod } from "../manifests/objects.js";
 import { backoffMs, sleep } from "./api/backoff.js";
 import { type ApiClient, hasStatus, isOutdated, isRefusal, Status } from "./api/client.js";
 import { createEvent, markUnscheduled, type PodEvent, scheduledConditionOf } from "./api/writes.js";
 import type { Ticket } from "./backlog.js";
 import type { Refusal } from "./cluster/cluster.js";
 import { log, messageOf } from "./log.js";
-import { fullNameOf, type Pod } from "./translate/objects.js";
 
 const WRITERS = 4;
 /** A message's counts change with every pod that comes or goes, so second looks at a message are rationed. */

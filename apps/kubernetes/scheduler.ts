@@ -2,6 +2,7 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { Policy } from "../../bindings/engine/types.js";
+import { isFinished, type Node, type Pod } from "../manifests/objects.js";
 import type { ApiClient } from "./api/client.js";
 import { Watch } from "./api/watch.js";
 import { Backlog, type Ticket } from "./backlog.js";
@@ -10,7 +11,6 @@ import { Cluster } from "./cluster/cluster.js";
 import { log } from "./log.js";
 import { Metrics } from "./metrics.js";
 import { Reporter } from "./reporter.js";
-import { isFinished, type Node, type Pod } from "./translate/objects.js";
 
 /** Watches and health checks wait while a batch is decided. */
 const LONGEST_BATCH_MS = 500;

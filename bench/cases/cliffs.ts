@@ -1,7 +1,7 @@
 // Pools and requests that defeat simple indexes, each beside ordinary churn on as many workers.
 
 import { Engine, type TaskSpec, type WorkerSpec } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import type { Row, Setting } from "../case.js";
 import { deciding } from "../churn.js";
 import { type Action, median, millisecondsFor, timeInTurns } from "../race.js";

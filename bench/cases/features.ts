@@ -1,7 +1,7 @@
 // What each kind of request costs on 100,000 workers, beside the same work without it.
 
 import type { TaskSpec } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import type { Row, Setting } from "../case.js";
 import { Churn, deciding } from "../churn.js";
 import { type Action, timeInTurns } from "../race.js";

@@ -1,6 +1,6 @@
 import type { TaskSpec } from "taskfit";
 import { CondorJobScheduler, type Resources } from "taskfit/lapis";
-import { totalOf } from "../../apps/cli/amounts.js";
+import { totalOf } from "../../apps/support/amounts.js";
 import type { Row, Setting } from "../case.js";
 import { median } from "../race.js";
 import { clusterWorkload, type Workload } from "../workloads.js";

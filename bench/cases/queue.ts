@@ -1,7 +1,7 @@
 // A full pool with a long queue. One step ends a random task and dispatches.
 
 import { Engine, Queue, type QueueOptions, type TaskSpec } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import type { Row, Setting } from "../case.js";
 import { median } from "../race.js";
 import { takeAny } from "../take-any.js";

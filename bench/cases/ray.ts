@@ -1,5 +1,5 @@
 import { type AcquiredResources, FixedResourceManager, type ResourceRequest } from "taskfit/ray";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import type { Row } from "../case.js";
 import { type Action, timeInTurns } from "../race.js";
 

@@ -1,6 +1,6 @@
 import type { Resources } from "taskfit";
 import { type Capabilities, SimplePolicy } from "taskfit/scaler";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import type { Row, Setting } from "../case.js";
 import { median } from "../race.js";
 import { takeAny } from "../take-any.js";

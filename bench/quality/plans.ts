@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Papa from "papaparse";
 import { type Plan, planCapacity, type TaskSpec, type WorkerType } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
-import { formatCount } from "../../apps/cli/report.js";
+import { formatCount } from "../../apps/support/format.js";
+import { Random } from "../../apps/support/random.js";
 import { cpuSecondsSince, mean } from "./runs.js";
 
 /** Every amount here is a whole number, so that sums are exact. */

@@ -1,7 +1,7 @@
 // npm run bench:quality -- DATA_FOLDER [TABLE]...
 // The folder has openb/ and vbp/. docs/policies.md and docs/planning.md say where they come from.
 
-import { formatTable } from "../../apps/cli/report.js";
+import { formatTable } from "../../apps/support/format.js";
 import { changeTable, timeTable, traceTable } from "./packing.js";
 import { planTable } from "./plans.js";
 import { SEEDS } from "./trace.js";

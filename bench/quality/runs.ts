@@ -1,7 +1,7 @@
 // One run of one method on one cluster, with every placement audited.
 
 import { Engine, type Placement, type Policy, type TaskSpec, type WorkerSpec } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { takeAny } from "../take-any.js";
 import { Audit } from "./audit.js";
 import { amountOf, totalOf } from "./trace.js";

@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import type { TaskSpec, WorkerSpec } from "taskfit";
-import { totalOf as overDevices } from "../../apps/cli/amounts.js";
-import { Random } from "../../apps/cli/random.js";
+import { totalOf as overDevices } from "../../apps/support/amounts.js";
+import { Random } from "../../apps/support/random.js";
 import { readTasks, readWorkers } from "../read-specs.js";
 
 export const TASK_LISTS = ["default", "cpu250", "gpushare100", "gpuspec33", "multigpu50"];

@@ -1,7 +1,7 @@
 // The ledger under the scans: a Float64Array for each resource, in whole thousandths so that it is exact.
 
 import type { Policy, Resources } from "taskfit";
-import { totalOf } from "../../apps/cli/amounts.js";
+import { totalOf } from "../../apps/support/amounts.js";
 import type { Churn } from "../churn.js";
 
 export const WHOLE = 1000;

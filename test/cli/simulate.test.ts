@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { pod } from "../hosts/kubernetes/objects.js";
 import { taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 

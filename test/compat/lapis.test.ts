@@ -1,6 +1,6 @@
 import { CondorJobScheduler } from "taskfit/lapis";
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { AWKWARD, expectError, inStep } from "./helpers.js";
 import { LapisModel } from "./models/lapis.js";
 

@@ -1,7 +1,7 @@
 import { Engine } from "taskfit";
 import { FixedResourceManager, matchesLabels, parseResources, toSelector } from "taskfit/ray";
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { takers } from "../engine/helpers.js";
 import { AWKWARD, expectError } from "./helpers.js";
 

@@ -1,7 +1,7 @@
 import { Engine } from "taskfit";
 import { SimplePolicy, toTaskSpec, toWorkerSpec, WorkerCapabilities } from "taskfit/scaler";
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { takers } from "../engine/helpers.js";
 import { AWKWARD, expectError, inStep } from "./helpers.js";
 import { ScalerModel } from "./models/scaler.js";

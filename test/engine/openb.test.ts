@@ -4,8 +4,8 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, it } from "vitest";
-import { generateTask, generateWorkers } from "../../apps/cli/cluster.js";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
+import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
 import { Model } from "../model/model.js";
 import { taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 import { POLICIES } from "./helpers.js";

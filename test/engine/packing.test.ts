@@ -3,8 +3,8 @@
 import fc from "fast-check";
 import { Engine } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { generateTask, generateWorkers } from "../../apps/cli/cluster.js";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
+import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
 import { Model } from "../model/model.js";
 import { World } from "../simulator/world.js";
 

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { inParallel, podPath } from "./kubernetes/control-plane.js";
 import { Island, RUNTIME_CLASS, THEMES } from "./kubernetes/islands.js";
 import { several, useScene } from "./kubernetes/scene.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { antiAffinity, node, pod } from "../hosts/kubernetes/objects.js";
 import { objectionsTo } from "./kubernetes/judge.js";
 import { conditionOf, PODS, resident, several, useScene } from "./kubernetes/scene.js";

@@ -8,11 +8,11 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { Engine, planCapacity, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { generateTask, generateWorkers } from "../../apps/cli/cluster.js";
-import { Random } from "../../apps/cli/random.js";
 import { LineSplitter } from "../../apps/serve/lines.js";
 import { engineMethods } from "../../apps/serve/methods.js";
 import { serveLines } from "../../apps/serve/server.js";
+import { Random } from "../../apps/support/random.js";
+import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
 import { ROOT, taskfit } from "../support/programs.js";
 
 const SERVE = [join(ROOT, "dist/cli.js"), "serve"];

@@ -1,6 +1,6 @@
 import { planCapacity } from "taskfit";
 import { expect, test } from "vitest";
-import { Random } from "../../apps/cli/random";
+import { Random } from "../../apps/support/random";
 import { leastCosts } from "./brute-force";
 import { carryOut, poolOfTypes } from "./helpers";
 import { tinyProblem, wildProblem } from "./problems";

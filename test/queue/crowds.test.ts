@@ -1,7 +1,7 @@
 // Queues in which hardly two tasks share a tenant or a priority, as when the priority is a deadline.
 
 import { expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { cpu, queueOn } from "./helpers.js";
 
 const CAPACITY = 64;

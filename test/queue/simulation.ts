@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { AsyncQueue, Engine, Queue } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { Backlog } from "../../bindings/queue/backlog.js";
 import { STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";

@@ -1,7 +1,7 @@
 // A large task waits while small ones keep arriving, and would take each bit of room that frees.
 
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { STRATEGIES } from "../model/groups.js";
 import { cpu, numbered, queueOn } from "./helpers.js";
 

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { Engine, Queue, TaskfitError } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { POLICIES, STRATEGIES } from "../../bindings/engine/start.js";
 import { Hardship } from "./hardship.js";
 import { World } from "./world.js";

@@ -3,7 +3,7 @@
 
 import { Engine } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { Model } from "../model/model.js";
 import { SCORES } from "../model/scores.js";
 import { checkInvariants } from "../support/debug-core.js";

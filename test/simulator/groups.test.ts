@@ -1,6 +1,6 @@
 import { Engine } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { canPlace, followGroup, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
 import { SCORES } from "../model/scores.js";

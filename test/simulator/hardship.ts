@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { Engine, TaskfitError } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { checkInvariants, starved } from "../support/debug-core.js";
 import { mistakenCall } from "./mistakes.js";
 import { World } from "./world.js";

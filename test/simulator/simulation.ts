@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { Engine } from "taskfit";
-import { Random } from "../../apps/cli/random.js";
+import { Random } from "../../apps/support/random.js";
 import { inOneOrder } from "../model/explain.js";
 import { canPlace, followGroup, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";

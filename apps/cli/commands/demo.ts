@@ -1,9 +1,9 @@
 import { Engine } from "../../../bindings/engine/engine.js";
 import { POLICIES } from "../../../bindings/engine/start.js";
 import type { Policy, TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
-import { generateTask, generateWorkers } from "../cluster.js";
-import { Random } from "../random.js";
-import { formatCount, formatPercent, formatTable, utilisation } from "../report.js";
+import { formatCount, formatPercent, formatTable, utilisation } from "../../support/format.js";
+import { Random } from "../../support/random.js";
+import { generateTask, generateWorkers } from "../../support/sample-cluster.js";
 
 const WORKERS = 10_000;
 /** A little more than the cluster can hold, so that the policies differ. */

@@ -1,13 +1,13 @@
 import type { Engine } from "../../../bindings/engine/engine.js";
 import type { Policy, TaskSpec } from "../../../bindings/engine/types.js";
+import { poolOf } from "../../analysis/pool.js";
 import { blame, readWorkers, type TaskFile, type WorkerFile } from "../../files/index.js";
 import { printable } from "../../files/mistakes.js";
+import { formatAmount, formatCount, formatPercent, formatTable, plural, totalsOf } from "../../support/format.js";
 import { csvOf } from "../csv.js";
 import { loadFiles } from "../input.js";
 import { jsonOf } from "../json.js";
-import { poolOf } from "../pool.js";
 import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
-import { formatAmount, formatCount, formatPercent, formatTable, plural, totalsOf } from "../report.js";
 import { Seating } from "../seating.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 

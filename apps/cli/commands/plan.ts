@@ -1,14 +1,14 @@
 import type { Plan } from "../../../bindings/engine/plan.js";
+import { forNewNodes } from "../../analysis/plan/pods.js";
+import { limitOf, type Purchase, purchasesOf } from "../../analysis/plan/purchases.js";
+import { planFor } from "../../analysis/plan/solve.js";
+import { poolOfTypes, workersOf } from "../../analysis/plan/worker-types.js";
 import { readTypes, type TaskFile, type TypeFile } from "../../files/index.js";
 import { printable } from "../../files/mistakes.js";
+import { formatCount, formatNumber, formatPercent, formatTable, plural } from "../../support/format.js";
 import { loadFiles } from "../input.js";
 import { jsonOf } from "../json.js";
-import { forNewNodes } from "../plan/pods.js";
-import { limitOf, type Purchase, purchasesOf } from "../plan/purchases.js";
-import { planFor } from "../plan/solve.js";
-import { poolOfTypes, workersOf } from "../plan/stock.js";
 import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
-import { formatCount, formatNumber, formatPercent, formatTable, plural } from "../report.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 
 const MOST_RESOURCES_SHOWN = 4;

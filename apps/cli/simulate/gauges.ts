@@ -2,7 +2,7 @@
 
 import { isObject } from "../../../bindings/engine/check.js";
 import type { TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
-import { totalOf } from "../amounts.js";
+import { totalOf } from "../../support/amounts.js";
 
 /** More would not fit a table or a page. */
 export const MOST_FOLLOWED = 8;

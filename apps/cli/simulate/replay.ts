@@ -4,7 +4,7 @@ import FlatQueue from "flatqueue";
 import type { Engine } from "../../../bindings/engine/engine.js";
 import type { Placement, Policy, TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
 import { Queue } from "../../../bindings/queue/queue.js";
-import { poolOf } from "../pool.js";
+import { poolOf } from "../../analysis/pool.js";
 import { heldAmount } from "./gauges.js";
 import { type Interval, Recorder } from "./recorder.js";
 import { StrandedMeter } from "./stranded.js";

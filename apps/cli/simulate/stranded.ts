@@ -2,7 +2,7 @@
 
 import type { Engine } from "../../../bindings/engine/engine.js";
 import type { TaskSpec } from "../../../bindings/engine/types.js";
-import { Random } from "../random.js";
+import { Random } from "../../support/random.js";
 import { finiteAmount } from "./gauges.js";
 
 /** Each is tried on every worker at every reading, so a large pool gets fewer. */

@@ -1,6 +1,6 @@
 // The comparison, as both the terminal and the page show it.
 
-import { formatCount, formatDuration, formatPercent, plural } from "../report.js";
+import { formatCount, formatDuration, formatPercent, plural } from "../../support/format.js";
 import type { ResourceFigures, Result } from "./results.js";
 import type { Trace } from "./trace.js";
 

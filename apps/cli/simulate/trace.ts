@@ -2,8 +2,8 @@
 
 import { Engine } from "../../../bindings/engine/engine.js";
 import type { WorkerSpec } from "../../../bindings/engine/types.js";
+import { poolOf } from "../../analysis/pool.js";
 import { blame, type TaskFile, type WorkerFile } from "../../files/index.js";
-import { poolOf } from "../pool.js";
 import { contestedResources, finiteAmount, MOST_FOLLOWED } from "./gauges.js";
 
 export interface Trace {

@@ -2,8 +2,8 @@
 
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
+import type { Metadata } from "../../manifests/objects.js";
 import { log, messageOf } from "../log.js";
-import type { Metadata } from "../translate/objects.js";
 import { backoffMs, sleep } from "./backoff.js";
 import { type ApiClient, ApiError } from "./client.js";
 

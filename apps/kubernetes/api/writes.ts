@@ -2,7 +2,7 @@
 // refuses it if the pod has changed since.
 
 import { randomBytes } from "node:crypto";
-import { namespaceOf, type Pod, type PodCondition } from "../translate/objects.js";
+import { namespaceOf, type Pod, type PodCondition } from "../../manifests/objects.js";
 import type { ApiClient } from "./client.js";
 
 const LONGEST_EVENT_MESSAGE = 1024;

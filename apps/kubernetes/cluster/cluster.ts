@@ -3,12 +3,12 @@
 import { formatCount, showName, TaskfitError } from "../../../bindings/core/errors.js";
 import { MAX_PREFERENCES } from "../../../bindings/engine/limits.js";
 import type { Policy, TaskSpec } from "../../../bindings/engine/types.js";
-import { requestsOf } from "../translate/amounts.js";
-import { allOf, avoidanceOf, selectorOf, softTaintsOf } from "../translate/node-rules.js";
-import type { Node, Pod, Requirement } from "../translate/objects.js";
-import { type HostPort, hostPortsOf } from "../translate/pod-rules.js";
-import { taskOf, workerOf } from "../translate/specs.js";
-import { unsupportedFieldOf } from "../translate/unsupported.js";
+import { requestsOf } from "../../manifests/amounts.js";
+import { allOf, avoidanceOf, selectorOf, softTaintsOf } from "../../manifests/node-rules.js";
+import type { Node, Pod, Requirement } from "../../manifests/objects.js";
+import { type HostPort, hostPortsOf } from "../../manifests/pod-rules.js";
+import { taskOf, workerOf } from "../../manifests/specs.js";
+import { unsupportedFieldOf } from "../../manifests/unsupported.js";
 import { type Holding, Ledger } from "./ledger.js";
 import { type Neighbour, Neighbours, type Restriction } from "./neighbours.js";
 import { Topology } from "./topology.js";

@@ -3,8 +3,8 @@
 import { TaskfitError } from "../../../bindings/core/errors.js";
 import { Engine } from "../../../bindings/engine/engine.js";
 import type { Explanation, Placement, Policy, Resources, Task, WorkerSpec } from "../../../bindings/engine/types.js";
+import { decimalsFor } from "../../manifests/specs.js";
 import { log } from "../log.js";
-import { decimalsFor } from "../translate/specs.js";
 
 export interface Holding {
   readonly node: string;

@@ -3,9 +3,9 @@
 import { TaskfitError } from "../../../bindings/core/errors.js";
 import { Engine } from "../../../bindings/engine/engine.js";
 import type { TaskSpec } from "../../../bindings/engine/types.js";
-import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../translate/node-rules.js";
-import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../translate/objects.js";
-import { isHard } from "../translate/pod-rules.js";
+import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../../manifests/node-rules.js";
+import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../../manifests/objects.js";
+import { isHard } from "../../manifests/pod-rules.js";
 
 const MOST_SCOPES_KEPT = 256;
 

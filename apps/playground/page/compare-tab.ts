@@ -1,5 +1,5 @@
 import type { Policy } from "taskfit";
-import { formatCount } from "../../cli/report.js";
+import { formatCount } from "../../support/format.js";
 import type { Frame, Pair } from "../messages.js";
 import type { Backend } from "./backend.js";
 import { appendTemplate, figure, find, show } from "./dom.js";

@@ -1,4 +1,4 @@
-import { formatCount, formatNumber, formatPercent } from "../../cli/report.js";
+import { formatCount, formatNumber, formatPercent } from "../../support/format.js";
 import type { PlanSummary, PoolView, Sources } from "../messages.js";
 import { Backend } from "./backend.js";
 import { element, figure, find, messageOf, show } from "./dom.js";

@@ -1,5 +1,5 @@
 import type { Explanation, WorkerState } from "taskfit";
-import { formatAmount, formatCount, formatPercent, plural } from "../../cli/report.js";
+import { formatAmount, formatCount, formatPercent, plural } from "../../support/format.js";
 import type { Focus, Picture, PoolView, ResourceUse, TaskLine } from "../messages.js";
 import { appendTemplate, element, find, show } from "./dom.js";
 import { WorkerMap } from "./worker-map.js";

@@ -1,4 +1,4 @@
-import { plural } from "../../cli/report.js";
+import { plural } from "../../support/format.js";
 import type { FileKind, Loaded, Sources } from "../messages.js";
 import { find, show } from "./dom.js";
 

@@ -1,7 +1,7 @@
 // Two policies, offered the same tasks in the same order.
 
 import type { Engine, Policy } from "taskfit";
-import { poolOf } from "../../cli/pool.js";
+import { poolOf } from "../../analysis/pool.js";
 import type { TaskFile } from "../../files/index.js";
 import type { Focus, Frame, Pair } from "../messages.js";
 import type { Inputs } from "./inputs.js";

@@ -1,9 +1,6 @@
 // The workers, tasks and worker types: from the user's files, or generated.
 
 import { Engine, type WorkerSpec } from "taskfit";
-import { totalOf } from "../../cli/amounts.js";
-import { generateTask, generateWorkers } from "../../cli/cluster.js";
-import { Random } from "../../cli/random.js";
 import {
   blame,
   matchNames,
@@ -16,6 +13,9 @@ import {
   unitNotes,
   type WorkerFile,
 } from "../../files/index.js";
+import { totalOf } from "../../support/amounts.js";
+import { Random } from "../../support/random.js";
+import { generateTask, generateWorkers } from "../../support/sample-cluster.js";
 import type { Sources } from "../messages.js";
 
 type WorkerType = TypeFile["specs"][number];

@@ -1,13 +1,13 @@
 // A capacity plan, as `taskfit plan` makes it, and the pool that buying it would give.
 
 import { Engine, type Plan, type TaskSpec } from "taskfit";
-import { decimalsFor } from "../../cli/amounts.js";
-import { forNewNodes } from "../../cli/plan/pods.js";
-import { limitOf, purchasesOf } from "../../cli/plan/purchases.js";
-import { planFor } from "../../cli/plan/solve.js";
-import { addWorkerOf, poolOfTypes } from "../../cli/plan/stock.js";
-import { plural } from "../../cli/report.js";
+import { forNewNodes } from "../../analysis/plan/pods.js";
+import { limitOf, purchasesOf } from "../../analysis/plan/purchases.js";
+import { planFor } from "../../analysis/plan/solve.js";
+import { addWorkerOf, poolOfTypes } from "../../analysis/plan/worker-types.js";
 import { matchNames, type TaskFile, type TypeFile } from "../../files/index.js";
+import { decimalsFor } from "../../support/amounts.js";
+import { plural } from "../../support/format.js";
 import type { Focus, PlanSummary, PoolView } from "../messages.js";
 import type { Inputs } from "./inputs.js";
 import { Survey } from "./survey.js";

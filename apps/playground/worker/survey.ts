@@ -1,5 +1,5 @@
 import type { Engine, TaskSpec, WorkerState } from "taskfit";
-import { totalsOf } from "../../cli/report.js";
+import { totalsOf } from "../../support/format.js";
 import type { Picture, ResourceUse } from "../messages.js";
 
 /** A tile has room for this many. */

@@ -1,9 +1,9 @@
 // A pool and its refused tasks, as the page shows them.
 
 import { type Amount, type Engine, parseQuantity, type Quantity, type TaskSpec } from "taskfit";
-import { withReadableAmounts } from "../../cli/amounts.js";
-import { formatAmount } from "../../cli/report.js";
 import type { TaskFile } from "../../files/index.js";
+import { withReadableAmounts } from "../../support/amounts.js";
+import { formatAmount } from "../../support/format.js";
 import type { Focus, PoolView, TaskLine } from "../messages.js";
 import type { Survey } from "./survey.js";
 

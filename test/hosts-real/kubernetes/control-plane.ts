@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { loadAllYaml } from "@kubernetes/client-node";
-import type { Node, Pod } from "../../../apps/kubernetes/translate/objects.js";
+import type { Node, Pod } from "../../../apps/manifests/objects.js";
 import { freePorts, Program } from "./program.js";
 
 const AT_ONCE = 16;

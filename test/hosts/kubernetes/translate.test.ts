@@ -1,6 +1,6 @@
 import { Engine, parseQuantity } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { decimalsFor, toTaskSpec, toWorkerSpec } from "../../../apps/kubernetes/translate.js";
+import { decimalsFor, toTaskSpec, toWorkerSpec } from "../../../apps/manifests/index.js";
 import { antiAffinity, container, is, node, nodeAffinity, PREFERRED, pod, REQUIRED, spreadOver } from "./objects.js";
 
 function engineOf(nodes) {

@@ -1,6 +1,6 @@
 // The report's charts, each with a line for every policy.
 
-import { formatAmount, formatNumber, timeUnitOf } from "../../report.js";
+import { formatAmount, formatNumber, timeUnitOf } from "../../../support/format.js";
 import type { Interval } from "../recorder.js";
 import type { Result } from "../results.js";
 import type { Trace } from "../trace.js";

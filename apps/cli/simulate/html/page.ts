@@ -1,7 +1,7 @@
 // The report: one page that has no script and asks for no other file.
 
+import { plural } from "../../../support/format.js";
 import { causesOf } from "../../reasons.js";
-import { plural } from "../../report.js";
 import { type Result, verdictOn } from "../results.js";
 import { type Column, describeTrace, QUEUE_COLUMNS, resourceColumns } from "../tables.js";
 import type { Trace } from "../trace.js";

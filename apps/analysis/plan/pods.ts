@@ -4,9 +4,9 @@ import type { WorkerType } from "../../../bindings/engine/plan.js";
 import type { Spread, TaskSpec } from "../../../bindings/engine/types.js";
 import type { TaskFile, TypeFile } from "../../files/index.js";
 import { HOST_NAME } from "../../files/kubernetes.js";
-import { NODE_NAME } from "../../kubernetes/translate/node-rules.js";
-import { totalOf } from "../amounts.js";
-import { poolOfTypes } from "./stock.js";
+import { NODE_NAME } from "../../manifests/node-rules.js";
+import { totalOf } from "../../support/amounts.js";
+import { poolOfTypes } from "./worker-types.js";
 
 /** Types have no host names, and each worker bought is a host. */
 function spreadOverWorkers(task: TaskSpec): TaskSpec {

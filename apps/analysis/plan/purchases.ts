@@ -3,9 +3,9 @@
 import { Engine } from "../../../bindings/engine/engine.js";
 import type { Plan, WorkerType } from "../../../bindings/engine/plan.js";
 import type { TaskSpec } from "../../../bindings/engine/types.js";
-import { decimalsFor } from "../amounts.js";
-import { totalsOf } from "../report.js";
-import { addWorkerOf } from "./stock.js";
+import { decimalsFor } from "../../support/amounts.js";
+import { totalsOf } from "../../support/format.js";
+import { addWorkerOf } from "./worker-types.js";
 
 /** With this much to spare of everything, something else than a resource sets the number of workers. */
 const LEAST_LIMITING = 0.5;

@@ -1,7 +1,7 @@
 import { Engine } from "../../bindings/engine/engine.js";
 import type { Policy } from "../../bindings/engine/types.js";
 import { blame, type WorkerFile } from "../files/index.js";
-import { decimalsFor } from "./amounts.js";
+import { decimalsFor } from "../support/amounts.js";
 
 /** An engine with the file's workers. */
 export function poolOf(workers: WorkerFile, policy: Policy): Engine {

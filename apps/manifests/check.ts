@@ -1,6 +1,6 @@
 // Checks objects that come from a file, and so have not been through an API server.
 
-import { fieldOf, invalid } from "../../../bindings/core/errors.js";
+import { fieldOf, invalid } from "../../bindings/core/errors.js";
 import {
   checkBoolean,
   checkFinite,
@@ -8,8 +8,8 @@ import {
   checkName,
   checkObject,
   checkText,
-} from "../../../bindings/engine/check.js";
-import { checkQuantity } from "../../../bindings/engine/quantity.js";
+} from "../../bindings/engine/check.js";
+import { checkQuantity } from "../../bindings/engine/quantity.js";
 import type { Node, Pod } from "./objects.js";
 
 type Check = (value: unknown, field: string) => unknown;

@@ -3,7 +3,7 @@
 import { Engine } from "../../../bindings/engine/engine.js";
 import type { WorkerType } from "../../../bindings/engine/plan.js";
 import type { TypeFile, WorkerFile } from "../../files/index.js";
-import { decimalsFor } from "../amounts.js";
+import { decimalsFor } from "../../support/amounts.js";
 
 /** Without the fields that only a type has. */
 export function workersOf(types: TypeFile): WorkerFile {

@@ -6,9 +6,9 @@ import { type Plan, planCapacity } from "../../../bindings/engine/plan.js";
 import { parseQuantity } from "../../../bindings/engine/quantity.js";
 import type { Quantity } from "../../../bindings/engine/types.js";
 import { blame, type TaskFile, type TypeFile } from "../../files/index.js";
-import { DECIMALS, decimalsFor } from "../amounts.js";
+import { DECIMALS, decimalsFor } from "../../support/amounts.js";
 import { poolOf } from "../pool.js";
-import { workersOf } from "./stock.js";
+import { workersOf } from "./worker-types.js";
 
 /** What is no amount stays as it is, for the engine to refuse. */
 function divided(amount: unknown, divisor: number): unknown {

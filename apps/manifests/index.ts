@@ -2,8 +2,8 @@
 
 import { MAX_SPREAD_RULES } from "../../bindings/engine/limits.js";
 import type { Spread, TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
-import { checkNode, checkPod } from "./translate/check.js";
-import { fullNameOf, isFinished, type Pod } from "./translate/objects.js";
+import { checkNode, checkPod } from "./check.js";
+import { fullNameOf, isFinished, type Pod } from "./objects.js";
 import {
   ANTI_AFFINITY,
   antiAffinityOf,
@@ -13,11 +13,11 @@ import {
   nameOfSet,
   podsOfConstraint,
   podsOfTerm,
-} from "./translate/pod-rules.js";
-import { taskOf, workerOf } from "./translate/specs.js";
-import { unsupportedFieldOf } from "./translate/unsupported.js";
+} from "./pod-rules.js";
+import { taskOf, workerOf } from "./specs.js";
+import { unsupportedFieldOf } from "./unsupported.js";
 
-export { decimalsFor } from "./translate/specs.js";
+export { decimalsFor } from "./specs.js";
 
 export interface TranslatedPod {
   /** Its id is `namespace/name`. */
