@@ -5,6 +5,7 @@ export { intern } from "./pool/intern";
 export { pinLabel as internLabel } from "./pool/label";
 export { unpinNames } from "./pool/names";
 export { sendToBack, sumAmounts } from "./wire/compat-calls";
+export { describeTask, describeTotals } from "./wire/describe-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
 export { addPlanType, plan } from "./wire/plan-calls";
 export { candidates, explain, scoreRow, startScoring } from "./wire/query-calls";

@@ -1,12 +1,15 @@
+export type { ErrorCode } from "./core/errors.js";
 export { TaskfitError } from "./core/errors.js";
 export { Engine } from "./engine/engine.js";
 export type { Plan, WorkerType } from "./engine/plan.js";
 export { planCapacity } from "./engine/plan.js";
 export type { PreparedTask } from "./engine/prepared-task.js";
 export { parseQuantity } from "./engine/quantity.js";
+export { POLICIES } from "./engine/start.js";
 export type {
   Amount,
   Condition,
+  EngineOptions,
   Explanation,
   GroupStrategy,
   LabelValue,
@@ -22,6 +25,7 @@ export type {
   WorkerSpec,
   WorkerState,
 } from "./engine/types.js";
+export type { Grant } from "./queue/async-queue.js";
 export { AsyncQueue } from "./queue/async-queue.js";
 export type { QueueOptions } from "./queue/options.js";
 export { Queue } from "./queue/queue.js";

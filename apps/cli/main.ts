@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
 import { TaskfitError } from "../../bindings/core/errors.js";
-import { POLICIES } from "../../bindings/engine/start.js";
+import { POLICIES } from "../../bindings/index.js";
 import { demo } from "./commands/demo.js";
 import { kubernetes, parseAddress, parseSchedulerName } from "./commands/kubernetes.js";
 import { place } from "./commands/place.js";
@@ -18,7 +18,7 @@ const BAD_INPUT = 2;
 
 function policyOption(): Option {
   const option = new Option("--policy <policy>", "how to choose among workers that fit");
-  return option.choices([...POLICIES.keys()]).default("best-fit");
+  return option.choices(POLICIES).default("best-fit");
 }
 
 const program = new Command("taskfit")
@@ -45,7 +45,7 @@ program
   .description("replay tasks' arrivals and durations under each policy, and compare")
   .argument("<workers>", "a file of workers, or - for standard input")
   .argument("<tasks>", "a file of tasks with their times, or - for standard input")
-  .option("--policy <policies>", `only these, with commas between: ${[...POLICIES.keys()].join(", ")}`, parsePolicies)
+  .option("--policy <policies>", `only these, with commas between: ${POLICIES.join(", ")}`, parsePolicies)
   .option("--html <file>", "also write a report with charts, or with - print it")
   .option("--json", "print the figures as JSON")
   .addHelpText("after", HELP.simulate)

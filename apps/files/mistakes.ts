@@ -1,6 +1,6 @@
 // Errors that say where in a user's file the mistake is.
 
-import { show, TaskfitError, within } from "../../bindings/core/errors.js";
+import { show, TaskfitError } from "../../bindings/core/errors.js";
 import type { SpecFile } from "./types.js";
 
 /** The engine's advice is about its `decimals` option, which has been chosen for the user. */
@@ -30,7 +30,9 @@ export function inside<T>(place: string, action: () => T): T {
 
 /** The same, for a mistake that starts with a field: "tasks[2].resources.CPU", or "line 3: resources.CPU". */
 export function inEntry(place: string, error: unknown): unknown {
-  return place.endsWith("]") ? within(place, error) : at(place, error);
+  if (!(error instanceof TaskfitError) || !place.endsWith("]")) return at(place, error);
+  const message = error.message.replace(/^(task|worker)(?=: expected an object)/, "");
+  return new TaskfitError(error.code, /^[:[]/.test(message) ? place + message : `${place}.${message}`);
 }
 
 /** Text on one line, with nothing left in it that a terminal would act on. */

@@ -1,6 +1,6 @@
 // Checks objects that come from a file, and so have not been through an API server.
 
-import { fieldOf, invalid } from "../../bindings/core/errors.js";
+import { type Field, fieldOf, invalid } from "../../bindings/core/errors.js";
 import {
   checkBoolean,
   checkFinite,
@@ -12,11 +12,11 @@ import {
 import { checkQuantity } from "../../bindings/engine/quantity.js";
 import type { Node, Pod } from "./objects.js";
 
-type Check = (value: unknown, field: string) => unknown;
+type Check = (value: unknown, field: Field) => unknown;
 
 function listOf(check: Check): Check {
   return (value, field) => {
-    for (const [index, entry] of checkList(value, field, Infinity).entries()) check(entry, `${field}[${index}]`);
+    for (const [index, entry] of checkList(value, field, Infinity).entries()) check(entry, fieldOf(field, index));
   };
 }
 

@@ -38,6 +38,8 @@ const ENGINE: Signatures<Exclude<keyof Engine, "prepare" | "snapshot">> = {
   release: [asIs],
   placement: [asIs],
   placements: [asIs],
+  task: [asIs],
+  totals: [],
   candidates: [asTasks, asCount],
   scoreAll: [asTasks],
   explain: [asTasks],

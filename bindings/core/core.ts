@@ -1,7 +1,7 @@
 import { instantiateSync } from "@assemblyscript/loader";
 import type { Refusal } from "../../assembly/protocol.js";
 import { Inbox, Outbox } from "./boxes.js";
-import { TaskfitError } from "./errors.js";
+import { errorAt } from "./errors.js";
 import type { CoreExports } from "./exports.js";
 import { Names } from "./names.js";
 import { refusalError } from "./refusals.js";
@@ -40,7 +40,7 @@ export class Core {
   /** A getter of the caller's that uses the engine would have written over the message. */
   checkUninterrupted(message: number): void {
     if (message !== this.#messages)
-      throw new TaskfitError("invalid-input", "argument: a getter in it may not call the engine");
+      throw errorAt("argument", "invalid-input", "a getter in it may not call the engine");
   }
 
   saveBody(): Uint8Array[] {
@@ -87,7 +87,7 @@ export class Core {
     try {
       return instantiateSync(module, { host, stream });
     } catch (error) {
-      if (error instanceof RangeError) throw new TaskfitError("limit", "memory: there is none left for another engine");
+      if (error instanceof RangeError) throw errorAt("memory", "limit", "there is none left for another engine");
       throw error;
     }
   }

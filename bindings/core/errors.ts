@@ -4,10 +4,13 @@ export type ErrorCode = "invalid-input" | "duplicate-id" | "unknown-worker" | "l
 export class TaskfitError extends Error {
   override name = "TaskfitError";
   code: ErrorCode;
+  /** The field that the message starts with, such as `["tasks", 3, "resources", "CPU"]`. */
+  path: (string | number)[];
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, path: (string | number)[] = []) {
     super(message);
     this.code = code;
+    this.path = path;
   }
 }
 
@@ -44,27 +47,52 @@ export function formatCount(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-/** The path of a field within another, which may be "". */
-export function fieldOf(parent: string, name: string): string {
-  const shown = showName(name);
-  if (shown !== name) return `${parent}[${shown}]`;
-  return parent ? `${parent}.${name}` : name;
+/**
+ * Where a value is in a call's arguments: a name, or a place within another field. A field is cheap to make, and is
+ * spelled out only for an error. "" is an argument whose own name its errors leave out.
+ */
+export type Field = string | { readonly parent: Field; readonly key: string | number };
+
+export function fieldOf(parent: Field, key: string | number): Field {
+  return { parent, key };
 }
 
-export function invalid(field: string, expected: string, value: unknown): TaskfitError {
-  return new TaskfitError("invalid-input", `${field}: expected ${expected}, got ${show(value)}`);
+function pathOf(field: Field): TaskfitError["path"] {
+  if (typeof field === "string") return field === "" ? [] : [field];
+  return [...pathOf(field.parent), field.key];
 }
 
-export function pastLimit(field: string, count: number, limit: number, things: string): TaskfitError {
-  return new TaskfitError(
-    "limit",
-    `${field}: ${formatCount(count)} ${things} is past the limit of ${formatCount(limit)}`,
-  );
+function showKey(key: string | number, index: number): string {
+  if (typeof key === "number") return `[${key}]`;
+  const shown = showName(key);
+  if (shown !== key) return `[${shown}]`;
+  return index === 0 ? key : `.${key}`;
+}
+
+function showPath(path: TaskfitError["path"]): string {
+  return path.map(showKey).join("");
+}
+
+export function errorAt(field: Field, code: ErrorCode, problem: string): TaskfitError {
+  const path = pathOf(field);
+  return new TaskfitError(code, `${showPath(path)}: ${problem}`, path);
+}
+
+export function invalid(field: Field, expected: string, value: unknown): TaskfitError {
+  return errorAt(field, "invalid-input", `expected ${expected}, got ${show(value)}`);
+}
+
+export function pastLimit(field: Field, count: number, limit: number, things: string): TaskfitError {
+  return errorAt(field, "limit", `${formatCount(count)} ${things} is past the limit of ${formatCount(limit)}`);
+}
+
+export function isOutOfMemory(error: unknown): boolean {
+  return error instanceof TaskfitError && error.code === "limit" && error.path[0] === "memory";
 }
 
 /** An error from one part of an argument, with its field named from the whole: `tasks[3].resources.CPU`. */
-export function within(parent: string, error: unknown): unknown {
-  if (!(error instanceof TaskfitError)) return error;
-  const message = error.message.replace(/^(task|worker)(?=: expected an object)/, "");
-  return new TaskfitError(error.code, /^[:[]/.test(message) ? parent + message : `${parent}.${message}`);
+export function within(parent: Field, error: unknown): unknown {
+  if (!(error instanceof TaskfitError) || error.path.length === 0 || isOutOfMemory(error)) return error;
+  const path = [...pathOf(parent), ...error.path];
+  return new TaskfitError(error.code, showPath(path) + error.message.slice(showPath(error.path).length), path);
 }

@@ -37,6 +37,8 @@ export interface CoreExports {
   resize(lease: number): void;
   release(lease: number): number;
   describeLease(lease: number): void;
+  describeTask(lease: number): number;
+  describeTotals(): void;
   holderOfId(at: number): number;
 
   candidates(limit: number): number;

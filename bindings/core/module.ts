@@ -1,5 +1,5 @@
 import { fingerprint, packed } from "#core-binary";
-import { invalid, TaskfitError } from "./errors.js";
+import { errorAt, invalid } from "./errors.js";
 import { unpack } from "./unpack.js";
 
 let compiled: WebAssembly.Module | undefined;
@@ -13,7 +13,7 @@ export function coreModule(given: unknown): WebAssembly.Module {
   if (!(given instanceof WebAssembly.Module)) throw invalid("module", "a WebAssembly.Module", given);
   const [section] = WebAssembly.Module.customSections(given, "taskfit");
   if (!section || new TextDecoder().decode(section) !== fingerprint) {
-    throw new TaskfitError("invalid-input", "module: this is not taskfit.wasm from the same release of taskfit");
+    throw errorAt("module", "invalid-input", "this is not taskfit.wasm from the same release of taskfit");
   }
   return given;
 }

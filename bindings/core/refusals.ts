@@ -1,9 +1,9 @@
 import { MAX_LEASES, MAX_RESOURCES, MAX_WORKERS, Refusal } from "../../assembly/protocol.js";
-import { fieldOf, formatCount, pastLimit, show, TaskfitError } from "./errors.js";
+import { errorAt, fieldOf, formatCount, pastLimit, show, type TaskfitError } from "./errors.js";
 
 function outOfRange(name: string, problem: string): TaskfitError {
   const advice = `Amounts reach 9e13, and ten times more for each decimal given up: new Engine({ decimals: { ${show(name)}: 0 } })`;
-  return new TaskfitError("limit", `${fieldOf("resources", name)}: ${problem}. ${advice}`);
+  return errorAt(fieldOf("resources", name), "limit", `${problem}. ${advice}`);
 }
 
 function showAmount(amount: unknown): string {
@@ -16,44 +16,36 @@ export function refusalError(refusal: Refusal, name: string, amount: unknown): T
   const devices = fieldOf("devices", name);
   switch (refusal) {
     case Refusal.OutOfMemory:
-      return new TaskfitError("limit", "memory: the engine's WebAssembly memory cannot grow any further");
+      return errorAt("memory", "limit", "the engine's WebAssembly memory cannot grow any further");
     case Refusal.TooManyWorkers:
       return pastLimit("worker", MAX_WORKERS + 1, MAX_WORKERS, "workers");
     case Refusal.TooManyLeases:
-      return new TaskfitError("limit", `task: an engine holds at most ${formatCount(MAX_LEASES)} leases`);
+      return errorAt("task", "limit", `an engine holds at most ${formatCount(MAX_LEASES)} leases`);
     case Refusal.TooManyResources:
-      return new TaskfitError(
-        "limit",
-        `resources: a worker has at most ${MAX_RESOURCES}, counting those that its tasks hold`,
-      );
+      return errorAt("resources", "limit", `a worker has at most ${MAX_RESOURCES}, counting those that its tasks hold`);
     case Refusal.CapacityOutOfRange:
       return outOfRange(name, `${showAmount(amount)} is past the range`);
     case Refusal.DebtOutOfRange:
       return outOfRange(name, "what the worker's tasks would hold is past the range");
     case Refusal.DeviceInUse:
-      return new TaskfitError("invalid-input", `${resource}: this would take away a device that is in use`);
+      return errorAt(resource, "invalid-input", "this would take away a device that is in use");
     case Refusal.KindInUse:
-      return new TaskfitError(
-        "invalid-input",
-        `${resource}: cannot change between a plain amount and devices while in use`,
-      );
+      return errorAt(resource, "invalid-input", "cannot change between a plain amount and devices while in use");
     case Refusal.NoSuchDevice:
-      return new TaskfitError(
-        "invalid-input",
-        `${devices}: expected devices that the worker has, got ${showAmount(amount)}`,
-      );
+      return errorAt(devices, "invalid-input", `expected devices that the worker has, got ${showAmount(amount)}`);
     case Refusal.WrongDeviceCount:
-      return new TaskfitError(
+      return errorAt(
+        devices,
         "invalid-input",
-        `${devices}: expected as many devices as the task asks for, got ${showAmount(amount)}`,
+        `expected as many devices as the task asks for, got ${showAmount(amount)}`,
       );
     case Refusal.BadSnapshot:
-      return new TaskfitError("bad-snapshot", "bytes: the snapshot's body is not valid");
+      return errorAt("bytes", "bad-snapshot", "the snapshot's body is not valid");
     case Refusal.DuplicateTask:
       return duplicateTask(name);
   }
 }
 
 export function duplicateTask(id: string): TaskfitError {
-  return new TaskfitError("duplicate-id", `id: there is already a task ${show(id)}`);
+  return errorAt("id", "duplicate-id", `there is already a task ${show(id)}`);
 }

@@ -1,7 +1,8 @@
 import { MAX_NAME_LENGTH } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { invalid, within } from "../core/errors.js";
+import { fieldOf, invalid, within } from "../core/errors.js";
 import { duplicateTask } from "../core/refusals.js";
+import { checkObject } from "./check.js";
 import { readPlacement } from "./decode.js";
 import { writeTask } from "./encode-task.js";
 import { Roster } from "./roster.js";
@@ -54,10 +55,11 @@ export class Channel {
   }
 
   append(tasks: readonly unknown[], index: number, withId: boolean): string | undefined {
+    const task = checkObject(tasks[index], fieldOf("tasks", index));
     try {
-      return writeTask(this.core, this.roster, tasks[index], withId);
+      return writeTask(this.core, this.roster, task, withId);
     } catch (error) {
-      throw within(`tasks[${index}]`, error);
+      throw within(fieldOf("tasks", index), error);
     }
   }
 
@@ -69,7 +71,7 @@ export class Channel {
       const id = this.append(tasks, index, withIds);
       ids.push(id);
       if (id === undefined) continue;
-      if (seen.has(id) || this.isInUse(id)) throw within(`tasks[${index}]`, duplicateTask(id));
+      if (seen.has(id) || this.isInUse(id)) throw within(fieldOf("tasks", index), duplicateTask(id));
       seen.add(id);
     }
     return ids;

@@ -1,7 +1,7 @@
 // Checks of the shapes that callers pass. Each returns its value with a type, or throws.
 
 import { MAX_NAME_LENGTH } from "../../assembly/protocol.js";
-import { fieldOf, invalid, pastLimit, TaskfitError } from "../core/errors.js";
+import { errorAt, type Field, fieldOf, invalid, pastLimit, type TaskfitError } from "../core/errors.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -11,20 +11,17 @@ export function isObject(value: unknown): value is Fields {
   return value.constructor === Object || Object.prototype.toString.call(value) === "[object Object]";
 }
 
-export function checkObject(value: unknown, field: string): Fields {
+export function checkObject(value: unknown, field: Field): Fields {
   if (!isObject(value)) throw invalid(field, "an object", value);
   return value;
 }
 
-export function unknownField(parent: string, name: string, known: readonly string[]): TaskfitError {
-  return new TaskfitError(
-    "invalid-input",
-    `${fieldOf(parent, name)}: unknown field; expected one of ${known.join(", ")}`,
-  );
+export function unknownField(parent: Field, name: string, known: readonly string[]): TaskfitError {
+  return errorAt(fieldOf(parent, name), "invalid-input", `unknown field; expected one of ${known.join(", ")}`);
 }
 
 /** An object with no other fields than these. `field` may be "" for a whole argument, which `argument` then names. */
-export function checkFields(value: unknown, field: string, known: readonly string[], argument = field): Fields {
+export function checkFields(value: unknown, field: Field, known: readonly string[], argument = field): Fields {
   const object = checkObject(value, argument);
   for (const name in object) {
     if (object[name] !== undefined && !known.includes(name)) throw unknownField(field, name, known);
@@ -32,52 +29,52 @@ export function checkFields(value: unknown, field: string, known: readonly strin
   return object;
 }
 
-export function checkList(value: unknown, field: string, limit: number): readonly unknown[] {
+export function checkList(value: unknown, field: Field, limit: number): readonly unknown[] {
   if (!Array.isArray(value)) throw invalid(field, "a list", value);
   if (value.length > limit) throw pastLimit(field, value.length, limit, "entries");
   return value;
 }
 
-export function checkText(value: unknown, field: string): string {
+export function checkText(value: unknown, field: Field): string {
   if (typeof value !== "string") throw invalid(field, "text", value);
   if (value.length > MAX_NAME_LENGTH) throw pastLimit(field, value.length, MAX_NAME_LENGTH, "characters");
   return value;
 }
 
-export function checkName(value: unknown, field: string): string {
+export function checkName(value: unknown, field: Field): string {
   if (typeof value !== "string" || value === "") throw invalid(field, "non-empty text", value);
   return checkText(value, field);
 }
 
-export function checkBoolean(value: unknown, field: string): boolean {
+export function checkBoolean(value: unknown, field: Field): boolean {
   if (typeof value !== "boolean") throw invalid(field, "true or false", value);
   return value;
 }
 
-export function checkWhole(value: unknown, field: string, least = 0): number {
+export function checkWhole(value: unknown, field: Field, least = 0): number {
   if (!Number.isInteger(value) || (value as number) < least)
     throw invalid(field, `a whole number, ${least} or more`, value);
   return value as number;
 }
 
 /** A whole number, or Infinity for no limit. */
-export function checkCount(value: unknown, field: string, least = 0): number {
+export function checkCount(value: unknown, field: Field, least = 0): number {
   return value === Number.POSITIVE_INFINITY ? value : checkWhole(value, field, least);
 }
 
-export function checkChoice<T>(value: unknown, field: string, choices: ReadonlyMap<string, T>): T {
+export function checkChoice<T>(value: unknown, field: Field, choices: ReadonlyMap<string, T>): T {
   const choice = choices.get(value as string);
   if (choice === undefined) throw invalid(field, `one of ${[...choices.keys()].join(", ")}`, value);
   return choice;
 }
 
-export function checkFinite(value: unknown, field: string): number {
+export function checkFinite(value: unknown, field: Field): number {
   if (!Number.isFinite(value)) throw invalid(field, "a finite number", value);
   // Adding 0 turns -0 into 0.
   return (value as number) + 0;
 }
 
-export function checkWeight(value: unknown, field: string): number {
+export function checkWeight(value: unknown, field: Field): number {
   if (value !== undefined && checkFinite(value, field) <= 0) throw invalid(field, "a number above 0", value);
   return (value as number | undefined) ?? 1;
 }

@@ -1,6 +1,6 @@
 import type { Core } from "../core/core.js";
 import type { Roster } from "./roster.js";
-import type { Placement, WorkerState } from "./types.js";
+import type { HeldTask, Placement, Totals, WorkerState } from "./types.js";
 
 /** Sets an entry whose name is the user's. Plain assignment would take `__proto__` for the prototype. */
 export function setEntry<T>(record: Record<string, T>, name: string, value: T): void {
@@ -74,4 +74,21 @@ export function readWorkerState({ outbox, names }: Core, id: string): WorkerStat
     if (deviceCount > 0) setEntry(state.devices, name, Array.from(outbox.view(deviceCount)));
   }
   return state;
+}
+
+export function readHeldTask({ outbox, names }: Core): HeldTask {
+  const task: HeldTask = { resources: {}, priority: outbox.read(), tenant: names.textOf(outbox.read()) };
+  for (let count = outbox.read(); count > 0; count--)
+    setEntry(task.resources, names.textOf(outbox.read()), outbox.read());
+  return task;
+}
+
+export function readTotals({ outbox, names }: Core): Totals {
+  const totals: Totals = { workers: outbox.read(), tasks: outbox.read(), capacity: {}, free: {} };
+  for (let count = outbox.read(); count > 0; count--) {
+    const name = names.textOf(outbox.read());
+    setEntry(totals.capacity, name, outbox.read());
+    setEntry(totals.free, name, outbox.read());
+  }
+  return totals;
 }

@@ -1,11 +1,11 @@
+import { MAX_TAGS } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { fieldOf, invalid, pastLimit } from "../core/errors.js";
+import { type Field, fieldOf, invalid, pastLimit } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import type { Key } from "../core/names.js";
 import { checkList, checkName, checkObject, checkText } from "./check.js";
-import { MAX_TAGS } from "./limits.js";
 
-export function keyOf(core: Core, name: string, field: string): Key {
+export function keyOf(core: Core, name: string, field: Field): Key {
   return core.names.keys.get(name) ?? core.names.addKey(checkName(name, fieldOf(field, name)));
 }
 
@@ -20,7 +20,7 @@ export function knownLabel(key: Key, value: unknown): Address | undefined {
   return key.labels.get(labelText(value) as string);
 }
 
-export function labelId(core: Core, key: Key, value: unknown, field: string): Address {
+export function labelId(core: Core, key: Key, value: unknown, field: Field): Address {
   const text = labelText(value);
   if (text === undefined) throw invalid(field, "text, a finite number, true or false", value);
   return key.labels.get(text) ?? core.names.addLabel(key, checkText(text, field));
@@ -42,13 +42,13 @@ export function writeLabels(core: Core, value: unknown): void {
 export function writeTaints(core: Core, value: unknown): void {
   const taints = new Set<Address>();
   for (const [index, taint] of checkList(value, "taints", MAX_TAGS).entries()) {
-    const field = `taints[${index}]`;
+    const field = fieldOf("taints", index);
     taints.add(labelId(core, core.names.taints, checkName(taint, field), field));
   }
   core.inbox.write(taints.size);
   for (const taint of taints) core.inbox.write(taint);
 }
 
-export function tenantId(core: Core, name: unknown, field: string): Address {
+export function tenantId(core: Core, name: unknown, field: Field): Address {
   return core.names.tenants.get(name as string) ?? core.names.addTenant(checkText(name, field));
 }

@@ -1,32 +1,32 @@
 import { MAX_DEVICES, MAX_RESOURCES } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { fieldOf, invalid, pastLimit } from "../core/errors.js";
+import { type Field, fieldOf, invalid, pastLimit } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { checkFields, checkList, checkName, checkObject, checkWhole, isObject } from "./check.js";
 import { checkQuantity, knownQuantity } from "./quantity.js";
 
 const DEVICE_FIELDS = ["devices", "size"];
 
-export function resourceId(core: Core, name: string, field: string): Address {
+export function resourceId(core: Core, name: string, field: Field): Address {
   return core.names.resources.get(name) ?? core.names.addResource(checkName(name, fieldOf(field, name)));
 }
 
-function tooManyResources(field: string, resources: object): Error {
+function tooManyResources(field: Field, resources: object): Error {
   return pastLimit(field, Object.keys(resources).length, MAX_RESOURCES, "resources");
 }
 
 /** `size` is undefined where the amount gives none. A plain quantity has no `devices`. */
-function checkAmount(amount: unknown, field: string): { devices: number | undefined; size: number | undefined } {
+function checkAmount(amount: unknown, field: Field): { devices: number | undefined; size: number | undefined } {
   if (!isObject(amount)) return { devices: undefined, size: checkQuantity(amount, field) };
   const { devices, size } = checkFields(amount, field, DEVICE_FIELDS);
   return {
-    devices: checkWhole(devices, `${field}.devices`),
-    size: size === undefined ? undefined : checkQuantity(size, `${field}.size`),
+    devices: checkWhole(devices, fieldOf(field, "devices")),
+    size: size === undefined ? undefined : checkQuantity(size, fieldOf(field, "size")),
   };
 }
 
 /** Returns whether the amount asks for anything. */
-function writeUnusualDemand(core: Core, id: Address, amount: unknown, field: string): boolean {
+function writeUnusualDemand(core: Core, id: Address, amount: unknown, field: Field): boolean {
   const { devices, size } = checkAmount(amount, field);
   if (devices === 0 || size === 0) return false;
   core.inbox.writeThree(id, devices ?? 0, size ?? 0);
@@ -46,21 +46,10 @@ export function writeDemands(core: Core, value: unknown): void {
     const quantity = knownQuantity(amount);
     if (quantity === 0) continue;
     if (quantity !== undefined) inbox.writeThree(id, 0, quantity);
-    else if (!writeUnusualDemand(core, id, amount, pathOf(name))) continue;
+    else if (!writeUnusualDemand(core, id, amount, fieldOf("resources", name))) continue;
     if (++count > MAX_RESOURCES) throw tooManyResources("resources", resources);
   }
   inbox.fill(countAt, count);
-}
-
-/** The path of the last resource that needed one. A dispatcher that asks for devices asks for the same ones every time. */
-const lastPath = { name: "", path: "" };
-
-function pathOf(name: string): string {
-  if (lastPath.name !== name) {
-    lastPath.name = name;
-    lastPath.path = fieldOf("resources", name);
-  }
-  return lastPath.path;
 }
 
 function writeCapacity(core: Core, name: string, amount: unknown): void {
@@ -70,12 +59,12 @@ function writeCapacity(core: Core, name: string, amount: unknown): void {
     core.inbox.writeThree(id, 0, quantity);
     return;
   }
-  const field = pathOf(name);
+  const field = fieldOf("resources", name);
   const { devices, size = 1 } = checkAmount(amount, field);
   if (devices !== undefined && devices > MAX_DEVICES)
-    throw pastLimit(`${field}.devices`, devices, MAX_DEVICES, "devices");
+    throw pastLimit(fieldOf(field, "devices"), devices, MAX_DEVICES, "devices");
   if (devices !== undefined && size === Number.POSITIVE_INFINITY)
-    throw invalid(`${field}.size`, "a finite quantity", size);
+    throw invalid(fieldOf(field, "size"), "a finite quantity", size);
   if (devices === 0 || size === 0) core.inbox.writeThree(id, 0, 0);
   else core.inbox.writeThree(id, devices ?? 0, size);
 }
@@ -95,13 +84,13 @@ export function writeCapacities(core: Core, value: unknown): void {
 }
 
 /** A list of device numbers as the two halves of a 64-bit set. */
-function deviceSet(value: unknown, field: string): [low: number, high: number] {
+function deviceSet(value: unknown, field: Field): [low: number, high: number] {
   const numbers = checkList(value, field, MAX_DEVICES);
   const halves: [number, number] = [0, 0];
   for (const [index, entry] of numbers.entries()) {
-    const device = checkWhole(entry, `${field}[${index}]`);
-    if (device >= MAX_DEVICES) throw invalid(`${field}[${index}]`, "one of the worker's devices", device);
-    if (numbers.indexOf(device) !== index) throw invalid(`${field}[${index}]`, "each device once", device);
+    const device = checkWhole(entry, fieldOf(field, index));
+    if (device >= MAX_DEVICES) throw invalid(fieldOf(field, index), "one of the worker's devices", device);
+    if (numbers.indexOf(device) !== index) throw invalid(fieldOf(field, index), "each device once", device);
     halves[device < 32 ? 0 : 1] += 2 ** (device % 32);
   }
   return halves;

@@ -1,6 +1,6 @@
 import { ClauseKind } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { fieldOf, formatCount, invalid, TaskfitError } from "../core/errors.js";
+import { errorAt, type Field, fieldOf, formatCount, invalid } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import type { Key } from "../core/names.js";
 import {
@@ -28,12 +28,12 @@ const OPERATORS = ["not", "exists", ...COMPARISONS.map(([operator]) => operator)
 class SelectorWriter {
   #size = 0;
   /** The path of the term being written, and the key within it. */
-  #term: string;
+  #term: Field;
   #name = "";
   readonly #core: Core;
-  readonly #field: string;
+  readonly #field: Field;
 
-  constructor(core: Core, field: string) {
+  constructor(core: Core, field: Field) {
     this.#core = core;
     this.#field = field;
     this.#term = field;
@@ -48,20 +48,20 @@ class SelectorWriter {
     this.#grow(selector.length);
     this.#core.inbox.write(selector.length);
     for (let index = 0; index < selector.length; index++) {
-      this.#term = `${this.#field}[${index}]`;
+      this.#term = fieldOf(this.#field, index);
       this.#writeTerm(selector[index]);
     }
   }
 
-  #path(suffix: string): string {
-    return fieldOf(this.#term, this.#name) + suffix;
+  get #condition(): Field {
+    return fieldOf(this.#term, this.#name);
   }
 
   #grow(entries: number): void {
     this.#size += entries;
     if (this.#size <= MAX_SELECTOR_SIZE) return;
     const limit = formatCount(MAX_SELECTOR_SIZE);
-    throw new TaskfitError("limit", `${this.#field}: a selector has at most ${limit} conditions and values`);
+    throw errorAt(this.#field, "limit", `a selector has at most ${limit} conditions and values`);
   }
 
   #writeTerm(value: unknown): void {
@@ -75,13 +75,13 @@ class SelectorWriter {
       const key = keyOf(this.#core, name, this.#term);
       clauses += isObject(condition)
         ? this.#writeTests(key, condition)
-        : this.#writeValues(ClauseKind.OneOf, key, condition, "");
+        : this.#writeValues(ClauseKind.OneOf, key, condition, this.#condition);
     }
     this.#core.inbox.fill(countAt, clauses);
   }
 
   /** Each of these returns how many clauses it wrote. */
-  #writeValues(kind: ClauseKind, key: Key, values: unknown, suffix: string): number {
+  #writeValues(kind: ClauseKind, key: Key, values: unknown, field: Field): number {
     const inbox = this.#core.inbox;
     const isList = Array.isArray(values);
     const count = isList ? values.length : 1;
@@ -89,28 +89,27 @@ class SelectorWriter {
     inbox.writeThree(kind, key.id, count);
     for (let index = 0; index < count; index++) {
       const value: unknown = isList ? values[index] : values;
-      inbox.write(
-        knownLabel(key, value) ?? labelId(this.#core, key, value, this.#path(isList ? `${suffix}[${index}]` : suffix)),
-      );
+      inbox.write(knownLabel(key, value) ?? labelId(this.#core, key, value, isList ? fieldOf(field, index) : field));
     }
     return 1;
   }
 
   #writeTests(key: Key, tests: Fields): number {
     const inbox = this.#core.inbox;
-    const path = this.#path("");
+    const path = this.#condition;
     checkFields(tests, path, OPERATORS);
     this.#grow(1);
-    let clauses = tests.not === undefined ? 0 : this.#writeValues(ClauseKind.NoneOf, key, tests.not, ".not");
+    let clauses =
+      tests.not === undefined ? 0 : this.#writeValues(ClauseKind.NoneOf, key, tests.not, fieldOf(path, "not"));
     if (tests.exists !== undefined) {
-      inbox.write(checkBoolean(tests.exists, `${path}.exists`) ? ClauseKind.Exists : ClauseKind.Lacks);
+      inbox.write(checkBoolean(tests.exists, fieldOf(path, "exists")) ? ClauseKind.Exists : ClauseKind.Lacks);
       inbox.write(key.id);
       clauses++;
     }
     for (const [operator, kind] of COMPARISONS) {
       const bound = tests[operator];
       if (bound === undefined) continue;
-      if (typeof bound !== "number" || Number.isNaN(bound)) throw invalid(`${path}.${operator}`, "a number", bound);
+      if (typeof bound !== "number" || Number.isNaN(bound)) throw invalid(fieldOf(path, operator), "a number", bound);
       inbox.writeThree(kind, key.id, bound);
       clauses++;
     }
@@ -118,7 +117,7 @@ class SelectorWriter {
   }
 }
 
-export function writeSelector(core: Core, selector: unknown, field: string): void {
+export function writeSelector(core: Core, selector: unknown, field: Field): void {
   new SelectorWriter(core, field).write(selector);
 }
 
@@ -127,9 +126,9 @@ export function writeTolerations(core: Core, value: unknown): void {
   const taints: Address[] = [];
   const prefixes: Address[] = [];
   for (const [index, entry] of checkList(value, "tolerations", MAX_SELECTOR_SIZE).entries()) {
-    const field = `tolerations[${index}]`;
+    const field = fieldOf("tolerations", index);
     if (isObject(entry)) {
-      const prefix = checkText(checkFields(entry, field, ["prefix"]).prefix, `${field}.prefix`);
+      const prefix = checkText(checkFields(entry, field, ["prefix"]).prefix, fieldOf(field, "prefix"));
       prefixes.push(labelId(core, names.taints, prefix, field));
     } else {
       taints.push(labelId(core, names.taints, checkName(entry, field), field));

@@ -1,6 +1,6 @@
 import { TaskField } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { TaskfitError } from "../core/errors.js";
+import { errorAt, TaskfitError } from "../core/errors.js";
 import { checkFinite, checkName, checkObject, type Fields, isObject, unknownField } from "./check.js";
 import { tenantId } from "./encode-labels.js";
 import { writeDemands } from "./encode-resources.js";
@@ -56,11 +56,12 @@ function copyOf(value: unknown): unknown {
 }
 
 function misplacedField(name: string, value: unknown): TaskfitError {
-  if (name === "prepared")
-    return new TaskfitError("invalid-input", "prepared: a prepared task cannot be copied or added to");
+  if (name === "prepared") return errorAt("prepared", "invalid-input", "a prepared task cannot be copied or added to");
   const error = unknownField("", name, TASK_FIELDS);
   const looksLikeAmount = typeof value === "number" || typeof value === "string";
-  return looksLikeAmount ? new TaskfitError(error.code, `${error.message}. Amounts go under resources`) : error;
+  return looksLikeAmount
+    ? new TaskfitError(error.code, `${error.message}. Amounts go under resources`, error.path)
+    : error;
 }
 
 function writeRules(core: Core, roster: Roster, spec: Fields): void {

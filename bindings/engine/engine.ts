@@ -1,14 +1,15 @@
-import { invalid, pastLimit, show, TaskfitError } from "../core/errors.js";
+import { MAX_GROUP } from "../../assembly/protocol.js";
+import { errorAt, invalid, pastLimit, show } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { coreModule } from "../core/module.js";
 import { Channel } from "./channel.js";
 import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName } from "./check.js";
-import { readWorkerState } from "./decode.js";
+import { readHeldTask, readTotals, readWorkerState } from "./decode.js";
 import { writeDemands, writeNamedDevices } from "./encode-resources.js";
 import { Prepared } from "./encode-task.js";
 import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
 import { readExplanation } from "./explain.js";
-import { MAX_BATCH, MAX_GROUP, MAX_SCORES } from "./limits.js";
+import { MAX_BATCH, MAX_SCORES } from "./limits.js";
 import type { PreparedTask } from "./prepared-task.js";
 import { loadSnapshot, openSnapshot, readingSnapshot, saveSnapshot } from "./snapshot.js";
 import { type Settings, STRATEGIES, startCore } from "./start.js";
@@ -16,10 +17,12 @@ import type {
   EngineOptions,
   Explanation,
   GroupStrategy,
+  HeldTask,
   Placement,
   Resources,
   Task,
   TaskSpec,
+  Totals,
   WorkerSpec,
   WorkerState,
 } from "./types.js";
@@ -60,7 +63,7 @@ export class Engine {
     const { core, roster, observer } = this.#channel;
     const fields = checkFields(worker, "", WORKER_FIELDS, "worker");
     const id = checkName(fields.id, "id");
-    if (roster.find(id)) throw new TaskfitError("duplicate-id", `id: there is already a worker ${show(id)}`);
+    if (roster.find(id)) throw errorAt("id", "duplicate-id", `there is already a worker ${show(id)}`);
     writeWorker(core, fields);
     const address = core.calls.addWorker(roster.nextSlot, core.inbox.length) >>> 0;
     roster.add(id, address);
@@ -176,6 +179,22 @@ export class Engine {
     channel.core.begin();
     channel.core.calls.describeLease(lease);
     return channel.readPlacement() ?? undefined;
+  }
+
+  /** What a held task has now, with devices summed. */
+  task(leaseOrId: number | string): HeldTask | undefined {
+    const core = this.#channel.core;
+    const lease = this.#channel.leaseOf(leaseOrId);
+    core.begin();
+    return core.calls.describeTask(lease) ? readHeldTask(core) : undefined;
+  }
+
+  /** Sums over every worker. The time that it takes does not grow with the pool. */
+  totals(): Totals {
+    const core = this.#channel.core;
+    core.begin();
+    core.calls.describeTotals();
+    return readTotals(core);
   }
 
   /** What one worker holds, or all of them, oldest first. */

@@ -59,10 +59,11 @@ export function planCapacity(tasks: readonly TaskSpec[], types: readonly WorkerT
   const taskCount = checkList(tasks, "tasks", MAX_BATCH).length;
   const engine = new Engine();
   const costs = Array.from(checkList(types, "types", MAX_TYPES), (type, index) => {
+    checkObject(type, fieldOf("types", index));
     try {
       return addType(engine, type, taskCount);
     } catch (error) {
-      throw within(`types[${index}]`, error);
+      throw within(fieldOf("types", index), error);
     }
   });
   const channel = internalsOf(engine);

@@ -1,4 +1,4 @@
-import { invalid } from "../core/errors.js";
+import { type Field, invalid } from "../core/errors.js";
 import { checkText } from "./check.js";
 import type { Quantity } from "./types.js";
 
@@ -49,7 +49,7 @@ export function knownQuantity(quantity: unknown): number | undefined {
   return typeof quantity === "string" ? parsed.get(quantity) : undefined;
 }
 
-export function checkQuantity(quantity: unknown, field: string): number {
+export function checkQuantity(quantity: unknown, field: Field): number {
   const known = knownQuantity(quantity);
   if (known !== undefined) return known;
   const value = typeof quantity === "string" ? parseText(checkText(quantity, field)) : undefined;

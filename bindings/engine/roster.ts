@@ -1,4 +1,4 @@
-import { show, TaskfitError } from "../core/errors.js";
+import { errorAt, type Field, show } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { checkName } from "./check.js";
 
@@ -18,9 +18,9 @@ export class Roster {
     return this.addresses.get(id);
   }
 
-  require(id: unknown, field: string): Address {
+  require(id: unknown, field: Field): Address {
     const address = this.addresses.get(checkName(id, field));
-    if (address === undefined) throw new TaskfitError("unknown-worker", `${field}: there is no worker ${show(id)}`);
+    if (address === undefined) throw errorAt(field, "unknown-worker", `there is no worker ${show(id)}`);
     return address;
   }
 

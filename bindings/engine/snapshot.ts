@@ -1,7 +1,7 @@
 // A snapshot's envelope. The core writes and reads the body; docs/snapshots.md has the format.
 
 import { MAX_WORKERS } from "../../assembly/protocol.js";
-import { invalid, TaskfitError } from "../core/errors.js";
+import { errorAt, invalid, isOutOfMemory, TaskfitError } from "../core/errors.js";
 import type { Channel } from "./channel.js";
 import { checkFields, checkList, checkName } from "./check.js";
 import type { Settings } from "./start.js";
@@ -57,14 +57,12 @@ export function saveSnapshot({ core, roster }: Channel, settings: Settings): Uin
     const description = JSON.stringify({ ...settings, workers: [...roster.addresses.keys()] });
     return seal(new TextEncoder().encode(description), core.saveBody());
   } catch (error) {
-    throw error instanceof RangeError
-      ? new TaskfitError("limit", "snapshot: it is larger than this runtime can hold")
-      : error;
+    throw error instanceof RangeError ? errorAt("snapshot", "limit", "it is larger than this runtime can hold") : error;
   }
 }
 
 function badSnapshot(problem: string): TaskfitError {
-  return new TaskfitError("bad-snapshot", `bytes: ${problem}`);
+  return errorAt("bytes", "bad-snapshot", `${problem}`);
 }
 
 /** Whatever is wrong with what a snapshot says is the snapshot's fault, and not the caller's. */
@@ -72,8 +70,7 @@ export function readingSnapshot<T>(read: () => T): T {
   try {
     return read();
   } catch (error) {
-    const isMemory = error instanceof TaskfitError && error.message.startsWith("memory:");
-    if (isMemory || !(error instanceof TaskfitError || error instanceof SyntaxError)) throw error;
+    if (isOutOfMemory(error) || !(error instanceof TaskfitError || error instanceof SyntaxError)) throw error;
     throw badSnapshot("the snapshot's checksum is right, but no engine could have saved what it holds");
   }
 }

@@ -6,13 +6,16 @@ import { checkChoice, checkFields, checkObject } from "./check.js";
 import { resourceId } from "./encode-resources.js";
 import type { GroupStrategy, Policy } from "./types.js";
 
-export const POLICIES: ReadonlyMap<Policy, PolicyId> = new Map([
+const POLICY_IDS: ReadonlyMap<Policy, PolicyId> = new Map([
   ["best-fit", PolicyId.BestFit],
   ["first-fit", PolicyId.FirstFit],
   ["least-loaded", PolicyId.LeastLoaded],
   ["cost-fit", PolicyId.CostFit],
   ["min-fragmentation", PolicyId.MinFragmentation],
 ]);
+
+/** The names of the policies. */
+export const POLICIES: readonly Policy[] = Object.freeze([...POLICY_IDS.keys()]);
 
 export const STRATEGIES: ReadonlyMap<GroupStrategy, Strategy> = new Map([
   ["pack", Strategy.Pack],
@@ -39,7 +42,7 @@ export function startCore(options: unknown): { core: Core; settings: Settings } 
     decimals = {},
     module,
   } = checkFields(options, "", ["policy", "decimals", "module"], "options");
-  const policyId = checkChoice(policy, "policy", POLICIES);
+  const policyId = checkChoice(policy, "policy", POLICY_IDS);
   const given = Object.entries(checkObject(decimals, "decimals")).filter(([, count]) => count !== undefined);
   const counts = given.map(checkDecimals);
   const core = new Core(coreModule(module));

@@ -96,6 +96,21 @@ export interface WorkerState {
   devices: Record<string, number[]>;
 }
 
+export interface HeldTask {
+  /** Summed over devices. */
+  resources: Record<string, number>;
+  priority: number;
+  tenant: string;
+}
+
+export interface Totals {
+  workers: number;
+  tasks: number;
+  /** The sums of every worker's `capacity` and `free`, draining or not. */
+  capacity: Record<string, number>;
+  free: Record<string, number>;
+}
+
 export type ReasonKind = "worker" | "selector" | "taint" | "capacity" | "draining" | "max-tasks" | "busy" | "spread";
 
 export interface Explanation {

@@ -1,4 +1,4 @@
-import { fieldOf, invalid, TaskfitError } from "../core/errors.js";
+import { errorAt, type Field, fieldOf, invalid } from "../core/errors.js";
 import type { Channel, Observer } from "../engine/channel.js";
 import { checkBoolean, checkCount, checkFields, checkObject, checkWeight } from "../engine/check.js";
 import { tenantId } from "../engine/encode-labels.js";
@@ -18,7 +18,7 @@ export interface QueueOptions {
 
 const DEFAULT_PATIENCE = 16;
 
-function givenEntries(value: unknown, field: string): [string, unknown][] {
+function givenEntries(value: unknown, field: Field): [string, unknown][] {
   return value === undefined
     ? []
     : Object.entries(checkObject(value, field)).filter(([, entry]) => entry !== undefined);
@@ -30,11 +30,11 @@ function writeTenants({ core }: Channel, tenants: unknown): void {
   for (const [name, settings] of entries) {
     const field = fieldOf("tenants", name);
     const { weight, quota } = checkFields(settings, field, ["weight", "quota"]);
-    const quotas = givenEntries(quota, `${field}.quota`);
-    core.inbox.writeThree(tenantId(core, name, field), checkWeight(weight, `${field}.weight`), quotas.length);
+    const quotas = givenEntries(quota, fieldOf(field, "quota"));
+    core.inbox.writeThree(tenantId(core, name, field), checkWeight(weight, fieldOf(field, "weight")), quotas.length);
     for (const [resource, amount] of quotas) {
-      core.inbox.write(resourceId(core, resource, `${field}.quota`));
-      core.inbox.write(checkQuantity(amount, fieldOf(`${field}.quota`, resource)));
+      core.inbox.write(resourceId(core, resource, fieldOf(field, "quota")));
+      core.inbox.write(checkQuantity(amount, fieldOf(fieldOf(field, "quota"), resource)));
     }
   }
 }
@@ -46,8 +46,7 @@ function writeTenants({ core }: Channel, tenants: unknown): void {
 export function attachQueue(engine: unknown, options: unknown, observer: Observer): Channel {
   if (!(engine instanceof Engine)) throw invalid("engine", "an Engine", engine);
   const channel = internalsOf(engine);
-  if (channel.observer)
-    throw new TaskfitError("invalid-input", "engine: it has a queue already, and can have only one");
+  if (channel.observer) throw errorAt("engine", "invalid-input", "it has a queue already, and can have only one");
   const {
     tenants,
     patience = DEFAULT_PATIENCE,

@@ -1,9 +1,8 @@
-import { Strategy } from "../../assembly/protocol.js";
-import { invalid } from "../core/errors.js";
+import { MAX_GROUP, Strategy } from "../../assembly/protocol.js";
+import { fieldOf, invalid } from "../core/errors.js";
 import { checkChoice, checkList, checkName, type Fields } from "../engine/check.js";
 import { Prepared } from "../engine/encode-task.js";
 import type { Engine } from "../engine/engine.js";
-import { MAX_GROUP } from "../engine/limits.js";
 import { STRATEGIES } from "../engine/start.js";
 import type { GroupStrategy, Placement, TaskSpec } from "../engine/types.js";
 import { Backlog, idsOf, isLimit, type Start, type Ticket } from "./backlog.js";
@@ -22,14 +21,14 @@ interface Return {
 
 function checkGang(tasks: readonly Fields[]): void {
   for (const [index, task] of tasks.entries()) {
-    checkName(task.id, `tasks[${index}].id`);
+    checkName(task.id, fieldOf(fieldOf("tasks", index), "id"));
     for (const [field, absent] of [
       ["priority", 0],
       ["tenant", ""],
     ] as const) {
       const value = task[field] ?? absent;
       if (value !== (tasks[0]?.[field] ?? absent))
-        throw invalid(`tasks[${index}].${field}`, "the same for the whole group", value);
+        throw invalid(fieldOf(fieldOf("tasks", index), field), "the same for the whole group", value);
     }
   }
 }

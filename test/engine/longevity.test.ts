@@ -1,6 +1,6 @@
 import { Engine, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { POLICIES } from "../../bindings/engine/start.js";
+import { POLICIES } from "../../bindings/index.js";
 import { checkInvariants, footprint } from "../support/debug-core.js";
 
 /** Every kind of name is new in each round, and all of it is gone by the end. */
@@ -36,7 +36,7 @@ function passThrough(engine, queue, round) {
   expect(queue.cancel(name("e"))).toBe(true);
 }
 
-describe.each([...POLICIES.keys()])("under %s", (policy) => {
+describe.each(POLICIES)("under %s", (policy) => {
   it("keeps nothing of the names that come and go", () => {
     const engine = new Engine({ policy });
     const queue = new Queue(engine, { preempt: true });

@@ -49,7 +49,7 @@ export class Endurance {
 
   constructor(seed, workers, checkEvery) {
     const random = new Random(seed);
-    const engine = new Engine({ policy: random.pick([...POLICIES.keys()]) });
+    const engine = new Engine({ policy: random.pick(POLICIES) });
     const tenants = { a: { weight: 2, quota: { CPU: workers } } };
     const queue =
       random.chance(0.3) &&

@@ -86,7 +86,7 @@ describe.each([
   });
 });
 
-it.each([...POLICIES.keys()])("gives the original's answers from then on, under %s", (policy) => {
+it.each(POLICIES)("gives the original's answers from then on, under %s", (policy) => {
   const random = new Random(1);
   const original = new Engine({ policy });
   for (const worker of generateWorkers(150, random)) original.addWorker(worker);

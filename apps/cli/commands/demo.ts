@@ -1,6 +1,6 @@
 import { Engine } from "../../../bindings/engine/engine.js";
-import { POLICIES } from "../../../bindings/engine/start.js";
 import type { Policy, TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
+import { POLICIES } from "../../../bindings/index.js";
 import { formatCount, formatPercent, formatTable, utilisation } from "../../support/format.js";
 import { Random } from "../../support/random.js";
 import { generateTask, generateWorkers } from "../../support/sample-cluster.js";
@@ -30,7 +30,7 @@ export function demo(): void {
   console.log(
     `Offering ${formatCount(TASKS)} tasks to ${formatCount(WORKERS)} CPU and GPU workers, under each policy.\n`,
   );
-  const fills = [...POLICIES.keys()].map((policy) => fill(policy, workers, tasks));
+  const fills = POLICIES.map((policy) => fill(policy, workers, tasks));
   console.log(formatTable([["policy", "placed", ...RESOURCES, "decisions/s"], ...fills.map(({ row }) => row)]));
   const { row, reason } = fills.find((each) => each.reason) ?? {};
   if (row) console.log(`\nThe last task that ${row[0]} could not place:\n  ${reason}`);

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { POLICIES } from "../../../bindings/engine/start.js";
 import type { Policy } from "../../../bindings/engine/types.js";
+import { POLICIES } from "../../../bindings/index.js";
 import { readWorkers } from "../../files/index.js";
 import { mistake, printable } from "../../files/mistakes.js";
 import { formatTable } from "../../support/format.js";
@@ -23,8 +23,8 @@ export interface SimulateOptions {
 /** The option may be given more than once. */
 export function parsePolicies(text: string, earlier: readonly Policy[] = []): Policy[] {
   const names = text.split(",").map((name) => name.trim() as Policy);
-  if (names.every((name) => POLICIES.has(name))) return [...new Set([...earlier, ...names])];
-  throw new InvalidArgumentError(`Allowed choices are ${[...POLICIES.keys()].join(", ")}.`);
+  if (names.every((name) => POLICIES.includes(name))) return [...new Set([...earlier, ...names])];
+  throw new InvalidArgumentError(`Allowed choices are ${POLICIES.join(", ")}.`);
 }
 
 function tableOf(corner: string, columns: readonly Column[], results: readonly Result[]): string {
@@ -66,7 +66,7 @@ export async function simulate(workersPath: string, tasksPath: string, options: 
   const trace = traceOf(workers, tasks);
   for (const note of trace.notes) warn(`${tasks.name}: note: ${note}`);
   warmUp(trace);
-  const results = (options.policy ?? [...POLICIES.keys()]).map((policy) =>
+  const results = (options.policy ?? POLICIES).map((policy) =>
     resultOf(trace, policy, (share) => progress(`Replaying under ${policy}`, share)),
   );
 

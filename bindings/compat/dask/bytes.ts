@@ -1,4 +1,4 @@
-import { invalid } from "../../core/errors.js";
+import { type Field, invalid } from "../../core/errors.js";
 import { readFloat } from "../common/python.js";
 
 const UNITS = new Map<string, number>([
@@ -23,7 +23,7 @@ function bytesIn(text: string): number {
   return (readFloat(size.slice(0, unitStart)) ?? Number.NaN) * (unit ?? Number.NaN);
 }
 
-export function checkBytes(size: unknown, field: string): number {
+export function checkBytes(size: unknown, field: Field): number {
   const bytes = typeof size === "string" ? bytesIn(size) : size;
   if (!Number.isFinite(bytes)) throw invalid(field, 'a number of bytes, or a size such as "4GB" or "512 MiB"', size);
   // Adding 0 turns -0 into 0.

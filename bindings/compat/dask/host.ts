@@ -12,11 +12,11 @@ export interface Host {
 }
 
 function checkLogger(logger: unknown): void {
-  if (Object(logger) !== logger) throw invalid("host.logger", "an object", logger);
+  if (Object(logger) !== logger) throw invalid(fieldOf("host", "logger"), "an object", logger);
   for (const level of ["info", "warn"]) {
     const method = (logger as Record<string, unknown>)[level];
     if (method !== undefined && typeof method !== "function")
-      throw invalid(`host.logger.${level}`, "a function", method);
+      throw invalid(fieldOf(fieldOf("host", "logger"), level), "a function", method);
   }
 }
 
@@ -27,10 +27,10 @@ export function checkHost(host: Host): void {
     "memoryLimit",
     "logger",
   ]);
-  if (env !== undefined) checkObject(env, "host.env");
-  if (cpuCount !== undefined) checkWhole(cpuCount, "host.cpuCount", 1);
+  if (env !== undefined) checkObject(env, fieldOf("host", "env"));
+  if (cpuCount !== undefined) checkWhole(cpuCount, fieldOf("host", "cpuCount"), 1);
   if (memoryLimit !== undefined && !isAmount(memoryLimit)) {
-    throw invalid("host.memoryLimit", "a number of bytes", memoryLimit);
+    throw invalid(fieldOf("host", "memoryLimit"), "a number of bytes", memoryLimit);
   }
   if (logger !== undefined) checkLogger(logger);
 }
@@ -42,5 +42,5 @@ export function environmentOf(host: Host): Record<string, string | undefined> {
 /** Undefined if it is not set. */
 export function variable(host: Host, name: string): string | undefined {
   const text = environmentOf(host)[name];
-  return text === undefined ? undefined : checkString(text, fieldOf("host.env", name));
+  return text === undefined ? undefined : checkString(text, fieldOf(fieldOf("host", "env"), name));
 }

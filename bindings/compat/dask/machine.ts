@@ -1,6 +1,6 @@
 // What this process may use of the machine. Node's modules are asked for at run time, so that this loads anywhere.
 
-import { TaskfitError } from "../../core/errors.js";
+import { errorAt, type Field, fieldOf } from "../../core/errors.js";
 
 const CGROUPS = "/sys/fs/cgroup";
 const GIB = 2 ** 30;
@@ -59,21 +59,21 @@ function affinityCount(): number | undefined {
   }, 0);
 }
 
-function required(figure: number | undefined, field: string): number {
+function required(figure: number | undefined, field: Field): number {
   if (figure) return figure;
-  throw new TaskfitError("invalid-input", `${field}: this runtime does not report it, so it must be given`);
+  throw errorAt(field, "invalid-input", "this runtime does not report it, so it must be given");
 }
 
 export function detectCpus(): number {
   const os = nodeOs();
-  if (!os) return required(globalThis.navigator?.hardwareConcurrency, "host.cpuCount");
+  if (!os) return required(globalThis.navigator?.hardwareConcurrency, fieldOf("host", "cpuCount"));
   return Math.min(affinityCount() ?? os.availableParallelism(), ...cgroupCpus());
 }
 
 export function detectMemory(): number {
   const os = nodeOs();
   const browser = globalThis.navigator as { deviceMemory?: number } | undefined;
-  if (!os) return required(browser?.deviceMemory, "host.memoryLimit") * GIB;
+  if (!os) return required(browser?.deviceMemory, fieldOf("host", "memoryLimit")) * GIB;
   return Math.min(
     os.totalmem(),
     limitIn(/^Max resident set +\S+ +(\S+)/m.exec(readFile("/proc/self/limits"))?.[1]),

@@ -1,4 +1,4 @@
-import { fieldOf, invalid, show, showName, TaskfitError } from "../../core/errors.js";
+import { errorAt, type Field, fieldOf, invalid, show } from "../../core/errors.js";
 import { isObject } from "../../engine/check.js";
 import { entriesOf } from "../common/check.js";
 import { readDictionary, readToken, type Token } from "../common/dictionary.js";
@@ -19,18 +19,18 @@ function numberOf(value: unknown): unknown {
   return typeof value === "string" ? readFloat(value) : value;
 }
 
-function checkNumber(value: unknown, field: string): number {
+function checkNumber(value: unknown, field: Field): number {
   const number = numberOf(value);
   if (typeof number !== "number" || Number.isNaN(number)) throw invalid(field, "a number, with no unit", value);
   return number;
 }
 
 /** Only the last value of a repeated name is read. */
-function readEntries(entries: readonly (readonly [string, unknown])[], field: string): Entry[] {
+function readEntries(entries: readonly (readonly [string, unknown])[], field: Field): Entry[] {
   return Array.from(new Map(entries), ([name, value]) => [name, checkNumber(value, fieldOf(field, name))]);
 }
 
-function splitPair(piece: string, field: string): [string, string] {
+function splitPair(piece: string, field: Field): [string, string] {
   const halves = piece.split("=");
   if (halves.length !== 2) throw invalid(field, "name=amount, with no spaces around the =", piece);
   return halves as [string, string];
@@ -62,10 +62,10 @@ function readOneSetting(host: Host, setting: string): Entry[] {
   if (text === undefined) return [];
   const name = setting.slice(ONE_SETTING.length).toLowerCase();
   if (name.includes("__") || name.includes(".")) {
-    throw new TaskfitError("invalid-input", `${showName(setting)}: Dask reads "__" and "." in a name as nesting`);
+    throw errorAt(setting, "invalid-input", 'Dask reads "__" and "." in a name as nesting');
   }
   const value = BOOLEAN.test(text) ? text.toLowerCase() === "true" : readToken(text).text;
-  return [[name, checkNumber(value, showName(setting))]];
+  return [[name, checkNumber(value, setting)]];
 }
 
 function readConfiguration(host: Host): Entry[] {
@@ -73,7 +73,7 @@ function readConfiguration(host: Host): Entry[] {
   return [...readWholeSetting(host), ...settings.flatMap((setting) => readOneSetting(host, setting))];
 }
 
-export function readResourceSpec(spec: unknown, host: Host, field: string): Record<string, number> {
+export function readResourceSpec(spec: unknown, host: Host, field: Field): Record<string, number> {
   if (spec === undefined || spec === null) return Object.fromEntries(readConfiguration(host));
   if (isObject(spec)) return Object.fromEntries(readEntries(entriesOf(spec, field), field));
   if (typeof spec !== "string") throw invalid(field, 'text such as "GPU=2", or an object', spec);

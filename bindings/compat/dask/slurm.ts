@@ -1,6 +1,6 @@
 // What a Slurm allocation gives one node.
 
-import { invalid } from "../../core/errors.js";
+import { fieldOf, invalid } from "../../core/errors.js";
 import { readFloat, readInteger } from "../common/python.js";
 import { checkHost, type Host, variable } from "./host.js";
 import { detectCpus, detectMemory } from "./machine.js";
@@ -43,6 +43,6 @@ function headroom(host: Host): number {
 export function getUsableMemoryPerNode(host: Host = {}): number {
   checkHost(host);
   const bytes = allocatedBytes(host) || (host.memoryLimit ?? detectMemory());
-  if (!Number.isFinite(bytes)) throw invalid("host.env", "a finite amount of memory", bytes);
+  if (!Number.isFinite(bytes)) throw invalid(fieldOf("host", "env"), "a finite amount of memory", bytes);
   return Math.trunc(bytes * (1 - headroom(host)));
 }

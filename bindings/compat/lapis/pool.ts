@@ -2,7 +2,7 @@
 
 import { instantiateSync } from "@assemblyscript/loader";
 import { packed } from "#lapis-binary";
-import { TaskfitError } from "../../core/errors.js";
+import { errorAt } from "../../core/errors.js";
 import { unpack } from "../../core/unpack.js";
 
 /** A drone's record in the module's memory. 0 is none. */
@@ -32,7 +32,7 @@ interface PoolExports {
 let compiled: WebAssembly.Module | undefined;
 
 function outOfMemory(): never {
-  throw new TaskfitError("limit", "memory: the scheduler's WebAssembly memory cannot grow any further");
+  throw errorAt("memory", "limit", "the scheduler's WebAssembly memory cannot grow any further");
 }
 
 /** Drones, their levels and their clusters, in an instance of their own. */

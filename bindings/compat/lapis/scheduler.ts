@@ -1,4 +1,4 @@
-import { show, TaskfitError } from "../../core/errors.js";
+import { errorAt, type Field, show } from "../../core/errors.js";
 import { checkBoolean } from "../../engine/check.js";
 import { checkAmounts, checkString } from "../common/check.js";
 import { Numbering } from "../common/numbering.js";
@@ -37,10 +37,10 @@ export class CondorJobScheduler {
 
   registerDrone(droneId: string, poolResources: Resources): void {
     if (this.#drones.has(checkString(droneId, "droneId"))) {
-      throw new TaskfitError("duplicate-id", `droneId: there is already a drone ${show(droneId)}`);
+      throw errorAt("droneId", "duplicate-id", `there is already a drone ${show(droneId)}`);
     }
     const resources = this.#retain(poolResources, "poolResources");
-    if (resources.names.length === 0) throw new TaskfitError("invalid-input", "poolResources: expected at least one");
+    if (resources.names.length === 0) throw errorAt("poolResources", "invalid-input", "expected at least one");
     const address = this.#pool.calls.register(this.#pool.send(resources.amounts));
     const drone = { id: droneId, address, resources };
     this.#drones.set(droneId, drone);
@@ -72,7 +72,7 @@ export class CondorJobScheduler {
   /** Adds a job to the back of the queue. */
   submitJob(jobId: string, resources: Resources): void {
     if (this.#queue.has(checkString(jobId, "jobId")) || this.#running.has(jobId)) {
-      throw new TaskfitError("duplicate-id", `jobId: there is already a job ${show(jobId)}`);
+      throw errorAt("jobId", "duplicate-id", `there is already a job ${show(jobId)}`);
     }
     const request = this.#retain(resources, "resources");
     this.#pool.makeRoomFor(request.amounts);
@@ -105,7 +105,7 @@ export class CondorJobScheduler {
   jobFinished(jobId: string, successful: boolean): void {
     const job = this.#running.get(checkString(jobId, "jobId"));
     checkBoolean(successful, "successful");
-    if (!job) throw new TaskfitError("invalid-input", `jobId: there is no running job ${show(jobId)}`);
+    if (!job) throw errorAt("jobId", "invalid-input", `there is no running job ${show(jobId)}`);
     const { request, drone } = job;
     if (this.#drones.get(drone.id) === drone)
       this.#pool.calls.giveBack(drone.address, this.#pool.send(request.amounts));
@@ -139,7 +139,7 @@ export class CondorJobScheduler {
 
   #require(droneId: unknown): Drone {
     const drone = this.#drones.get(checkString(droneId, "droneId"));
-    if (!drone) throw new TaskfitError("unknown-worker", `droneId: there is no drone ${show(droneId)}`);
+    if (!drone) throw errorAt("droneId", "unknown-worker", `there is no drone ${show(droneId)}`);
     return drone;
   }
 
@@ -154,7 +154,7 @@ export class CondorJobScheduler {
     return ids;
   }
 
-  #retain(resources: unknown, field: string): Numbered {
+  #retain(resources: unknown, field: Field): Numbered {
     const entries = checkAmounts(resources, field);
     const amounts: number[] = [];
     for (const [name, amount] of entries) amounts.push(this.#names.retain(name), amount);
@@ -166,7 +166,7 @@ export class CondorJobScheduler {
   }
 
   /** Sends resources that are not kept. */
-  #sendOnce(resources: unknown, field: string): number {
+  #sendOnce(resources: unknown, field: Field): number {
     const amounts: number[] = [];
     for (const [name, amount] of checkAmounts(resources, field))
       amounts.push(this.#names.find(name) ?? UNKNOWN_NAME, amount);

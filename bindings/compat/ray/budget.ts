@@ -3,7 +3,7 @@
 // A cluster's budget has a name for every node, which is more than one worker holds. So the names are dealt out
 // over as many workers as it takes, and each bundle is a task on each worker that it draws from.
 
-import { fieldOf, invalid, show, TaskfitError } from "../../core/errors.js";
+import { errorAt, fieldOf, invalid, show } from "../../core/errors.js";
 import { Engine, internalsOf } from "../../engine/engine.js";
 import type { PreparedTask } from "../../engine/prepared-task.js";
 import { entriesOf } from "../common/check.js";
@@ -25,7 +25,7 @@ function checkTotal(amount: unknown, name: string): number {
   const field = fieldOf("totalResources", name);
   if (typeof amount !== "number" || !(amount >= 0)) throw invalid(field, "a number, 0 or more", amount);
   if (amount > LARGEST_AMOUNT && amount !== Number.POSITIVE_INFINITY) {
-    throw new TaskfitError("limit", `${field}: ${show(amount)} is past the limit of 9e13; count it in a larger unit`);
+    throw errorAt(field, "limit", `${show(amount)} is past the limit of 9e13; count it in a larger unit`);
   }
   return amount;
 }
@@ -47,7 +47,7 @@ export class Budget {
 
   constructor(totalResources: unknown) {
     const totals = entriesOf(totalResources, "totalResources");
-    if (totals.length === 0) throw new TaskfitError("invalid-input", "totalResources: expected at least one resource");
+    if (totals.length === 0) throw errorAt("totalResources", "invalid-input", "expected at least one resource");
     const opened = totals.map(([name, amount]) => [this.#open(name), checkTotal(amount, name)] as const);
     for (const [id, resources] of byWorker(opened)) this.#engine.addWorker({ id, resources });
   }

@@ -1,6 +1,6 @@
 // Ray's label selectors. They are translated here, and matched by the engine.
 
-import { fieldOf, invalid } from "../../core/errors.js";
+import { type Field, fieldOf, invalid } from "../../core/errors.js";
 import { Engine } from "../../engine/engine.js";
 import type { Condition, Selector } from "../../engine/types.js";
 import { checkString, entriesOf } from "../common/check.js";
@@ -17,7 +17,7 @@ const VALUE = new RegExp(`^${word(LONGEST_VALUE)}$`);
 const LIST = /^in\((.*)\)$/;
 const WORD_RULE = `1 to ${LONGEST_VALUE} letters, digits, "-", "_" or ".", with a letter or digit at each end`;
 
-function toCondition(text: string, field: string): Condition {
+function toCondition(text: string, field: Field): Condition {
   if (text === "") return text;
   const isNegated = text.startsWith("!");
   const operand = isNegated ? text.slice(1) : text;

@@ -1,4 +1,4 @@
-import { invalid, TaskfitError } from "../../core/errors.js";
+import { errorAt, invalid } from "../../core/errors.js";
 import { checkBoolean, checkFields, checkObject, checkWhole } from "../../engine/check.js";
 import { Budget, type Claim } from "./budget.js";
 import { copyOf, DEFAULT_STRATEGY, fieldsOf, normalise, readLease } from "./request.js";
@@ -42,7 +42,7 @@ export class FixedResourceManager {
   /** Removes one copy of a request. Its leases stay. */
   cancelResourceRequest(request: ResourceRequest): void {
     const tally = this.#tallyOfRequest(request);
-    if (!tally?.registered) throw new TaskfitError("invalid-input", "request: no equal request is registered");
+    if (!tally?.registered) throw errorAt("request", "invalid-input", "no equal request is registered");
     tally.registered--;
     this.#forgetIfUnused(tally);
   }
@@ -64,7 +64,7 @@ export class FixedResourceManager {
   /** Gives back one lease that equals this one. */
   freeResources(lease: AcquiredResources): void {
     const tally = this.#tallyOfLease(lease);
-    if (!tally?.held) throw new TaskfitError("invalid-input", "lease: no equal lease is held");
+    if (!tally?.held) throw errorAt("lease", "invalid-input", "no equal lease is held");
     this.#giveBack(tally);
     this.#forgetIfUnused(tally);
   }
@@ -98,7 +98,7 @@ export class FixedResourceManager {
   #checkStrategy(strategy: string): void {
     if (strategy === "STRICT_SPREAD") throw invalid("strategy", "one that a pool without nodes can honour", strategy);
     if (strategy === "STRICT_PACK" && !this.#allowStrictPack) {
-      throw new TaskfitError("invalid-input", 'strategy: "STRICT_PACK" needs the option allowStrictPack');
+      throw errorAt("strategy", "invalid-input", '"STRICT_PACK" needs the option allowStrictPack');
     }
   }
 

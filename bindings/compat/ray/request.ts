@@ -1,6 +1,6 @@
 // Requests and leases in normal form.
 
-import { invalid, TaskfitError } from "../../core/errors.js";
+import { errorAt, fieldOf, invalid } from "../../core/errors.js";
 import { checkBoolean, checkFields, checkList, checkObject, type Fields, isObject } from "../../engine/check.js";
 import { setEntry } from "../../engine/decode.js";
 import { MAX_BATCH } from "../../engine/limits.js";
@@ -14,12 +14,12 @@ const FIELDS = ["bundles", "strategy", "headBundleIsEmpty", "headCpus", "require
 
 /** A copy, without the amounts of 0. */
 function readBundle(bundle: unknown, index: number): Resources {
-  if (!isObject(bundle)) throw invalid(`bundles[${index}]`, "an object", bundle);
+  if (!isObject(bundle)) throw invalid(fieldOf("bundles", index), "an object", bundle);
   const copy: Resources = {};
   for (const name in bundle) {
     const amount = bundle[name];
     if (amount === 0 || amount === undefined) continue;
-    if (!isAmount(amount)) throw notAnAmount(`bundles[${index}]`, name, amount);
+    if (!isAmount(amount)) throw notAnAmount(fieldOf("bundles", index), name, amount);
     setEntry(copy, name, amount);
   }
   return copy;
@@ -27,7 +27,7 @@ function readBundle(bundle: unknown, index: number): Resources {
 
 function readBundles(value: unknown): Resources[] {
   const given = checkList(value, "bundles", MAX_BATCH);
-  if (given.length === 0) throw new TaskfitError("invalid-input", "bundles: expected at least one, got none");
+  if (given.length === 0) throw errorAt("bundles", "invalid-input", "expected at least one, got none");
   // Unlike `map`, this visits holes.
   const bundles: Resources[] = new Array(given.length);
   for (let index = 0; index < given.length; index++) bundles[index] = readBundle(given[index], index);
@@ -60,6 +60,6 @@ export function normalise(request: unknown): AcquiredResources {
   const strategy = fields.strategy === undefined ? DEFAULT_STRATEGY : checkString(fields.strategy, "strategy");
   const headBundleIsEmpty = Object.keys(bundles[0] as Resources).length === 0;
   if (headBundleIsEmpty) bundles.shift();
-  if (bundles.length === 0) throw new TaskfitError("invalid-input", "bundles[0]: the only bundle asks for nothing");
+  if (bundles.length === 0) throw errorAt(fieldOf("bundles", 0), "invalid-input", "the only bundle asks for nothing");
   return { bundles, strategy, headBundleIsEmpty };
 }

@@ -1,4 +1,4 @@
-import { fieldOf, invalid, TaskfitError } from "../../core/errors.js";
+import { errorAt, type Field, fieldOf, invalid } from "../../core/errors.js";
 import { checkFields, checkObject, type Fields } from "../../engine/check.js";
 import { checkString } from "../common/check.js";
 import { partition, readInteger, strip } from "../common/python.js";
@@ -10,16 +10,13 @@ export const UNLIMITED = -1;
 export const NO_NAMES: readonly string[] = [];
 
 /** A `WorkerCapabilities` has no entries of its own, and would silently read as none. */
-export function checkCapabilities(value: unknown, field: string): Fields {
+export function checkCapabilities(value: unknown, field: Field): Fields {
   if (!(value instanceof WorkerCapabilities)) return checkObject(value, field);
-  throw new TaskfitError(
-    "invalid-input",
-    `${field}: expected values by name, got a WorkerCapabilities. Call toObject()`,
-  );
+  throw errorAt(field, "invalid-input", "expected values by name, got a WorkerCapabilities. Call toObject()");
 }
 
 /** The names of some capabilities, whose values are checked. */
-export function namesOf(value: unknown, field: string): readonly string[] {
+export function namesOf(value: unknown, field: Field): readonly string[] {
   const capabilities = checkCapabilities(value, field);
   const names = Object.keys(capabilities);
   let present = 0;

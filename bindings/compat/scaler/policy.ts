@@ -1,3 +1,4 @@
+import { fieldOf } from "../../core/errors.js";
 import { checkChoice, checkFields } from "../../engine/check.js";
 import { checkInteger, checkString } from "../common/check.js";
 import { partition, strip } from "../common/python.js";
@@ -29,8 +30,8 @@ export class SimplePolicy {
   constructor(policyContent: string) {
     const settings = readSettings(checkString(policyContent, "policyContent"));
     const { allocate, scaling } = checkFields(settings, "policyContent", ["allocate", "scaling"]);
-    const ChosenAllocator = checkChoice(allocate, "policyContent.allocate", ALLOCATORS);
-    this.#scaling = checkChoice(scaling, "policyContent.scaling", SCALING_RULES);
+    const ChosenAllocator = checkChoice(allocate, fieldOf("policyContent", "allocate"), ALLOCATORS);
+    this.#scaling = checkChoice(scaling, fieldOf("policyContent", "scaling"), SCALING_RULES);
     this.#allocator = new ChosenAllocator();
   }
 

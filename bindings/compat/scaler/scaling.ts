@@ -1,5 +1,6 @@
 // How many workers to ask a worker manager for.
 
+import { fieldOf } from "../../core/errors.js";
 import { checkList, checkObject, checkWhole } from "../../engine/check.js";
 import { checkInteger } from "../common/check.js";
 import { type Capabilities, namesOf, UNLIMITED } from "./capabilities.js";
@@ -53,7 +54,7 @@ export const SCALING_RULES: ReadonlyMap<string, ScalingRule> = new Map<string, S
 function checkState(state: ScalingState): void {
   const { tasks, workerCount, managedWorkerCount, maxTaskConcurrency } = checkObject(state, "state");
   for (const [index, task] of checkList(tasks, "tasks", Number.POSITIVE_INFINITY).entries()) {
-    namesOf(task, `tasks[${index}]`);
+    namesOf(task, fieldOf("tasks", index));
   }
   checkWhole(workerCount, "workerCount");
   checkWhole(managedWorkerCount, "managedWorkerCount");

@@ -1,10 +1,10 @@
-import { POLICIES } from "../../../../bindings/engine/start.js";
+import { POLICIES } from "../../../../bindings/index.js";
 import { Markup } from "./markup.js";
 
 /** Okabe and Ito's palette, whose colours stay apart for colour-blind readers. */
 const COLOURS = ["#0072b2", "#e69f00", "#cc79a7", "#56b4e9", "#009e73", "#d55e00"];
 
-const policyRules = [...POLICIES.keys()].map(
+const policyRules = POLICIES.map(
   (policy, index) => `.${policy} { --colour: ${COLOURS[index % COLOURS.length]} }
 body:has(input.${policy}:not(:checked)) polyline.${policy} { display: none }`,
 );
