@@ -1,6 +1,7 @@
-import { Engine } from "../../bindings/engine/engine.js";
-import type { Policy } from "../../bindings/engine/types.js";
-import { blame, type WorkerFile } from "../files/index.js";
+// Gives a file's specs to an engine, so that its errors name their places in the file.
+
+import { Engine, type Policy } from "taskfit";
+import { blame, type TaskFile, type WorkerFile } from "../files/index.js";
 import { decimalsFor } from "../support/amounts.js";
 
 /** An engine with the file's workers. */
@@ -14,4 +15,16 @@ export function poolOf(workers: WorkerFile, policy: Policy): Engine {
     }
   }
   return engine;
+}
+
+/** Throws for the first task that the engine refuses. With no workers to search, this costs only the checks. */
+export function checkTasks(tasks: TaskFile): void {
+  const engine = new Engine();
+  for (const [index, task] of tasks.specs.entries()) {
+    try {
+      engine.candidates(task, 0);
+    } catch (error) {
+      throw blame(tasks, error, index);
+    }
+  }
 }

@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import { printable } from "../files/mistakes.js";
+import { printable } from "../support/text.js";
 
 /** What a spreadsheet would take for the start of a formula. The writer puts an apostrophe before it. */
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;

@@ -2,10 +2,11 @@
 
 import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-import type { WorkerSpec } from "../../bindings/engine/types.js";
+import type { WorkerSpec } from "taskfit";
 import { matchNames, type ReadOptions, readTasks, type SpecFile, type TaskFile, unitNotes } from "../files/index.js";
-import { at, mistake, printable } from "../files/mistakes.js";
+import { at, mistake } from "../files/mistakes.js";
 import { checkSize } from "../files/text.js";
+import { printable } from "../support/text.js";
 import { progress, warn } from "./terminal.js";
 
 /** The path that stands for standard input or output. */

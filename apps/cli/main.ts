@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
-import { TaskfitError } from "../../bindings/core/errors.js";
-import { POLICIES } from "../../bindings/index.js";
+import { POLICIES, TaskfitError } from "taskfit";
 import { demo } from "./commands/demo.js";
 import { kubernetes, parseAddress, parseSchedulerName } from "./commands/kubernetes.js";
 import { place } from "./commands/place.js";

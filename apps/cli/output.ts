@@ -2,7 +2,8 @@
 
 import { access, constants, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { mistake, printable } from "../files/mistakes.js";
+import { mistake } from "../files/mistakes.js";
+import { printable } from "../support/text.js";
 import { STANDARD_STREAM, systemMistake } from "./input.js";
 import { print } from "./terminal.js";
 

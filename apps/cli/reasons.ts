@@ -1,13 +1,11 @@
 // Why tasks did not fit, and how many share each reason.
 
-import { showName } from "../../bindings/core/errors.js";
-import type { Engine } from "../../bindings/engine/engine.js";
-import type { Explanation, ReasonKind, TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import type { Engine, Explanation, ReasonKind, TaskSpec, WorkerSpec } from "taskfit";
 import { poolOf } from "../analysis/pool.js";
 import type { TaskFile, WorkerFile } from "../files/index.js";
-import { printable } from "../files/mistakes.js";
 import { withReadableAmounts } from "../support/amounts.js";
 import { plural } from "../support/format.js";
+import { printable, showName } from "../support/text.js";
 
 export interface Refusal {
   /** In a few words, and without amounts, so that many tasks share it. */

@@ -1,4 +1,4 @@
-import type { Placement } from "../../bindings/engine/types.js";
+import type { Placement } from "taskfit";
 
 interface Devices {
   numbers: NonNullable<Placement["devices"]>;

@@ -1,6 +1,6 @@
 // "ü" is one character on most systems and two on some. Labels, selectors and taints must match across them.
 
-import type { Fields } from "../../bindings/engine/check.js";
+import type { Fields } from "../support/objects.js";
 
 /** No spec is deeper. */
 const MOST_DEPTH = 8;

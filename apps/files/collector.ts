@@ -1,6 +1,8 @@
-import { formatCount, show, TaskfitError } from "../../bindings/core/errors.js";
-import type { Fields } from "../../bindings/engine/check.js";
-import { MAX_BATCH } from "../../bindings/engine/limits.js";
+import { TaskfitError } from "taskfit";
+import { formatCount } from "../support/format.js";
+import { MAX_BATCH } from "../support/limits.js";
+import type { Fields } from "../support/objects.js";
+import { show } from "../support/text.js";
 import type { Format, Kind, PodFacts, ReadOptions } from "./types.js";
 
 /** One row or list entry, whatever the format. */

@@ -10,7 +10,8 @@ import {
   type ScalarTagDefinition,
   YAMLException,
 } from "js-yaml";
-import { mistake, printable } from "./mistakes.js";
+import { printable } from "../support/text.js";
+import { mistake } from "./mistakes.js";
 import { lineAt } from "./text.js";
 
 export interface Documents {

@@ -1,12 +1,13 @@
 // Reads users' files of workers, worker types and tasks. Nothing here needs Node, so it runs in browsers too.
 
-import type { WorkerSpec } from "../../bindings/engine/types.js";
+import type { WorkerSpec } from "taskfit";
+import { printable } from "../support/text.js";
 import { composeAccents } from "./accents.js";
 import { Collector } from "./collector.js";
 import { type Documents, parseJson, parseYaml } from "./documents.js";
 import { isKubernetes, readKubernetes } from "./kubernetes.js";
 import { listEntries, readList } from "./lists.js";
-import { inside, printable } from "./mistakes.js";
+import { inside } from "./mistakes.js";
 import { readTable } from "./table/index.js";
 import { textOf } from "./text.js";
 import { fillArrivals } from "./times.js";

@@ -1,12 +1,12 @@
 // What `kubectl get nodes` and `kubectl get pods` print, with `-o json` or `-o yaml`.
 
-import { invalid, showName } from "../../bindings/core/errors.js";
-import { type Fields, isObject } from "../../bindings/engine/check.js";
 import { toTaskSpec, toWorkerSpec } from "../manifests/index.js";
 import { NODE_NAME } from "../manifests/node-rules.js";
 import { plural } from "../support/format.js";
+import { type Fields, isObject } from "../support/objects.js";
+import { showName } from "../support/text.js";
 import type { Collector, Entry } from "./collector.js";
-import { inEntry, inside, mistake } from "./mistakes.js";
+import { at, expected, inEntry, inside, mistake } from "./mistakes.js";
 import { Timeline } from "./times.js";
 
 export const HOST_NAME = "kubernetes.io/hostname";
@@ -101,7 +101,7 @@ export function readKubernetes(items: readonly unknown[], collector: Collector):
   }
 
   for (const [index, item] of items.entries()) {
-    if (!isObject(item)) throw invalid(collector.describe(index), "an object", item);
+    if (!isObject(item)) throw at(collector.describe(index), expected("an object", item));
     if (kindOf(item) !== wanted) others.push(kindOf(item));
     const entry = kindOf(item) === wanted ? entryAt(item, index) : undefined;
     if (entry) collector.add(entry, index);

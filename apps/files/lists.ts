@@ -1,10 +1,11 @@
 // Lists of specs, as the API takes them, with the few fields that only files have.
 
-import { invalid } from "../../bindings/core/errors.js";
-import { checkName, checkWhole, isObject } from "../../bindings/engine/check.js";
+import { checkName } from "../support/checks.js";
+import { invalidField } from "../support/errors.js";
+import { isObject } from "../support/objects.js";
 import type { Collector, Entry } from "./collector.js";
 import type { Documents } from "./documents.js";
-import { expected, inEntry, inside, mistake } from "./mistakes.js";
+import { at, expected, inEntry, inside, mistake } from "./mistakes.js";
 import { durationUntil, Timeline } from "./times.js";
 import type { Kind } from "./types.js";
 
@@ -22,7 +23,7 @@ function itemsOf(document: unknown, kind: Kind): unknown[] {
   if (Array.isArray(list)) return list;
   // YAML's "tasks:" with nothing under it.
   if (document[kind] === null) return [];
-  if (document[kind] !== undefined) throw invalid(kind, "a list", list);
+  if (document[kind] !== undefined) throw invalidField([kind], "a list", list);
   const other = KINDS.find((name) => Array.isArray(document[name]));
   if (other) throw mistake(`expected a list of ${kind}, but it has a list of ${other}`);
   return [document];
@@ -87,7 +88,7 @@ function timesOf(item: Draft, timeline: Timeline): Pick<Entry, "arrival" | "dura
   const read = (field: string, parse: (text: string) => number): number | undefined => {
     const value = item[field];
     if (value === undefined) return undefined;
-    if (typeof value !== "string" && typeof value !== "number") throw invalid(field, "a number or text", value);
+    if (typeof value !== "string" && typeof value !== "number") throw invalidField([field], "a number or text", value);
     return inside(field, () => parse(String(value)));
   };
   const arrival = read("arrival", (text) => timeline.moment(text));
@@ -98,10 +99,15 @@ function timesOf(item: Draft, timeline: Timeline): Pick<Entry, "arrival" | "dura
   };
 }
 
+function checkCount(count: unknown): number {
+  if (typeof count === "number" && Number.isInteger(count) && count >= 0) return count;
+  throw invalidField(["count"], "a whole number, 0 or more", count);
+}
+
 function entryOf(item: Draft, { kind, options }: Collector, timeline: Timeline): Entry {
   tidy(item);
-  const id = kind === "tasks" && item.id === undefined ? undefined : checkName(asName(item.id), "id");
-  const count = item.count === undefined ? undefined : checkWhole(item.count, "count");
+  const id = kind === "tasks" && item.id === undefined ? undefined : checkName(asName(item.id), ["id"]);
+  const count = item.count === undefined ? undefined : checkCount(item.count);
   if (kind === "tasks") {
     const { id: _, count: __, arrival, duration, end, ...spec } = item;
     return { id, count, spec, ...(options.times ? timesOf(item, timeline) : undefined) };
@@ -114,7 +120,7 @@ export function readList(items: readonly unknown[], collector: Collector): void 
   const timeline = new Timeline();
   let entry: Entry;
   for (const [index, item] of items.entries()) {
-    if (!isObject(item)) throw invalid(collector.describe(index), "an object", item);
+    if (!isObject(item)) throw at(collector.describe(index), expected("an object", item));
     try {
       entry = entryOf(item as Draft, collector, timeline);
     } catch (error) {

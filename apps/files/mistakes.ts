@@ -1,6 +1,8 @@
 // Errors that say where in a user's file the mistake is.
 
-import { show, TaskfitError } from "../../bindings/core/errors.js";
+import { TaskfitError } from "taskfit";
+import { withPath } from "../support/errors.js";
+import { show } from "../support/text.js";
 import type { SpecFile } from "./types.js";
 
 /** The engine's advice is about its `decimals` option, which has been chosen for the user. */
@@ -28,28 +30,24 @@ export function inside<T>(place: string, action: () => T): T {
   }
 }
 
-/** The same, for a mistake that starts with a field: "tasks[2].resources.CPU", or "line 3: resources.CPU". */
+/** Like `at`, for an error that starts with a field: "tasks[2].resources.CPU", or "line 3: resources.CPU". */
 export function inEntry(place: string, error: unknown): unknown {
   if (!(error instanceof TaskfitError) || !place.endsWith("]")) return at(place, error);
-  const message = error.message.replace(/^(task|worker)(?=: expected an object)/, "");
-  return new TaskfitError(error.code, /^[:[]/.test(message) ? place + message : `${place}.${message}`);
+  const separator = error.message.startsWith("[") ? "" : ".";
+  return new TaskfitError(error.code, place + separator + error.message);
 }
 
-/** Text on one line, with nothing left in it that a terminal would act on. */
-export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
-    (character) => `\\u{${character.charCodeAt(0).toString(16)}}`,
-  );
+/** For an error from a call that takes a list of tasks or types: the spec's position, and the error within the spec. */
+function withinList(error: TaskfitError): [position: number, error: TaskfitError] {
+  const [list, position, ...field] = error.path;
+  const isInList = (list === "tasks" || list === "types") && typeof position === "number";
+  return isInList ? [position, withPath(error, field)] : [0, error];
 }
 
-/**
- * An error of the engine's, with the file and the place in it. `index` is that of the spec that the call was given, or
- * of the first of its batch.
- */
+/** Puts the file's name and the spec's place before an error of the engine's. `index` is for a call with one spec. */
 export function blame(file: SpecFile<unknown>, error: unknown, index = 0): unknown {
   if (!(error instanceof TaskfitError)) return error;
-  const [inBatch = "", offset = 0] = /^(?:tasks|types)\[(\d+)\]\.?/.exec(error.message) ?? [];
-  const own = new TaskfitError(error.code, error.message.slice(inBatch.length).replace(ADVICE_ON_RANGE, LARGER_UNIT));
-  return at(file.name, inEntry(file.placeOf(index + Number(offset)), own));
+  const [position, { code, message }] = withinList(error);
+  const reworded = new TaskfitError(code, message.replace(ADVICE_ON_RANGE, LARGER_UNIT));
+  return at(file.name, inEntry(file.placeOf(index + position), reworded));
 }

@@ -1,8 +1,8 @@
 // Making the names in a file of tasks meet those in a file of workers.
 
-import { showName } from "../../bindings/core/errors.js";
-import { type Fields, isObject } from "../../bindings/engine/check.js";
-import type { TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import type { TaskSpec, WorkerSpec } from "taskfit";
+import { type Fields, isObject } from "../support/objects.js";
+import { showName } from "../support/text.js";
 import { at, mistake } from "./mistakes.js";
 import type { SpecFile, TaskFile } from "./types.js";
 

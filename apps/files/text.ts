@@ -1,6 +1,7 @@
 // From a file's bytes to its text.
 
-import { formatCount, TaskfitError } from "../../bindings/core/errors.js";
+import { TaskfitError } from "taskfit";
+import { formatCount } from "../support/format.js";
 import { mistake } from "./mistakes.js";
 
 /** A JavaScript string holds a little more than this. */

@@ -1,5 +1,4 @@
-import type { WorkerType } from "../../bindings/engine/plan.js";
-import type { TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import type { TaskSpec, WorkerSpec, WorkerType } from "taskfit";
 
 /** What a file is read as. */
 export type Kind = "workers" | "types" | "tasks";

@@ -1,9 +1,9 @@
 // `memory` as 64Gi in one place and as 4 or 512m in another is valid, and almost never meant.
 
-import { showName } from "../../bindings/core/errors.js";
-import type { WorkerSpec } from "../../bindings/engine/types.js";
+import type { WorkerSpec } from "taskfit";
 import { largestAmounts } from "../support/amounts.js";
 import { formatAmount } from "../support/format.js";
+import { showName } from "../support/text.js";
 import type { SpecFile } from "./types.js";
 
 type File = SpecFile<Pick<WorkerSpec, "resources">>;

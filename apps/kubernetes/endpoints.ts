@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { TaskfitError } from "../../bindings/core/errors.js";
+import { TaskfitError } from "taskfit";
 import { log, messageOf } from "./log.js";
 import type { Scheduler } from "./scheduler.js";
 

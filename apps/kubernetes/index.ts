@@ -1,4 +1,4 @@
-import type { Policy } from "../../bindings/engine/types.js";
+import type { Policy } from "taskfit";
 import { ApiClient } from "./api/client.js";
 import { loadCredentials } from "./api/credentials.js";
 import { type Address, serveEndpoints } from "./endpoints.js";

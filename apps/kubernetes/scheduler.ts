@@ -1,7 +1,7 @@
 // The scheduling loop: hears of nodes and pods, decides in batches, and hands the decisions to the binder.
 
 import { setTimeout as delay } from "node:timers/promises";
-import type { Policy } from "../../bindings/engine/types.js";
+import type { Policy } from "taskfit";
 import { isFinished, type Node, type Pod } from "../manifests/objects.js";
 import type { ApiClient } from "./api/client.js";
 import { Watch } from "./api/watch.js";

@@ -1,7 +1,6 @@
 // What a node offers and what a pod asks, counted as kube-scheduler counts them.
 
-import { parseQuantity } from "../../bindings/engine/quantity.js";
-import type { Quantity } from "../../bindings/engine/types.js";
+import { parseQuantity, type Quantity } from "taskfit";
 import type { Container, Granted, Node, Pod, ResourceList } from "./objects.js";
 
 type Totals = Map<string, number>;

@@ -1,45 +1,47 @@
 // Checks objects that come from a file, and so have not been through an API server.
 
-import { type Field, fieldOf, invalid } from "../../bindings/core/errors.js";
-import {
-  checkBoolean,
-  checkFinite,
-  checkList,
-  checkName,
-  checkObject,
-  checkText,
-} from "../../bindings/engine/check.js";
-import { checkQuantity } from "../../bindings/engine/quantity.js";
+import { checkName, checkQuantity, checkText } from "../support/checks.js";
+import { invalidField, type Path } from "../support/errors.js";
+import { isObject } from "../support/objects.js";
 import type { Node, Pod } from "./objects.js";
 
-type Check = (value: unknown, field: Field) => unknown;
+type Check = (value: unknown, path: Path) => void;
+
+function checkThat(isValid: (value: unknown) => boolean, expected: string): Check {
+  return (value, path) => {
+    if (!isValid(value)) throw invalidField(path, expected, value);
+  };
+}
+
+const checkBoolean = checkThat((value) => typeof value === "boolean", "true or false");
+const checkFinite = checkThat(Number.isFinite, "a finite number");
+
+function oneOf(...choices: unknown[]): Check {
+  return checkThat((value) => choices.includes(value), `one of ${choices.join(", ")}`);
+}
 
 function listOf(check: Check): Check {
-  return (value, field) => {
-    for (const [index, entry] of checkList(value, field, Infinity).entries()) check(entry, fieldOf(field, index));
+  return (value, path) => {
+    if (!Array.isArray(value)) throw invalidField(path, "a list", value);
+    for (const [index, entry] of value.entries()) check(entry, [...path, index]);
   };
 }
 
 function mapOf(check: Check): Check {
-  return (value, field) => {
-    for (const [key, entry] of Object.entries(checkObject(value, field))) check(entry, fieldOf(field, key));
+  return (value, path) => {
+    if (!isObject(value)) throw invalidField(path, "an object", value);
+    for (const [key, entry] of Object.entries(value)) check(entry, [...path, key]);
   };
 }
 
-/** Other fields may be there too. Kubernetes reads null as absent. */
+/** Fields that are not listed are allowed. An optional field may be null, which Kubernetes reads as absent. */
 function objectOf(optional: Record<string, Check>, required: Record<string, Check> = {}): Check {
-  return (value, field) => {
-    const object = checkObject(value, field);
-    for (const [name, check] of Object.entries(required)) check(object[name], fieldOf(field, name));
+  return (value, path) => {
+    if (!isObject(value)) throw invalidField(path, "an object", value);
+    for (const [name, check] of Object.entries(required)) check(value[name], [...path, name]);
     for (const [name, check] of Object.entries(optional)) {
-      if (object[name] !== undefined && object[name] !== null) check(object[name], fieldOf(field, name));
+      if (value[name] !== undefined && value[name] !== null) check(value[name], [...path, name]);
     }
-  };
-}
-
-function oneOf(...choices: string[]): Check {
-  return (value, field) => {
-    if (!choices.includes(value as string)) throw invalid(field, `one of ${choices.join(", ")}`, value);
   };
 }
 
@@ -101,12 +103,12 @@ const taints = listOf(objectOf({ value: checkText }, { key: checkName, effect })
 const nodeSpec = objectOf({ unschedulable: checkBoolean, taints });
 const node = objectOf({ spec: nodeSpec, status: objectOf({ allocatable: amounts, capacity: amounts }) }, { metadata });
 
-export function checkPod(value: unknown): Pod {
-  pod(checkObject(value, "task"), "");
+export function checkPod(value: object): Pod {
+  pod(value, []);
   return value as Pod;
 }
 
-export function checkNode(value: unknown): Node {
-  node(checkObject(value, "worker"), "");
+export function checkNode(value: object): Node {
+  node(value, []);
   return value as Node;
 }

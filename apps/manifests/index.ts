@@ -1,7 +1,7 @@
 // Kubernetes' nodes and pods, as `kubectl get -o json` prints them, turned into workers and tasks. It runs in browsers.
 
-import { MAX_SPREAD_RULES } from "../../bindings/engine/limits.js";
-import type { Spread, TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import type { Spread, TaskSpec, WorkerSpec } from "taskfit";
+import { MAX_SPREAD_RULES } from "../support/limits.js";
 import { checkNode, checkPod } from "./check.js";
 import { fullNameOf, isFinished, type Pod } from "./objects.js";
 import {
@@ -60,7 +60,7 @@ function topologyRules(pod: Pod): Expressed[] {
 }
 
 /** Give the engine `decimalsFor` the workers, or it will refuse one that has over 81 TiB of anything. */
-export function toWorkerSpec(node: unknown): WorkerSpec {
+export function toWorkerSpec(node: object): WorkerSpec {
   return workerOf(checkNode(node));
 }
 
@@ -68,7 +68,7 @@ export function toWorkerSpec(node: unknown): WorkerSpec {
  * A pod taken alone: its spread rules count only pods that have a rule with the same selector, and skew is measured
  * over nodes whose taints it tolerates. The scheduler, which sees every pod, counts as Kubernetes does.
  */
-export function toTaskSpec(value: unknown): TranslatedPod {
+export function toTaskSpec(value: object): TranslatedPod {
   const pod = checkPod(value);
   const expressed = [...antiAffinityRules(pod), ...topologyRules(pod), ...portRules(pod)];
   const rules = expressed.filter((rule) => typeof rule !== "string");

@@ -1,6 +1,6 @@
 // Node labels and taints, and the selectors and tolerations that pods hold against them.
 
-import type { Condition, Selector, TaskSpec } from "../../bindings/engine/types.js";
+import type { Condition, Selector, TaskSpec } from "taskfit";
 import type { Labels, Node, NodeSelectorTerm, Pod, Requirement, Taint, Toleration } from "./objects.js";
 
 // These labels are ours. No Kubernetes label key has a space in it, so they clash with none.

@@ -1,6 +1,6 @@
 // One node or pod as the engine takes it, leaving out whatever depends on other pods.
 
-import type { TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import type { TaskSpec, WorkerSpec } from "taskfit";
 import { allocatableOf, requestsOf } from "./amounts.js";
 import { labelsOf, preferencesOf, selectorOf, taintsOf, tolerationsOf } from "./node-rules.js";
 import type { Node, Pod } from "./objects.js";

@@ -1,8 +1,10 @@
 // JSON-RPC 2.0, as https://www.jsonrpc.org/specification has it, for methods that take positional params.
 // Answers come out in pieces, and a request runs only when its first piece is asked for.
 
-import { invalid, pastLimit, show, TaskfitError } from "../../bindings/core/errors.js";
-import { type Fields, isObject } from "../../bindings/engine/check.js";
+import { TaskfitError } from "taskfit";
+import { describeExcess, fieldError, invalidField } from "../support/errors.js";
+import { type Fields, isObject } from "../support/objects.js";
+import { show } from "../support/text.js";
 import type { Line } from "./lines.js";
 import { writeResult } from "./values.js";
 
@@ -29,7 +31,7 @@ enum Code {
 interface Failure {
   code: Code;
   message: string;
-  data?: { code: string };
+  data?: Pick<TaskfitError, "code" | "path">;
 }
 
 type Outcome = { result: unknown } | { error: Failure };
@@ -42,7 +44,7 @@ const ESCAPED_QUOTE_OR_BACKSLASH = /\\["\\]/g;
 const STRING_OR_NUMBER = /"[^"]*"|(-?\d[\d.eE+-]*)/g;
 
 function failure(code: Code, error: Error): Outcome {
-  const data = error instanceof TaskfitError ? { code: error.code } : undefined;
+  const data = error instanceof TaskfitError ? { code: error.code, path: error.path } : undefined;
   return { error: { code, message: error.message, data } };
 }
 
@@ -82,19 +84,20 @@ class Message {
 }
 
 function findMistake(request: unknown): Error | undefined {
-  if (!isObject(request)) return invalid("request", "an object, or a list of one or more", request);
+  if (!isObject(request)) return invalidField(["request"], "an object, or a list of one or more", request);
   const { jsonrpc, id, method, params = [] } = request;
-  if (jsonrpc !== "2.0") return invalid("jsonrpc", '"2.0"', jsonrpc);
-  if (id !== undefined && !isId(id)) return invalid("id", "text, a number or null", id);
-  if (typeof method !== "string") return invalid("method", "text", method);
-  if (typeof params !== "object" || params === null) return invalid("params", "a list", params);
+  if (jsonrpc !== "2.0") return invalidField(["jsonrpc"], '"2.0"', jsonrpc);
+  if (id !== undefined && !isId(id)) return invalidField(["id"], "text, a number or null", id);
+  if (typeof method !== "string") return invalidField(["method"], "text", method);
+  if (typeof params !== "object" || params === null) return invalidField(["params"], "a list", params);
   return undefined;
 }
 
 function call({ methods, warn }: Service, { method: name, params = [] }: Fields): Outcome {
   const method = methods.get(name as string);
-  if (!method) return failure(Code.MethodNotFound, invalid("method", `one of ${[...methods.keys()].join(", ")}`, name));
-  if (!Array.isArray(params)) return failure(Code.InvalidParams, invalid("params", "a list, in order", params));
+  if (!method)
+    return failure(Code.MethodNotFound, invalidField(["method"], `one of ${[...methods.keys()].join(", ")}`, name));
+  if (!Array.isArray(params)) return failure(Code.InvalidParams, invalidField(["params"], "a list, in order", params));
   try {
     return { result: method(params) };
   } catch (error) {
@@ -141,15 +144,15 @@ function* answerMessage(service: Service, message: Message): Generator<string> {
 /** A blank line is undefined. */
 function parse(line: Line, maxLine: number): Message | Outcome | undefined {
   if (typeof line === "number") {
-    const { code, message } = pastLimit("line", line, maxLine, "bytes");
-    return failure(Code.InvalidRequest, new TaskfitError(code, `${message}; send less at once, or raise --max-line`));
+    const problem = `${describeExcess(line, maxLine, "bytes")}; send less at once, or raise --max-line`;
+    return failure(Code.InvalidRequest, fieldError(["line"], problem, "limit"));
   }
   try {
     const text = utf8.decode(line);
     return text.trim() === "" ? undefined : new Message(text);
   } catch (error) {
     const reason = (error as Error).message;
-    return failure(Code.ParseError, new TaskfitError("invalid-input", `line: expected JSON in UTF-8: ${reason}`));
+    return failure(Code.ParseError, fieldError(["line"], `expected JSON in UTF-8: ${reason}`));
   }
 }
 

@@ -1,13 +1,17 @@
 // What a client can call: the engine's methods and its queue's, by name.
 
-import { TaskfitError } from "../../bindings/core/errors.js";
-import { checkFields } from "../../bindings/engine/check.js";
-import { Engine } from "../../bindings/engine/engine.js";
-import { planCapacity } from "../../bindings/engine/plan.js";
-import { parseQuantity } from "../../bindings/engine/quantity.js";
-import type { Policy, TaskSpec } from "../../bindings/engine/types.js";
-import type { QueueOptions } from "../../bindings/queue/options.js";
-import { Queue } from "../../bindings/queue/queue.js";
+import {
+  Engine,
+  type EngineOptions,
+  type Policy,
+  parseQuantity,
+  planCapacity,
+  Queue,
+  type QueueOptions,
+  type TaskSpec,
+} from "taskfit";
+import { fieldError, invalidField } from "../support/errors.js";
+import { isObject } from "../support/objects.js";
 import type { Method } from "./json-rpc.js";
 import {
   asCount,
@@ -53,11 +57,13 @@ const QUEUE: Signatures<keyof Queue> = {
   pending: [],
 };
 
+const RESET_OPTIONS = ["policy", "decimals"];
+
 /** A parameter that is null counts as left out. */
 function method(readers: readonly Reader[], run: (...args: never[]) => unknown): Method {
   return (params) => {
     if (params.length > readers.length)
-      throw new TaskfitError("invalid-input", `params: expected at most ${readers.length}, got ${params.length}`);
+      throw fieldError(["params"], `expected at most ${readers.length}, got ${params.length}`);
     return run(...(readers.map((read, index) => read(params[index] ?? undefined)) as never[]));
   };
 }
@@ -68,6 +74,14 @@ function forward<Name extends string>(
 ): [string, Method][] {
   const names = Object.keys(signatures) as Name[];
   return names.map((name) => [name, method(signatures[name], (...args) => target()[name](...args))]);
+}
+
+/** Refuses `module`, which JSON cannot carry, like any unknown field. The engine checks the values. */
+function checkResetOptions(options: unknown): EngineOptions {
+  if (!isObject(options)) throw invalidField(["options"], "an object", options);
+  const unknown = Object.keys(options).find((name) => !RESET_OPTIONS.includes(name));
+  if (unknown !== undefined) throw fieldError([unknown], `unknown field; expected one of ${RESET_OPTIONS.join(", ")}`);
+  return options;
 }
 
 /** The methods of a new engine. */
@@ -81,8 +95,7 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
   }
 
   function reset(options: unknown = {}): void {
-    const fields = checkFields(options, "", ["policy", "decimals"], "options");
-    replaceEngine(new Engine({ policy: defaultPolicy, ...fields }));
+    replaceEngine(new Engine({ policy: defaultPolicy, ...checkResetOptions(options) }));
   }
 
   function createQueue(options?: QueueOptions): void {
@@ -90,7 +103,7 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
   }
 
   function requireQueue(): Queue {
-    if (!queue) throw new TaskfitError("invalid-input", "method: there is no queue yet; call createQueue first");
+    if (!queue) throw fieldError(["method"], "there is no queue yet; call createQueue first");
     return queue;
   }
 

@@ -1,7 +1,7 @@
 // How the values that JSON lacks travel: Infinity as "Infinity", bytes as base64, and nothing as null.
 
-import { TaskfitError } from "../../bindings/core/errors.js";
-import { isObject } from "../../bindings/engine/check.js";
+import { fieldError } from "../support/errors.js";
+import { isObject } from "../support/objects.js";
 
 /** Field names from an argument down to a number. "*" stands for every field. */
 type Path = readonly string[];
@@ -44,7 +44,7 @@ export const asQueueOptions = infiniteAt(["patience"], ["tenants", "*", "quota",
 export function fromBase64(param: unknown): Uint8Array {
   // Node's decoder skips what it does not know. The snapshot's checksum catches whatever that loses.
   if (typeof param === "string") return Buffer.from(param, "base64");
-  throw new TaskfitError("invalid-input", "snapshot: expected base64 text, as snapshot returns it");
+  throw fieldError(["snapshot"], "expected base64 text, as snapshot returns it");
 }
 
 export function toBase64(bytes: Uint8Array): string {

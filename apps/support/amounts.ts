@@ -1,20 +1,18 @@
 // The sizes of amounts, for reports. What fits is the core's business.
 
-import { TaskfitError } from "../../bindings/core/errors.js";
-import { isObject } from "../../bindings/engine/check.js";
-import { parseQuantity } from "../../bindings/engine/quantity.js";
-import type { Amount, Quantity, TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import { type Amount, parseQuantity, type Quantity, TaskfitError, type TaskSpec, type WorkerSpec } from "taskfit";
+import { isObject } from "./objects.js";
 
 export const DECIMALS = 5;
 /** The most that an amount may be with all of them. */
 const RANGE = 9e13;
 const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi"];
 
-/** Summed over devices. `deviceSize` is that of a device asked for whole. */
-export function totalOf(amount: Amount | undefined, deviceSize = 1): number {
+/** Summed over devices. A device with no size counts as 1. */
+export function totalOf(amount: Amount | undefined): number {
   if (amount === undefined) return 0;
   if (typeof amount !== "object") return parseQuantity(amount);
-  return amount.devices * (amount.size === undefined ? deviceSize : parseQuantity(amount.size));
+  return amount.devices * parseQuantity(amount.size === undefined ? 1 : amount.size);
 }
 
 /** The largest finite amount of each resource. What is no amount is passed over, for the engine to refuse. */

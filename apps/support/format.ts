@@ -1,10 +1,5 @@
 // Figures and tables, as people read them.
 
-import { formatCount, showName } from "../../bindings/core/errors.js";
-import type { WorkerState } from "../../bindings/engine/types.js";
-
-export { formatCount } from "../../bindings/core/errors.js";
-
 const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi", "Ei"];
 const DECIMAL_UNITS = ["M", "G", "T", "P", "E"];
 const TIME_UNITS: readonly (readonly [name: string, seconds: number])[] = [
@@ -12,6 +7,11 @@ const TIME_UNITS: readonly (readonly [name: string, seconds: number])[] = [
   ["h", 3600],
   ["min", 60],
 ];
+
+/** Rounded, with commas between the thousands. `toLocaleString` would load megabytes of locale data. */
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/(\d)(?=(?:\d{3})+$)/g, "$1,");
+}
 
 export function plural(count: number, thing: string): string {
   return `${formatCount(count)} ${thing}${count === 1 ? "" : "s"}`;
@@ -54,24 +54,4 @@ export function formatTable(rows: readonly (readonly string[])[], leftColumns = 
   const pad = (cell: string, column: number): string =>
     column < leftColumns ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0);
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
-}
-
-/** Each finite resource, summed over the workers. */
-export function totalsOf(workers: readonly WorkerState[]): Map<string, { capacity: number; used: number }> {
-  const totals = new Map<string, { capacity: number; used: number }>();
-  for (const worker of workers) {
-    for (const [name, capacity] of Object.entries(worker.capacity)) {
-      if (capacity === 0 || capacity === Number.POSITIVE_INFINITY) continue;
-      const total = totals.get(name) ?? { capacity: 0, used: 0 };
-      total.capacity += capacity;
-      total.used += capacity - (worker.free[name] ?? 0);
-      totals.set(name, total);
-    }
-  }
-  return totals;
-}
-
-/** The share of each finite resource that is in use, by its name as a terminal may show it. */
-export function utilisation(workers: readonly WorkerState[]): Map<string, number> {
-  return new Map([...totalsOf(workers)].map(([name, { capacity, used }]) => [showName(name), used / capacity]));
 }

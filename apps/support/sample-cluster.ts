@@ -1,6 +1,6 @@
 // A generated cluster of CPU and GPU machines, and the kinds of task that run on one.
 
-import type { TaskSpec, WorkerSpec } from "../../bindings/engine/types.js";
+import type { TaskSpec, WorkerSpec } from "taskfit";
 import type { Random } from "./random.js";
 
 const GIB = 2 ** 30;

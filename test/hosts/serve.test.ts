@@ -23,7 +23,7 @@ const lineOf = (message) => (typeof message === "string" ? message : JSON.string
 const failure = (id, code, name = "invalid-input") => ({
   jsonrpc: "2.0",
   id,
-  error: { code, message: expect.any(String), data: { code: name } },
+  error: { code, message: expect.any(String), data: { code: name, path: expect.any(Array) } },
 });
 const success = (id, result) => ({ jsonrpc: "2.0", id, result });
 
@@ -79,9 +79,12 @@ describe("the methods", () => {
       ["explain", { resources: { GPU: 8 } }],
       ["place", { resources: { GPU: 9 } }],
       ["placement", "named"],
+      ["task", "named"],
+      ["totals"],
       ["release", 2],
       ["release", 2],
       ["placement", 2],
+      ["task", 2],
       ["updateWorker", "node-1", { draining: true }],
       ["removeWorker", "node-2"],
       ["worker", "node-2"],
@@ -216,6 +219,24 @@ describe("the protocol", () => {
     const { responses, stderr } = exchange(cases.map(([message]) => message));
     expect(responses).toEqual(cases.map(([, response]) => response));
     expect(stderr).toBe("");
+  });
+
+  it("gives the path of the field at fault", () => {
+    const cases = [
+      [request(1, "placeAll", [{}, { resources: { "a.b c": -1 } }]), ["tasks", 1, "resources", "a.b c"]],
+      [request(2, "planCapacity", [], [{ id: "t", cost: -1 }]), ["types", 0, "cost"]],
+      [request(3, "reset", { module: 1 }), ["module"]],
+      [request(4, "reset", []), ["options"]],
+      [request(5, "restore", 1), ["snapshot"]],
+      [request(6, "totals", 1), ["params"]],
+      [request(7, "missing"), ["method"]],
+      [request(8, "dispatch"), ["method"]],
+      [{ id: 9, method: "totals" }, ["jsonrpc"]],
+      ["null", ["request"]],
+      ["{", ["line"]],
+    ];
+    const { responses } = exchange(cases.map(([message]) => message));
+    expect(responses.map(({ error }) => error.data.path)).toEqual(cases.map(([, path]) => path));
   });
 
   it("answers any params with a result or a TaskfitError", () => {

@@ -1,7 +1,6 @@
 // What Kubernetes' pods say about today's nodes, restated for nodes that are yet to be bought.
 
-import type { WorkerType } from "../../../bindings/engine/plan.js";
-import type { Spread, TaskSpec } from "../../../bindings/engine/types.js";
+import type { Spread, TaskSpec, WorkerType } from "taskfit";
 import type { TaskFile, TypeFile } from "../../files/index.js";
 import { HOST_NAME } from "../../files/kubernetes.js";
 import { NODE_NAME } from "../../manifests/node-rules.js";

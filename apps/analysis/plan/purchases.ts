@@ -1,10 +1,8 @@
 // A plan by type: how many, what they cost, and what fills them.
 
-import { Engine } from "../../../bindings/engine/engine.js";
-import type { Plan, WorkerType } from "../../../bindings/engine/plan.js";
-import type { TaskSpec } from "../../../bindings/engine/types.js";
+import { Engine, type Plan, type TaskSpec, type WorkerType } from "taskfit";
 import { decimalsFor } from "../../support/amounts.js";
-import { totalsOf } from "../../support/format.js";
+import { usageOf } from "../usage.js";
 import { addWorkerOf } from "./worker-types.js";
 
 /** With this much to spare of everything, something else than a resource sets the number of workers. */
@@ -20,19 +18,30 @@ export interface Purchase {
   used: [name: string, share: number][];
 }
 
-function purchaseOf(type: WorkerType, loads: readonly number[][], tasks: readonly TaskSpec[]): Purchase {
+/** The workers of one type, holding the tasks that the plan gives each of them. */
+function poolOfType(type: WorkerType, loads: readonly number[][], tasks: readonly TaskSpec[]): Engine {
   const engine = new Engine({ policy: "first-fit", decimals: decimalsFor([type]) });
   for (const [number, load] of loads.entries()) {
     const id = String(number);
     addWorkerOf(engine, type, id);
     for (const index of load) engine.adopt({ resources: tasks[index]?.resources }, id);
   }
+  return engine;
+}
+
+/** In the order of the type's own resources, which decides between equal shares. */
+function sharesInUse(type: WorkerType, pool: Engine): Purchase["used"] {
+  const usage = usageOf([pool.totals()]);
+  return Object.keys(type.resources ?? {}).flatMap((name): Purchase["used"] => {
+    const total = usage.get(name);
+    return total ? [[name, Math.min(1, total.used / total.capacity)]] : [];
+  });
+}
+
+function purchaseOf(type: WorkerType, loads: readonly number[][], tasks: readonly TaskSpec[]): Purchase {
   const count = loads.length;
   const held = loads.reduce((sum, load) => sum + load.length, 0);
-  const used: Purchase["used"] = Array.from(totalsOf(engine.workers()), ([name, total]) => [
-    name,
-    Math.min(1, total.used / total.capacity),
-  ]);
+  const used = sharesInUse(type, poolOfType(type, loads, tasks));
   const { maxTasks = Infinity, cost = 1 } = type;
   if (maxTasks < Infinity) used.push(["maxTasks", held / (count * maxTasks)]);
   return { type: type.id, count, cost: count * cost, tasks: held, used: used.sort(([, a], [, b]) => b - a) };

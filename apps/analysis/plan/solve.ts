@@ -1,12 +1,9 @@
 // `planCapacity` for files: with their places in its errors, and with the range that `place` has.
 
-import { TaskfitError } from "../../../bindings/core/errors.js";
-import { isObject } from "../../../bindings/engine/check.js";
-import { type Plan, planCapacity } from "../../../bindings/engine/plan.js";
-import { parseQuantity } from "../../../bindings/engine/quantity.js";
-import type { Quantity } from "../../../bindings/engine/types.js";
+import { type Plan, parseQuantity, planCapacity, type Quantity, TaskfitError } from "taskfit";
 import { blame, type TaskFile, type TypeFile } from "../../files/index.js";
 import { DECIMALS, decimalsFor } from "../../support/amounts.js";
+import { isObject } from "../../support/objects.js";
 import { poolOf } from "../pool.js";
 import { workersOf } from "./worker-types.js";
 
@@ -43,7 +40,7 @@ export function planFor(types: TypeFile, tasks: TaskFile): Plan {
     return planCapacity(inLargerUnits(tasks.specs, decimals), inLargerUnits(types.specs, decimals));
   } catch (error) {
     if (!(error instanceof TaskfitError)) throw error;
-    const [, list] = /^(types|tasks)\[/.exec(error.message) ?? [];
-    throw list ? blame(list === "types" ? types : tasks, error) : error;
+    const [list, index] = error.path;
+    throw typeof index === "number" ? blame(list === "types" ? types : tasks, error) : error;
   }
 }

@@ -1,7 +1,6 @@
 // Workers made from types, to ask the engine how full a plan is and why it left tasks out.
 
-import { Engine } from "../../../bindings/engine/engine.js";
-import type { WorkerType } from "../../../bindings/engine/plan.js";
+import { Engine, type WorkerType } from "taskfit";
 import type { TypeFile, WorkerFile } from "../../files/index.js";
 import { decimalsFor } from "../../support/amounts.js";
 

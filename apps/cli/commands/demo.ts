@@ -1,7 +1,5 @@
-import { Engine } from "../../../bindings/engine/engine.js";
-import type { Policy, TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
-import { POLICIES } from "../../../bindings/index.js";
-import { formatCount, formatPercent, formatTable, utilisation } from "../../support/format.js";
+import { Engine, POLICIES, type Policy, type TaskSpec, type WorkerSpec } from "taskfit";
+import { formatCount, formatPercent, formatTable } from "../../support/format.js";
 import { Random } from "../../support/random.js";
 import { generateTask, generateWorkers } from "../../support/sample-cluster.js";
 
@@ -16,8 +14,8 @@ function fill(policy: Policy, workers: WorkerSpec[], tasks: TaskSpec[]): { row: 
   const start = performance.now();
   const placements = engine.placeAll(tasks);
   const seconds = (performance.now() - start) / 1000;
-  const used = utilisation(engine.workers());
-  const shares = RESOURCES.map((name) => formatPercent(used.get(name) ?? 0));
+  const { capacity, free } = engine.totals();
+  const shares = RESOURCES.map((name) => formatPercent(1 - (free[name] as number) / (capacity[name] as number)));
   const row = [policy, formatCount(placements.filter(Boolean).length), ...shares, formatCount(tasks.length / seconds)];
   const refused = tasks[placements.lastIndexOf(null)];
   return { row, reason: refused && engine.explain(refused).message };

@@ -1,9 +1,9 @@
-import type { Engine } from "../../../bindings/engine/engine.js";
-import type { Policy, TaskSpec } from "../../../bindings/engine/types.js";
+import type { Engine, Policy, TaskSpec } from "taskfit";
 import { poolOf } from "../../analysis/pool.js";
+import { usageOf } from "../../analysis/usage.js";
 import { blame, readWorkers, type TaskFile, type WorkerFile } from "../../files/index.js";
-import { printable } from "../../files/mistakes.js";
-import { formatAmount, formatCount, formatPercent, formatTable, plural, totalsOf } from "../../support/format.js";
+import { formatAmount, formatCount, formatPercent, formatTable, plural } from "../../support/format.js";
+import { printable } from "../../support/text.js";
 import { csvOf } from "../csv.js";
 import { loadFiles } from "../input.js";
 import { jsonOf } from "../json.js";
@@ -100,7 +100,7 @@ function summaryOf(engine: Engine, outcome: Outcome, method: string): string[] {
   const placed = outcome.ids.length - outcome.seating.unplaced().length;
   const busy = workers.filter((worker) => worker.tasks > 0).length;
   const tasks = `${formatCount(placed)} of ${plural(outcome.ids.length, "task")}`;
-  const totals = [...totalsOf(workers)];
+  const totals = [...usageOf(workers)];
   const usage = totals
     .slice(0, MOST_LISTED)
     .map(([name, { capacity, used }]) => [

@@ -1,11 +1,11 @@
-import type { Plan } from "../../../bindings/engine/plan.js";
+import type { Plan } from "taskfit";
 import { forNewNodes } from "../../analysis/plan/pods.js";
 import { limitOf, type Purchase, purchasesOf } from "../../analysis/plan/purchases.js";
 import { planFor } from "../../analysis/plan/solve.js";
 import { poolOfTypes, workersOf } from "../../analysis/plan/worker-types.js";
 import { readTypes, type TaskFile, type TypeFile } from "../../files/index.js";
-import { printable } from "../../files/mistakes.js";
 import { formatCount, formatNumber, formatPercent, formatTable, plural } from "../../support/format.js";
+import { printable } from "../../support/text.js";
 import { loadFiles } from "../input.js";
 import { jsonOf } from "../json.js";
 import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";

@@ -1,15 +1,15 @@
-import { invalid } from "../../../bindings/core/errors.js";
-import { checkQuantity } from "../../../bindings/engine/quantity.js";
-import type { Policy } from "../../../bindings/engine/types.js";
+import type { Policy } from "taskfit";
 import { engineMethods } from "../../serve/methods.js";
 import { serveLines } from "../../serve/server.js";
+import { checkQuantity } from "../../support/checks.js";
+import { invalidField } from "../../support/errors.js";
 
 /** A little less than the longest string that Node can hold. */
 const LONGEST_LINE = 500 * 2 ** 20;
 
 function checkLineLimit(text: string): number {
-  const bytes = Math.floor(checkQuantity(text, "--max-line"));
-  if (bytes < 1 || bytes > LONGEST_LINE) throw invalid("--max-line", "a number of bytes from 1 to 500Mi", text);
+  const bytes = Math.floor(checkQuantity(text, ["--max-line"]));
+  if (bytes < 1 || bytes > LONGEST_LINE) throw invalidField(["--max-line"], "a number of bytes from 1 to 500Mi", text);
   return bytes;
 }
 

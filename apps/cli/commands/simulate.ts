@@ -1,9 +1,9 @@
 import { InvalidArgumentError } from "commander";
-import type { Policy } from "../../../bindings/engine/types.js";
-import { POLICIES } from "../../../bindings/index.js";
+import { POLICIES, type Policy } from "taskfit";
 import { readWorkers } from "../../files/index.js";
-import { mistake, printable } from "../../files/mistakes.js";
+import { mistake } from "../../files/mistakes.js";
 import { formatTable } from "../../support/format.js";
+import { printable } from "../../support/text.js";
 import { loadFiles, STANDARD_STREAM } from "../input.js";
 import { jsonOf } from "../json.js";
 import { checkDestination, save } from "../output.js";

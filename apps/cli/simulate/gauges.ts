@@ -1,8 +1,8 @@
-// The resources that a replay follows, and how much of them a task holds.
+// The resources that a replay reports on.
 
-import { isObject } from "../../../bindings/engine/check.js";
-import type { TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
+import type { TaskSpec, WorkerSpec } from "taskfit";
 import { totalOf } from "../../support/amounts.js";
+import { getOwn } from "../../support/objects.js";
 
 /** More would not fit a table or a page. */
 export const MOST_FOLLOWED = 8;
@@ -26,15 +26,7 @@ export function contestedResources(workers: readonly WorkerSpec[], tasks: readon
 }
 
 /** 0 for none, and for an unlimited amount. */
-export function finiteAmount({ resources = {} }: TaskSpec | WorkerSpec, name: string, deviceSize = 1): number {
-  const total = Object.hasOwn(resources, name) ? totalOf(resources[name], deviceSize) : 0;
+export function finiteAmount({ resources }: TaskSpec | WorkerSpec, name: string): number {
+  const total = totalOf(getOwn(resources, name));
   return Number.isFinite(total) ? total : 0;
-}
-
-/** What a task takes of the pool's finite capacity by running on this worker. */
-export function heldAmount(task: TaskSpec, worker: WorkerSpec, name: string): number {
-  const capacity = finiteAmount(worker, name);
-  if (capacity === 0) return 0;
-  const amount = worker.resources?.[name];
-  return finiteAmount(task, name, isObject(amount) ? capacity / (amount.devices as number) : 1);
 }

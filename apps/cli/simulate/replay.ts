@@ -1,11 +1,10 @@
 // One trace through one policy's queue, in simulated time.
 
 import FlatQueue from "flatqueue";
-import type { Engine } from "../../../bindings/engine/engine.js";
-import type { Placement, Policy, TaskSpec, WorkerSpec } from "../../../bindings/engine/types.js";
-import { Queue } from "../../../bindings/queue/queue.js";
+import { type Engine, type Placement, type Policy, Queue, type TaskSpec, type WorkerSpec } from "taskfit";
 import { poolOf } from "../../analysis/pool.js";
-import { heldAmount } from "./gauges.js";
+import { getOwn } from "../../support/objects.js";
+import { finiteAmount } from "./gauges.js";
 import { type Interval, Recorder } from "./recorder.js";
 import { StrandedMeter } from "./stranded.js";
 import type { Trace } from "./trace.js";
@@ -88,6 +87,7 @@ class Replay {
     const { order, tasks } = this.#trace;
     const ended: Placement[] = [];
     while (this.#ends.peekValue() === this.#now) ended.push(this.#ends.pop() as Placement);
+    for (const placement of ended) this.#count(placement, -1);
     const arriving: (TaskSpec & { id: string })[] = [];
     while (this.#nextArrival() === this.#now) {
       const index = order[this.#arrived++] as number;
@@ -100,7 +100,6 @@ class Replay {
     const { started } = this.#queue.dispatch();
     this.#milliseconds += performance.now() - before;
 
-    for (const placement of ended) this.#count(placement, -1);
     for (const placement of started) this.#start(placement);
     this.#running += started.length - ended.length;
     this.#levels.splice(-2, 2, this.#running, this.#arrived - this.#started);
@@ -115,13 +114,18 @@ class Replay {
     if (duration < Infinity) this.#ends.push(placement, this.#now + duration);
   }
 
+  /**
+   * Adds or subtracts what a held task has. `engine.totals()` would not do here: the levels leave out workers that
+   * have an unlimited amount, and one such worker makes a total infinite.
+   */
   #count(placement: Placement, sign: 1 | -1): void {
-    const { tasks, workersById, resources } = this.#trace;
-    const task = tasks.specs[Number(placement.task)] as TaskSpec;
+    const { workersById, resources } = this.#trace;
+    const held = this.#engine.task(placement.lease)?.resources;
     const worker = workersById.get(placement.worker) as WorkerSpec;
     for (const [index, { name }] of resources.entries()) {
+      const amount = finiteAmount(worker, name) > 0 ? (getOwn(held, name) ?? 0) : 0;
       // Rounding must not leave an idle pool below 0.
-      this.#levels[index] = Math.max(0, (this.#levels[index] as number) + sign * heldAmount(task, worker, name));
+      this.#levels[index] = Math.max(0, (this.#levels[index] as number) + sign * amount);
     }
   }
 

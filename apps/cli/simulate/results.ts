@@ -1,6 +1,6 @@
 // A replay's figures, and which policy did best.
 
-import type { Policy } from "../../../bindings/engine/types.js";
+import type { Policy } from "taskfit";
 import { type Refusal, refusalsOf } from "../reasons.js";
 import { type Interval, meanOver } from "./recorder.js";
 import { replay } from "./replay.js";

@@ -1,7 +1,6 @@
 // Capacity that is free, but on a worker that cannot take the tasks that want it.
 
-import type { Engine } from "../../../bindings/engine/engine.js";
-import type { TaskSpec } from "../../../bindings/engine/types.js";
+import type { Engine, TaskSpec } from "taskfit";
 import { Random } from "../../support/random.js";
 import { finiteAmount } from "./gauges.js";
 

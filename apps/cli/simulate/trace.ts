@@ -1,9 +1,8 @@
 // What every policy's replay starts from.
 
-import { Engine } from "../../../bindings/engine/engine.js";
-import type { WorkerSpec } from "../../../bindings/engine/types.js";
-import { poolOf } from "../../analysis/pool.js";
-import { blame, type TaskFile, type WorkerFile } from "../../files/index.js";
+import type { WorkerSpec } from "taskfit";
+import { checkTasks, poolOf } from "../../analysis/pool.js";
+import type { TaskFile, WorkerFile } from "../../files/index.js";
 import { contestedResources, finiteAmount, MOST_FOLLOWED } from "./gauges.js";
 
 export interface Trace {
@@ -20,19 +19,6 @@ export interface Trace {
   notes: string[];
 }
 
-/** Throws for the first spec that the engine refuses, so that the rest of the replay can trust them. */
-function checkSpecs(workers: WorkerFile, tasks: TaskFile): void {
-  poolOf(workers, "first-fit");
-  const engine = new Engine();
-  for (const [index, task] of tasks.specs.entries()) {
-    try {
-      engine.candidates(task, 0);
-    } catch (error) {
-      throw blame(tasks, error, index);
-    }
-  }
-}
-
 function notesOn({ specs, durations }: TaskFile, length: number, contested: number): string[] {
   const notes = contested > MOST_FOLLOWED ? [`showing the ${MOST_FOLLOWED} resources that most tasks ask for`] : [];
   if (specs.length === 0 || durations.some(Number.isFinite)) return notes;
@@ -41,7 +27,9 @@ function notesOn({ specs, durations }: TaskFile, length: number, contested: numb
 }
 
 export function traceOf(workers: WorkerFile, tasks: TaskFile): Trace {
-  checkSpecs(workers, tasks);
+  // The engine checks the specs first, so that the rest of the replay can trust them.
+  poolOf(workers, "first-fit");
+  checkTasks(tasks);
   const first = tasks.arrivals.reduce((least, arrival) => Math.min(least, arrival), Infinity);
   const arrivals = tasks.arrivals.map((arrival) => arrival - first);
   const order = [...arrivals.keys()].sort((a, b) => (arrivals[a] as number) - (arrivals[b] as number));

@@ -1,8 +1,6 @@
 // What one cell may hold: an amount, a count, a price, yes or no.
 
-import { TaskfitError } from "../../../bindings/core/errors.js";
-import { parseQuantity } from "../../../bindings/engine/quantity.js";
-import type { Amount, Quantity } from "../../../bindings/engine/types.js";
+import { type Amount, parseQuantity, type Quantity, TaskfitError } from "taskfit";
 import { expected } from "../mistakes.js";
 import type { Numbers } from "./numbers.js";
 

@@ -1,6 +1,6 @@
 // What each title in a plain table's header means.
 
-import { show } from "../../../bindings/core/errors.js";
+import { show } from "../../support/text.js";
 import { mistake } from "../mistakes.js";
 import { fold } from "../names.js";
 import { secondsIn } from "../times.js";

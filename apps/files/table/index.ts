@@ -1,6 +1,6 @@
 // Tables: plain ones, and those of the openb trace.
 
-import { show } from "../../../bindings/core/errors.js";
+import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
 import { inside, mistake } from "../mistakes.js";
 import { fold } from "../names.js";

@@ -1,6 +1,6 @@
 // Numbers as spreadsheets write them, in any country.
 
-import { show } from "../../../bindings/core/errors.js";
+import { show } from "../../support/text.js";
 import { mistake } from "../mistakes.js";
 import type { Sheet } from "./sheet.js";
 

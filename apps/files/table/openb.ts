@@ -1,6 +1,6 @@
 // Alibaba's GPU cluster trace, as published at github.com/hkust-adsl/kubernetes-scheduler-simulator.
 
-import type { Amount, Resources } from "../../../bindings/engine/types.js";
+import type { Amount, Resources } from "taskfit";
 import { mistake } from "../mistakes.js";
 import { fold } from "../names.js";
 import { durationUntil, Timeline } from "../times.js";

@@ -1,8 +1,8 @@
 // A plain table: a column "id", a column for each resource, and a few with names of their own.
 
-import { show } from "../../../bindings/core/errors.js";
-import { setEntry } from "../../../bindings/engine/decode.js";
-import type { Condition } from "../../../bindings/engine/types.js";
+import type { Condition } from "taskfit";
+import { getOwn, setOwn } from "../../support/objects.js";
+import { show } from "../../support/text.js";
 import { expected, mistake } from "../mistakes.js";
 import { durationUntil, secondsIn, Timeline } from "../times.js";
 import type { Kind } from "../types.js";
@@ -29,12 +29,11 @@ const NUMBER_FIELDS: readonly Field[] = ["count", "maxTasks", "cost", "max", "pr
 
 function put(draft: Draft, field: string, name: string, value: unknown): void {
   draft[field] ??= {};
-  setEntry(draft[field] as Draft, name, value);
+  setOwn(draft[field] as Draft, name, value);
 }
 
 function earlier(draft: Draft, field: string, name: string): unknown {
-  const group = draft[field] as Draft | undefined;
-  return group && Object.hasOwn(group, name) ? group[name] : undefined;
+  return getOwn(draft[field] as Draft | undefined, name);
 }
 
 function addLabels(draft: Draft, labels: readonly (readonly [string, string])[]): void {
@@ -82,7 +81,7 @@ function readerOf(heading: Heading, column: number, cells: Cells, kind: Kind): R
         if (amount === 0) return;
         // Not through `put`, whose lookup by name is slow for millions of cells.
         draft.resources ??= {};
-        setEntry<unknown>(draft.resources as Draft, heading.name, amount);
+        setOwn(draft.resources as Draft, heading.name, amount);
       };
     case "overhead":
       if (kind !== "types") return undefined;

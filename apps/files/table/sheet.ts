@@ -1,7 +1,7 @@
 // A table's text as rows of cells: its separator, its header, and the rows below.
 
 import Papa from "papaparse";
-import { show } from "../../../bindings/core/errors.js";
+import { show } from "../../support/text.js";
 import { at, mistake } from "../mistakes.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];

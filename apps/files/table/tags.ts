@@ -1,7 +1,7 @@
 // Labels, selectors, taints and tolerations, as they are typed in a cell.
 
-import { show } from "../../../bindings/core/errors.js";
-import type { Condition, TaskSpec } from "../../../bindings/engine/types.js";
+import type { Condition, TaskSpec } from "taskfit";
+import { show } from "../../support/text.js";
 import { expected, mistake } from "../mistakes.js";
 
 type Tests = Exclude<Condition, string | number | boolean | unknown[]>;

@@ -5,7 +5,7 @@ import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { KubeConfig } from "@kubernetes/client-node";
-import { TaskfitError } from "../../../bindings/core/errors.js";
+import { TaskfitError } from "taskfit";
 import { messageOf } from "../log.js";
 
 export interface Credentials {

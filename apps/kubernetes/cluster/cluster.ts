@@ -1,14 +1,15 @@
 // What is known of the cluster, and where a pod can go in it. Nothing here talks to the API server.
 
-import { formatCount, showName, TaskfitError } from "../../../bindings/core/errors.js";
-import { MAX_PREFERENCES } from "../../../bindings/engine/limits.js";
-import type { Policy, TaskSpec } from "../../../bindings/engine/types.js";
+import { type Policy, TaskfitError, type TaskSpec } from "taskfit";
 import { requestsOf } from "../../manifests/amounts.js";
 import { allOf, avoidanceOf, selectorOf, softTaintsOf } from "../../manifests/node-rules.js";
 import type { Node, Pod, Requirement } from "../../manifests/objects.js";
 import { type HostPort, hostPortsOf } from "../../manifests/pod-rules.js";
 import { taskOf, workerOf } from "../../manifests/specs.js";
 import { unsupportedFieldOf } from "../../manifests/unsupported.js";
+import { formatCount } from "../../support/format.js";
+import { MAX_PREFERENCES } from "../../support/limits.js";
+import { showName } from "../../support/text.js";
 import { type Holding, Ledger } from "./ledger.js";
 import { type Neighbour, Neighbours, type Restriction } from "./neighbours.js";
 import { Topology } from "./topology.js";

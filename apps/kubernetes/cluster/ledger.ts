@@ -1,8 +1,15 @@
 // The nodes, and what each pod on them holds, kept in an engine.
 
-import { TaskfitError } from "../../../bindings/core/errors.js";
-import { Engine } from "../../../bindings/engine/engine.js";
-import type { Explanation, Placement, Policy, Resources, Task, WorkerSpec } from "../../../bindings/engine/types.js";
+import {
+  Engine,
+  type Explanation,
+  type Placement,
+  type Policy,
+  type Resources,
+  type Task,
+  TaskfitError,
+  type WorkerSpec,
+} from "taskfit";
 import { decimalsFor } from "../../manifests/specs.js";
 import { log } from "../log.js";
 

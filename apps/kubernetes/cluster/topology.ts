@@ -1,8 +1,6 @@
 // Which domain each node is in, and which nodes count when skew is measured.
 
-import { TaskfitError } from "../../../bindings/core/errors.js";
-import { Engine } from "../../../bindings/engine/engine.js";
-import type { TaskSpec } from "../../../bindings/engine/types.js";
+import { Engine, TaskfitError, type TaskSpec } from "taskfit";
 import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../../manifests/node-rules.js";
 import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../../manifests/objects.js";
 import { isHard } from "../../manifests/pod-rules.js";

@@ -1,11 +1,12 @@
-import type { Policy } from "taskfit";
+import { POLICIES, type Policy } from "taskfit";
 import { formatCount } from "../../support/format.js";
 import type { Frame, Pair } from "../messages.js";
 import type { Backend } from "./backend.js";
 import { appendTemplate, figure, find, show } from "./dom.js";
 import { PoolPanel } from "./pool-panel.js";
 
-const POLICIES: Readonly<Record<Policy, string>> = {
+/** A policy that has no description here is offered all the same. */
+const DESCRIPTIONS: Readonly<Partial<Record<Policy, string>>> = {
   "best-fit": "The worker with the least room left",
   "first-fit": "The first worker that has room",
   "least-loaded": "The emptiest worker",
@@ -86,7 +87,7 @@ export class CompareTab {
     this.#tasks = tasks;
     this.#timeline.max = String(tasks);
     for (const { root, select, panel } of this.#sides) {
-      show(find(".about", root), POLICIES[select.value as Policy]);
+      show(find(".about", root), DESCRIPTIONS[select.value as Policy] ?? "");
       panel.reset();
     }
     const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -97,7 +98,7 @@ export class CompareTab {
     const root = find(selector);
     appendTemplate(root, "#side");
     const select = find<HTMLSelectElement>("select", root);
-    select.append(...Object.keys(POLICIES).map((name) => new Option(name)));
+    select.append(...POLICIES.map((name) => new Option(name)));
     select.addEventListener("change", this.#events.onPolicy);
     return { root, select, panel: new PoolPanel(root, { verdicts: VERDICTS, onChange: () => this.#refresh() }) };
   }

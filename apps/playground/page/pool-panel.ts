@@ -1,5 +1,6 @@
 import type { Explanation, WorkerState } from "taskfit";
 import { formatAmount, formatCount, formatPercent, plural } from "../../support/format.js";
+import { getOwn } from "../../support/objects.js";
 import type { Focus, Picture, PoolView, ResourceUse, TaskLine } from "../messages.js";
 import { appendTemplate, element, find, show } from "./dom.js";
 import { WorkerMap } from "./worker-map.js";
@@ -43,7 +44,7 @@ function describeWorker({ id, tasks, capacity, free, devices, draining }: Worker
   const held = Object.entries(capacity).filter(([, total]) => total > 0);
   const amounts = held.map(([name, total]) => {
     const left = `${formatAmount(free[name] ?? 0, total)} of ${formatAmount(total)} ${name}`;
-    const each = Object.hasOwn(devices, name) ? devices[name] : undefined;
+    const each = getOwn(devices, name);
     return each ? `${left} (${each.map((amount) => formatAmount(amount)).join(", ")})` : left;
   });
   const state = `${draining ? "is draining and " : ""}holds ${plural(tasks, "task")}`;

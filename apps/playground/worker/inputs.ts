@@ -1,8 +1,8 @@
 // The workers, tasks and worker types: from the user's files, or generated.
 
-import { Engine, type WorkerSpec } from "taskfit";
+import type { WorkerSpec, WorkerType } from "taskfit";
+import { checkTasks } from "../../analysis/pool.js";
 import {
-  blame,
   matchNames,
   readTasks,
   readTypes,
@@ -17,8 +17,6 @@ import { totalOf } from "../../support/amounts.js";
 import { Random } from "../../support/random.js";
 import { generateTask, generateWorkers } from "../../support/sample-cluster.js";
 import type { Sources } from "../messages.js";
-
-type WorkerType = TypeFile["specs"][number];
 
 export interface Inputs {
   workers: WorkerFile;
@@ -64,15 +62,6 @@ function distinct(file: TypeFile): TypeFile {
   const kept = [...firsts.values()];
   const specs = kept.map((index) => file.specs[index] as WorkerType);
   return { ...file, specs, placeOf: (index) => file.placeOf(kept[index] as number) };
-}
-
-/** An engine with no workers places nothing, but finds each mistake before the first task is drawn. */
-function checkTasks(tasks: TaskFile): void {
-  try {
-    new Engine().placeAll(tasks.specs);
-  } catch (error) {
-    throw blame(tasks, error);
-  }
 }
 
 function notesOn(workers: WorkerFile, tasks: TaskFile, types: TypeFile | undefined): string[] {

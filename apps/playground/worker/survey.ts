@@ -1,19 +1,15 @@
 import type { Engine, TaskSpec, WorkerState } from "taskfit";
-import { totalsOf } from "../../support/format.js";
+import { usageOf } from "../../analysis/usage.js";
+import { getOwn } from "../../support/objects.js";
 import type { Picture, ResourceUse } from "../messages.js";
 
 /** A tile has room for this many. */
 const MOST_RESOURCES = 5;
 const MOST_NAMED = 100;
 
-/** A resource may be named "constructor". */
-function own<T>(record: Record<string, T>, name: string): T | undefined {
-  return Object.hasOwn(record, name) ? record[name] : undefined;
-}
-
 function cellCount(worker: WorkerState, name: string): number {
-  const capacity = own(worker.capacity, name) ?? 0;
-  return capacity > 0 && Number.isFinite(capacity) ? (own(worker.devices, name)?.length ?? 1) : 0;
+  const capacity = getOwn(worker.capacity, name) ?? 0;
+  return capacity > 0 && Number.isFinite(capacity) ? (getOwn(worker.devices, name)?.length ?? 1) : 0;
 }
 
 /** Those that the most tasks ask for come first. */
@@ -50,7 +46,7 @@ export class Survey {
 
   constructor(engine: Engine, tasks: readonly TaskSpec[]) {
     const workers = engine.workers();
-    const totals = totalsOf(workers);
+    const totals = usageOf(workers);
     const names = byDemand([...totals.keys()], tasks).slice(0, MOST_RESOURCES);
     this.#engine = engine;
     this.#ids = workers.map(({ id }) => id);
@@ -59,7 +55,7 @@ export class Survey {
     this.#columns = names.map((name) => ({
       name,
       capacity: totals.get(name)?.capacity ?? 0,
-      mostDevices: workers.reduce((most, { devices }) => Math.max(most, own(devices, name)?.length ?? 0), 0),
+      mostDevices: workers.reduce((most, { devices }) => Math.max(most, getOwn(devices, name)?.length ?? 0), 0),
       used: new Float64Array(workers.length),
       slivers: new Float64Array(workers.length),
     }));
@@ -109,7 +105,7 @@ export class Survey {
       if (count === 0) continue;
       const capacity = worker.capacity[name] as number;
       const free = worker.free[name] as number;
-      const devices = own(worker.devices, name);
+      const devices = getOwn(worker.devices, name);
       // Rounding to the cells' precision hides the error of dividing the capacity.
       const shareUsed = (left: number): number => 1 - Math.fround((left * count) / capacity);
       this.#cells.set((devices ?? [free]).map(shareUsed), this.#starts[position * this.#columns.length + resource]);

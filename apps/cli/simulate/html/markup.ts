@@ -1,6 +1,6 @@
 // HTML in which text stays text, unless it is itself markup made here.
 
-import { printable } from "../../../files/mistakes.js";
+import { printable } from "../../../support/text.js";
 
 export class Markup {
   constructor(readonly source: string) {}

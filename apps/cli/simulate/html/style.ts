@@ -1,4 +1,4 @@
-import { POLICIES } from "../../../../bindings/index.js";
+import { POLICIES } from "taskfit";
 import { Markup } from "./markup.js";
 
 /** Okabe and Ito's palette, whose colours stay apart for colour-blind readers. */
