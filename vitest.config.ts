@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
+const LONG_TESTS = "test/**/*.long.test.ts";
+
 export default defineConfig({
   resolve: {
     alias: [
@@ -22,9 +24,14 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/browser/**", "test/package/**", "test/hosts-real/**"],
+          exclude: [LONG_TESTS, "test/browser/**", "test/package/**", "test/hosts-real/**"],
+          // Files share a process, so that the library is loaded and compiled once. Each must undo what it patches.
+          isolate: false,
+          // Node reads these certificates at every start, which can double the cost of a test that runs the command.
+          env: { NODE_EXTRA_CA_CERTS: "" },
         },
       },
+      { extends: true, test: { name: "long", include: [LONG_TESTS] } },
       { extends: true, test: { name: "browser", include: ["test/browser/*.test.ts"] } },
       { extends: true, test: { name: "package", include: ["test/package/*.test.ts"] } },
       // Each file starts real servers, so they take turns.

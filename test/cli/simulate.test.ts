@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { pod } from "../hosts/kubernetes/objects.js";
 import { taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
+import { checkReplay, generatedFiles } from "./openb-replay.js";
 
 const folder = temporaryFolder();
 
@@ -113,31 +113,6 @@ describe("taskfit simulate", () => {
   });
 });
 
-/** The real trace if TASKFIT_DATA names a folder with it in openb/, and a generated one in its format otherwise. */
-function openbFiles() {
-  const data = process.env.TASKFIT_DATA;
-  if (data) {
-    const names = ["node_list_all_node", "pod_list_default"];
-    return names.map((name) => readFileSync(join(data, "openb", `openb_${name}.csv`), "utf8"));
-  }
-  const random = new Random(1);
-  const nodes = Array.from({ length: 50 }, (_, index) => `n${index},64000,262144,8,T4`);
-  const pods = Array.from({ length: 500 }, (_, index) => {
-    const [cpu, end] = [random.between(1, 8000), index * 60 + random.between(0, 2000)];
-    return `p${index},${cpu},1024,1,500,,LS,Running,${index * 60},${end}`;
-  });
-  const podHeader = "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos,pod_phase,creation_time,deletion_time";
-  return [["sn,cpu_milli,memory_mib,gpu,model", ...nodes].join("\n"), [podHeader, ...pods].join("\n")];
-}
-
 it("taskfit simulate holds each openb pod from its creation to its deletion", () => {
-  const files = openbFiles();
-  const [nodes, pods] = files.map((text) => Papa.parse(text.trim(), { header: true, dynamicTyping: true }).data);
-  const capacity = nodes.reduce((sum, row) => sum + row.cpu_milli, 0);
-  const work = pods.reduce((sum, row) => sum + row.cpu_milli * (row.deletion_time - row.creation_time), 0);
-  const lastEvent = Math.max(...pods.map((row) => row.deletion_time));
-  const CPU = { used: near(work / capacity / lastEvent) };
-  const expected = { started: pods.length, lastEvent, wait: { max: 0 }, resources: { CPU } };
-  const { policies } = JSON.parse(simulate(...files, "--json").stdout);
-  expect(policies).toMatchObject(Array(5).fill(expected));
+  checkReplay(folder, generatedFiles(2));
 });

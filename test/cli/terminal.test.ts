@@ -21,6 +21,13 @@ it("--version prints the package's", () => {
   expect(taskfit(folder, "--version")).toEqual({ status: 0, stdout: `${version}\n`, stderr: "" });
 });
 
+it("--help lists the commands", () => {
+  const { status, stdout } = taskfit(folder, "--help");
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^ +place /m);
+  expect(stdout).toMatch(/^ +demo /m);
+});
+
 it.each(["place", "simulate", "plan"])("the files that %s --help shows work in its first example", (command) => {
   const { stdout } = taskfit(folder, command, "--help");
   const columns = /^ {4}\w+\.csv.*\n.*\n.*/m

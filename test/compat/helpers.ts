@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { errorFrom } from "../engine/helpers.js";
 
@@ -14,7 +15,10 @@ export function expectError(call, field, code = "invalid-input") {
 export function inStep(subject, model) {
   return (op, ...args) => {
     const expected = model[op](...args);
-    expect(subject[op](...args), `${op} ${JSON.stringify(args).slice(0, 300)}`).toEqual(expected);
+    const actual = subject[op](...args);
+    // `expect` is slow, so it sees only the answers that may differ.
+    if (!isDeepStrictEqual(actual, expected))
+      expect(actual, `${op} ${JSON.stringify(args).slice(0, 300)}`).toEqual(expected);
     return expected;
   };
 }

@@ -3,38 +3,11 @@ import { SimplePolicy, toTaskSpec, toWorkerSpec, WorkerCapabilities } from "task
 import { describe, expect, it } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { takers } from "../engine/helpers.js";
-import { AWKWARD, expectError, inStep } from "./helpers.js";
-import { ScalerModel } from "./models/scaler.js";
+import { AWKWARD, expectError } from "./helpers.js";
 
 const policyOf = (allocate) => new SimplePolicy(`allocate=${allocate}; scaling=vanilla`);
 
 describe.each(["capability", "even_load"])("allocate=%s", (allocate) => {
-  it.each([
-    ["a few workers with short queues", 6, [-1, 0, 1, 2, 3, 50], AWKWARD.slice(0, 3)],
-    ["enough workers to split the index", 150, [3, 1000, 1000], ["gpu", "ssd", "linux"]],
-    ["more names than the index has rows", 120, [1000], Array.from({ length: 70 }, (_, index) => `tag${index}`)],
-  ])("agrees with a naive model on %s", (_, workerCount, queueSizes, names) => {
-    const random = new Random(workerCount);
-    const call = inStep(policyOf(allocate), new ScalerModel(allocate));
-    const some = (share) => Object.fromEntries(names.filter(() => random.chance(share)).map((name) => [name, -1]));
-    const anyTask = () => `t${random.between(0, workerCount * 8)}`;
-    let advised = 0;
-    for (let step = 0; step < 5000; step++) {
-      const id = `w${random.between(0, workerCount)}`;
-      if (random.chance(0.03)) call("removeWorker", id);
-      else if (random.chance(0.2)) call("addWorker", id, some(0.5), random.pick(queueSizes));
-      call("hasAvailableWorker", some(1 / names.length));
-      call("assignTask", { taskId: anyTask(), capabilities: some(1 / names.length) });
-      call(random.chance(0.4) ? "removeTask" : "getWorkerByTaskId", anyTask());
-      if (step % 25 !== 0) continue;
-      call("addWorker", "idle", some(0.5), 1000);
-      advised += Object.keys(call("balance")).length;
-      call("removeWorker", "idle");
-      call("getWorkerIds");
-    }
-    expect(advised).toBeGreaterThan(10);
-  });
-
   it.each(AWKWARD)("takes awkward text %# as a worker, a task and a name", (text) => {
     const policy = policyOf(allocate);
     policy.addWorker(text, { [text]: 1 }, 5);

@@ -54,6 +54,8 @@ describe("the module option", () => {
 
   it("runs the built package on taskfit.wasm, and compiles nothing itself", async () => {
     const module = compile(readFileSync("dist/taskfit.wasm"));
+    // Another test file may have made the package compile its core already.
+    vi.resetModules();
     const built = await import("../../dist/index.js");
     const forbidden = new Proxy(WebAssembly.Module, { construct: () => expect.fail("compiled a module") });
     const descriptors = Object.getOwnPropertyDescriptors(WebAssembly);

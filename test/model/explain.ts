@@ -1,6 +1,6 @@
 // Why each worker turns a task down, in the order that the manual lists. There is no message.
 
-import { cut, demandsOf, failedKey, freeIn, selects, stockOn, untolerated } from "./rules.js";
+import { cut, demandsOf, failedKey, freeIn, listOf, selects, stockOn, untolerated } from "./rules.js";
 import { domainOf, rulesOf, spreadTest } from "./wishes.js";
 
 function firstShortage(worker, task, used) {
@@ -10,7 +10,7 @@ function firstShortage(worker, task, used) {
 
 /** A reason that no release can take away. */
 function lastingReason(worker, task) {
-  const [term] = [task.selector].flat();
+  const [term] = listOf(task.selector);
   const taint = untolerated(task.tolerations, worker.taints);
   const tooLarge = firstShortage(worker, task, new Map());
   if (task.worker !== undefined && task.worker !== worker.id) return ["worker"];

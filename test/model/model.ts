@@ -8,6 +8,7 @@ import {
   cut,
   demandsOf,
   freeOn,
+  NOTHING,
   number,
   ONE,
   selects,
@@ -22,7 +23,6 @@ import { spreadTest, weightOf } from "./wishes.js";
 
 /** Scores this close are equal on paper, and differ only by floating-point error. */
 const TIE = 1e-13;
-const NOTHING = stockOf(0);
 
 function fail(code) {
   throw Object.assign(new Error(code), { code });
@@ -85,6 +85,7 @@ export class Model {
   pool = new Map();
   leases = new Map();
   lastLease = 0;
+  lastLeaseById = new Map();
   scales;
 
   constructor({ policy = "best-fit" } = {}) {
@@ -158,24 +159,32 @@ export class Model {
     return [...this.pool.keys()].map((id) => this.worker(id));
   }
 
-  /** What the task would hold on the worker and its score there, or null if it does not fit. */
+  /** What the task would hold on the worker and how it ranks there, or null if it does not fit. */
   assess(worker, task) {
     const isOpen = !worker.draining && worker.tasks < worker.maxTasks;
     const holdings = isOpen && isAllowed(worker, task) && holdingsOn(worker, task);
-    return holdings ? { worker, holdings, score: SCORES[this.policy](worker, this.scales, holdings) } : null;
+    if (!holdings) return null;
+    const score = SCORES[this.policy](worker, this.scales, holdings);
+    return { worker, holdings, score, weight: weightOf(worker, task) };
+  }
+
+  /** Every worker that fits, in the order added. */
+  fits(task) {
+    this.scales ??= scalesOf([...this.pool.values()]);
+    const brokenRule = spreadTest(this, task);
+    return [...this.pool.values()].map((worker) => !brokenRule(worker) && this.assess(worker, task)).filter(Boolean);
+  }
+
+  /** Below 0 if the first is the better fit. */
+  compare(a, b) {
+    const byScore = Math.abs(a.score - b.score) < TIE ? 0 : a.score - b.score;
+    const byTasks = this.policy === "least-loaded" ? a.worker.tasks - b.worker.tasks : 0;
+    return b.weight - a.weight || byScore || byTasks;
   }
 
   /** Every worker that fits, best first. */
   rank(task) {
-    this.scales ??= scalesOf([...this.pool.values()]);
-    const brokenRule = spreadTest(this, task);
-    const fitting = [...this.pool.values()]
-      .map((worker) => !brokenRule(worker) && this.assess(worker, task))
-      .filter(Boolean)
-      .map((fit) => ({ ...fit, weight: weightOf(fit.worker, task) }));
-    const byScore = (a, b) => (Math.abs(a.score - b.score) < TIE ? 0 : a.score - b.score);
-    const byTasks = (a, b) => (this.policy === "least-loaded" ? a.worker.tasks - b.worker.tasks : 0);
-    return fitting.sort((a, b) => b.weight - a.weight || byScore(a, b) || byTasks(a, b));
+    return this.fits(task).sort((a, b) => this.compare(a, b));
   }
 
   candidates(task, limit = Infinity) {
@@ -187,7 +196,7 @@ export class Model {
   scoreAll(tasks) {
     return Float64Array.from(
       tasks.flatMap((task) => {
-        const scores = new Map(this.rank(task).map(({ worker, score }) => [worker, score]));
+        const scores = new Map(this.fits(task).map(({ worker, score }) => [worker, score]));
         return [...this.pool.values()].map((worker) => scores.get(worker) ?? Infinity);
       }),
     );
@@ -204,14 +213,17 @@ export class Model {
 
   hold(task, worker, holdings, gang) {
     this.leases.set(++this.lastLease, { lease: this.lastLease, task, worker, holdings, gang });
+    this.lastLeaseById.set(task.id, this.lastLease);
     charge(worker, holdings, 1n);
     return this.placement(this.lastLease);
   }
 
   place(task) {
     this.checkIds([task]);
-    const [best] = this.rank(task);
-    return best ? this.hold(task, best.worker, best.holdings) : null;
+    const fits = this.fits(task);
+    if (fits.length === 0) return null;
+    const best = fits.reduce((leader, fit) => (this.compare(fit, leader) < 0 ? fit : leader));
+    return this.hold(task, best.worker, best.holdings);
   }
 
   placeAll(tasks) {
@@ -258,9 +270,7 @@ export class Model {
   }
 
   find(leaseOrId) {
-    return typeof leaseOrId === "number"
-      ? this.leases.get(leaseOrId)
-      : [...this.leases.values()].find(({ task }) => task.id === leaseOrId);
+    return this.leases.get(typeof leaseOrId === "number" ? leaseOrId : this.lastLeaseById.get(leaseOrId));
   }
 
   placement(leaseOrId) {

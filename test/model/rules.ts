@@ -2,14 +2,20 @@
 
 export const ONE = 100_000n;
 
+const unitsByValue = new Map([[Infinity, Infinity]]);
+
 /** For numbers of at most five decimals. Infinity stays a number, which BigInts can be compared with. */
 export function units(value) {
-  return value === Infinity ? value : BigInt(value.toFixed(5).replace(".", ""));
+  if (!unitsByValue.has(value)) unitsByValue.set(value, BigInt(value.toFixed(5).replace(".", "")));
+  return unitsByValue.get(value);
 }
 
 export function number(amount) {
-  return amount === Infinity ? amount : Number(`${amount}e-5`);
+  const isExactDouble = Math.abs(Number(amount)) <= Number.MAX_SAFE_INTEGER || amount === Infinity;
+  return isExactDouble ? Number(amount) / 1e5 : Number(`${amount}e-5`);
 }
+
+export const listOf = (oneOrMany) => (Array.isArray(oneOrMany) ? oneOrMany : [oneOrMany]);
 
 export function sum(values, zero = 0n) {
   return values.reduce((total, value) => total + value, zero);
@@ -28,12 +34,15 @@ export function capacityOf(stock) {
 
 /** What is free in each bin, given what is used of each. */
 export function freeIn(stock, used = []) {
-  return Array.from({ length: stock.bins }, (_, bin) =>
-    stock.size === Infinity ? Infinity : stock.size - (used[bin] ?? 0n),
-  );
+  if (stock.size === Infinity) return [Infinity];
+  const free = [];
+  for (let bin = 0; bin < stock.bins; bin++) free.push(stock.size - (used[bin] ?? 0n));
+  return free;
 }
 
-export const stockOn = (worker, name) => worker.stocks.get(name) ?? stockOf(0);
+export const NOTHING = stockOf(0);
+
+export const stockOn = (worker, name) => worker.stocks.get(name) ?? NOTHING;
 export const freeOn = (worker, name) => freeIn(stockOn(worker, name), worker.used.get(name));
 
 /** The entries of a task's resources that ask for something. */
@@ -54,7 +63,7 @@ export function shapeOf(amount, stock) {
 
 /** Bin numbers, least free first. */
 export function byFullness(free) {
-  return [...free.keys()].sort((a, b) => Number(free[a] > free[b]) - Number(free[a] < free[b]) || a - b);
+  return free.map((_, bin) => bin).sort((a, b) => Number(free[a] > free[b]) - Number(free[a] < free[b]) || a - b);
 }
 
 /** What a demand takes from each bin, or null if it does not fit. */
@@ -65,19 +74,21 @@ export function cut(amount, stock, free) {
   return new Map(roomy.slice(0, shape.count).map((bin) => [bin, shape.each]));
 }
 
+const isAmong = (label, values) => label !== undefined && listOf(values).some((value) => String(value) === label);
+const numberIn = (label) => (/^-?\d+(\.\d+)?$/.test(label) ? Number(label) : Number.NaN);
+
+const OPERATORS = {
+  not: (label, values) => !isAmong(label, values),
+  exists: (label, wanted) => wanted === (label !== undefined),
+  gt: (label, bound) => numberIn(label) > bound,
+  gte: (label, bound) => numberIn(label) >= bound,
+  lt: (label, bound) => numberIn(label) < bound,
+  lte: (label, bound) => numberIn(label) <= bound,
+};
+
 function meets(condition, label) {
-  const isAmong = (values) => label !== undefined && [values].flat().some((value) => String(value) === label);
-  if (typeof condition !== "object" || Array.isArray(condition)) return isAmong(condition);
-  const value = /^-?\d+(\.\d+)?$/.test(label) ? Number(label) : Number.NaN;
-  const tests = {
-    not: (values) => !isAmong(values),
-    exists: (wanted) => wanted === (label !== undefined),
-    gt: (bound) => value > bound,
-    gte: (bound) => value >= bound,
-    lt: (bound) => value < bound,
-    lte: (bound) => value <= bound,
-  };
-  return Object.entries(condition).every(([operator, operand]) => tests[operator](operand));
+  if (typeof condition !== "object" || Array.isArray(condition)) return isAmong(label, condition);
+  return Object.keys(condition).every((operator) => OPERATORS[operator](label, condition[operator]));
 }
 
 export function failedKey(term, labels) {
@@ -85,7 +96,7 @@ export function failedKey(term, labels) {
 }
 
 export function selects(selector, labels) {
-  return selector === undefined || [selector].flat().some((term) => failedKey(term, labels) === undefined);
+  return selector === undefined || listOf(selector).some((term) => failedKey(term, labels) === undefined);
 }
 
 export function untolerated(tolerations = [], taints) {

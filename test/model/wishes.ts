@@ -1,8 +1,8 @@
 // Preferences and spread rules, straight from their definitions.
 
-import { selects, sum, untolerated } from "./rules.js";
+import { listOf, selects, sum, untolerated } from "./rules.js";
 
-export const rulesOf = (task) => [task.spread ?? []].flat();
+export const rulesOf = (task) => listOf(task.spread ?? []);
 
 export const domainOf = (worker, { by }) => (by === undefined ? worker.id : worker.labels[by]);
 

@@ -15,12 +15,20 @@ const TENANTS = ["", "red", "blue"];
 
 /** Each start with its own victims, which a dispatch's result does not tell apart. */
 const starts = [];
-const startNext = Backlog.prototype.startNext;
-Backlog.prototype.startNext = function () {
-  const start = startNext.call(this);
-  if (start) starts.push(structuredClone({ placements: start.placements, victims: start.victims }));
-  return start;
-};
+
+async function recordingStarts(action) {
+  const { startNext } = Backlog.prototype;
+  Backlog.prototype.startNext = function () {
+    const start = startNext.call(this);
+    if (start) starts.push(structuredClone({ placements: start.placements, victims: start.victims }));
+    return start;
+  };
+  try {
+    return await action();
+  } finally {
+    Backlog.prototype.startNext = startNext;
+  }
+}
 
 /** Most of its tasks fit most of its workers, so that they compete. */
 class BusyWorld extends World {
@@ -145,7 +153,7 @@ class Simulation {
   }
 }
 
-export class QueueSimulation extends Simulation {
+class QueueSimulation extends Simulation {
   constructor(seed, workers) {
     super(seed, workers, Queue);
   }
@@ -194,7 +202,7 @@ export class QueueSimulation extends Simulation {
 }
 
 /** Memory runs out in many of the queue's calls, each time at another point. */
-export class StarvedQueueSimulation extends QueueSimulation {
+class StarvedQueueSimulation extends QueueSimulation {
   refusals = 0;
 
   succeeds(call) {
@@ -224,7 +232,7 @@ export class StarvedQueueSimulation extends QueueSimulation {
   }
 }
 
-export class AsyncQueueSimulation extends Simulation {
+class AsyncQueueSimulation extends Simulation {
   /** By id, for each promise that has not settled. */
   controllers = new Map();
   cancelled = new Set();
@@ -283,4 +291,23 @@ export class AsyncQueueSimulation extends Simulation {
     for (const [lease, { signal }] of this.grants) assert.equal(signal.aborted, this.lost.has(lease));
     assert.deepEqual([...this.controllers.keys()], this.judge.pending);
   }
+}
+
+/** Each has a name, and the rules that its long runs must bring into play. */
+export const SIMULATIONS = [
+  ["Queue", QueueSimulation, ["starts", "evictions", "heldRoom", "overQuota", "gangEvictions"]],
+  ["Queue, short of memory,", StarvedQueueSimulation, ["starts", "evictions", "heldRoom", "refusals"]],
+  ["AsyncQueue", AsyncQueueSimulation, ["starts", "evictions", "heldRoom", "overQuota"]],
+];
+
+/** Returns how often each rule came into play. */
+export async function simulate(Kind, seeds, workersFor, steps) {
+  const totals = {};
+  for (const seed of seeds) {
+    const seen = await recordingStarts(() => new Kind(seed, workersFor(seed)).run(steps)).catch((cause) => {
+      throw new Error(`seed ${seed}: ${cause.message}`, { cause });
+    });
+    for (const [rule, count] of Object.entries(seen)) totals[rule] = (totals[rule] ?? 0) + count;
+  }
+  return totals;
 }

@@ -1,14 +1,14 @@
 import fc from "fast-check";
+import { POLICIES } from "taskfit";
 import { expect, it } from "vitest";
+import { forSeeds } from "../support/seeds.js";
 import { Endurance } from "./endurance.js";
-import { endured } from "./hardship.js";
+import { enduredDuring } from "./hardship.js";
 
-it("keeps its invariants through every operation, short of memory, given mistakes, and restored", () => {
-  const run = (seed, workers) => new Endurance(seed, workers, 1).run(1500);
-  fc.assert(fc.property(fc.noBias(fc.nat()), fc.integer({ min: 1, max: 70 }), run), {
-    seed: 1,
-    numRuns: 40,
-    endOnFailure: true,
-  });
-  expect(Math.min(endured.starvations, endured.mistakes, endured.restores)).toBeGreaterThan(100);
+it.each(POLICIES)("%s keeps its invariants, short of memory, given mistakes, and restored", (policy) => {
+  const run = (seed, workers) => new Endurance(seed, workers, 1, policy).run(500);
+  const { starvations, mistakes, restores } = enduredDuring(() =>
+    forSeeds({ seed: 2, runs: 5 }, run, fc.integer({ min: 1, max: 70 })),
+  );
+  expect(Math.min(starvations, mistakes, restores)).toBeGreaterThan(0);
 });

@@ -2,13 +2,11 @@
 // that a model cannot predict. Nothing may trap, break an invariant, or take room that is not there.
 
 import assert from "node:assert/strict";
-import { Engine, Queue, TaskfitError } from "taskfit";
+import { Engine, POLICIES, Queue, TaskfitError } from "taskfit";
 import { Random } from "../../apps/support/random.js";
-import { POLICIES, STRATEGIES } from "../../bindings/engine/start.js";
+import { STRATEGIES } from "../model/groups.js";
 import { Hardship } from "./hardship.js";
 import { World } from "./world.js";
-
-const strategies = [...STRATEGIES.keys()];
 
 /** Each is its usual weight, and what it does. Those that place tasks return the placements. */
 const ENGINE_OPERATIONS = [
@@ -17,7 +15,7 @@ const ENGINE_OPERATIONS = [
   [60, (run) => void run.engine.release(run.takeLease())],
   [2, (run) => run.engine.placeAll(run.world.tasks(8))],
   [0.002, (run) => run.engine.placeAll(run.world.tasks(6), { optimize: true })],
-  [1, (run) => run.engine.placeGroup(run.world.tasks(4), run.random.pick(strategies)) ?? []],
+  [1, (run) => run.engine.placeGroup(run.world.tasks(4), run.random.pick(STRATEGIES)) ?? []],
   [1, (run) => void run.leases.push(run.engine.adopt(run.task(), run.workerId()).lease)],
   [3, (run) => void run.engine.resize(run.random.pick(run.leases) ?? 0, run.world.demands())],
   [2, (run) => run.replaceWorker()],
@@ -35,7 +33,7 @@ const QUEUE_OPERATIONS = [
     (run) =>
       void run.queue.submitGroup(
         [0, 1].map(() => ({ ...run.waitingTask(), priority: 1, tenant: "a" })),
-        run.random.pick(strategies),
+        run.random.pick(STRATEGIES),
       ),
   ],
   [17, (run) => void run.queue.cancel(run.waiting.shift() ?? "")],
@@ -47,9 +45,11 @@ export class Endurance {
   waiting = [];
   submitted = 0;
 
-  constructor(seed, workers, checkEvery) {
+  /** Without a policy, the seed chooses one. */
+  constructor(seed, workers, checkEvery, policy) {
     const random = new Random(seed);
-    const engine = new Engine({ policy: random.pick(POLICIES) });
+    const seedsPolicy = random.pick(POLICIES);
+    const engine = new Engine({ policy: policy ?? seedsPolicy });
     const tenants = { a: { weight: 2, quota: { CPU: workers } } };
     const queue =
       random.chance(0.3) &&

@@ -11,6 +11,13 @@ import { World } from "./world.js";
 /** Over every run in this process. */
 export const endured = { calls: 0, starvations: 0, mistakes: 0, restores: 0, checks: 0 };
 
+/** What one action adds to those counts. */
+export function enduredDuring(action) {
+  const before = { ...endured };
+  action();
+  return Object.fromEntries(Object.entries(endured).map(([kind, count]) => [kind, count - before[kind]]));
+}
+
 export class Hardship {
   /** With a queue, the engine cannot be replaced. `checkEvery` is in calls. */
   constructor(engine, seed, { restores = true, checkEvery = 1 } = {}) {

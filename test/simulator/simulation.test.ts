@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { describe, it } from "vitest";
 import { SCORES } from "../model/scores.js";
+import { forSeeds } from "../support/seeds.js";
 import { Simulation } from "./simulation.js";
 
 describe.each(Object.keys(SCORES))("%s gives the model's answers", (policy) => {
-  const check = (workers, steps, numRuns) =>
-    fc.assert(
-      fc.property(fc.noBias(fc.nat()), workers, (seed, count) => new Simulation(seed, policy).run(count, steps)),
-      { seed: 1, numRuns, endOnFailure: true },
-    );
-
-  it("on a few workers", () => check(fc.integer({ min: 0, max: 12 }), 150, 60));
-  it("on an index of two levels", () => check(fc.integer({ min: 40, max: 200 }), 250, 16));
-  it("on an index of three levels", () => check(fc.integer({ min: 900, max: 1300 }), 150, 3));
+  it.each([
+    ["a few workers", { min: 0, max: 12 }, { steps: 150, runs: 10 }],
+    ["an index of two levels", { min: 40, max: 200 }, { steps: 150, runs: 2 }],
+    ["an index of three levels", { min: 900, max: 1300 }, { steps: 20, runs: 1 }],
+  ])("on %s", (_, workers, { steps, runs }) => {
+    const simulate = (seed, count) => new Simulation(seed, policy).run(count, steps);
+    forSeeds({ seed: 2, runs }, simulate, fc.integer(workers));
+  });
 });

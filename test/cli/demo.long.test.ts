@@ -1,5 +1,5 @@
+import { POLICIES } from "taskfit";
 import { expect, it } from "vitest";
-import { POLICIES } from "../engine/helpers.js";
 import { ROOT, taskfit } from "../support/programs.js";
 
 /** Each row without its last figure, which is a speed. */
@@ -17,18 +17,11 @@ function demoRows() {
 
 it("taskfit demo fills the same cluster under each policy, every time", () => {
   const rows = demoRows();
-  expect(rows.map(([policy]) => policy)).toEqual(expect.arrayContaining(POLICIES));
+  expect(rows.map(([policy]) => policy)).toEqual(POLICIES);
   for (const [, placed, ...shares] of rows) {
     expect(placed).toBeGreaterThan(10_000);
     expect(Math.max(...shares)).toBeGreaterThan(85);
     expect(Math.max(...shares)).toBeLessThanOrEqual(100);
   }
   expect(demoRows()).toEqual(rows);
-});
-
-it("taskfit --help lists the commands", () => {
-  const { status, stdout } = taskfit(ROOT, "--help");
-  expect(status).toBe(0);
-  expect(stdout).toMatch(/^ +place /m);
-  expect(stdout).toMatch(/^ +demo /m);
 });

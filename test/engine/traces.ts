@@ -1,25 +1,23 @@
-// `taskfit place` against the model, pick by pick. It runs on Alibaba's GPU cluster trace if TASKFIT_DATA names
-// a folder that holds openb/, and otherwise on a smaller generated cluster.
+// `taskfit place` against the model, pick by pick.
 
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { describe, expect, it } from "vitest";
+import { expect } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
 import { Model } from "../model/model.js";
-import { taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
-import { POLICIES } from "./helpers.js";
+import { taskfit, writeFiles } from "../support/programs.js";
 
 /** A trace repeats a few shapes of task, and a worker's verdict on one stands until it takes another task. */
 class RememberingModel extends Model {
   #verdictsByShape = new Map();
   #verdicts;
 
-  rank(task) {
+  fits(task) {
     const shape = JSON.stringify({ ...task, id: undefined });
     if (!this.#verdictsByShape.has(shape)) this.#verdictsByShape.set(shape, new Map());
     this.#verdicts = this.#verdictsByShape.get(shape);
-    return super.rank(task);
+    return super.fits(task);
   }
 
   assess(worker, task) {
@@ -34,7 +32,7 @@ class RememberingModel extends Model {
 }
 
 /** Reads the files apart from the command's own reader, so that it is checked too. */
-function openbTrace(data) {
+export function openbTrace(data) {
   const files = ["node_list_all_node", "pod_list_default"].map((name) => resolve(data, `openb/openb_${name}.csv`));
   const [nodes, pods] = files.map((file) => readFileSync(file, "utf8").trim().split(/\r?\n/).slice(1));
   const resources = (milli, mebibytes, GPU) => ({ CPU: milli / 1000, memory: mebibytes * 1024 * 1024, GPU });
@@ -49,31 +47,23 @@ function openbTrace(data) {
   return { files, workers, tasks, sizes: [1523, 8152] };
 }
 
-function generatedTrace(folder) {
-  const random = new Random(2);
-  const workers = generateWorkers(300, random);
-  const tasks = Array.from({ length: 1800 }, (_, index) => ({ id: `task-${index}`, ...generateTask(random) }));
+export function generatedTrace(folder, seed, sizes) {
+  const [workerCount, taskCount] = sizes;
+  const random = new Random(seed);
+  const workers = generateWorkers(workerCount, random);
+  const tasks = Array.from({ length: taskCount }, (_, index) => ({ id: `task-${index}`, ...generateTask(random) }));
   writeFiles(folder, { "workers.json": workers, "tasks.json": tasks });
-  return { files: ["workers.json", "tasks.json"], workers, tasks, sizes: [300, 1800] };
+  return { files: ["workers.json", "tasks.json"], workers, tasks, sizes };
 }
 
-const data = process.env.TASKFIT_DATA;
-
-describe(data ? "on the openb trace" : "on a generated cluster", () => {
-  const folder = temporaryFolder();
-  const { files, workers, tasks, sizes } = data ? openbTrace(data) : generatedTrace(folder);
-
-  it.each(POLICIES)("%s picks the model's worker and devices for every task", (policy) => {
-    const { placements, unplaced } = JSON.parse(
-      taskfit(folder, "place", ...files, "--json", "--policy", policy).stdout,
-    );
-    expect([workers.length, placements.length + unplaced.length]).toEqual(sizes);
-    const picks = new Map(placements.map(({ task, worker, devices }) => [task, { worker, devices }]));
-    const model = new RememberingModel({ policy });
-    for (const worker of workers) model.addWorker(worker);
-    for (const task of tasks) {
-      const placed = model.place(task);
-      expect(picks.get(task.id) ?? null, task.id).toEqual(placed && { worker: placed.worker, devices: placed.devices });
-    }
-  });
-});
+export function checkPicks(folder, { files, workers, tasks, sizes }, policy) {
+  const { placements, unplaced } = JSON.parse(taskfit(folder, "place", ...files, "--json", "--policy", policy).stdout);
+  expect([workers.length, placements.length + unplaced.length]).toEqual(sizes);
+  const picks = new Map(placements.map(({ task, worker, devices }) => [task, { worker, devices }]));
+  const model = new RememberingModel({ policy });
+  for (const worker of workers) model.addWorker(worker);
+  for (const task of tasks) {
+    const placed = model.place(task);
+    expect(picks.get(task.id) ?? null, task.id).toEqual(placed && { worker: placed.worker, devices: placed.devices });
+  }
+}
