@@ -1,7 +1,7 @@
 // Gives a file's specs to an engine, so that its errors name their places in the file.
 
 import { Engine, type Policy } from "taskfit";
-import { blame, type TaskFile, type WorkerFile } from "../files/index.js";
+import { locateInFile, type TaskFile, type WorkerFile } from "../files/index.js";
 import { decimalsFor } from "../support/amounts.js";
 
 /** An engine with the file's workers. */
@@ -11,7 +11,7 @@ export function poolOf(workers: WorkerFile, policy: Policy): Engine {
     try {
       engine.addWorker(worker);
     } catch (error) {
-      throw blame(workers, error, index);
+      throw locateInFile(workers, error, index);
     }
   }
   return engine;
@@ -24,7 +24,7 @@ export function checkTasks(tasks: TaskFile): void {
     try {
       engine.candidates(task, 0);
     } catch (error) {
-      throw blame(tasks, error, index);
+      throw locateInFile(tasks, error, index);
     }
   }
 }

@@ -5,8 +5,8 @@ import { printable } from "../support/text.js";
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 /** Most cells need neither quotes nor escapes, and the writer is slow to find that out. */
 const PLAIN = /^(\w[\w.:/-]*)?$/;
-/** A million rows may share a few reasons. */
-const MOST_REMEMBERED = 4096;
+/** Escaped cells are cached, since a million rows may share a few reasons. */
+const MAX_CACHED_CELLS = 4096;
 
 /** A table as CSV, a line at a time. `isForTerminal` also escapes control characters, which a file keeps. */
 export function* csvOf(rows: Iterable<string[]>, isForTerminal: boolean): Generator<string> {
@@ -16,7 +16,7 @@ export function* csvOf(rows: Iterable<string[]>, isForTerminal: boolean): Genera
     const known = PLAIN.test(cell) ? cell : written.get(cell);
     if (known !== undefined) return known;
     const text = Papa.unparse([[isForTerminal ? printable(cell) : cell]], { escapeFormulae: FORMULA });
-    if (written.size === MOST_REMEMBERED) written.clear();
+    if (written.size === MAX_CACHED_CELLS) written.clear();
     written.set(cell, text);
     return text;
   }

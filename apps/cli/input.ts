@@ -1,10 +1,10 @@
-// Files on disk and standard input. What is in them is for `files/` to read.
+// Files on disk and standard input. `files/` parses their contents.
 
 import { createReadStream } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import type { WorkerSpec } from "taskfit";
+import { at, inputError } from "../files/errors.js";
 import { matchNames, type ReadOptions, readTasks, type SpecFile, type TaskFile, unitNotes } from "../files/index.js";
-import { at, mistake } from "../files/mistakes.js";
 import { checkSize } from "../files/text.js";
 import { printable } from "../support/text.js";
 import { progress, warn } from "./terminal.js";
@@ -12,12 +12,12 @@ import { progress, warn } from "./terminal.js";
 /** The path that stands for standard input or output. */
 export const STANDARD_STREAM = "-";
 
-/** What the system refused, as the user's to mend. */
-export function systemMistake(failure: string, error: unknown): unknown {
+/** Turns an error from the operating system into one for the user. Any other error is returned unchanged. */
+export function fromSystemError(failure: string, error: unknown): unknown {
   const { errno } = error as NodeJS.ErrnoException;
   if (errno === undefined) return error;
   const reason = getSystemErrorMap().get(errno)?.[1].replace("illegal operation on a directory", "it is a folder");
-  return mistake(`${failure}: ${reason ?? `error ${errno}`}`);
+  return inputError(`${failure}: ${reason ?? `error ${errno}`}`);
 }
 
 function nameOf(path: string): string {
@@ -37,7 +37,7 @@ async function bytesOf(path: string): Promise<Uint8Array> {
       chunks.push(chunk);
     }
   } catch (error) {
-    throw at(printable(nameOf(path)), systemMistake("cannot be read", error));
+    throw at(printable(nameOf(path)), fromSystemError("cannot be read", error));
   }
   return Buffer.concat(chunks);
 }
@@ -57,7 +57,7 @@ export async function loadFiles<Workers extends SpecFile<WorkerSpec>>(
   const taskBytes = tasksPath === workersPath ? workerBytes : await bytesOf(tasksPath);
   const tasks = matchNames(workers, readTasks(taskBytes, nameOf(tasksPath), optionsFor(tasksPath, times)));
   if (tasksPath === STANDARD_STREAM && workersPath === STANDARD_STREAM && tasks.format === "table")
-    throw mistake("standard input: one table cannot hold both files. Give a path for one of them");
+    throw inputError("standard input: one table cannot hold both files. Give a path for one of them");
   for (const note of [...workers.notes, ...unitNotes(workers, tasks)]) warn(`${workers.name}: note: ${note}`);
   for (const note of [...tasks.notes, ...unitNotes(tasks, workers)]) warn(`${tasks.name}: note: ${note}`);
   return { workers, tasks };

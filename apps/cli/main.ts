@@ -9,7 +9,7 @@ import { plan } from "./commands/plan.js";
 import { serve } from "./commands/serve.js";
 import { parsePolicies, simulate } from "./commands/simulate.js";
 import { HELP } from "./help.js";
-import { systemMistake } from "./input.js";
+import { fromSystemError } from "./input.js";
 import { warn } from "./terminal.js";
 
 const CANNOT_PRINT = 1;
@@ -84,7 +84,7 @@ program.command("demo").description("fill a generated cluster of 10,000 workers 
 
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code === "EPIPE") process.exit(0);
-  warn((systemMistake("standard output: cannot be written", error) as Error).message);
+  warn((fromSystemError("standard output: cannot be written", error) as Error).message);
   process.exit(CANNOT_PRINT);
 });
 

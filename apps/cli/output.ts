@@ -2,24 +2,24 @@
 
 import { access, constants, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { mistake } from "../files/mistakes.js";
+import { inputError } from "../files/errors.js";
 import { printable } from "../support/text.js";
-import { STANDARD_STREAM, systemMistake } from "./input.js";
+import { fromSystemError, STANDARD_STREAM } from "./input.js";
 import { print } from "./terminal.js";
 
 function unwritable(path: string, error: unknown): unknown {
-  return systemMistake(`${printable(path)}: cannot be written`, error);
+  return fromSystemError(`${printable(path)}: cannot be written`, error);
 }
 
-/** Fails before long work and not after it, and keeps a slip from replacing an input. */
+/** Checks, before the long work starts, that the path can be written and is not one of the input files. */
 export async function checkDestination(path: string, inputs: readonly string[]): Promise<void> {
   if (path === STANDARD_STREAM) return;
   const [target, ...sources] = await Promise.all(
     [path, ...inputs].map((each) => stat(each, { bigint: true }).catch(() => undefined)),
   );
   if (target?.isFile() && sources.some((source) => source?.ino === target.ino && source.dev === target.dev))
-    throw mistake(`${printable(path)}: this is one of the input files. Give the report another name`);
-  if (target?.isDirectory()) throw mistake(`${printable(path)}: cannot be written: it is a folder`);
+    throw inputError(`${printable(path)}: this is one of the input files. Give the report another name`);
+  if (target?.isDirectory()) throw inputError(`${printable(path)}: cannot be written: it is a folder`);
   await access(target ? path : dirname(path), constants.W_OK).catch((error) => {
     throw unwritable(path, error);
   });

@@ -18,25 +18,25 @@ interface Files {
   tasks: TaskFile;
 }
 
-interface Inquiry {
-  /** The reason of a task that the pool would take. */
+interface RefusalOptions {
+  /** The reason to give for a task that would fit now. */
   ifItFits: string;
   /** False saves a search for a task that is known not to fit. */
   mayFit?: (task: TaskSpec) => boolean;
   onProgress?: (share: number) => void;
 }
 
-/** `explain` asks every worker. All of one run's explanations together ask about this many. */
-const MOST_ASKED = 10_000_000;
-/** Putting an answer into words costs as much as asking this many workers. */
-const COST_OF_WORDS = 200;
-const LEAST_EXPLAINED = 100;
-/** Past this many, tasks have too little in common to be worth comparing. */
-const MOST_SHAPES = 65_536;
-const MOST_CAUSES_SHOWN = 10;
+/** `explain` checks every worker. This bounds the checks of all the explanations in one run. */
+const MAX_WORKERS_CHECKED = 10_000_000;
+/** Building an explanation's message costs as much as checking this many workers. */
+const MESSAGE_COST = 200;
+const MIN_EXPLAINED = 100;
+/** Once there are this many shapes, the remaining tasks are not grouped. */
+const MAX_SHAPES = 65_536;
+const MAX_CAUSES_SHOWN = 10;
 
-/** The rules that no release can change, from the last that a worker is tested on to the first. */
-const LASTING: readonly ReasonKind[] = ["capacity", "taint", "selector", "worker"];
+/** The reasons that stay even if every task ends, in the reverse of the order in which a worker is tested. */
+const PERMANENT_KINDS: readonly ReasonKind[] = ["capacity", "taint", "selector", "worker"];
 
 const CAUSES: Readonly<Record<ReasonKind, (name: string) => string>> = {
   worker: () => "the worker that it names is not there",
@@ -49,11 +49,13 @@ const CAUSES: Readonly<Record<ReasonKind, (name: string) => string>> = {
   spread: (name) => `its spread rule${name && ` for ${name}`} cannot be met`,
 };
 
-/** What most of the workers that came closest to taking the task have against it. */
+/** The commonest reason among the workers that came closest to taking the task. */
 function causeOf({ reasons }: Explanation): string {
-  const passing = reasons.filter(({ kind }) => !LASTING.includes(kind));
-  const closest = LASTING.map((lasting) => reasons.filter(({ kind }) => kind === lasting));
-  const [main] = ([passing, ...closest].find((group) => group.length > 0) ?? []).sort((a, b) => b.workers - a.workers);
+  const temporary = reasons.filter(({ kind }) => !PERMANENT_KINDS.includes(kind));
+  const closest = PERMANENT_KINDS.map((permanent) => reasons.filter(({ kind }) => kind === permanent));
+  const [main] = ([temporary, ...closest].find((group) => group.length > 0) ?? []).sort(
+    (a, b) => b.workers - a.workers,
+  );
   return main ? CAUSES[main.kind](main.name === undefined ? "" : showName(main.name)) : "there are no workers";
 }
 
@@ -74,11 +76,14 @@ function emptyPoolOf({ workers, tasks }: Files): Engine {
   return poolOf({ ...workers, specs: [...kinds.values()] }, "first-fit");
 }
 
-/** Tells "later" from "infeasible" by searches of an index, without asking every worker. */
+/**
+ * Tells "later" from "infeasible" by a search of an empty pool. `explain` gives the same verdict, but checks
+ * every worker, which is too slow for a million different tasks on a large pool.
+ */
 function briefRefusals(
   engine: Engine,
   files: Files,
-  { ifItFits, mayFit = () => true }: Inquiry,
+  { ifItFits, mayFit = () => true }: RefusalOptions,
 ): (task: TaskSpec) => Refusal {
   const empty = emptyPoolOf(files);
   const { workers } = files;
@@ -87,9 +92,7 @@ function briefRefusals(
   ) as [Refusal, Refusal];
   return (task) => {
     if (mayFit(task) && engine.candidates(task, 1).length > 0) return { cause: ifItFits, reason: ifItFits };
-    const trial = empty.place(task);
-    if (trial) empty.release(trial.lease);
-    return trial ? later : never;
+    return empty.candidates(task, 1).length > 0 ? later : never;
   };
 }
 
@@ -101,7 +104,7 @@ function* byShape(specs: readonly TaskSpec[], indices: readonly number[]): Gener
   for (const index of indices) {
     const spec = specs[index] as TaskSpec;
     let alike = objects.get(spec);
-    if (!alike && shapes.size < MOST_SHAPES) {
+    if (!alike && shapes.size < MAX_SHAPES) {
       const key = JSON.stringify(spec);
       alike = shapes.get(key) ?? [];
       shapes.set(key, alike);
@@ -115,26 +118,26 @@ function* byShape(specs: readonly TaskSpec[], indices: readonly number[]): Gener
 }
 
 /**
- * For each of these tasks, why it does not fit the pool as it is now. The result has their indices. Where there are
+ * For each of these tasks, why it does not fit the pool as it is now. The result is indexed by task. Where there are
  * too many shapes to explain them all, the rarest get a brief reason.
  */
 export function refusalsOf(
   engine: Engine,
   { workers, tasks }: Files,
   indices: readonly number[],
-  inquiry: Inquiry,
+  options: RefusalOptions,
 ): (Refusal | undefined)[] {
   const refusals = new Array<Refusal | undefined>(tasks.specs.length);
-  const inFull = Math.max(LEAST_EXPLAINED, MOST_ASKED / (workers.specs.length + COST_OF_WORDS));
+  const explainedInFull = Math.max(MIN_EXPLAINED, MAX_WORKERS_CHECKED / (workers.specs.length + MESSAGE_COST));
   let brief: ((task: TaskSpec) => Refusal) | undefined;
   let [rank, done] = [0, 0];
   for (const alike of byShape(tasks.specs, indices)) {
     const task = tasks.specs[alike[0] as number] as TaskSpec;
-    if (rank++ >= inFull) brief ??= briefRefusals(engine, { workers, tasks }, inquiry);
-    const refusal = brief ? brief(task) : refusalOf(engine, task, inquiry.ifItFits);
+    if (rank++ >= explainedInFull) brief ??= briefRefusals(engine, { workers, tasks }, options);
+    const refusal = brief ? brief(task) : refusalOf(engine, task, options.ifItFits);
     for (const index of alike) refusals[index] = refusal;
     done += alike.length;
-    inquiry.onProgress?.(done / indices.length);
+    options.onProgress?.(done / indices.length);
   }
   return refusals;
 }
@@ -169,7 +172,7 @@ export function causesOf(ids: readonly string[], refusals: readonly (Refusal | u
     groups.set(cause, group);
   }
   const causes = [...groups.values()].sort((a, b) => b.count - a.count);
-  const count = causes.splice(MOST_CAUSES_SHOWN).reduce((sum, group) => sum + group.count, 0);
+  const count = causes.splice(MAX_CAUSES_SHOWN).reduce((sum, group) => sum + group.count, 0);
   return count > 0 ? [...causes, { cause: "other reasons", count }] : causes;
 }
 

@@ -2,9 +2,9 @@
 
 import { once } from "node:events";
 
-/** Quick work shows no progress. In milliseconds, as is the next. */
-const QUIET_START = 400;
-const BETWEEN_UPDATES = 100;
+/** Work that ends sooner than this shows no progress. */
+const FIRST_UPDATE_MS = 400;
+const UPDATE_INTERVAL_MS = 100;
 const CHUNK_LENGTH = 1 << 16;
 
 const showsProgress = process.stderr.isTTY && process.env.TERM !== "dumb";
@@ -26,7 +26,7 @@ function draw(text: string): void {
 export function progress(label: string, share?: number): void {
   if (!showsProgress) return;
   if (share === undefined) draw(`${label}...`);
-  else if (performance.now() > Math.max(QUIET_START, shownAt + BETWEEN_UPDATES))
+  else if (performance.now() > Math.max(FIRST_UPDATE_MS, shownAt + UPDATE_INTERVAL_MS))
     draw(`${label}... ${Math.floor(share * 100)}%`);
 }
 

@@ -2,14 +2,14 @@
 
 import type { Fields } from "../support/objects.js";
 
-/** No spec is deeper. */
-const MOST_DEPTH = 8;
+/** A valid spec is never nested deeper than this. */
+const MAX_DEPTH = 8;
 
 function compose(value: unknown, seen: Set<unknown>, depth: number): void {
-  if (typeof value !== "object" || value === null || depth > MOST_DEPTH || seen.has(value)) return;
+  if (typeof value !== "object" || value === null || depth > MAX_DEPTH || seen.has(value)) return;
   seen.add(value);
   for (const [key, item] of Object.entries(value)) {
-    // An id stays as typed, and so does a task's mention of one.
+    // Ids are not normalised, so the worker id that a task names must not be either.
     if (depth === 0 && key === "worker") continue;
     if (typeof item === "string") (value as Record<string, unknown>)[key] = item.normalize();
     else compose(item, seen, depth + 1);

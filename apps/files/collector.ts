@@ -23,7 +23,7 @@ function comesAfter(id: string, other: string): boolean {
 /** Gathers a file's entries: multiplies them by their counts, sees that ids differ, and remembers where each was. */
 export class Collector {
   format: Format = "list";
-  /** Puts an origin into words. */
+  /** Turns an origin, which is a row number or a list index, into text such as "row 7". */
   describe: (origin: number) => string = String;
   readonly ids: string[] = [];
   readonly specs: Fields[] = [];
@@ -32,7 +32,7 @@ export class Collector {
   readonly durations: number[] = [];
   readonly pods = new Map<number, PodFacts>();
   readonly notes: string[] = [];
-  /** Made once the ids stop rising, as they seldom do in a long export. Until then they cannot repeat. */
+  /** Built only once an id is out of order. Ids that keep rising, as in most long exports, cannot repeat. */
   #seen: Set<string> | undefined;
   readonly #kindsOfNode = new Set<string>();
 
@@ -63,7 +63,7 @@ export class Collector {
   #addOne(id: string | undefined, entry: Entry, origin: number): void {
     const index = this.ids.length;
     if (id === undefined || !comesAfter(id, this.ids[index - 1] ?? "")) this.#seen ??= new Set(this.ids);
-    if (id !== undefined && this.#seen) this.#claim(id, origin, this.#seen);
+    if (id !== undefined && this.#seen) this.#checkUnique(id, origin, this.#seen);
     this.ids.push(id ?? String(index));
     this.specs.push(entry.spec);
     this.origins.push(origin);
@@ -73,7 +73,7 @@ export class Collector {
     this.durations.push(entry.duration ?? Number.POSITIVE_INFINITY);
   }
 
-  #claim(id: string, origin: number, seen: Set<string>): void {
+  #checkUnique(id: string, origin: number, seen: Set<string>): void {
     const known = seen.size;
     if (seen.add(id).size > known) return;
     const first = this.describe(this.origins[this.ids.indexOf(id)] as number);

@@ -11,7 +11,7 @@ import {
   YAMLException,
 } from "js-yaml";
 import { printable } from "../support/text.js";
-import { mistake } from "./mistakes.js";
+import { inputError } from "./errors.js";
 import { lineAt } from "./text.js";
 
 export interface Documents {
@@ -20,7 +20,7 @@ export interface Documents {
   lines?: number[];
 }
 
-/** Leaves as text what would not be written the same again, such as 007 and 1.10: it may be an id or a label. */
+/** Keeps a number as text if parsing would change its spelling, as for 007 and 1.10. It may be an id or a label. */
 function asTyped(tag: ScalarTagDefinition<number>): ScalarTagDefinition<number> {
   return {
     ...tag,
@@ -35,7 +35,7 @@ const SCHEMA = CORE_SCHEMA.withTags(mergeTag, asTyped(intCoreTag), asTyped(float
 
 export function parseYaml(text: string): Documents {
   try {
-    // A merge is how a long list shares its defaults, so their number is bounded by the file's length alone.
+    // A long list may merge its defaults into every entry, so the limit on merges grows with the file.
     const values = loadAll(text, { schema: SCHEMA, maxTotalMergeKeys: 10_000 + text.length });
     return { values: values.filter((value) => value !== null) };
   } catch (error) {
@@ -43,7 +43,7 @@ export function parseYaml(text: string): Documents {
     const place = error.mark ? `line ${error.mark.line + 1}, column ${error.mark.column + 1}: ` : "";
     const line = error.mark ? text.split("\n")[error.mark.line] : undefined;
     const hint = /[\t\u00a0]/.test(line ?? "") ? ". The line has a tab or a no-break space: use plain spaces" : "";
-    throw mistake(`${place}not valid YAML: ${printable(error.reason)}${hint}`);
+    throw inputError(`${place}not valid YAML: ${printable(error.reason)}${hint}`);
   }
 }
 
@@ -54,7 +54,7 @@ function parseOne(text: string, line?: number): unknown {
     const [reason = "", position] = (error as Error).message.split(/(?: in JSON)? at position (\d+)/);
     const known = line ?? (position === undefined ? undefined : lineAt(text, Number(position)));
     const brief = reason.replace(/ is not valid JSON$/, "").replace(/\s+/g, " ");
-    throw mistake(`${known === undefined ? "" : `line ${known}: `}not valid JSON: ${printable(brief)}`);
+    throw inputError(`${known === undefined ? "" : `line ${known}: `}not valid JSON: ${printable(brief)}`);
   }
 }
 

@@ -5,15 +5,15 @@ import { printable } from "../support/text.js";
 import { composeAccents } from "./accents.js";
 import { Collector } from "./collector.js";
 import { type Documents, parseJson, parseYaml } from "./documents.js";
+import { inside } from "./errors.js";
 import { isKubernetes, readKubernetes } from "./kubernetes.js";
 import { listEntries, readList } from "./lists.js";
-import { inside } from "./mistakes.js";
 import { readTable } from "./table/index.js";
 import { textOf } from "./text.js";
 import { fillArrivals } from "./times.js";
 import type { Kind, ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from "./types.js";
 
-export { blame } from "./mistakes.js";
+export { locateInFile } from "./errors.js";
 export { matchNames } from "./names.js";
 export type { ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from "./types.js";
 export { unitNotes } from "./units.js";
@@ -24,7 +24,7 @@ const YAML_START =
 /** Other keys may come first, such as `kind`, or defaults to merge. */
 const YAML_LATER = /^(?:apiVersion: \S+\n|(?:workers|types|tasks): *(?:#.*)?\n\s*- )/m;
 
-/** Undefined for a table. The content decides where the name does not, as on standard input. */
+/** Returns undefined for a table. If the file's name does not show its format, its content decides. */
 function parseDocuments(text: string, name: string): Documents | undefined {
   if (/\.ya?ml$/i.test(name)) return parseYaml(text);
   if (JSON_START.test(text)) return parseJson(text);

@@ -6,12 +6,12 @@ import { plural } from "../support/format.js";
 import { type Fields, isObject } from "../support/objects.js";
 import { showName } from "../support/text.js";
 import type { Collector, Entry } from "./collector.js";
-import { at, expected, inEntry, inside, mistake } from "./mistakes.js";
+import { at, expected, inEntry, inputError, inside } from "./errors.js";
 import { Timeline } from "./times.js";
 
 export const HOST_NAME = "kubernetes.io/hostname";
 
-/** What is at a path in an object that nothing has checked. */
+/** The value at a path in an unchecked object, or undefined. */
 function dig(value: unknown, ...path: string[]): unknown {
   return path.reduce((found, name) => (isObject(found) ? found[name] : undefined), value);
 }
@@ -34,7 +34,7 @@ function kindOf(item: Fields): string {
 function nodeEntry(node: Fields, { kind }: Collector): Entry {
   const { id, ...spec } = toWorkerSpec(node);
   if (kind !== "types") return { id, spec };
-  // Nodes of one type differ in these alone.
+  // These labels name one node, so they are not part of its type.
   const { [NODE_NAME]: _, [HOST_NAME]: __, ...labels } = spec.labels ?? {};
   return { id, spec: { ...spec, labels } };
 }
@@ -109,7 +109,7 @@ export function readKubernetes(items: readonly unknown[], collector: Collector):
 
   const kinds = [...new Set(others)].map(showName).join(", ");
   if (others.length > 0 && others.length === items.length)
-    throw mistake(
+    throw inputError(
       `expected objects of the kind ${wanted}, got ${kinds}${kinds === opposite ? ". Are the files swapped?" : ""}`,
     );
   // One file may serve as both: `kubectl get nodes,pods`.

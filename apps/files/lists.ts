@@ -5,7 +5,7 @@ import { invalidField } from "../support/errors.js";
 import { isObject } from "../support/objects.js";
 import type { Collector, Entry } from "./collector.js";
 import type { Documents } from "./documents.js";
-import { at, expected, inEntry, inside, mistake } from "./mistakes.js";
+import { at, expected, inEntry, inputError, inside } from "./errors.js";
 import { durationUntil, Timeline } from "./times.js";
 import type { Kind } from "./types.js";
 
@@ -25,11 +25,11 @@ function itemsOf(document: unknown, kind: Kind): unknown[] {
   if (document[kind] === null) return [];
   if (document[kind] !== undefined) throw invalidField([kind], "a list", list);
   const other = KINDS.find((name) => Array.isArray(document[name]));
-  if (other) throw mistake(`expected a list of ${kind}, but it has a list of ${other}`);
+  if (other) throw inputError(`expected a list of ${kind}, but it has a list of ${other}`);
   return [document];
 }
 
-/** The entries of all the documents, with the collector told how to name their places. */
+/** The entries of all the documents. It also tells the collector how to describe their places. */
 export function listEntries({ values, lines }: Documents, collector: Collector): unknown[] {
   const items = values.flatMap((value) => itemsOf(value, collector.kind));
   const byLine = lines?.length === items.length;
@@ -58,24 +58,24 @@ function boundsToNumbers(selector: unknown): void {
   for (const condition of listOf(selector).flatMap(valuesOf)) toNumbers(condition, ["gt", "gte", "lt", "lte"]);
 }
 
-/** Where only a number can be meant, one in quotes is that number. So is one that YAML left as typed. */
+/** Converts text such as "3" to a number, in the fields that take only numbers. */
 function restoreNumbers(spec: Draft): void {
   toNumbers(spec, NUMBER_FIELDS);
   for (const amount of valuesOf(spec.resources)) toNumbers(amount, ["devices"]);
   for (const rule of listOf(spec.spread)) toNumbers(rule, ["maxSkew", "maxPerDomain"]);
-  for (const wish of listOf(spec.prefer)) {
-    toNumbers(wish, ["weight"]);
-    if (isObject(wish)) boundsToNumbers(wish.selector);
+  for (const preference of listOf(spec.prefer)) {
+    toNumbers(preference, ["weight"]);
+    if (isObject(preference)) boundsToNumbers(preference.selector);
   }
   if (spec.selector !== undefined) boundsToNumbers(spec.selector);
 }
 
-/** Where only a name can be meant, a whole number is that name. */
+/** Converts a whole number to text, for the fields that take only names. */
 function asName(value: unknown): unknown {
   return Number.isSafeInteger(value) ? String(value) : value;
 }
 
-function tidy(item: Draft): void {
+function normalise(item: Draft): void {
   for (const field in item) {
     if (item[field] === null) item[field] = undefined;
   }
@@ -105,7 +105,7 @@ function checkCount(count: unknown): number {
 }
 
 function entryOf(item: Draft, { kind, options }: Collector, timeline: Timeline): Entry {
-  tidy(item);
+  normalise(item);
   const id = kind === "tasks" && item.id === undefined ? undefined : checkName(asName(item.id), ["id"]);
   const count = item.count === undefined ? undefined : checkCount(item.count);
   if (kind === "tasks") {

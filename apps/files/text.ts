@@ -2,7 +2,7 @@
 
 import { TaskfitError } from "taskfit";
 import { formatCount } from "../support/format.js";
-import { mistake } from "./mistakes.js";
+import { inputError } from "./errors.js";
 
 /** A JavaScript string holds a little more than this. */
 export const MAX_FILE_BYTES = 500_000_000;
@@ -31,8 +31,9 @@ function decode(bytes: Uint8Array, notes: string[]): string {
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    if (encoding !== "utf-8") throw mistake("the file starts as UTF-16, but is damaged or cut short");
-    if (bytes[0] === 0xef && bytes[1] === 0xbb) throw mistake("the file starts as UTF-8, but is damaged or cut short");
+    if (encoding !== "utf-8") throw inputError("the file starts as UTF-16, but is damaged or cut short");
+    if (bytes[0] === 0xef && bytes[1] === 0xbb)
+      throw inputError("the file starts as UTF-8, but is damaged or cut short");
     notes.push("not UTF-8, so read as Windows-1252");
     // Without `stream`, some releases of Node decode it as Latin-1.
     return new TextDecoder("windows-1252").decode(bytes, { stream: true });
@@ -47,11 +48,11 @@ export function lineAt(text: string, position: number): number {
 export function textOf(bytes: Uint8Array, notes: string[]): string {
   checkSize(bytes.length);
   for (const [start, message] of SIGNATURES) {
-    if (start.every((byte, index) => bytes[index] === byte)) throw mistake(message);
+    if (start.every((byte, index) => bytes[index] === byte)) throw inputError(message);
   }
   const text = decode(bytes, notes).replace(/\r+\n|\r/g, "\n");
   const zero = text.indexOf("\0");
-  if (zero >= 0) throw mistake(`line ${lineAt(text, zero)}: a NUL character, so this is not UTF-8 or UTF-16 text`);
-  if (!/\S/.test(text)) throw mistake("the file is empty");
+  if (zero >= 0) throw inputError(`line ${lineAt(text, zero)}: a NUL character, so this is not UTF-8 or UTF-16 text`);
+  if (!/\S/.test(text)) throw inputError("the file is empty");
   return text;
 }

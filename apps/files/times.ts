@@ -1,6 +1,6 @@
 // Arrivals and durations, in seconds.
 
-import { expected, mistake } from "./mistakes.js";
+import { expected, inputError } from "./errors.js";
 
 const UNITS: readonly (readonly [name: RegExp, seconds: number])[] = [
   [/^(ms|millis(econds?)?)$/i, 0.001],
@@ -17,14 +17,14 @@ const CLOCK = /^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$/;
 const DATE =
   /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 /** As seconds since 1970 this is the year 5138, and as milliseconds it is 1973. */
-const MOST_SECONDS = 1e11;
-/** No trace starts over three years after its own 0. */
-const LEAST_DATE = 1e8;
+const MAX_SECONDS = 1e11;
+/** A first arrival this late, which is over three years, must be a date and not an offset from 0. */
+const MIN_DATE = 1e8;
 
 /** A spreadsheet counts days from 1900. These are the years 2009 to 2050. */
 const [FIRST_SERIAL, LAST_SERIAL] = [40_000, 55_000];
 
-/** Dates that lost their format on the way out of a spreadsheet are valid as seconds, and almost never meant so. */
+/** A spreadsheet may export dates as counts of days. Those are valid as seconds too, but almost never mean that. */
 export function looksLikeSerialDates(arrivals: readonly number[]): boolean {
   const given = arrivals.filter((arrival) => !Number.isNaN(arrival));
   return given.length > 1 && given.every((arrival) => arrival >= FIRST_SERIAL && arrival <= LAST_SERIAL);
@@ -52,19 +52,19 @@ function parseDate(text: string): number | undefined {
 
 /** The duration of a task that ends then. */
 export function durationUntil(end: number, arrival: number | undefined, duration: number | undefined): number {
-  if (arrival === undefined) throw mistake("an end needs an arrival");
-  if (duration !== undefined) throw mistake("give a duration or an end, not both");
-  if (end < arrival) throw mistake(`it ends ${arrival - end} seconds before it arrives`);
+  if (arrival === undefined) throw inputError("an end needs an arrival");
+  if (duration !== undefined) throw inputError("give a duration or an end, not both");
+  if (end < arrival) throw inputError(`it ends ${arrival - end} seconds before it arrives`);
   return end - arrival;
 }
 
-/** A task that has no arrival, which is NaN, is there from the start: 0, or in a file of dates the first of them. */
+/** Replaces each missing arrival (NaN) with the start of the trace: 0, or the earliest date in a file of dates. */
 export function fillArrivals(arrivals: readonly number[]): number[] {
   const first = arrivals.reduce(
     (least, arrival) => (Number.isNaN(arrival) ? least : Math.min(least, arrival)),
-    MOST_SECONDS,
+    MAX_SECONDS,
   );
-  const start = first >= LEAST_DATE && first < MOST_SECONDS ? first : 0;
+  const start = first >= MIN_DATE && first < MAX_SECONDS ? first : 0;
   return arrivals.map((arrival) => (Number.isNaN(arrival) ? start : arrival));
 }
 
@@ -101,7 +101,7 @@ export class Timeline {
   #seconds(text: string, unit: number): number | undefined {
     const bare = this.#numberOf(text);
     const seconds = bare === undefined ? (this.#clock(text) ?? this.#parts(text)) : bare * unit;
-    if (seconds !== undefined && seconds >= MOST_SECONDS)
+    if (seconds !== undefined && seconds >= MAX_SECONDS)
       throw expected("under 1e11 seconds", text, 'For milliseconds, put "ms" after it, or "(ms)" in the header');
     return seconds;
   }

@@ -10,7 +10,7 @@ export interface SpecFile<Spec> {
   /** As messages show it. */
   name: string;
   format: Format;
-  /** The engine has yet to check them. Pass what it throws through `blame`. */
+  /** The engine has yet to check them. Pass what it throws through `locateInFile`. */
   specs: Spec[];
   /** What was left out or assumed, for the user to see. */
   notes: string[];

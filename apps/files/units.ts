@@ -1,4 +1,4 @@
-// `memory` as 64Gi in one place and as 4 or 512m in another is valid, and almost never meant.
+// Warns of missing units. `memory` as 64Gi in one place and as 4 or 512m in another is valid, but is rarely intended.
 
 import type { WorkerSpec } from "taskfit";
 import { largestAmounts } from "../support/amounts.js";

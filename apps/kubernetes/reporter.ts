@@ -4,18 +4,18 @@ import { fullNameOf, type Pod } from "../manifests/objects.js";
 import { backoffMs, sleep } from "./api/backoff.js";
 import { type ApiClient, hasStatus, isOutdated, isRefusal, Status } from "./api/client.js";
 import { createEvent, markUnscheduled, type PodEvent, scheduledConditionOf } from "./api/writes.js";
-import type { Ticket } from "./backlog.js";
 import type { Refusal } from "./cluster/cluster.js";
 import { log, messageOf } from "./log.js";
+import type { QueuedPod } from "./scheduling-queue.js";
 
 const WRITERS = 4;
-/** A message's counts change with every pod that comes or goes, so second looks at a message are rationed. */
-const REVISIONS_A_SECOND = 50;
-const MOST_EVENTS_KEPT = 20_000;
+/** A message's counts change with every pod that comes or goes, so updates to a message are rate-limited. */
+const REVISIONS_PER_SECOND = 50;
+const MAX_EVENTS_KEPT = 20_000;
 
-export interface Subject {
+export interface ReporterHost {
   /** Undefined if the pod no longer waits for room. */
-  explain(ticket: Ticket): Refusal | undefined;
+  explain(queued: QueuedPod): Refusal | undefined;
   isBinding(): boolean;
 }
 
@@ -30,22 +30,22 @@ function takeFirst<K, V>(map: Map<K, V>): V | undefined {
 export class Reporter {
   #writers = 0;
   #failures = 0;
-  #revisionsLeft = REVISIONS_A_SECOND;
+  #revisionsLeft = REVISIONS_PER_SECOND;
   /** Waiting pods by uid: those that have not been given a reason, and those whose reason may have changed. */
-  readonly #untold = new Map<string, Ticket>();
-  readonly #outdated = new Map<string, Ticket>();
+  readonly #unreported = new Map<string, QueuedPod>();
+  readonly #outdated = new Map<string, QueuedPod>();
   readonly #warnings: PodEvent[] = [];
   readonly #successes: PodEvent[] = [];
   readonly #client: ApiClient;
   readonly #component: string;
-  readonly #subject: Subject;
+  readonly #host: ReporterHost;
 
-  constructor(client: ApiClient, component: string, subject: Subject) {
+  constructor(client: ApiClient, component: string, host: ReporterHost) {
     this.#client = client;
     this.#component = component;
-    this.#subject = subject;
+    this.#host = host;
     setInterval(() => {
-      this.#revisionsLeft = REVISIONS_A_SECOND;
+      this.#revisionsLeft = REVISIONS_PER_SECOND;
       this.resume();
     }, 1000).unref();
   }
@@ -54,13 +54,13 @@ export class Reporter {
     return this.#writers + this.#warnings.length + this.#successes.length === 0;
   }
 
-  noteWaiting(ticket: Ticket): void {
-    const isTold = scheduledConditionOf(ticket.pod)?.reason === "Unschedulable";
-    (isTold ? this.#outdated : this.#untold).set(ticket.uid, ticket);
+  noteWaiting(queued: QueuedPod): void {
+    const isReported = scheduledConditionOf(queued.pod)?.reason === "Unschedulable";
+    (isReported ? this.#outdated : this.#unreported).set(queued.uid, queued);
   }
 
   forget(uid: string): void {
-    this.#untold.delete(uid);
+    this.#unreported.delete(uid);
     this.#outdated.delete(uid);
   }
 
@@ -68,7 +68,7 @@ export class Reporter {
     this.#keep({ pod: { name, namespace, uid }, reason, message, time: new Date() });
   }
 
-  /** Starts on whatever has been noted. */
+  /** Starts writing the conditions and events that wait. */
   resume(): void {
     while (this.#writers < WRITERS && this.#client.throttledMs === 0 && !this.#client.closed.aborted) {
       const write = this.#startWrite();
@@ -79,7 +79,7 @@ export class Reporter {
 
   #keep(event: PodEvent): void {
     const events = event.reason === "Scheduled" ? this.#successes : this.#warnings;
-    if (events.length < MOST_EVENTS_KEPT) events.push(event);
+    if (events.length < MAX_EVENTS_KEPT) events.push(event);
   }
 
   async #follow(write: Promise<void>): Promise<void> {
@@ -98,31 +98,31 @@ export class Reporter {
   #startWrite(): Promise<void> | undefined {
     const warning = this.#warnings.shift();
     if (warning) return this.#writeEvent(warning);
-    for (let ticket = this.#nextTicket(); ticket; ticket = this.#nextTicket()) {
-      const refusal = this.#subject.explain(ticket);
-      if (refusal && refusal.message !== scheduledConditionOf(ticket.pod)?.message)
-        return this.#writeCondition(ticket, refusal);
+    for (let queued = this.#nextTicket(); queued; queued = this.#nextTicket()) {
+      const refusal = this.#host.explain(queued);
+      if (refusal && refusal.message !== scheduledConditionOf(queued.pod)?.message)
+        return this.#writeCondition(queued, refusal);
     }
-    const success = this.#subject.isBinding() ? undefined : this.#successes.shift();
+    const success = this.#host.isBinding() ? undefined : this.#successes.shift();
     return success && this.#writeEvent(success);
   }
 
-  #nextTicket(): Ticket | undefined {
-    if (this.#untold.size > 0) return takeFirst(this.#untold);
+  #nextTicket(): QueuedPod | undefined {
+    if (this.#unreported.size > 0) return takeFirst(this.#unreported);
     if (this.#outdated.size === 0 || this.#revisionsLeft === 0) return undefined;
     this.#revisionsLeft--;
     return takeFirst(this.#outdated);
   }
 
-  async #writeCondition(ticket: Ticket, { message, gist }: Refusal): Promise<void> {
-    if (ticket.history.told !== gist) this.noteEvent(ticket.pod, "FailedScheduling", message);
-    ticket.history.told = gist;
+  async #writeCondition(queued: QueuedPod, { message, reasonKey }: Refusal): Promise<void> {
+    if (queued.history.lastReasonKey !== reasonKey) this.noteEvent(queued.pod, "FailedScheduling", message);
+    queued.history.lastReasonKey = reasonKey;
     try {
-      await markUnscheduled(this.#client, ticket.pod, "Unschedulable", message);
+      await markUnscheduled(this.#client, queued.pod, "Unschedulable", message);
     } catch (error) {
       if (isOutdated(error)) return;
-      if (!this.#outdated.has(ticket.uid)) this.#outdated.set(ticket.uid, ticket);
-      throw new Error(`${fullNameOf(ticket.pod)}: ${messageOf(error)}`);
+      if (!this.#outdated.has(queued.uid)) this.#outdated.set(queued.uid, queued);
+      throw new Error(`${fullNameOf(queued.pod)}: ${messageOf(error)}`);
     }
   }
 

@@ -1,19 +1,19 @@
-// The scheduling loop: hears of nodes and pods, decides in batches, and hands the decisions to the binder.
+// The scheduling loop: watches nodes and pods, decides in batches, and hands the decisions to the binder.
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { Policy } from "taskfit";
 import { isFinished, type Node, type Pod } from "../manifests/objects.js";
 import type { ApiClient } from "./api/client.js";
 import { Watch } from "./api/watch.js";
-import { Backlog, type Ticket } from "./backlog.js";
 import { Binder } from "./binder.js";
 import { Cluster } from "./cluster/cluster.js";
 import { log } from "./log.js";
 import { Metrics } from "./metrics.js";
 import { Reporter } from "./reporter.js";
+import { type QueuedPod, SchedulingQueue } from "./scheduling-queue.js";
 
 /** Watches and health checks wait while a batch is decided. */
-const LONGEST_BATCH_MS = 500;
+const MAX_BATCH_MS = 500;
 const UNFINISHED = { fieldSelector: "status.phase!=Succeeded,status.phase!=Failed" };
 const STOP_WITHIN_MS = 5000;
 
@@ -27,7 +27,7 @@ export class Scheduler {
   readonly #name: string;
   readonly #client: ApiClient;
   readonly #cluster: Cluster;
-  readonly #backlog = new Backlog();
+  readonly #queue = new SchedulingQueue();
   readonly #metrics = new Metrics();
   readonly #reporter: Reporter;
   readonly #binder: Binder;
@@ -37,15 +37,15 @@ export class Scheduler {
     this.#client = client;
     this.#cluster = new Cluster(policy);
     this.#reporter = new Reporter(client, name, {
-      explain: (ticket) => (this.#backlog.isParked(ticket) ? this.#cluster.explain(ticket) : undefined),
+      explain: (queued) => (this.#queue.isUnschedulable(queued) ? this.#cluster.explain(queued) : undefined),
       isBinding: () => !this.#binder.isIdle,
     });
-    const decider = {
-      isCurrent: (ticket: Ticket) => this.#backlog.isCurrent(ticket),
-      undo: (ticket: Ticket) => this.#undo(ticket),
+    const host = {
+      isCurrent: (queued: QueuedPod) => this.#queue.isCurrent(queued),
+      undo: (queued: QueuedPod) => this.#undo(queued),
       proceed: () => this.#proceed(),
     };
-    this.#binder = new Binder(client, decider, this.#reporter, this.#metrics);
+    this.#binder = new Binder(client, host, this.#reporter, this.#metrics);
   }
 
   /** Whether it knows the cluster as it is now. It decides nothing otherwise. */
@@ -54,7 +54,7 @@ export class Scheduler {
   }
 
   metrics(): string {
-    const { size: pending, unschedulable } = this.#backlog;
+    const { size: pending, unschedulable } = this.#queue;
     const { usableNodes: nodes, heldPods: held } = this.#cluster;
     return this.#metrics.render({ ready: Number(this.isReady), nodes, held, pending, unschedulable });
   }
@@ -78,8 +78,7 @@ export class Scheduler {
       set: (pod) => this.#setPod(pod),
       delete: (pod) => this.#deletePod(pod.metadata.uid as string),
       keepOnly: (uids) => {
-        for (const uid of [...this.#cluster.podsOtherThan(uids), ...this.#backlog.otherThan(uids)])
-          this.#deletePod(uid);
+        for (const uid of [...this.#cluster.podsOtherThan(uids), ...this.#queue.otherThan(uids)]) this.#deletePod(uid);
       },
       setCurrent: (isCurrent) => this.#setCurrent("pods", isCurrent),
     });
@@ -125,11 +124,11 @@ export class Scheduler {
   }
 
   #setPending(pod: Pod, uid: string): void {
-    const known = this.#backlog.get(uid);
+    const known = this.#queue.get(uid);
     if (known?.pod.metadata.resourceVersion === pod.metadata.resourceVersion) return;
-    const ticket = this.#backlog.issue(pod);
-    if (!known) this.#binder.makeWayFor(ticket);
-    this.#requeue(ticket);
+    const queued = this.#queue.put(pod);
+    if (!known) this.#binder.makeWayFor(queued);
+    this.#requeue(queued);
   }
 
   #setBound(pod: Pod, node: string): void {
@@ -138,7 +137,7 @@ export class Scheduler {
     if (outcome === "changed") this.#reconsider();
     if (outcome !== "added") return;
     this.#binder.recall();
-    this.#backlog.wakeSkewed();
+    this.#queue.wakePodsWithSpread();
     this.#proceed();
   }
 
@@ -148,34 +147,34 @@ export class Scheduler {
   }
 
   #forget(uid: string): void {
-    this.#backlog.delete(uid);
+    this.#queue.delete(uid);
     this.#reporter.forget(uid);
   }
 
-  /** After a change that could alter any decision. */
+  /** Undoes the unsent decisions and retries the unschedulable pods, after a change that could alter any decision. */
   #reconsider(): void {
     this.#binder.recall();
-    this.#backlog.wakeAll();
+    this.#queue.wakeAll();
     this.#proceed();
   }
 
-  #undo(ticket: Ticket): void {
-    if (this.#backlog.isCurrent(ticket)) this.#requeue(ticket);
+  #undo(queued: QueuedPod): void {
+    if (this.#queue.isCurrent(queued)) this.#requeue(queued);
   }
 
-  /** Gives up any room that was held for the pod, and gives it another turn. */
-  #requeue(ticket: Ticket): void {
-    if (this.#cluster.release(ticket.uid)) this.#reconsider();
+  /** Gives up any room that was held for the pod, and queues it again. */
+  #requeue(queued: QueuedPod): void {
+    if (this.#cluster.release(queued.uid)) this.#reconsider();
     const enqueue = (): void => {
-      this.#backlog.enqueue(ticket);
+      this.#queue.enqueue(queued);
       this.#proceed();
     };
-    const waitMs = ticket.history.notBefore - performance.now();
+    const waitMs = queued.history.notBefore - performance.now();
     if (waitMs > 0) setTimeout(enqueue, waitMs).unref();
     else enqueue();
   }
 
-  /** One pass serves all the news that arrives together. */
+  /** Schedules a pass, unless one is due already. Events that arrive together thus share one. */
   #proceed(): void {
     if (this.#isPassDue) return;
     this.#isPassDue = true;
@@ -193,34 +192,34 @@ export class Scheduler {
     }
     this.#reporter.resume();
     this.#isPassDue = false;
-    const canDecideMore = this.isReady && this.#backlog.hasReady && this.#binder.unsent === 0;
+    const canDecideMore = this.isReady && this.#queue.hasActive && this.#binder.unsent === 0;
     if (canDecideMore) this.#proceed();
   }
 
   #decideBatch(): void {
-    const deadline = performance.now() + LONGEST_BATCH_MS;
+    const deadline = performance.now() + MAX_BATCH_MS;
     // In a cluster that keeps changing, starting over each time would never reach the pods at the back.
-    if (!this.#isBehind) this.#backlog.unpark();
-    const parkedBefore = this.#backlog.unschedulable;
+    if (!this.#isBehind) this.#queue.activateWoken();
+    const unschedulableBefore = this.#queue.unschedulable;
     while (!this.#binder.isBatchFull && performance.now() < deadline) {
-      const ticket = this.#backlog.next();
-      if (!ticket) break;
-      this.#decide(ticket);
+      const queued = this.#queue.next();
+      if (!queued) break;
+      this.#decide(queued);
     }
-    const refused = this.#backlog.unschedulable - parkedBefore;
+    const refused = this.#queue.unschedulable - unschedulableBefore;
     this.#isBehind = performance.now() >= deadline && refused > this.#binder.unsent;
-    if (this.#binder.unsent > 0) this.#backlog.wakeSkewed();
+    if (this.#binder.unsent > 0) this.#queue.wakePodsWithSpread();
   }
 
-  #decide(ticket: Ticket): void {
+  #decide(queued: QueuedPod): void {
     const started = performance.now();
-    const node = this.#cluster.reserve(ticket);
+    const node = this.#cluster.reserve(queued);
     this.#metrics.noteDecision((performance.now() - started) / 1000);
     if (node !== undefined) {
-      this.#binder.add({ ticket, node });
+      this.#binder.add({ queued, node });
       return;
     }
-    this.#backlog.park(ticket);
-    this.#reporter.noteWaiting(ticket);
+    this.#queue.addUnschedulable(queued);
+    this.#reporter.noteWaiting(queued);
   }
 }

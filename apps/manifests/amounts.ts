@@ -6,8 +6,8 @@ import type { Container, Granted, Node, Pod, ResourceList } from "./objects.js";
 type Totals = Map<string, number>;
 
 /** The range of a resource that has no decimals. Kubernetes' own ends a little higher, at 2^63. */
-const MOST = 9e18;
-const MOST_CPUS = 9e13;
+const MAX_AMOUNT = 9e18;
+const MAX_CPUS = 9e13;
 const BINARY_SUFFIXES = ["Ki", "Mi", "Gi", "Ti", "Pi"];
 
 function isHugePages(name: string): boolean {
@@ -28,8 +28,8 @@ function inBinaryUnits(bytes: number): Quantity {
 
 /** CPUs round up to thousandths and the rest to whole units. The small terms absorb the error of a sum of doubles. */
 function rounded(name: string, amount: number): Quantity {
-  if (name === "cpu") return Math.min(Math.abs(Math.ceil(amount * 1000 - 1e-4)) / 1000, MOST_CPUS);
-  const whole = Math.min(Math.abs(Math.ceil(amount - 5e-4)), MOST);
+  if (name === "cpu") return Math.min(Math.abs(Math.ceil(amount * 1000 - 1e-4)) / 1000, MAX_CPUS);
+  const whole = Math.min(Math.abs(Math.ceil(amount - 5e-4)), MAX_AMOUNT);
   return isBytes(name) ? inBinaryUnits(whole) : whole;
 }
 
@@ -82,7 +82,7 @@ export function isSidecar(initContainer: Container): boolean {
   return initContainer.restartPolicy === "Always";
 }
 
-/** The most that runs at once: sidecars start in turn and stay, and each other init container runs alone beside them. */
+/** The most that runs at once. Sidecars start in turn and stay. The other init containers run one at a time. */
 function peakOfContainers(pod: Pod): Totals {
   const running: Totals = new Map();
   const peak: Totals = new Map();

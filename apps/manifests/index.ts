@@ -31,15 +31,15 @@ export interface TranslatedPod {
 }
 
 /** A rule, or the path of a field that no rule can express. */
-type Expressed = Spread | string;
+type RuleOrField = Spread | string;
 
 function portRules(pod: Pod): Spread[] {
   const ports = new Set(hostPortsOf(pod).map(({ port }) => port));
   return Array.from(ports, (port) => ({ group: `host port ${port}`, maxPerDomain: 1 }));
 }
 
-/** A task joins each group that it names, so a rule can count only a set that the pod is in. */
-function antiAffinityRules(pod: Pod): Expressed[] {
+/** A task always counts in the groups that it names, so a term becomes a rule only if it selects the pod itself. */
+function antiAffinityRules(pod: Pod): RuleOrField[] {
   return antiAffinityOf(pod).map((term, index) => {
     const pods = podsOfTerm(term, pod);
     if (!includes(pods, pod)) return `${ANTI_AFFINITY}[${index}].labelSelector`;
@@ -47,8 +47,8 @@ function antiAffinityRules(pod: Pod): Expressed[] {
   });
 }
 
-function topologyRules(pod: Pod): Expressed[] {
-  return (pod.spec.topologySpreadConstraints ?? []).flatMap((constraint, index): Expressed[] => {
+function topologyRules(pod: Pod): RuleOrField[] {
+  return (pod.spec.topologySpreadConstraints ?? []).flatMap((constraint, index): RuleOrField[] => {
     if (!isHard(constraint)) return [];
     const field = `spec.topologySpreadConstraints[${index}]`;
     const pods = podsOfConstraint(constraint, pod);
@@ -65,8 +65,9 @@ export function toWorkerSpec(node: object): WorkerSpec {
 }
 
 /**
- * A pod taken alone: its spread rules count only pods that have a rule with the same selector, and skew is measured
- * over nodes whose taints it tolerates. The scheduler, which sees every pod, counts as Kubernetes does.
+ * Translates one pod without knowing the others. So its spread rules count only pods that have a rule with the same
+ * selector, and skew is measured over the nodes whose taints it tolerates. The scheduler, which sees every pod, counts
+ * as Kubernetes does.
  */
 export function toTaskSpec(value: object): TranslatedPod {
   const pod = checkPod(value);

@@ -1,9 +1,9 @@
-// Node labels and taints, and the selectors and tolerations that pods hold against them.
+// Node labels and taints, and the pods' selectors and tolerations that match them.
 
 import type { Condition, Selector, TaskSpec } from "taskfit";
 import type { Labels, Node, NodeSelectorTerm, Pod, Requirement, Taint, Toleration } from "./objects.js";
 
-// These labels are ours. No Kubernetes label key has a space in it, so they clash with none.
+// Labels that taskfit adds. A Kubernetes label key cannot contain a space, so these never clash with one.
 export const NODE_NAME = "node name";
 const asInteger = (key: string): string => `${key} as an integer`;
 const asSoftTaint = (key: string): string => `soft taint ${key}`;
@@ -31,7 +31,7 @@ export function labelsOf(node: Node): Labels {
   return labels;
 }
 
-/** As `effect:key=value`, so that a prefix can stand for any value or any key. A cordon is a taint that pods may tolerate. */
+/** As `effect:key=value`, so that a prefix can stand for any value or key. A cordon counts as a taint. */
 export function taintsOf({ spec }: Node): string[] {
   const taints = [...(spec?.taints ?? []), ...(spec?.unschedulable ? [CORDON] : [])];
   const hard = taints.filter(({ effect }) => HARD_EFFECTS.includes(effect));
@@ -56,7 +56,7 @@ export function tolerationsOf({ spec }: Pod): TaskSpec["tolerations"] {
   return tolerated;
 }
 
-/** A wish for the nodes that lack the PreferNoSchedule taint with this key, unless the pod tolerates it. */
+/** A preference for the nodes that lack the PreferNoSchedule taint with this key, unless the pod tolerates it. */
 export function avoidanceOf({ spec }: Pod, taintKey: string): Preference[] {
   const relevant = (spec.tolerations ?? []).filter(
     ({ key, effect }) => (!key || key === taintKey) && (!effect || effect === SOFT_EFFECT),
@@ -67,7 +67,7 @@ export function avoidanceOf({ spec }: Pod, taintKey: string): Preference[] {
   return [{ selector: [{ [label]: { exists: false } }, { [label]: values }], weight: SOFT_TAINT_WEIGHT }];
 }
 
-/** The engine takes one condition a key, so all that a term says of a key is gathered here. */
+/** The engine takes one condition for each key, so a term's requirements on one key are merged here. */
 interface KeyTests {
   oneOf?: string[];
   not?: string[];

@@ -128,7 +128,7 @@ export interface PodStatus extends Granted {
   conditions?: PodCondition[];
   containerStatuses?: Granted[];
   initContainerStatuses?: Granted[];
-  /** Before Kubernetes 1.33, where a condition now is. */
+  /** Kubernetes 1.33 replaced this field with a condition. */
   resize?: string;
 }
 

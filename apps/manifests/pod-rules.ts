@@ -65,7 +65,7 @@ export function antiAffinityOf({ spec }: Pod): PodAffinityTerm[] {
   return spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
 }
 
-/** Namespaces' labels are not known here, so any `namespaceSelector` takes in all of them. */
+/** Namespaces' labels are not known here, so any `namespaceSelector` is taken to match all of them. */
 export function podsOfTerm({ labelSelector, namespaces, namespaceSelector }: PodAffinityTerm, owner: Pod): PodSet {
   if (!labelSelector) return NO_PODS;
   const listed = namespaces?.length ? namespaces : [namespaceOf(owner)];

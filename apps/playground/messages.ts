@@ -5,7 +5,7 @@ import type { Explanation, Policy, WorkerState } from "taskfit";
 export type Pair<T> = [T, T];
 export type FileKind = "workers" | "tasks" | "types";
 
-/** Whatever has no file is generated. */
+/** A kind of input that has no file is generated. */
 export interface Sources {
   files: Partial<Record<FileKind, File>>;
   workers: number;
@@ -24,14 +24,17 @@ export interface ResourceUse {
   name: string;
   capacity: number;
   used: number;
-  /** The most that one worker has. 0 for a plain resource. */
-  mostDevices: number;
+  /** The most devices that one worker has. 0 for a plain resource. */
+  maxDevices: number;
   /** What is free on partly used devices. */
   slivers: number;
 }
 
-/** A pool, for drawing. Slot `worker * resources.length + resource` has the cells from its start to the next one's. */
-export interface Picture {
+/**
+ * A pool, for drawing. Each resource of each worker has a slot, numbered `worker * resources.length + resource`. The
+ * slot's cells run from `starts[slot]` up to `starts[slot + 1]`.
+ */
+export interface PoolUsage {
   workers: number;
   busyWorkers: number;
   /** Empty for a pool so large that its tiles have no room for them. */
@@ -46,7 +49,7 @@ export interface Picture {
   cells: Float32Array;
 }
 
-export interface TaskLine {
+export interface TaskSummary {
   index: number;
   id: string;
   asks: string;
@@ -61,12 +64,12 @@ export interface Focus {
 }
 
 export interface PoolView {
-  picture: Picture;
+  usage: PoolUsage;
   placed: number;
   refused: number;
-  firstRefused: TaskLine[];
+  firstRefused: TaskSummary[];
   worker: WorkerState | undefined;
-  reason: (TaskLine & Explanation & { remark: string }) | undefined;
+  reason: (TaskSummary & Explanation & { remark: string }) | undefined;
 }
 
 export interface Frame {

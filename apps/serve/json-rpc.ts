@@ -24,7 +24,7 @@ enum Code {
   MethodNotFound = -32601,
   InvalidParams = -32602,
   InternalError = -32603,
-  /** Any `TaskfitError` of a method's but `invalid-input`. */
+  /** A method threw a `TaskfitError` other than `invalid-input`. */
   Refused = -32000,
 }
 
@@ -52,7 +52,10 @@ function isId(id: unknown): boolean {
   return id === null || typeof id === "string" || typeof id === "number";
 }
 
-/** Strings are not kept as they were. A pattern that stepped over their escapes would overflow the stack on millions. */
+/**
+ * Puts every number in quotes. It first blanks the escapes in strings, because a pattern that stepped over millions of
+ * them would overflow the stack.
+ */
 function quoteNumbers(json: string): string {
   const simplified = json.replace(ESCAPED_QUOTE_OR_BACKSLASH, "_");
   return simplified.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${token}"` : token));
@@ -68,7 +71,7 @@ class Message {
   constructor(text: string) {
     const value: unknown = JSON.parse(text);
     this.#text = text;
-    // An empty list is no batch, but one invalid request.
+    // An empty list is not a batch, but one invalid request.
     this.isBatch = Array.isArray(value) && value.length > 0;
     this.requests = this.isBatch ? (value as unknown[]) : [value];
   }
@@ -83,7 +86,7 @@ class Message {
   }
 }
 
-function findMistake(request: unknown): Error | undefined {
+function findRequestError(request: unknown): Error | undefined {
   if (!isObject(request)) return invalidField(["request"], "an object, or a list of one or more", request);
   const { jsonrpc, id, method, params = [] } = request;
   if (jsonrpc !== "2.0") return invalidField(["jsonrpc"], '"2.0"', jsonrpc);
@@ -111,9 +114,9 @@ function call({ methods, warn }: Service, { method: name, params = [] }: Fields)
 /** Runs one request. A notification gets no response. */
 function respond(service: Service, message: Message, index: number): Response | undefined {
   const request = message.requests[index] as Fields;
-  const mistake = findMistake(request);
-  const outcome = mistake ? failure(Code.InvalidRequest, mistake) : call(service, request);
-  if (mistake || request.id !== undefined) return { id: message.idAt(index), outcome };
+  const requestError = findRequestError(request);
+  const outcome = requestError ? failure(Code.InvalidRequest, requestError) : call(service, request);
+  if (requestError || request.id !== undefined) return { id: message.idAt(index), outcome };
   if ("error" in outcome) service.warn(`the notification ${show(request.method)} failed: ${outcome.error.message}`);
   return undefined;
 }

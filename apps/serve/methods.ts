@@ -107,7 +107,7 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
     return queue;
   }
 
-  /** The checked task stands for itself. A handle would have to be freed, and would die with the server. */
+  /** Returns the checked task itself. A handle would have to be freed, and would not outlive the server. */
   function prepare(task: TaskSpec): TaskSpec {
     engine.prepare(task);
     return task;

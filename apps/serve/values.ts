@@ -24,7 +24,7 @@ function reviveAt(value: unknown, path: Path, depth: number): unknown {
   return value;
 }
 
-/** Reads "Infinity" as a number at these paths only, since an id or a label may be that very text. A list is read item by item. */
+/** Reads "Infinity" as a number only at these paths, in each item of a list. In an id or a label it stays text. */
 function infiniteAt(...paths: Path[]): Reader {
   return (param) => paths.reduce((value, path) => reviveAt(value, path, 0), param);
 }

@@ -1,10 +1,11 @@
-// The sizes of amounts, for reports. What fits is the core's business.
+// The sizes of amounts, for reports and for choosing `decimals`. Only the engine decides what fits.
 
 import { type Amount, parseQuantity, type Quantity, TaskfitError, type TaskSpec, type WorkerSpec } from "taskfit";
 import { isObject } from "./objects.js";
 
+/** The decimals that the engine keeps by default. */
 export const DECIMALS = 5;
-/** The most that an amount may be with all of them. */
+/** The largest amount that the engine takes with that many decimals. */
 const RANGE = 9e13;
 const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi"];
 
@@ -15,7 +16,7 @@ export function totalOf(amount: Amount | undefined): number {
   return amount.devices * parseQuantity(amount.size === undefined ? 1 : amount.size);
 }
 
-/** The largest finite amount of each resource. What is no amount is passed over, for the engine to refuse. */
+/** The largest finite amount of each resource. Invalid amounts are skipped: the engine reports them later. */
 export function largestAmounts(specs: readonly Pick<WorkerSpec, "resources">[]): Map<string, number> {
   const largest = new Map<string, number>();
   for (const { resources } of specs) {
@@ -32,7 +33,7 @@ export function largestAmounts(specs: readonly Pick<WorkerSpec, "resources">[]):
   return largest;
 }
 
-/** The engine's `decimals` option: a resource gives up as many as its largest worker needs for range. */
+/** The engine's `decimals` option: fewer decimals for each resource whose largest amount would be out of range. */
 export function decimalsFor(workers: readonly WorkerSpec[]): Record<string, number> {
   const tooLarge = [...largestAmounts(workers)].filter(([name, most]) => name !== "" && most > RANGE);
   return Object.fromEntries(

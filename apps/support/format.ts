@@ -21,7 +21,7 @@ export function formatPercent(share: number, decimals = 1): string {
   return `${(share * 100).toFixed(decimals)}%`;
 }
 
-/** With commas and at most this many decimals, or for a number under 1 two more significant digits. */
+/** With commas, and at most this many decimals. A number under 1 gets `decimals + 2` significant digits instead. */
 export function formatNumber(value: number, decimals = 2): string {
   if (Math.abs(value) < 1) return String(Number(value.toPrecision(decimals + 2)));
   const [whole, fraction] = String(Number(value.toFixed(decimals))).split(".");

@@ -6,7 +6,7 @@ import type { Random } from "./random.js";
 const GIB = 2 ** 30;
 
 type Machine = readonly [cores: number, gibibytes: number, gpus: number, model?: string];
-type Job = readonly [cores: number, gibibytes: number, gpus: number];
+type TaskKind = readonly [cores: number, gibibytes: number, gpus: number];
 
 const MACHINES: readonly (readonly [weight: number, Machine])[] = [
   [8, [32, 256, 0]],
@@ -20,7 +20,7 @@ const MACHINES: readonly (readonly [weight: number, Machine])[] = [
   [2, [8, 60, 1, "V100"]],
 ];
 
-const JOBS: readonly (readonly [weight: number, Job])[] = [
+const TASK_KINDS: readonly (readonly [weight: number, TaskKind])[] = [
   [4, [32, 48, 0]],
   [9, [12, 48, 0]],
   [13, [3, 6, 0.81]],
@@ -46,9 +46,9 @@ export function generateWorkers(count: number, random: Random): WorkerSpec[] {
   });
 }
 
-/** Each kind of job comes in twelve sizes. */
+/** Each kind of task comes in twelve sizes. */
 export function generateTask(random: Random): TaskSpec {
-  const [cores, gibibytes, gpus] = random.weighted(JOBS);
+  const [cores, gibibytes, gpus] = random.weighted(TASK_KINDS);
   const CPU = cores + random.between(0, 3) / 4;
   const memory = (gibibytes + random.between(0, 2)) * GIB;
   return { resources: gpus ? { CPU, memory, GPU: gpus } : { CPU, memory } };

@@ -1,4 +1,4 @@
-// What Kubernetes' pods say about today's nodes, restated for nodes that are yet to be bought.
+// Adapts Kubernetes pods, whose rules refer to existing nodes, for a plan of new nodes.
 
 import type { Spread, TaskSpec, WorkerType } from "taskfit";
 import type { TaskFile, TypeFile } from "../../files/index.js";
@@ -7,14 +7,14 @@ import { NODE_NAME } from "../../manifests/node-rules.js";
 import { totalOf } from "../../support/amounts.js";
 import { poolOfTypes } from "./worker-types.js";
 
-/** Types have no host names, and each worker bought is a host. */
+/** A type has no host name label, so spreading by host name becomes spreading by worker. */
 function spreadOverWorkers(task: TaskSpec): TaskSpec {
   if (task.spread === undefined) return task;
   const byWorker = (rule: Spread): Spread => (rule.by === HOST_NAME ? { ...rule, by: undefined } : rule);
   return { ...task, spread: [task.spread].flat().map(byWorker) };
 }
 
-/** A DaemonSet ties each of its pods to one node. */
+/** Drops the condition that ties a DaemonSet's pod to one node. */
 function onAnyNode({ resources, selector, tolerations }: TaskSpec): TaskSpec {
   const terms = selector && [selector].flat().map((term) => ({ ...term, [NODE_NAME]: undefined }));
   return { resources, selector: terms, tolerations };
@@ -38,7 +38,7 @@ function typesWithDaemons(types: TypeFile, daemons: Iterable<TaskSpec>): TypeFil
   return { ...types, specs };
 }
 
-/** A DaemonSet's pods are no tasks. One of them is overhead on each type that it would run on. */
+/** Takes DaemonSets' pods out of the tasks, and adds one of each to the overhead of every type that it would run on. */
 export function forNewNodes(
   types: TypeFile,
   tasks: TaskFile,

@@ -5,13 +5,13 @@ import { decimalsFor } from "../../support/amounts.js";
 import { usageOf } from "../usage.js";
 import { addWorkerOf } from "./worker-types.js";
 
-/** With this much to spare of everything, something else than a resource sets the number of workers. */
-const LEAST_LIMITING = 0.5;
+/** A resource limits the plan only if at least this share of it is in use. */
+const MIN_LIMITING_SHARE = 0.5;
 
 export interface Purchase {
   type: string;
   count: number;
-  /** Of them all. */
+  /** The total for all `count` workers. */
   cost: number;
   tasks: number;
   /** The share in use of each finite resource, overhead included, and of `maxTasks`. The fullest is first. */
@@ -57,8 +57,8 @@ export function purchasesOf(plan: Plan, types: readonly WorkerType[], tasks: rea
     .sort((a, b) => b.cost - a.cost);
 }
 
-/** The fullest resource of the type that most is spent on, unless even that has much to spare. */
+/** The fullest resource of the type with the largest cost, if it is full enough to limit the plan. */
 export function limitOf([largest]: readonly Purchase[]): Purchase["used"][number] | undefined {
   const fullest = largest?.used[0];
-  return fullest && fullest[1] >= LEAST_LIMITING ? fullest : undefined;
+  return fullest && fullest[1] >= MIN_LIMITING_SHARE ? fullest : undefined;
 }

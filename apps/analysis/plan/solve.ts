@@ -1,13 +1,13 @@
-// `planCapacity` for files: with their places in its errors, and with the range that `place` has.
+// `planCapacity` for files: its errors name the place in the file, and amounts may be as large as for `place`.
 
 import { type Plan, parseQuantity, planCapacity, type Quantity, TaskfitError } from "taskfit";
-import { blame, type TaskFile, type TypeFile } from "../../files/index.js";
+import { locateInFile, type TaskFile, type TypeFile } from "../../files/index.js";
 import { DECIMALS, decimalsFor } from "../../support/amounts.js";
 import { isObject } from "../../support/objects.js";
 import { poolOf } from "../pool.js";
 import { workersOf } from "./worker-types.js";
 
-/** What is no amount stays as it is, for the engine to refuse. */
+/** An invalid amount is returned unchanged, so that the engine reports it. */
 function divided(amount: unknown, divisor: number): unknown {
   if (isObject(amount)) return { ...amount, size: divided(amount.size, divisor) };
   try {
@@ -33,7 +33,7 @@ function inLargerUnits<Spec extends object>(specs: Spec[], decimals: Record<stri
 }
 
 export function planFor(types: TypeFile, tasks: TaskFile): Plan {
-  // An amount past even this range is then refused as it was written.
+  // This checks the types before their units change, so that an error quotes the amount as the user wrote it.
   poolOf(workersOf(types), "first-fit");
   const decimals = decimalsFor(types.specs);
   try {
@@ -41,6 +41,6 @@ export function planFor(types: TypeFile, tasks: TaskFile): Plan {
   } catch (error) {
     if (!(error instanceof TaskfitError)) throw error;
     const [list, index] = error.path;
-    throw typeof index === "number" ? blame(list === "types" ? types : tasks, error) : error;
+    throw typeof index === "number" ? locateInFile(list === "types" ? types : tasks, error) : error;
   }
 }

@@ -9,7 +9,7 @@ export function workersOf(types: TypeFile): WorkerFile {
   return { ...types, specs: types.specs.map(({ cost, max, overhead, ...worker }) => worker) };
 }
 
-/** The overhead is held as a task, which gets a slot of its own. */
+/** The overhead is held as one more task, so `maxTasks` is raised by one. */
 export function addWorkerOf(engine: Engine, type: WorkerType, id: string): void {
   const { cost, max, overhead, maxTasks = Infinity, ...worker } = type;
   engine.addWorker({ ...worker, id, maxTasks: maxTasks + 1 });

@@ -1,14 +1,14 @@
 import type { Engine, Policy, TaskSpec } from "taskfit";
 import { poolOf } from "../../analysis/pool.js";
 import { usageOf } from "../../analysis/usage.js";
-import { blame, readWorkers, type TaskFile, type WorkerFile } from "../../files/index.js";
+import { locateInFile, readWorkers, type TaskFile, type WorkerFile } from "../../files/index.js";
 import { formatAmount, formatCount, formatPercent, formatTable, plural } from "../../support/format.js";
 import { printable } from "../../support/text.js";
+import { Assignments } from "../assignments.js";
 import { csvOf } from "../csv.js";
 import { loadFiles } from "../input.js";
 import { jsonOf } from "../json.js";
 import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
-import { Seating } from "../seating.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 
 export interface PlaceOptions {
@@ -19,42 +19,42 @@ export interface PlaceOptions {
   csv?: boolean;
 }
 
-/** These line up with the tasks. */
+/** Each field has one entry for each task. */
 interface Outcome {
   ids: readonly string[];
-  seating: Seating;
+  assignments: Assignments;
   refusals: readonly (Refusal | undefined)[];
 }
 
-/** Tasks go to the core this many at a time, which keeps its message small and the progress moving. */
+/** Tasks go to the engine this many at a time, which bounds its memory and lets the progress line move. */
 const BATCH_SIZE = 8192;
-const MOST_LISTED = 30;
+const MAX_LISTED = 30;
 
 /** Records the pods that already run on one of the workers. */
-function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, seating: Seating): void {
+function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, assignments: Assignments): void {
   const known = new Set(tasks.pods.size > 0 ? workers.specs.map(({ id }) => id) : []);
-  let [adopted, homeless] = [0, 0];
+  let [adopted, onUnknownNodes] = [0, 0];
   for (const [index, { node }] of tasks.pods) {
     if (node === undefined) continue;
     if (!known.has(node)) {
-      homeless++;
+      onUnknownNodes++;
       continue;
     }
     try {
-      seating.record(index, engine.adopt(tasks.specs[index] as TaskSpec, node));
+      assignments.record(index, engine.adopt(tasks.specs[index] as TaskSpec, node));
     } catch (error) {
-      throw blame(tasks, error, index);
+      throw locateInFile(tasks, error, index);
     }
     adopted++;
   }
   if (adopted > 0)
     warn(`${tasks.name}: note: kept ${plural(adopted, "pod")} where they run. --repack places them afresh`);
-  if (homeless > 0)
-    warn(`${tasks.name}: note: placing afresh ${plural(homeless, "pod")} from nodes not in ${workers.name}`);
+  if (onUnknownNodes > 0)
+    warn(`${tasks.name}: note: placing afresh ${plural(onUnknownNodes, "pod")} from nodes not in ${workers.name}`);
 }
 
-function placeRest(engine: Engine, tasks: TaskFile, seating: Seating, optimize: boolean): void {
-  const waiting = seating.unplaced();
+function placeRest(engine: Engine, tasks: TaskFile, assignments: Assignments, optimize: boolean): void {
+  const waiting = assignments.unplaced();
   const size = optimize ? waiting.length : BATCH_SIZE;
   for (let start = 0; start < waiting.length; start += size) {
     if (optimize) progress("Searching for the best packing");
@@ -63,31 +63,31 @@ function placeRest(engine: Engine, tasks: TaskFile, seating: Seating, optimize: 
     const specs = batch.map((index) => tasks.specs[index] as TaskSpec);
     try {
       for (const [at, placement] of engine.placeAll(specs, { optimize }).entries())
-        seating.record(batch[at] as number, placement);
+        assignments.record(batch[at] as number, placement);
     } catch (error) {
-      throw blame({ ...tasks, placeOf: (at) => tasks.placeOf(batch[at] as number) }, error);
+      throw locateInFile({ ...tasks, placeOf: (at) => tasks.placeOf(batch[at] as number) }, error);
     }
   }
 }
 
-function* placedEntries({ ids, seating }: Outcome): Generator<object> {
-  for (const [index, worker] of seating.workers.entries()) {
-    if (worker !== undefined) yield { task: ids[index], worker, devices: seating.devices[index]?.numbers };
+function* placedEntries({ ids, assignments }: Outcome): Generator<object> {
+  for (const [index, worker] of assignments.workers.entries()) {
+    if (worker !== undefined) yield { task: ids[index], worker, devices: assignments.devices[index]?.numbers };
   }
 }
 
-function* csvRows({ ids, seating, refusals }: Outcome): Generator<string[]> {
-  const { workers, devices } = seating;
+function* csvRows({ ids, assignments, refusals }: Outcome): Generator<string[]> {
+  const { workers, devices } = assignments;
   yield ["task", "worker", "devices", "reason"];
   for (let index = 0; index < ids.length; index++)
     yield [ids[index] as string, workers[index] ?? "", devices[index]?.text ?? "", refusals[index]?.reason ?? ""];
 }
 
-function placementTable({ ids, seating }: Outcome): string {
+function placementTable({ ids, assignments }: Outcome): string {
   const rows = ids
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map((id, index) =>
-      [id, seating.workers[index] ?? "(not placed)", seating.devices[index]?.text ?? ""].map(printable),
+      [id, assignments.workers[index] ?? "(not placed)", assignments.devices[index]?.text ?? ""].map(printable),
     );
   if (rows.length === 0) return "";
   const table = formatTable([["task", "worker", rows.some(([, , devices]) => devices) ? "devices" : ""], ...rows], 3);
@@ -97,12 +97,12 @@ function placementTable({ ids, seating }: Outcome): string {
 
 function summaryOf(engine: Engine, outcome: Outcome, method: string): string[] {
   const workers = engine.workers();
-  const placed = outcome.ids.length - outcome.seating.unplaced().length;
+  const placed = outcome.ids.length - outcome.assignments.unplaced().length;
   const busy = workers.filter((worker) => worker.tasks > 0).length;
   const tasks = `${formatCount(placed)} of ${plural(outcome.ids.length, "task")}`;
   const totals = [...usageOf(workers)];
   const usage = totals
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(([name, { capacity, used }]) => [
       printable(name),
       formatPercent(used / capacity),
@@ -123,16 +123,16 @@ export async function place(workersPath: string, tasksPath: string, options: Pla
   const files = await loadFiles(readWorkers, [workersPath, tasksPath]);
   const { workers, tasks } = files;
   const engine = poolOf(workers, policy);
-  const seating = new Seating(tasks.specs.length);
-  if (!options.repack) adoptRunning(engine, workers, tasks, seating);
-  placeRest(engine, tasks, seating, optimize);
-  const refusals = refusalsOf(engine, files, seating.unplaced(), {
+  const assignments = new Assignments(tasks.specs.length);
+  if (!options.repack) adoptRunning(engine, workers, tasks, assignments);
+  placeRest(engine, tasks, assignments, optimize);
+  const refusals = refusalsOf(engine, files, assignments.unplaced(), {
     ifItFits: "there was no room at its turn, but there is now",
     // Only a spread rule can be eased by placing other tasks.
     mayFit: (task) => task.spread !== undefined,
     onProgress: (share) => progress("Finding the reasons", share),
   });
-  const outcome = { ids: tasks.ids, seating, refusals };
+  const outcome = { ids: tasks.ids, assignments, refusals };
 
   if (options.json)
     return print(jsonOf({ placements: placedEntries(outcome), unplaced: unplacedEntries(tasks.ids, refusals) }));

@@ -11,13 +11,13 @@ import { jsonOf } from "../json.js";
 import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
 
-const MOST_RESOURCES_SHOWN = 4;
-const SOLD_OUT = "the types that could take it are at their max, or its spread rule allows no more";
+const MAX_RESOURCES_SHOWN = 4;
+const NO_MORE_ALLOWED = "the types that could take it are at their max, or its spread rule allows no more";
 
 /** The engine is asked about one new worker of each type, and its answer is reworded to say so. */
 function refusalsFor(types: TypeFile, tasks: TaskFile, { unplaceable }: Plan): (Refusal | undefined)[] {
   const workers = workersOf(types);
-  const refusals = refusalsOf(poolOfTypes(types), { workers, tasks }, unplaceable, { ifItFits: SOLD_OUT });
+  const refusals = refusalsOf(poolOfTypes(types), { workers, tasks }, unplaceable, { ifItFits: NO_MORE_ALLOWED });
   const headline = `0 of ${plural(types.specs.length, "type")} can take it`;
   for (const refusal of new Set(refusals)) {
     if (refusal) refusal.reason = refusal.reason.replace(/^0 of \S+ workers? fit now/, headline);
@@ -37,7 +37,7 @@ function purchaseTable(purchases: readonly Purchase[]): string {
     formatCount(tasks),
   ]);
   const shares = purchases.map(({ used }) =>
-    used.slice(0, MOST_RESOURCES_SHOWN).map(([name, share]) => `${printable(name)} ${formatPercent(share)}`),
+    used.slice(0, MAX_RESOURCES_SHOWN).map(([name, share]) => `${printable(name)} ${formatPercent(share)}`),
   );
   const lines = formatTable([["type", "buy", "cost", "tasks"], ...rows]).split("\n");
   return lines.map((line, row) => `${line}  ${shares[row - 1]?.join(", ") ?? "in use"}`.trimEnd()).join("\n");

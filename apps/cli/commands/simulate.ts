@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { POLICIES, type Policy } from "taskfit";
+import { inputError } from "../../files/errors.js";
 import { readWorkers } from "../../files/index.js";
-import { mistake } from "../../files/mistakes.js";
 import { formatTable } from "../../support/format.js";
 import { printable } from "../../support/text.js";
 import { loadFiles, STANDARD_STREAM } from "../input.js";
@@ -9,7 +9,7 @@ import { jsonOf } from "../json.js";
 import { checkDestination, save } from "../output.js";
 import { formatCauses } from "../reasons.js";
 import { reportPage } from "../simulate/html/page.js";
-import { type Result, resultOf, verdictOn, warmUp } from "../simulate/results.js";
+import { type Result, rankingOf, resultOf, warmUp } from "../simulate/results.js";
 import { type Column, describeTrace, QUEUE_COLUMNS, resourceColumns } from "../simulate/tables.js";
 import { type Trace, traceOf } from "../simulate/trace.js";
 import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
@@ -34,7 +34,7 @@ function tableOf(corner: string, columns: readonly Column[], results: readonly R
 }
 
 function summaryOf(trace: Trace, results: readonly Result[]): string[] {
-  const { best, sentence } = verdictOn(results);
+  const { best, sentence } = rankingOf(results);
   const { policy, refusals } = best[0] as Result;
   const causes = formatCauses(trace.tasks.ids, refusals);
   return [
@@ -60,7 +60,7 @@ function entryOf({ tasks }: Trace, { policy, started, length, wait, resources, d
 
 export async function simulate(workersPath: string, tasksPath: string, options: SimulateOptions): Promise<void> {
   const { html, json } = options;
-  if (html === STANDARD_STREAM && json) throw mistake("--html - and --json cannot both have standard output");
+  if (html === STANDARD_STREAM && json) throw inputError("--html - and --json cannot both have standard output");
   if (html !== undefined) await checkDestination(html, [workersPath, tasksPath]);
   const { workers, tasks } = await loadFiles(readWorkers, [workersPath, tasksPath], { times: true });
   const trace = traceOf(workers, tasks);
@@ -73,6 +73,6 @@ export async function simulate(workersPath: string, tasksPath: string, options: 
   if (html !== undefined) await save(html, reportPage(trace, results));
   if (html === STANDARD_STREAM) return;
   if (!json) return printParagraphs(summaryOf(trace, results));
-  const best = verdictOn(results).best.map(({ policy }) => policy);
+  const best = rankingOf(results).best.map(({ policy }) => policy);
   return print(jsonOf({ best, policies: results.map((result) => entryOf(trace, result)) }));
 }

@@ -1,31 +1,31 @@
-// Levels over simulated time, kept in a bounded number of equal intervals.
+// Records time series over simulated time, in a bounded number of equal intervals.
 
 export interface Interval {
-  /** Exact means over the interval, which line up with the levels. */
+  /** Each level's exact mean over the interval. */
   means: number[];
-  /** Taken at its start. */
-  reading: number[];
-  /** The last may be shorter than the rest. */
+  /** What `read` returned at the start of the interval. */
+  sample: number[];
+  /** The last interval may be shorter than the rest. */
   length: number;
 }
 
 function merge(first: Interval, second: Interval): Interval {
   const means = first.means.map((mean, index) => (mean + (second.means[index] as number)) / 2);
-  return { means, reading: first.reading, length: first.length + second.length };
+  return { means, sample: first.sample, length: first.length + second.length };
 }
 
 export class Recorder {
   #intervals: Interval[] = [];
   #step: number;
   #now = 0;
-  #reading: number[] | undefined;
+  #sample: number[] | undefined;
   readonly #levels: readonly number[];
   readonly #read: () => number[];
   readonly #most: number;
 
   /**
-   * The caller changes `levels` as things happen. `read` is too slow to follow that closely. The end is not known
-   * beforehand: past twice `count` intervals, neighbours merge.
+   * `levels` are values that the caller keeps up to date at every event. `read` is too slow for that, so it is sampled
+   * once an interval. If the run outlasts twice `count` intervals, they are merged in pairs.
    */
   constructor(levels: readonly number[], read: () => number[], expectedLength: number, count: number) {
     this.#levels = levels;
@@ -36,7 +36,7 @@ export class Recorder {
 
   /** Nothing has changed between the last call and `time`, which counts from 0. */
   advanceTo(time: number): void {
-    this.#reading = undefined;
+    this.#sample = undefined;
     while (this.#now < time) {
       if (this.#now >= this.#intervals.length * this.#step) this.#open();
       const until = Math.min(time, this.#intervals.length * this.#step);
@@ -61,8 +61,8 @@ export class Recorder {
       this.#intervals = old.flatMap((first, index) => (index % 2 ? [] : merge(first, old[index + 1] as Interval)));
       this.#step *= 2;
     }
-    this.#reading ??= this.#read();
-    this.#intervals.push({ means: [...this.#levels], reading: this.#reading, length: 0 });
+    this.#sample ??= this.#read();
+    this.#intervals.push({ means: [...this.#levels], sample: this.#sample, length: 0 });
   }
 }
 

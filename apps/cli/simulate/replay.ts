@@ -4,28 +4,28 @@ import FlatQueue from "flatqueue";
 import { type Engine, type Placement, type Policy, Queue, type TaskSpec, type WorkerSpec } from "taskfit";
 import { poolOf } from "../../analysis/pool.js";
 import { getOwn } from "../../support/objects.js";
-import { finiteAmount } from "./gauges.js";
 import { type Interval, Recorder } from "./recorder.js";
+import { finiteAmount } from "./resources.js";
 import { StrandedMeter } from "./stranded.js";
 import type { Trace } from "./trace.js";
 
-/** Each interval costs a reading of every worker, so a large pool gets fewer. */
-const MOST_INTERVALS = 120;
-const LEAST_INTERVALS = 12;
-const WORKERS_READ = 400_000;
+/** Each interval reads every worker once, so a large pool gets fewer. */
+const MAX_INTERVALS = 120;
+const MIN_INTERVALS = 12;
+const MAX_WORKERS_SAMPLED = 400_000;
 
 export interface Replayed {
   /** As the last event left it. */
   engine: Engine;
   /** By task, in seconds. NaN for one that never started. */
   waits: Float64Array;
-  /** The means are what is in use of each resource, then how many tasks run and wait. The readings are what is stranded. */
+  /** Their means are each resource's use, then the running and waiting tasks. Their samples are stranded capacity. */
   intervals: Interval[];
   peaks: number[];
   /** From the first arrival to the last event. */
   length: number;
   /** The real seconds that the queue and the engine took. */
-  effort: number;
+  decisionSeconds: number;
 }
 
 class Replay {
@@ -55,7 +55,7 @@ class Replay {
     this.#levels = [...names.map(() => 0), 0, 0];
     this.#peaks = names.map(() => 0);
     const meter = new StrandedMeter(this.#engine, size, tasks.specs, names);
-    const intervals = Math.max(LEAST_INTERVALS, Math.min(MOST_INTERVALS, Math.floor(WORKERS_READ / size)));
+    const intervals = Math.max(MIN_INTERVALS, Math.min(MAX_INTERVALS, Math.floor(MAX_WORKERS_SAMPLED / size)));
     this.#recorder = new Recorder(this.#levels, () => meter.read(), length, intervals);
   }
 
@@ -69,8 +69,15 @@ class Replay {
     }
     this.#notePeaks();
     const intervals = this.#recorder.finish();
-    const effort = this.#milliseconds / 1000;
-    return { engine: this.#engine, waits: this.#waits, intervals, peaks: this.#peaks, length: this.#now, effort };
+    const decisionSeconds = this.#milliseconds / 1000;
+    return {
+      engine: this.#engine,
+      waits: this.#waits,
+      intervals,
+      peaks: this.#peaks,
+      length: this.#now,
+      decisionSeconds,
+    };
   }
 
   #nextArrival(): number {

@@ -10,7 +10,7 @@ const WARM_UP_TASKS = 10_000;
 const WARM_UP_WORKERS = 2000;
 /** Stranded shares are estimates. Two that are closer than this are a tie. */
 const STRANDED_MARGIN = 0.002;
-const HELD_BACK = "the queue holds the room for an earlier task that never starts";
+const ROOM_IS_RESERVED = "the queue holds the room for an earlier task that never starts";
 
 /** Each is a share of the pool's capacity. */
 export interface ResourceFigures {
@@ -54,17 +54,17 @@ export function warmUp(trace: Trace): void {
 }
 
 export function resultOf(trace: Trace, policy: Policy, onProgress: (share: number) => void): Result {
-  const { engine, waits, intervals, peaks, length, effort } = replay(trace, policy, onProgress);
+  const { engine, waits, intervals, peaks, length, decisionSeconds } = replay(trace, policy, onProgress);
   const figures = waitFigures(waits);
   const resources = trace.resources.map(({ name, capacity }, index) => ({
     name,
     used: meanOver(intervals, ({ means }) => means[index] as number) / capacity,
     peak: (peaks[index] as number) / capacity,
-    stranded: meanOver(intervals, ({ reading }) => reading[index] as number) / capacity,
+    stranded: meanOver(intervals, ({ sample }) => sample[index] as number) / capacity,
   }));
   const waiting = [...waits.keys()].filter((index) => Number.isNaN(waits[index]));
-  const refusals = refusalsOf(engine, trace, waiting, { ifItFits: HELD_BACK });
-  const decisionsPerSecond = effort > 0 ? Math.round(figures.started / effort) : 0;
+  const refusals = refusalsOf(engine, trace, waiting, { ifItFits: ROOM_IS_RESERVED });
+  const decisionsPerSecond = decisionSeconds > 0 ? Math.round(figures.started / decisionSeconds) : 0;
   return { policy, length, ...figures, resources, decisionsPerSecond, intervals, refusals };
 }
 
@@ -72,14 +72,14 @@ function meanStranded({ resources }: Result): number {
   return resources.reduce((sum, { stranded }) => sum + stranded / resources.length, 0);
 }
 
-/** In order of weight. Lower is better. */
-const MERITS: readonly (readonly [merit: string, measure: (result: Result) => number, margin: number])[] = [
+/** The most important comes first. A lower measure is better. */
+const CRITERIA: readonly (readonly [criterion: string, measure: (result: Result) => number, margin: number])[] = [
   ["the most tasks started", ({ started }) => -started, 0],
   ["the shortest mean wait", ({ wait }) => wait.mean, 1e-6],
   ["the least stranded capacity", meanStranded, STRANDED_MARGIN],
 ];
 
-export interface Verdict {
+export interface Ranking {
   /** All of them, if nothing sets any apart. */
   best: Result[];
   /** Empty if there is nothing to compare. */
@@ -92,16 +92,16 @@ function describeTie(results: readonly Result[]): string {
   return noneWaited ? "No task had to wait, under any policy." : "The policies did equally well.";
 }
 
-export function verdictOn(results: readonly Result[]): Verdict {
+export function rankingOf(results: readonly Result[]): Ranking {
   let best = [...results];
-  const merits: string[] = [];
-  for (const [merit, measure, margin] of MERITS) {
+  const decisive: string[] = [];
+  for (const [criterion, measure, margin] of CRITERIA) {
     const least = Math.min(...best.map(measure));
     const ahead = best.filter((result) => measure(result) <= least + margin);
-    if (ahead.length < best.length) merits.push(merit);
+    if (ahead.length < best.length) decisive.push(criterion);
     best = ahead;
   }
-  if (merits.length === 0) return { best, sentence: describeTie(results) };
+  if (decisive.length === 0) return { best, sentence: describeTie(results) };
   const names = best.map(({ policy }) => policy).join(", ");
-  return { best, sentence: `${names.replace(/, (?!.*,)/, " and ")} did best, with ${merits.join(", then ")}.` };
+  return { best, sentence: `${names.replace(/, (?!.*,)/, " and ")} did best, with ${decisive.join(", then ")}.` };
 }

@@ -2,16 +2,16 @@
 
 import type { Engine, TaskSpec } from "taskfit";
 import { Random } from "../../support/random.js";
-import { finiteAmount } from "./gauges.js";
+import { finiteAmount } from "./resources.js";
 
-/** Each is tried on every worker at every reading, so a large pool gets fewer. */
-const MOST_PROBES = 128;
-const LEAST_PROBES = 8;
-const TRIES_A_READING = 200_000;
+/** A probe is a task drawn from the trace. Every sample scores each on every worker, so a large pool gets fewer. */
+const MAX_PROBES = 128;
+const MIN_PROBES = 8;
+const MAX_SCORES_PER_SAMPLE = 200_000;
 
-/** Tasks that stand for them all, each with how many times it was drawn. */
+/** A random choice of the tasks, each with how many times it was drawn. */
 function drawProbes(tasks: readonly TaskSpec[], workers: number): Map<TaskSpec, number> {
-  const count = Math.max(LEAST_PROBES, Math.min(MOST_PROBES, Math.floor(TRIES_A_READING / workers)));
+  const count = Math.max(MIN_PROBES, Math.min(MAX_PROBES, Math.floor(MAX_SCORES_PER_SAMPLE / workers)));
   const random = new Random(1);
   const drawn = tasks.length <= count ? tasks : Array.from({ length: count }, () => random.pick(tasks));
   const probes = new Map<TaskSpec, number>();
@@ -23,7 +23,7 @@ export class StrandedMeter {
   readonly #engine: Engine;
   readonly #resources: readonly string[];
   readonly #probes: TaskSpec[];
-  /** For each resource, each probe's part of those that ask for it. */
+  /** For each resource, each probe's share of the drawn tasks that ask for that resource. */
   readonly #weights: number[][];
   readonly #scoresWhenEmpty: Float64Array;
 

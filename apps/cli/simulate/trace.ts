@@ -3,7 +3,7 @@
 import type { WorkerSpec } from "taskfit";
 import { checkTasks, poolOf } from "../../analysis/pool.js";
 import type { TaskFile, WorkerFile } from "../../files/index.js";
-import { contestedResources, finiteAmount, MOST_FOLLOWED } from "./gauges.js";
+import { finiteAmount, MAX_RESOURCES_SHOWN, requestedResources } from "./resources.js";
 
 export interface Trace {
   workers: WorkerFile;
@@ -11,7 +11,7 @@ export interface Trace {
   workersById: Map<string, WorkerSpec>;
   /** The tasks' indices by arrival, and in the file's order on a tie. */
   order: number[];
-  /** Seconds after the first. */
+  /** In seconds after the first arrival. */
   arrivals: number[];
   /** When the last task would arrive or end, if none waited. */
   length: number;
@@ -19,8 +19,9 @@ export interface Trace {
   notes: string[];
 }
 
-function notesOn({ specs, durations }: TaskFile, length: number, contested: number): string[] {
-  const notes = contested > MOST_FOLLOWED ? [`showing the ${MOST_FOLLOWED} resources that most tasks ask for`] : [];
+function notesOn({ specs, durations }: TaskFile, length: number, requested: number): string[] {
+  const notes =
+    requested > MAX_RESOURCES_SHOWN ? [`showing the ${MAX_RESOURCES_SHOWN} resources that most tasks ask for`] : [];
   if (specs.length === 0 || durations.some(Number.isFinite)) return notes;
   const times = length > 0 ? "no durations, so no task ends" : "no times, so all tasks arrive at once and none ends";
   return [`it has ${times}`, ...notes];
@@ -37,11 +38,11 @@ export function traceOf(workers: WorkerFile, tasks: TaskFile): Trace {
     (last, duration, index) => Math.max(last, (arrivals[index] as number) + (duration < Infinity ? duration : 0)),
     0,
   );
-  const contested = contestedResources(workers.specs, tasks.specs);
-  const resources = contested
-    .slice(0, MOST_FOLLOWED)
+  const requested = requestedResources(workers.specs, tasks.specs);
+  const resources = requested
+    .slice(0, MAX_RESOURCES_SHOWN)
     .map((name) => ({ name, capacity: workers.specs.reduce((sum, worker) => sum + finiteAmount(worker, name), 0) }));
   const workersById = new Map(workers.specs.map((worker) => [worker.id, worker]));
-  const notes = notesOn(tasks, length, contested.length);
+  const notes = notesOn(tasks, length, requested.length);
   return { workers, tasks, workersById, order, arrivals, length, resources, notes };
 }

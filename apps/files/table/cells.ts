@@ -1,7 +1,7 @@
 // What one cell may hold: an amount, a count, a price, yes or no.
 
 import { type Amount, parseQuantity, type Quantity, TaskfitError } from "taskfit";
-import { expected } from "../mistakes.js";
+import { expected } from "../errors.js";
 import type { Numbers } from "./numbers.js";
 
 /** The unit of a number of separate devices. */
@@ -18,7 +18,7 @@ const UNLIMITED = /^(inf|infinity|unlimited|∞)$/i;
 const SIMPLE = /^(\d{1,15}(\.\d{1,2})?|0\.\d+)$/;
 /** How a spreadsheet's accounting format shows 0, and how people type "none". */
 const DASH = /^[-–—]$/;
-/** Whole numbers of these become numbers here: text would be parsed again each time that the engine is given it. */
+/** Whole amounts in these units are converted to numbers here, so that the engine need not parse them at every call. */
 const BYTES_IN = new Map(
   ["Mi", "Gi", "Ti", "MiB", "GiB", "TiB"].map((unit): [string, number] => [unit, parseQuantity(`1${unit}`)]),
 );

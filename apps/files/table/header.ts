@@ -1,7 +1,7 @@
 // What each title in a plain table's header means.
 
 import { show } from "../../support/text.js";
-import { mistake } from "../mistakes.js";
+import { inputError } from "../errors.js";
 import { fold } from "../names.js";
 import { secondsIn } from "../times.js";
 import type { Kind } from "../types.js";
@@ -57,7 +57,7 @@ const ID_TITLES: Readonly<Record<Kind, readonly string[]>> = {
   types: ["id", "name", ...TYPE_IDS, ...WORKER_IDS],
   tasks: ["id", "name", "taskid", "jobid", "task", "job", "taskname", "jobname", "pod"],
 };
-/** Folded, such as "Cost per hour", "hourly_price", "price_usd" and "$/h". */
+/** Matches titles, after `fold`, such as "Cost per hour", "hourly_price", "price_usd" and "$/h". */
 const PRICE =
   /^(hourly|monthly|unit)?(cost|price|\p{Sc})(usd|eur|gbp|\p{Sc})?((per|\/)(h|hr|hour|day|mo|month|year))?$/u;
 const SKIPPED = /^(#|((task|job)?name|notes?|comments?|remarks?|description)$)/;
@@ -73,7 +73,7 @@ export function idColumnOf(header: readonly string[], kind: Kind): number {
 function amountHeading(role: "resource" | "overhead", title: string): Heading {
   const [, name, written = ""] = BRACKETS.exec(title) ?? TRAILING_UNIT.exec(title) ?? [];
   const unit = amountUnit(written);
-  // A unit that means nothing here, such as "(Gbit/s)", stays in the name, so that it meets only its like.
+  // An unknown unit, such as "(Gbit/s)", stays in the name, so the column matches only one with the same unit.
   if (name === undefined || unit === undefined || (role === "overhead" && unit === DEVICES))
     return { role, name: title, unit: "" };
   return { role, name, unit };
@@ -113,7 +113,7 @@ function isForTasks(heading: Heading): boolean | undefined {
 function checkSide(heading: Heading, title: string, kind: Kind): void {
   if (isForTasks(heading) !== (kind !== "tasks")) return;
   const problem = `the column ${show(title)} is for ${kind === "tasks" ? "workers" : "tasks"}, and this file is read as ${kind}`;
-  throw mistake(`${problem}. Are the files swapped? To skip the column, put # before its title`);
+  throw inputError(`${problem}. Are the files swapped? To skip the column, put # before its title`);
 }
 
 export function readHeader(header: readonly string[], kind: Kind): Heading[] {
@@ -124,8 +124,8 @@ export function readHeader(header: readonly string[], kind: Kind): Heading[] {
     checkSide(heading, title, kind);
     if (!("name" in heading)) return heading;
     const meaning = `${heading.role} ${fold(heading.name)}`;
-    const twin = titles.get(meaning);
-    if (twin !== undefined) throw mistake(`the columns ${show(twin)} and ${show(title)} mean the same`);
+    const earlier = titles.get(meaning);
+    if (earlier !== undefined) throw inputError(`the columns ${show(earlier)} and ${show(title)} mean the same`);
     titles.set(meaning, title);
     return heading;
   });

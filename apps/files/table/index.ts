@@ -2,7 +2,7 @@
 
 import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
-import { inside, mistake } from "../mistakes.js";
+import { inputError, inside } from "../errors.js";
 import { fold } from "../names.js";
 import { looksLikeSerialDates } from "../times.js";
 import type { Kind } from "../types.js";
@@ -13,15 +13,15 @@ import { isOpenb, openbLayout } from "./openb.js";
 import { plainLayout } from "./plain.js";
 import { Sheet } from "./sheet.js";
 
-/** Past this many different rows, a table has little to share. */
-const MOST_SHARED = 65_536;
-const ROWS_A_REPORT = 16_384;
+/** The most shapes to cache. A table with more different rows than this gains little from the cache. */
+const MAX_SHARED = 65_536;
+const ROWS_PER_PROGRESS_UPDATE = 16_384;
 const NO_TIMES: Times = {};
 const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt)( [\p{L} ]+| ?\(.*\))? ?:?$/iu;
-/** In these, "#" may well mean "number of". */
+/** Titles in which "#" may mean "number of", and not "skip this column". */
 const NUMBER_OF = /^# ?(of |(v?cpu|gpu|core|node|worker|task|job|replica)s$)/i;
 
-/** 0 for a row that is no header. One with "id" beats one with "name", which a line above the table may have too. */
+/** How likely a row is to be the header, or 0. "id" ranks above "name", which a title above the table may also have. */
 function rankAsHeader(cells: readonly string[], kind: Kind): number {
   if (cells.some((cell) => /^[\d.,]+$/.test(cell))) return 0;
   if (isOpenb(cells) || cells.some((cell) => fold(cell) === "id")) return 1000;
@@ -32,7 +32,7 @@ function findSheet(text: string, kind: Kind): Sheet {
   const sheet = Sheet.find(text, (cells) => rankAsHeader(cells, kind));
   if (sheet) return sheet;
   const start = show(/\S.*/.exec(text)?.[0]);
-  throw mistake(`expected JSON, YAML, or a table whose header has a column "id". The file starts with ${start}`);
+  throw inputError(`expected JSON, YAML, or a table whose header has a column "id". The file starts with ${start}`);
 }
 
 function checkNoRepeats(header: readonly string[]): void {
@@ -40,7 +40,7 @@ function checkNoRepeats(header: readonly string[]): void {
   const repeated = header.find(
     (_, column) => /^[^#]/.test(titles[column] ?? "") && titles.indexOf(titles[column] ?? "") < column,
   );
-  if (repeated !== undefined) throw mistake(`there are two columns named ${show(repeated)}`);
+  if (repeated !== undefined) throw inputError(`there are two columns named ${show(repeated)}`);
 }
 
 /** Whether one of the row's numbers is the sum of those above it. A task may well be named "total". */
@@ -64,13 +64,13 @@ function sharingShapes({ shapeColumns, shapeOf }: Layout): Layout["shapeOf"] {
   const shapes = new Map<string, Shape>();
   let hits = 0;
   return (cells, row) => {
-    if (shapes.size === MOST_SHARED && hits < MOST_SHARED) return shapeOf(cells, row);
+    if (shapes.size === MAX_SHARED && hits < MAX_SHARED) return shapeOf(cells, row);
     let key = "";
     for (const column of shapeColumns) key += `${cells[column]}\0`;
     const known = shapes.get(key);
     if (known) hits++;
     const shape = known ?? shapeOf(cells, row);
-    if (!known && shapes.size < MOST_SHARED) shapes.set(key, shape);
+    if (!known && shapes.size < MAX_SHARED) shapes.set(key, shape);
     return shape;
   };
 }
@@ -92,7 +92,7 @@ export function readTable(text: string, collector: Collector): void {
 
   sheet.forEachRow((cells, row, share) => {
     const id = cells[layout.idColumn] ?? "";
-    if (id === "") throw mistake(`${sheet.placeOf(row, layout.idColumn)}: expected an id, but the cell is empty`);
+    if (id === "") throw inputError(`${sheet.placeOf(row, layout.idColumn)}: expected an id, but the cell is empty`);
     if (TOTAL.test(id) && inside(`row ${row}`, () => sumsRowsAbove(sheet, numbers, cells, row))) {
       notes.push(`left out row ${row}, ${show(id)}, which sums the rows above it`);
       return;
@@ -100,7 +100,7 @@ export function readTable(text: string, collector: Collector): void {
     const { spec, count } = shapeOf(cells, row);
     const { arrival, duration } = options.times ? layout.timesOf(cells, row) : NO_TIMES;
     collector.add({ id, spec, count, arrival, duration }, row);
-    if (row % ROWS_A_REPORT === 0) options.onProgress?.(share);
+    if (row % ROWS_PER_PROGRESS_UPDATE === 0) options.onProgress?.(share);
     lastRow = { cells, row };
   });
 

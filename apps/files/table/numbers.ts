@@ -1,7 +1,7 @@
 // Numbers as spreadsheets write them, in any country.
 
 import { show } from "../../support/text.js";
-import { mistake } from "../mistakes.js";
+import { inputError } from "../errors.js";
 import type { Sheet } from "./sheet.js";
 
 type Mark = "." | ",";
@@ -38,13 +38,13 @@ export class Numbers {
   /** A number of 0 or more, with a point and no grouping. Undefined for any other text. */
   normalise(text: string): string | undefined {
     if (WHOLE.test(text)) return text;
-    if (WITH_POINT.test(text) && (!AMBIGUOUS.test(text) || this.#settle(text, "") === ".")) return text;
+    if (WITH_POINT.test(text) && (!AMBIGUOUS.test(text) || this.#resolveMark(text, "") === ".")) return text;
     const written = text.normalize("NFKC").replace(/^\+/, "");
     const exponent = EXPONENT.exec(written)?.[0] ?? "";
     const digits = written.slice(0, written.length - exponent.length);
     const joined = digits.replace(SPACED, (groups) => groups.replace(/\D/g, ""));
     if (WHOLE.test(joined)) return joined + exponent;
-    const mark = AMBIGUOUS.test(joined) ? this.#settle(joined, exponent) : markOf(joined);
+    const mark = AMBIGUOUS.test(joined) ? this.#resolveMark(joined, exponent) : markOf(joined);
     if (mark === undefined) return undefined;
     return (mark === "." ? joined.replaceAll(",", "") : joined.replaceAll(".", "").replace(",", ".")) + exponent;
   }
@@ -54,7 +54,7 @@ export class Numbers {
     return digits === undefined ? undefined : Number(digits);
   };
 
-  #settle(digits: string, exponent: string): Mark {
+  #resolveMark(digits: string, exponent: string): Mark {
     const own: Mark = digits.includes(".") ? "." : ",";
     if (exponent) return own;
     this.#marks ??= this.#findMarks();
@@ -62,7 +62,7 @@ export class Numbers {
     // A point is the usual mark, but not where semicolons separate the cells.
     if (own === "." && this.#marks.size === 0 && this.#sheet.separator !== ";") return own;
     const [grouped, decimal] = [digits.replace(own, ""), `${digits}0`];
-    throw mistake(`${show(digits)} could have a decimal mark or a thousands mark. Write ${decimal} or ${grouped}`);
+    throw inputError(`${show(digits)} could have a decimal mark or a thousands mark. Write ${decimal} or ${grouped}`);
   }
 
   #findMarks(): Set<Mark> {

@@ -1,7 +1,7 @@
 // Alibaba's GPU cluster trace, as published at github.com/hkust-adsl/kubernetes-scheduler-simulator.
 
 import type { Amount, Resources } from "taskfit";
-import { mistake } from "../mistakes.js";
+import { inputError } from "../errors.js";
 import { fold } from "../names.js";
 import { durationUntil, Timeline } from "../times.js";
 import type { Kind } from "../types.js";
@@ -13,7 +13,7 @@ import type { Sheet } from "./sheet.js";
 const NODE_COLUMNS = ["sn", "cpu_milli", "memory_mib", "gpu"];
 const POD_COLUMNS = ["name", "cpu_milli", "memory_mib", "num_gpu", "gpu_milli"];
 
-/** A header with no `id` and two of these is meant for the trace's. */
+/** A header that has two of these titles and no `id` is taken for the trace's. */
 const OWN_COLUMNS = new Set(["sn", "cpu_milli", "memory_mib", "num_gpu", "gpu_milli"].map(fold));
 
 export function isOpenb(header: readonly string[]): boolean {
@@ -26,10 +26,10 @@ function checkColumns(titles: readonly string[], kind: Kind): void {
   const missing = own.find((name) => !titles.includes(fold(name)));
   if (missing === undefined) return;
   if (other.every((name) => titles.includes(fold(name))))
-    throw mistake(
+    throw inputError(
       `expected ${kind}, but this is an openb list of ${kind === "tasks" ? "nodes" : "pods"}. Are the files swapped?`,
     );
-  throw mistake(`this looks like an openb list, but has no column ${missing}. A plain table needs a column "id"`);
+  throw inputError(`this looks like an openb list, but has no column ${missing}. A plain table needs a column "id"`);
 }
 
 export function openbLayout(sheet: Sheet, numbers: Numbers, kind: Kind): Layout {

@@ -3,7 +3,7 @@
 import type { Condition } from "taskfit";
 import { getOwn, setOwn } from "../../support/objects.js";
 import { show } from "../../support/text.js";
-import { expected, mistake } from "../mistakes.js";
+import { expected, inputError } from "../errors.js";
 import { durationUntil, secondsIn, Timeline } from "../times.js";
 import type { Kind } from "../types.js";
 import { Cells } from "./cells.js";
@@ -38,7 +38,7 @@ function earlier(draft: Draft, field: string, name: string): unknown {
 
 function addLabels(draft: Draft, labels: readonly (readonly [string, string])[]): void {
   for (const [key, value] of labels) {
-    if ((earlier(draft, "labels", key) ?? value) !== value) throw mistake(`two values for the label ${show(key)}`);
+    if ((earlier(draft, "labels", key) ?? value) !== value) throw inputError(`two values for the label ${show(key)}`);
     put(draft, "labels", key, value);
   }
 }

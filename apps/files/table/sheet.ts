@@ -2,17 +2,17 @@
 
 import Papa from "papaparse";
 import { show } from "../../support/text.js";
-import { at, mistake } from "../mistakes.js";
+import { at, inputError } from "../errors.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 /** What Markdown has under a header. */
 const RULE = /^:?-{3,}:?$/;
 /** How far down the header may be, in rows and in characters. */
-export const MOST_TITLE_ROWS = 50;
-const MOST_TITLE_LENGTH = 1_000_000;
-/** The rows of a small chunk are garbage while they are still cheap to collect. The parser recurses for each chunk. */
-const LEAST_CHUNK_LENGTH = 65_536;
-const MOST_CHUNKS = 400;
+export const MAX_TITLE_ROWS = 50;
+const MAX_TITLE_LENGTH = 1_000_000;
+/** Small chunks keep garbage collection cheap. But the parser recurses once for each, so their number is capped. */
+const MIN_CHUNK_LENGTH = 65_536;
+const MAX_CHUNKS = 400;
 
 /** `number` is the row's in a spreadsheet, and `share` how much of the text has been read. */
 type Visit = (cells: string[], number: number, share: number) => void;
@@ -32,13 +32,13 @@ export class Sheet {
     readonly headerRow: number,
   ) {}
 
-  /** Tries each separator, and takes the one that gives the widest row that `rank` knows for a header. */
+  /** Tries each separator, and takes the one that gives the widest row that `rank` accepts as a header. */
   static find(text: string, rank: (cells: readonly string[]) => number): Sheet | undefined {
     let best: Sheet | undefined;
     let bestRank = 0;
     for (const delimiter of SEPARATORS) {
-      const top = text.slice(0, MOST_TITLE_LENGTH);
-      const { data } = Papa.parse<string[]>(top, { delimiter, newline: "\n", preview: MOST_TITLE_ROWS + 1 });
+      const top = text.slice(0, MAX_TITLE_LENGTH);
+      const { data } = Papa.parse<string[]>(top, { delimiter, newline: "\n", preview: MAX_TITLE_ROWS + 1 });
       for (const [index, row] of data.entries()) {
         const cells = row.map(tidy);
         const rowRank = rank(cells);
@@ -59,17 +59,17 @@ export class Sheet {
       for (const [index, row] of data.entries()) {
         if (++number <= this.headerRow) continue;
         if (errors.some((error) => error.row === index))
-          throw mistake(`row ${number}: a quote is not closed, or has more text after it`);
+          throw inputError(`row ${number}: a quote is not closed, or has more text after it`);
         const cells = row.map(tidy);
         if (cells.every((cell) => cell === "" || (number === this.headerRow + 1 && RULE.test(cell)))) continue;
         width ??= cells.length;
         this.#checkWidth(cells, width, number);
         visit(cells, number, meta.cursor / this.text.length);
       }
-      // Or the parser's stack would hold every row until the last.
+      // Otherwise the parser's stack would hold every row until the last.
       data.length = 0;
     };
-    const chunkSize = Math.max(LEAST_CHUNK_LENGTH, Math.ceil(this.text.length / MOST_CHUNKS));
+    const chunkSize = Math.max(MIN_CHUNK_LENGTH, Math.ceil(this.text.length / MAX_CHUNKS));
     // The parser takes text in chunks too, though its types offer that for files alone.
     const config = { delimiter: this.separator, newline: "\n" as const, chunkSize, chunk };
     Papa.parse<string[]>(this.text, config);
@@ -88,7 +88,7 @@ export class Sheet {
     return `row ${row}, column ${this.header[column] ? show(this.header[column]) : column + 1}`;
   }
 
-  /** A separator too many or too few would shift values into the wrong columns. One at the end of every row is harmless. */
+  /** A wrong number of cells would put values in the wrong columns. A separator that ends every row is harmless. */
   #checkWidth(cells: readonly string[], firstWidth: number, number: number): void {
     const { header } = this;
     if (cells.length === header.length) return;
@@ -97,6 +97,6 @@ export class Sheet {
     const count = `${cells.length} ${cells.length === 1 ? "cell" : "cells"} where the header has ${header.length}`;
     const advice =
       cells.length > header.length ? `. Put quotes around a value that has ${show(this.separator)} in it` : "";
-    throw mistake(`row ${number}: ${count}: ${show(cells.join(this.separator))}${advice}`);
+    throw inputError(`row ${number}: ${count}: ${show(cells.join(this.separator))}${advice}`);
   }
 }

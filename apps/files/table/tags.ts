@@ -2,7 +2,7 @@
 
 import type { Condition, TaskSpec } from "taskfit";
 import { show } from "../../support/text.js";
-import { expected, mistake } from "../mistakes.js";
+import { expected, inputError } from "../errors.js";
 
 type Tests = Exclude<Condition, string | number | boolean | unknown[]>;
 
@@ -71,7 +71,7 @@ export function bothConditions(key: string, first: Condition, second: Condition)
     if (first.not !== undefined && second.not !== undefined) return { ...first, not: [first.not, second.not].flat() };
     if (Object.keys(second).every((test) => !(test in first))) return { ...first, ...second };
   }
-  throw mistake(`two conditions on ${show(key)} that cannot be joined. For either of two values, write "a|b"`);
+  throw inputError(`two conditions on ${show(key)} that cannot be joined. For either of two values, write "a|b"`);
 }
 
 /** "gpu, team/*" */

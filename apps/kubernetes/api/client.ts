@@ -8,7 +8,7 @@ import { urlToHttpOptions } from "node:url";
 import type { Credentials } from "./credentials.js";
 
 const WRITE_TIMEOUT_MS = 15_000;
-const CREDENTIALS_LAST_MS = 10_000;
+const CREDENTIALS_LIFETIME_MS = 10_000;
 const LONGEST_RETRY_AFTER_S = 60;
 
 export const Status = { Unauthorized: 401, NotFound: 404, Timeout: 408, Conflict: 409, TooManyRequests: 429 } as const;
@@ -46,8 +46,8 @@ function reasonIn(body: string): string {
 }
 
 export class ApiClient {
-  /** When the server last asked to be left alone until, on the clock of `performance.now`. */
-  #quietUntil = 0;
+  /** The end of the latest Retry-After, on the clock of `performance.now`. */
+  #throttledUntil = 0;
   #options: Promise<RequestOptions> | undefined;
   #optionsExpire = 0;
   readonly #credentials: Credentials;
@@ -71,7 +71,7 @@ export class ApiClient {
 
   /** How much longer the server has asked us to wait. */
   get throttledMs(): number {
-    return Math.max(this.#quietUntil - performance.now(), 0);
+    return Math.max(this.#throttledUntil - performance.now(), 0);
   }
 
   /** The answer as a stream, which fails if it has not ended in time. */
@@ -100,7 +100,7 @@ export class ApiClient {
   #currentOptions(): Promise<RequestOptions> {
     if (!this.#options || performance.now() > this.#optionsExpire) {
       this.#options = this.#freshOptions();
-      this.#optionsExpire = performance.now() + CREDENTIALS_LAST_MS;
+      this.#optionsExpire = performance.now() + CREDENTIALS_LIFETIME_MS;
     }
     return this.#options;
   }
@@ -129,7 +129,7 @@ export class ApiClient {
     if (status === Status.Unauthorized) this.#options = undefined;
     if (status === Status.TooManyRequests) {
       const seconds = Math.min(Math.max(Number(response.headers["retry-after"]) || 1, 1), LONGEST_RETRY_AFTER_S);
-      this.#quietUntil = Math.max(this.#quietUntil, performance.now() + seconds * 1000);
+      this.#throttledUntil = Math.max(this.#throttledUntil, performance.now() + seconds * 1000);
     }
     return new ApiError(status, reasonIn(await text(response)).slice(0, 500));
   }

@@ -24,7 +24,7 @@ export interface Observer<T> {
   delete(object: T): void;
   /** A list has ended, after a `set` for each object in it. All but these uids are gone. */
   keepOnly(uids: ReadonlySet<string>): void;
-  /** Whether it has been told of everything, and is hearing of changes. */
+  /** Whether the list is complete and the watch is running. */
   setCurrent(isCurrent: boolean): void;
 }
 

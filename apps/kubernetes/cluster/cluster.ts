@@ -7,36 +7,36 @@ import type { Node, Pod, Requirement } from "../../manifests/objects.js";
 import { type HostPort, hostPortsOf } from "../../manifests/pod-rules.js";
 import { taskOf, workerOf } from "../../manifests/specs.js";
 import { unsupportedFieldOf } from "../../manifests/unsupported.js";
-import { formatCount } from "../../support/format.js";
+import { plural } from "../../support/format.js";
 import { MAX_PREFERENCES } from "../../support/limits.js";
 import { showName } from "../../support/text.js";
-import { type Holding, Ledger } from "./ledger.js";
-import { type Neighbour, Neighbours, type Restriction } from "./neighbours.js";
+import { type AssignedPod, InterPodRules, type Restriction } from "./inter-pod-rules.js";
+import { type Allocation, NodePool } from "./node-pool.js";
 import { Topology } from "./topology.js";
 
-/** A pod that wants a node, translated once. */
-export interface Request {
+/** A pending pod, translated once. */
+export interface PodRequest {
   readonly pod: Pod;
   readonly task: TaskSpec;
   readonly ports: HostPort[];
   readonly unsupported: string | undefined;
 }
 
-/** Why a pod has no node. `gist` is the same for messages that differ only in their counts. */
+/** Why a pod has no node. `reasonKey` is the same for messages that differ only in their counts. */
 export interface Refusal {
   message: string;
-  gist: string;
+  reasonKey: string;
 }
 
-type Resident = Holding & Neighbour;
+type TrackedPod = Allocation & AssignedPod;
 
 const NO_RULES: Pod["spec"] = {};
 
-export function requestOf(pod: Pod): Request {
+export function requestOf(pod: Pod): PodRequest {
   return { pod, task: taskOf(pod), ports: hostPortsOf(pod), unsupported: unsupportedFieldOf(pod) };
 }
 
-/** All that later decisions need of a pod on a node, since a cluster has very many. */
+/** Only the fields of an assigned pod that later decisions need. A cluster has too many pods to keep them whole. */
 function essentialsOf(pod: Pod): Pod {
   const { name, namespace, labels, deletionTimestamp } = pod.metadata;
   const podAntiAffinity = pod.spec.affinity?.podAntiAffinity;
@@ -44,12 +44,12 @@ function essentialsOf(pod: Pod): Pod {
   return { metadata: { name, namespace, labels, deletionTimestamp }, spec };
 }
 
-function fingerprintOf({ node, resources, pod }: Resident): string {
+function fingerprintOf({ node, resources, pod }: TrackedPod): string {
   return JSON.stringify([node, resources, pod.metadata]);
 }
 
-function requirementsOf({ key, closed, needsKey }: Restriction): Requirement[] {
-  const avoids = closed.length > 0 ? [{ key, operator: "NotIn", values: closed }] : [];
+function requirementsOf({ key, excluded, needsKey }: Restriction): Requirement[] {
+  const avoids = excluded.length > 0 ? [{ key, operator: "NotIn", values: excluded }] : [];
   return needsKey ? [...avoids, { key, operator: "Exists" }] : avoids;
 }
 
@@ -57,32 +57,32 @@ function isRequired({ weight }: Restriction): boolean {
   return weight === undefined;
 }
 
-function describe({ cause, key, closed }: Restriction): string {
-  if (closed.length === 0) return `${cause} needs the label ${showName(key)}`;
-  return `${cause} rules out ${formatCount(closed.length)} ${closed.length === 1 ? "value" : "values"} of ${showName(key)}`;
+function describe({ cause, key, excluded }: Restriction): string {
+  if (excluded.length === 0) return `${cause} needs the label ${showName(key)}`;
+  return `${cause} rules out ${plural(excluded.length, "value")} of ${showName(key)}`;
 }
 
 export class Cluster {
-  readonly #ledger: Ledger;
+  readonly #pool: NodePool;
   readonly #topology = new Topology();
   /** By name. Most updates to a node are heartbeats, which leave its fingerprint as it was. */
   readonly #nodes = new Map<string, { uid: string; fingerprint: string; softTaints: string[] }>();
   /** By uid. */
-  readonly #residents = new Map<string, Resident>();
-  readonly #neighbours = new Neighbours(this.#topology, this.#residents);
+  readonly #pods = new Map<string, TrackedPod>();
+  readonly #interPodRules = new InterPodRules(this.#topology, this.#pods);
   /** The keys of all nodes' PreferNoSchedule taints, once worked out. */
   #softTaints: string[] | undefined;
 
   constructor(policy: Policy) {
-    this.#ledger = new Ledger(policy);
+    this.#pool = new NodePool(policy);
   }
 
   get usableNodes(): number {
-    return this.#ledger.nodes;
+    return this.#pool.nodes;
   }
 
   get heldPods(): number {
-    return this.#residents.size;
+    return this.#pods.size;
   }
 
   nodesOtherThan(uids: ReadonlySet<string>): string[] {
@@ -90,7 +90,7 @@ export class Cluster {
   }
 
   podsOtherThan(uids: ReadonlySet<string>): string[] {
-    return [...this.#residents.keys()].filter((uid) => !uids.has(uid));
+    return [...this.#pods.keys()].filter((uid) => !uids.has(uid));
   }
 
   /** Returns whether anything that bears on scheduling has changed. */
@@ -103,7 +103,7 @@ export class Cluster {
     if (this.#nodes.get(name)?.fingerprint === fingerprint) return false;
     this.#nodes.set(name, { uid, fingerprint, softTaints: softTaintsOf(node).map(({ key }) => key) });
     this.#softTaints = undefined;
-    this.#ledger.setNode(worker);
+    this.#pool.setNode(worker);
     this.#topology.setNode(node);
     return true;
   }
@@ -111,7 +111,7 @@ export class Cluster {
   deleteNode(name: string): void {
     this.#nodes.delete(name);
     this.#softTaints = undefined;
-    this.#ledger.deleteNode(name);
+    this.#pool.deleteNode(name);
     this.#topology.deleteNode(name);
   }
 
@@ -119,33 +119,33 @@ export class Cluster {
   setBound(pod: Pod, node: string): "added" | "changed" | "same" {
     const uid = pod.metadata.uid as string;
     const resources = requestsOf(pod);
-    const resident = { pod: essentialsOf(pod), node, resources, ports: hostPortsOf(pod), lease: undefined };
-    const before = this.#residents.get(uid);
-    if (before && fingerprintOf(before) === fingerprintOf(resident)) return "same";
+    const tracked = { pod: essentialsOf(pod), node, resources, ports: hostPortsOf(pod), lease: undefined };
+    const before = this.#pods.get(uid);
+    if (before && fingerprintOf(before) === fingerprintOf(tracked)) return "same";
     this.release(uid);
-    this.#settle(uid, resident);
+    this.#assign(uid, tracked);
     return before ? "changed" : "added";
   }
 
   /** Returns whether the pod held anything. */
   release(uid: string): boolean {
-    const resident = this.#residents.get(uid);
-    if (!resident) return false;
-    this.#residents.delete(uid);
-    this.#ledger.delete(resident);
-    this.#neighbours.delete(resident);
+    const tracked = this.#pods.get(uid);
+    if (!tracked) return false;
+    this.#pods.delete(uid);
+    this.#pool.delete(tracked);
+    this.#interPodRules.delete(tracked);
     return true;
   }
 
   /** Chooses a node, and holds room on it until `release`. */
-  reserve(request: Request): string | undefined {
+  reserve(request: PodRequest): string | undefined {
     const { pod, task, ports, unsupported } = request;
     if (unsupported) return undefined;
     try {
-      const placed = this.#ledger.place(this.#inContext(request, this.#neighbours.restrictionsOn(pod, ports)));
+      const placed = this.#pool.place(this.#withClusterRules(request, this.#interPodRules.restrictionsOn(pod, ports)));
       if (!placed) return undefined;
       const { worker: node, lease } = placed;
-      this.#settle(pod.metadata.uid as string, {
+      this.#assign(pod.metadata.uid as string, {
         pod: essentialsOf(pod),
         node,
         resources: task.resources,
@@ -161,43 +161,46 @@ export class Cluster {
   }
 
   /** Undefined if the pod fits now. */
-  explain(request: Request): Refusal | undefined {
+  explain(request: PodRequest): Refusal | undefined {
     const { unsupported } = request;
     if (unsupported)
-      return { message: `taskfit does not support ${unsupported}, so it will not bind this pod`, gist: unsupported };
+      return {
+        message: `taskfit does not support ${unsupported}, so it will not bind this pod`,
+        reasonKey: unsupported,
+      };
     try {
       return this.#explainFit(request);
     } catch (error) {
       if (!(error instanceof TaskfitError)) throw error;
-      return { message: `taskfit cannot place this pod: ${error.message}`, gist: error.code };
+      return { message: `taskfit cannot place this pod: ${error.message}`, reasonKey: error.code };
     }
   }
 
-  #explainFit(request: Request): Refusal | undefined {
-    const restrictions = this.#neighbours.restrictionsOn(request.pod, request.ports);
-    const { verdict, message, reasons } = this.#ledger.explain(this.#inContext(request, restrictions));
+  #explainFit(request: PodRequest): Refusal | undefined {
+    const restrictions = this.#interPodRules.restrictionsOn(request.pod, request.ports);
+    const { verdict, message, reasons } = this.#pool.explain(this.#withClusterRules(request, restrictions));
     if (verdict === "now") return undefined;
     const notes = new Set(restrictions.filter(isRequired).map(describe));
     return {
       message: notes.size > 0 ? `${message}. In the selector, ${[...notes].join(", and ")}` : message,
-      gist: String(reasons.map(({ kind, name }) => `${kind} ${name}`).sort()),
+      reasonKey: String(reasons.map(({ kind, name }) => `${kind} ${name}`).sort()),
     };
   }
 
-  #settle(uid: string, resident: Resident): void {
-    this.#residents.set(uid, resident);
-    this.#ledger.add(resident);
-    this.#neighbours.add(resident);
+  #assign(uid: string, tracked: TrackedPod): void {
+    this.#pods.set(uid, tracked);
+    this.#pool.add(tracked);
+    this.#interPodRules.add(tracked);
   }
 
   /** The pod's task, with what depends on the rest of the cluster added. */
-  #inContext({ pod, task }: Request, restrictions: Restriction[]): TaskSpec {
+  #withClusterRules({ pod, task }: PodRequest, restrictions: Restriction[]): TaskSpec {
     this.#softTaints ??= [...new Set([...this.#nodes.values()].flatMap(({ softTaints }) => softTaints))];
     if (restrictions.length + this.#softTaints.length === 0) return task;
-    const wishes = restrictions.filter((restriction) => !isRequired(restriction));
+    const preferred = restrictions.filter((restriction) => !isRequired(restriction));
     const prefer = [
       ...(task.prefer ?? []),
-      ...wishes.map((wish) => ({ selector: allOf(requirementsOf(wish)), weight: wish.weight })),
+      ...preferred.map((restriction) => ({ selector: allOf(requirementsOf(restriction)), weight: restriction.weight })),
       ...this.#softTaints.flatMap((key) => avoidanceOf(pod, key)),
     ];
     const selector = selectorOf(pod, restrictions.filter(isRequired).flatMap(requirementsOf));

@@ -5,16 +5,16 @@ import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../../mani
 import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../../manifests/objects.js";
 import { isHard } from "../../manifests/pod-rules.js";
 
-const MOST_SCOPES_KEPT = 256;
+const MAX_SCOPES_KEPT = 256;
 
-/** The nodes that a spread constraint takes in. */
+/** The nodes that a spread constraint counts. */
 export interface Scope {
   domainByNode: ReadonlyMap<string, string>;
   domains: number;
 }
 
-/** A node counts only if it has the key of every constraint that is as hard as this one. */
-function probeFor(constraint: SpreadConstraint, pod: Pod): TaskSpec {
+/** A task that fits the nodes in scope. They need the key of each of the pod's hard, or else soft, constraints. */
+function taskForScope(constraint: SpreadConstraint, pod: Pod): TaskSpec {
   const alike = pod.spec.topologySpreadConstraints?.filter((other) => isHard(other) === isHard(constraint)) ?? [];
   const hasKeys = alike.map(({ topologyKey }) => ({ key: topologyKey, operator: "Exists" }));
   return {
@@ -37,7 +37,7 @@ export class Topology {
     try {
       this.#engine.addWorker({ id, labels, taints: taintsOf({ ...node, spec: { taints: node.spec?.taints } }) });
     } catch (error) {
-      // The ledger leaves out the same node, and says why.
+      // The node pool leaves out the same node, and says why.
       if (!(error instanceof TaskfitError)) throw error;
     }
   }
@@ -53,16 +53,16 @@ export class Topology {
   }
 
   scopeOf(constraint: SpreadConstraint, pod: Pod): Scope {
-    const probe = probeFor(constraint, pod);
-    const name = JSON.stringify([constraint.topologyKey, probe]);
-    const scope = this.#scopes.get(name) ?? this.#survey(probe, constraint.topologyKey);
-    if (this.#scopes.size >= MOST_SCOPES_KEPT) this.#scopes.clear();
+    const task = taskForScope(constraint, pod);
+    const name = JSON.stringify([constraint.topologyKey, task]);
+    const scope = this.#scopes.get(name) ?? this.#findScope(task, constraint.topologyKey);
+    if (this.#scopes.size >= MAX_SCOPES_KEPT) this.#scopes.clear();
     this.#scopes.set(name, scope);
     return scope;
   }
 
-  #survey(probe: TaskSpec, key: string): Scope {
-    const nodes = this.#engine.candidates(probe);
+  #findScope(task: TaskSpec, key: string): Scope {
+    const nodes = this.#engine.candidates(task);
     const domainByNode = new Map(nodes.map(({ worker }) => [worker, this.domainOf(worker, key) as string]));
     return { domainByNode, domains: new Set(domainByNode.values()).size };
   }

@@ -31,11 +31,11 @@ interface CompareEvents {
   onError: (error: unknown) => void;
 }
 
-function figuresOf({ placed, refused, picture, decisionsPerSecond }: Frame["sides"][number]): HTMLElement[] {
+function figuresOf({ placed, refused, usage, decisionsPerSecond }: Frame["sides"][number]): HTMLElement[] {
   return [
     figure("Placed", formatCount(placed)),
     figure("Refused", formatCount(refused)),
-    figure("Workers in use", formatCount(picture.busyWorkers)),
+    figure("Workers in use", formatCount(usage.busyWorkers)),
     figure("Decisions a second", decisionsPerSecond ? formatCount(Number(decisionsPerSecond.toPrecision(2))) : "–"),
   ];
 }
@@ -60,8 +60,8 @@ export class CompareTab {
     this.#events = events;
     this.#sides = [this.#sideOf("#left"), this.#sideOf("#right")];
     this.revert();
-    this.#sides[0].panel.lead(this.#sides[1].panel);
-    this.#sides[1].panel.lead(this.#sides[0].panel);
+    this.#sides[0].panel.link(this.#sides[1].panel);
+    this.#sides[1].panel.link(this.#sides[0].panel);
     this.#play.addEventListener("click", () => {
       const isOver = !this.#isPlaying && this.#position === this.#tasks;
       this.#seek(isOver ? 0 : this.#position, !this.#isPlaying);
@@ -90,8 +90,8 @@ export class CompareTab {
       show(find(".about", root), DESCRIPTIONS[select.value as Policy] ?? "");
       panel.reset();
     }
-    const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.#seek(isCalm ? tasks : 0, !isCalm);
+    const prefersLessMotion = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#seek(prefersLessMotion ? tasks : 0, !prefersLessMotion);
   }
 
   #sideOf(selector: string): Side {
@@ -138,7 +138,7 @@ export class CompareTab {
     this.#isDrawing = false;
   }
 
-  /** From what was really offered, so that the timeline waits for a slow policy and Pause stops at once. */
+  /** Moves on from what was really offered, so that the timeline waits for a slow policy and Pause stops at once. */
   #advance(offered: number, milliseconds: number): void {
     const reached = offered + (this.#position % 1);
     const step = this.#isPlaying ? (this.#tasks * milliseconds) / FILL_MILLISECONDS : 0;

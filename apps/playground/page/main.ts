@@ -47,7 +47,7 @@ function open(chosen: HTMLElement): void {
     find(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
   }
   chosen.focus();
-  planTab.catchUp();
+  planTab.planIfStale();
 }
 
 for (const [index, tab] of tabs.entries()) {

@@ -10,16 +10,16 @@ const VERDICTS = {
   infeasible: "fits no type",
 };
 
-function figuresOf({ cost, lowerBound, limit }: PlanSummary, { picture }: PoolView): HTMLElement[] {
+function figuresOf({ cost, lowerBound, limit }: PlanSummary, { usage }: PoolView): HTMLElement[] {
   return [
-    figure("Workers to buy", formatCount(picture.workers)),
+    figure("Workers to buy", formatCount(usage.workers)),
     figure("Cost", formatNumber(cost)),
     figure("Lower bound", formatNumber(lowerBound)),
     figure("Limited by", limit ?? "–"),
   ];
 }
 
-function verdictOn({ cost, lowerBound }: PlanSummary): string {
+function describeBound({ cost, lowerBound }: PlanSummary): string {
   if (cost <= lowerBound) return "No plan holds these tasks for less";
   return `No plan can be more than ${formatPercent(1 - lowerBound / cost)} cheaper`;
 }
@@ -45,8 +45,8 @@ export class PlanTab {
     this.#invalidate();
   }
 
-  /** Call it when the tab opens. */
-  catchUp(): void {
+  /** Plans, if the tab is open and its inputs have changed. */
+  planIfStale(): void {
     if (this.#root.hidden || !this.#isStale || !this.#sources) return;
     this.#isStale = false;
     this.#root.ariaBusy = "true";
@@ -60,7 +60,7 @@ export class PlanTab {
   #invalidate(): void {
     this.#backend?.stop();
     this.#isStale = true;
-    this.catchUp();
+    this.planIfStale();
   }
 
   #finish(error: string): void {
@@ -76,7 +76,7 @@ export class PlanTab {
     const summary = await backend.call("plan", this.#costs);
     this.#panel.reset();
     const view = await backend.call("viewPlan", this.#panel.focus);
-    show(find(".about", this.#root), verdictOn(summary));
+    show(find(".about", this.#root), describeBound(summary));
     show(find(".figures", this.#root), ...figuresOf(summary, view));
     show(find(".caption", this.#root), summary.caption);
     this.#showTypes(summary);

@@ -1,7 +1,7 @@
 import type { Explanation, WorkerState } from "taskfit";
 import { formatAmount, formatCount, formatPercent, plural } from "../../support/format.js";
 import { getOwn } from "../../support/objects.js";
-import type { Focus, Picture, PoolView, ResourceUse, TaskLine } from "../messages.js";
+import type { Focus, PoolUsage, PoolView, ResourceUse, TaskSummary } from "../messages.js";
 import { appendTemplate, element, find, show } from "./dom.js";
 import { WorkerMap } from "./worker-map.js";
 
@@ -15,14 +15,14 @@ interface PanelOptions {
 const LIST_STEP = 50;
 const MAP_HINT = "Each tile is a worker. Click one, or use the arrow keys.";
 
-function meterOf({ name, capacity, used, slivers, mostDevices }: ResourceUse, index: number): HTMLElement {
+function meterOf({ name, capacity, used, slivers, maxDevices }: ResourceUse, index: number): HTMLElement {
   const part = (className: string, amount: number): HTMLElement => {
     const bar = element("i", className);
     bar.style.width = formatPercent(amount / capacity);
     return bar;
   };
   const total = `of ${formatAmount(capacity)}`;
-  const detail = mostDevices > 0 ? element("span", "key", `${formatPercent(slivers / capacity)} in slivers`) : total;
+  const detail = maxDevices > 0 ? element("span", "key", `${formatPercent(slivers / capacity)} in slivers`) : total;
   const meter = element(
     "li",
     `resource-${index}`,
@@ -35,7 +35,7 @@ function meterOf({ name, capacity, used, slivers, mostDevices }: ResourceUse, in
   return meter;
 }
 
-function metersOf({ resources, hiddenResources }: Picture): HTMLElement[] {
+function metersOf({ resources, hiddenResources }: PoolUsage): HTMLElement[] {
   const rest = hiddenResources > 0 ? [element("li", "rest", `and ${plural(hiddenResources, "more resource")}`)] : [];
   return [...resources.map(meterOf), ...rest];
 }
@@ -59,7 +59,7 @@ export class PoolPanel {
   readonly #options: PanelOptions;
   readonly #list: HTMLElement;
   readonly #more: HTMLButtonElement;
-  #twin: PoolPanel | undefined;
+  #linked: PoolPanel | undefined;
 
   constructor(root: HTMLElement, options: PanelOptions) {
     appendTemplate(root, "#pool");
@@ -69,7 +69,7 @@ export class PoolPanel {
     this.#more = find(".more", root);
     this.#more.addEventListener("click", () => this.#change({ listed: this.focus.listed + LIST_STEP }));
     this.map = new WorkerMap(find(".map", root), (worker) => {
-      for (const panel of this.#twin ? [this, this.#twin] : [this]) {
+      for (const panel of this.#linked ? [this, this.#linked] : [this]) {
         panel.map.pick(worker);
         panel.#change({ worker });
       }
@@ -77,10 +77,10 @@ export class PoolPanel {
     this.#list.addEventListener("keydown", (event) => this.#onListKey(event));
   }
 
-  /** The twin shows the same workers, so it follows this panel's scrolling and its pick. */
-  lead(twin: PoolPanel): void {
-    this.#twin = twin;
-    this.map.lead(twin.map);
+  /** The linked panel shows the same workers, so it follows this panel's scrolling and its pick. */
+  link(linked: PoolPanel): void {
+    this.#linked = linked;
+    this.map.link(linked.map);
   }
 
   reset(): void {
@@ -90,11 +90,11 @@ export class PoolPanel {
   }
 
   show(view: PoolView): void {
-    show(find(".meters", this.#root), ...metersOf(view.picture));
+    show(find(".meters", this.#root), ...metersOf(view.usage));
     show(find(".worker", this.#root), ...(view.worker ? describeWorker(view.worker) : [MAP_HINT]));
     show(find(".reason", this.#root), ...this.#reasonOf(view));
     this.#showRefused(view);
-    this.map.show(view.picture);
+    this.map.show(view.usage);
   }
 
   #change(focus: Partial<Focus>): void {
@@ -124,7 +124,7 @@ export class PoolPanel {
     show(this.#more, `Show more (${formatCount(refused - firstRefused.length)} left)`);
   }
 
-  #itemFor({ index, id, asks }: TaskLine): HTMLElement {
+  #itemFor({ index, id, asks }: TaskSummary): HTMLElement {
     const button = element("button", "", element("b", "", id), " ", element("span", "", asks));
     button.title = `${id}: ${asks}`;
     button.addEventListener("click", () => this.#change({ task: index }));

@@ -1,6 +1,6 @@
 // A worker as a tile: a bar for each plain resource, and a row of boxes for devices.
 
-import type { Picture } from "../messages.js";
+import type { PoolUsage } from "../messages.js";
 
 /** In CSS pixels, with the gap that follows a tile. */
 export interface Grid {
@@ -19,7 +19,7 @@ interface Box {
 
 const WIDEST = 120;
 const NARROWEST = 38;
-const MOST_STRETCH = 1.25;
+const MAX_STRETCH = 1.25;
 const GAP = 4;
 const NAME = { leastWidth: 60, height: 16, fontSize: 11 };
 /** A row of devices is this many times as high as a bar. */
@@ -27,19 +27,19 @@ const DEVICE_ROW = 2.5;
 /** Up to this many, a device is equally wide on every worker. */
 const DEVICES_TO_SCALE = 8;
 
-function rowWeights({ resources }: Picture): number[] {
-  return resources.map(({ mostDevices }) => (mostDevices > 0 ? DEVICE_ROW : 1));
+function rowWeights({ resources }: PoolUsage): number[] {
+  return resources.map(({ maxDevices }) => (maxDevices > 0 ? DEVICE_ROW : 1));
 }
 
 /** The largest tiles that show every worker, or else the smallest that can be read. */
-export function gridFor(picture: Picture, width: number, height: number): Grid {
-  const aspect = 0.25 + 0.1 * rowWeights(picture).reduce((sum, weight) => sum + weight, 0);
+export function gridFor(usage: PoolUsage, width: number, height: number): Grid {
+  const aspect = 0.25 + 0.1 * rowWeights(usage).reduce((sum, weight) => sum + weight, 0);
   for (let columns = Math.max(1, Math.ceil(width / WIDEST)); ; columns++) {
-    const rows = Math.ceil(picture.workers / columns);
+    const rows = Math.ceil(usage.workers / columns);
     const side = width / columns;
     if (rows * side * aspect > height && width / (columns + 1) >= NARROWEST) continue;
     // Tiles grow a little taller to fill the box.
-    const tall = Math.max(side * aspect, Math.min(height / rows, side * aspect * MOST_STRETCH));
+    const tall = Math.max(side * aspect, Math.min(height / rows, side * aspect * MAX_STRETCH));
     return { columns, rows, width: side, height: Math.floor(tall) };
   }
 }
@@ -47,25 +47,25 @@ export function gridFor(picture: Picture, width: number, height: number): Grid {
 /** Paints whole device pixels, so that thin bars stay sharp. */
 export class TilePainter {
   readonly #context: CanvasRenderingContext2D;
-  readonly #picture: Picture;
+  readonly #usage: PoolUsage;
   readonly #weights: number[];
   readonly #colours: { tile: string; free: string; sliver: string; text: string; used: string[] };
 
-  constructor(context: CanvasRenderingContext2D, picture: Picture) {
+  constructor(context: CanvasRenderingContext2D, usage: PoolUsage) {
     const style = getComputedStyle(context.canvas);
     const colour = (name: string): string => style.getPropertyValue(`--${name}`);
-    const total = rowWeights(picture).reduce((sum, weight) => sum + weight, 0);
+    const total = rowWeights(usage).reduce((sum, weight) => sum + weight, 0);
     context.font = `${NAME.fontSize * devicePixelRatio}px ${style.fontFamily}`;
     context.textBaseline = "top";
     this.#context = context;
-    this.#picture = picture;
-    this.#weights = rowWeights(picture).map((weight) => weight / total);
+    this.#usage = usage;
+    this.#weights = rowWeights(usage).map((weight) => weight / total);
     this.#colours = {
       tile: colour("tile"),
       free: colour("free"),
       sliver: colour("sliver"),
       text: colour("text"),
-      used: picture.resources.map((_, index) => colour(`resource-${index}`)),
+      used: usage.resources.map((_, index) => colour(`resource-${index}`)),
     };
   }
 
@@ -91,7 +91,7 @@ export class TilePainter {
 
   /** If there is room for it. Returns what is left of the box. */
   #paintName(worker: number, box: Box): Box {
-    const id = this.#picture.ids[worker];
+    const id = this.#usage.ids[worker];
     if (id === undefined || box.width < NAME.leastWidth) return box;
     const fits = (text: string): boolean => this.#context.measureText(text).width <= box.width * devicePixelRatio;
     // Ids tend to differ at the end, or just before a domain name. A copy has its number after that.
@@ -103,11 +103,11 @@ export class TilePainter {
   }
 
   #paintResource(worker: number, resource: number, row: Box): void {
-    const { resources, starts, isDevices, cells } = this.#picture;
+    const { resources, starts, isDevices, cells } = this.#usage;
     const slot = worker * resources.length + resource;
     const shares = cells.subarray(starts[slot], starts[slot + 1]);
     const colour = this.#colours.used[resource] as string;
-    const places = Math.max(shares.length, Math.min(resources[resource]?.mostDevices ?? 0, DEVICES_TO_SCALE));
+    const places = Math.max(shares.length, Math.min(resources[resource]?.maxDevices ?? 0, DEVICES_TO_SCALE));
     const step = (row.width + 1) / places;
     for (const [index, share] of shares.entries()) {
       if (!isDevices[slot]) this.#paintBar(row, share, colour);

@@ -1,4 +1,4 @@
-import type { Picture } from "../messages.js";
+import type { PoolUsage } from "../messages.js";
 import { find } from "./dom.js";
 import { type Grid, gridFor, TilePainter } from "./tiles.js";
 
@@ -8,11 +8,11 @@ export class WorkerMap {
   readonly #sheet: HTMLElement;
   readonly #canvas: HTMLCanvasElement;
   readonly #onPick: (worker: number) => void;
-  #picture: Picture | undefined;
+  #usage: PoolUsage | undefined;
   #grid: Grid = { columns: 1, rows: 0, width: 1, height: 1 };
   #picked: number | undefined;
   /** Where another map has just scrolled this one to. */
-  #ledTo: number | undefined;
+  #syncedScrollTop: number | undefined;
 
   constructor(box: HTMLElement, onPick: (worker: number) => void) {
     this.#box = box;
@@ -26,8 +26,8 @@ export class WorkerMap {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#paint());
   }
 
-  show(picture: Picture): void {
-    this.#picture = picture;
+  show(usage: PoolUsage): void {
+    this.#usage = usage;
     this.#paint();
   }
 
@@ -37,26 +37,26 @@ export class WorkerMap {
   }
 
   /** The other map scrolls when this one does. */
-  lead(other: WorkerMap): void {
+  link(other: WorkerMap): void {
     this.#box.addEventListener("scroll", () => {
-      // An echo would cut the leader's smooth scrolling short.
-      const isEcho = this.#box.scrollTop === this.#ledTo;
-      this.#ledTo = undefined;
+      // Passing back a scroll that the other map caused would interrupt its smooth scrolling.
+      const isEcho = this.#box.scrollTop === this.#syncedScrollTop;
+      this.#syncedScrollTop = undefined;
       if (isEcho) return;
       other.#box.scrollTop = this.#box.scrollTop;
-      other.#ledTo = other.#box.scrollTop;
+      other.#syncedScrollTop = other.#box.scrollTop;
     });
   }
 
   #onClick({ offsetX, offsetY }: MouseEvent): void {
     const { columns, width, height } = this.#grid;
     const worker = Math.floor((offsetY + this.#box.scrollTop) / height) * columns + Math.floor(offsetX / width);
-    if (worker < (this.#picture?.workers ?? 0)) this.#onPick(worker);
+    if (worker < (this.#usage?.workers ?? 0)) this.#onPick(worker);
   }
 
   #onKey(event: KeyboardEvent): void {
     const { columns, height } = this.#grid;
-    const count = this.#picture?.workers ?? 0;
+    const count = this.#usage?.workers ?? 0;
     const page = columns * Math.floor(this.#box.clientHeight / height);
     const steps: Record<string, number> = {
       ArrowLeft: -1,
@@ -80,16 +80,16 @@ export class WorkerMap {
   #paint(): void {
     const { clientWidth, clientHeight } = this.#box;
     const context = this.#canvas.getContext("2d");
-    if (!this.#picture || !context || clientWidth === 0) return;
-    this.#grid = gridFor(this.#picture, clientWidth, clientHeight);
+    if (!this.#usage || !context || clientWidth === 0) return;
+    this.#grid = gridFor(this.#usage, clientWidth, clientHeight);
     const { columns, rows, width, height } = this.#grid;
     this.#sheet.style.height = `${rows * height}px`;
     this.#canvas.style.height = `${clientHeight}px`;
     this.#canvas.width = Math.round(clientWidth * devicePixelRatio);
     this.#canvas.height = Math.round(clientHeight * devicePixelRatio);
     const scrolled = Math.round(this.#box.scrollTop);
-    const painter = new TilePainter(context, this.#picture);
-    const end = Math.min(this.#picture.workers, Math.ceil((scrolled + clientHeight) / height) * columns);
+    const painter = new TilePainter(context, this.#usage);
+    const end = Math.min(this.#usage.workers, Math.ceil((scrolled + clientHeight) / height) * columns);
     for (let worker = Math.floor(scrolled / height) * columns; worker < end; worker++) {
       const x = Math.round((worker % columns) * width);
       const y = Math.floor(worker / columns) * height - scrolled;

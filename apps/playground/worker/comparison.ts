@@ -5,16 +5,16 @@ import { poolOf } from "../../analysis/pool.js";
 import type { TaskFile } from "../../files/index.js";
 import type { Focus, Frame, Pair } from "../messages.js";
 import type { Inputs } from "./inputs.js";
-import { Survey } from "./survey.js";
+import { UsageReader } from "./usage-reader.js";
 import { viewOf } from "./view.js";
 
 const BATCH_SIZE = 128;
 const FRAME_MILLISECONDS = 100;
 const WARM_UP = { workers: 500, tasks: 3000 };
 
-class Fill {
+class PolicyRun {
   readonly engine: Engine;
-  readonly survey: Survey;
+  readonly usageReader: UsageReader;
   readonly tasks: TaskFile;
   readonly refused: number[] = [];
   /** Where each task offered so far went. */
@@ -28,7 +28,7 @@ class Fill {
   ) {
     this.tasks = tasks;
     this.engine = poolOf(workers, policy);
-    this.survey = new Survey(this.engine, tasks.specs);
+    this.usageReader = new UsageReader(this.engine, tasks.specs);
   }
 
   get offered(): number {
@@ -51,14 +51,14 @@ class Fill {
     }
   }
 
-  view(focus: Focus, rival: Fill): Frame["sides"][number] {
-    this.survey.refresh(this.#changed);
+  view(focus: Focus, other: PolicyRun): Frame["sides"][number] {
+    this.usageReader.refresh(this.#changed);
     this.#changed.clear();
     const decisionsPerSecond = this.#seconds > 0 ? this.offered / this.#seconds : 0;
-    return { ...viewOf(this, focus, (task) => rival.#fateOf(task)), decisionsPerSecond };
+    return { ...viewOf(this, focus, (task) => other.#outcomeOf(task)), decisionsPerSecond };
   }
 
-  #fateOf(task: number): string {
+  #outcomeOf(task: number): string {
     const worker = this.#workers[task];
     return worker === undefined ? `${this.policy} refused it too.` : `${this.policy} placed it on ${worker}.`;
   }
@@ -71,25 +71,25 @@ function warmUp({ workers, tasks }: Inputs, policy: Policy): void {
 }
 
 export class Comparison {
-  readonly #start: () => Pair<Fill>;
-  #fills: Pair<Fill>;
+  readonly #start: () => Pair<PolicyRun>;
+  #runs: Pair<PolicyRun>;
   #batches = 0;
 
   constructor(inputs: Inputs, policies: Pair<Policy>) {
     for (const policy of policies) warmUp(inputs, policy);
-    this.#start = () => [new Fill(inputs, policies[0]), new Fill(inputs, policies[1])];
-    this.#fills = this.#start();
+    this.#start = () => [new PolicyRun(inputs, policies[0]), new PolicyRun(inputs, policies[1])];
+    this.#runs = this.#start();
   }
 
   /** Going back starts afresh: the same tasks in the same order go to the same places. */
   frame(offered: number, focus: Pair<Focus>): Frame {
-    if (offered < this.#fills[0].offered) this.#fills = this.#start();
-    const [left, right] = this.#fills;
+    if (offered < this.#runs[0].offered) this.#runs = this.#start();
+    const [left, right] = this.#runs;
     const deadline = performance.now() + FRAME_MILLISECONDS;
     while (left.offered < offered && performance.now() < deadline) {
       const end = Math.min(offered, left.offered + BATCH_SIZE);
-      // They take turns at going first, which finds the caches cold.
-      for (const fill of this.#batches++ % 2 ? [left, right] : [right, left]) fill.offerUpTo(end);
+      // They take turns at going first, since the first finds the processor's caches cold.
+      for (const run of this.#batches++ % 2 ? [left, right] : [right, left]) run.offerUpTo(end);
     }
     return { offered: left.offered, sides: [left.view(focus[0], right), right.view(focus[1], left)] };
   }

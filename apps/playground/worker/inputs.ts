@@ -26,7 +26,7 @@ export interface Inputs {
   notes: string[];
 }
 
-const MOST_GENERATED_TASKS = 1_000_000;
+const MAX_GENERATED_TASKS = 1_000_000;
 /** Made-up prices by the hour, for the generated machines. */
 const PRICES = { core: 0.02, gibibyte: 0.002 };
 const GPU_PRICES: Record<string, number> = { T4: 0.35, G2: 0.6, P100: 0.7, V100: 1.1, A100: 2 };
@@ -37,7 +37,7 @@ function generated<Spec>(name: string, specs: Spec[]): SpecFile<Spec> {
 
 function generateTasks(workers: number, { tasksPerWorker, seed }: Sources): TaskFile {
   const random = new Random(-seed);
-  const length = Math.min(Math.round(workers * tasksPerWorker), MOST_GENERATED_TASKS);
+  const length = Math.min(Math.round(workers * tasksPerWorker), MAX_GENERATED_TASKS);
   const specs = Array.from({ length }, () => generateTask(random));
   const ids = specs.map((_, index) => `task-${index}`);
   return { ...generated("the generated tasks", specs), ids, arrivals: [], durations: [], pods: new Map() };
@@ -52,7 +52,7 @@ function priced({ resources = {}, labels = {} }: WorkerSpec): WorkerType {
   return { id, resources, labels, cost: Number(cost.toFixed(2)) };
 }
 
-/** Workers that differ only in their ids are one type, unless each may be bought only so often. */
+/** Workers that differ only in their ids are one type, unless they have a `max`. */
 function distinct(file: TypeFile): TypeFile {
   const firsts = new Map<string, number>();
   for (const [index, type] of file.specs.entries()) {

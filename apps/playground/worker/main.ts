@@ -3,11 +3,11 @@
 import type { Call, Methods, Reply } from "../messages.js";
 import { Comparison } from "./comparison.js";
 import { type Inputs, readInputs } from "./inputs.js";
-import { Purchase } from "./purchase.js";
+import { PlannedPool } from "./planned-pool.js";
 
 let inputs: Inputs;
 let comparison: Comparison;
-let purchase: Purchase;
+let plannedPool: PlannedPool;
 
 const methods: Methods = {
   async load(sources) {
@@ -19,10 +19,10 @@ const methods: Methods = {
   },
   frame: (offered, focus) => comparison.frame(offered, focus),
   plan(costs) {
-    purchase = new Purchase(inputs, costs);
-    return purchase.summary;
+    plannedPool = new PlannedPool(inputs, costs);
+    return plannedPool.summary;
   },
-  viewPlan: (focus) => purchase.view(focus),
+  viewPlan: (focus) => plannedPool.view(focus),
 };
 
 async function answer({ method, params }: Call): Promise<Reply> {

@@ -4,12 +4,12 @@ import { type Amount, type Engine, parseQuantity, type Quantity, type TaskSpec }
 import type { TaskFile } from "../../files/index.js";
 import { withReadableAmounts } from "../../support/amounts.js";
 import { formatAmount } from "../../support/format.js";
-import type { Focus, PoolView, TaskLine } from "../messages.js";
-import type { Survey } from "./survey.js";
+import type { Focus, PoolView, TaskSummary } from "../messages.js";
+import type { UsageReader } from "./usage-reader.js";
 
 interface Pool {
   tasks: TaskFile;
-  survey: Survey;
+  usageReader: UsageReader;
   placed: number;
   /** The indices of the tasks. */
   refused: readonly number[];
@@ -32,24 +32,24 @@ export function describeResources({ resources = {} }: Pick<TaskSpec, "resources"
 }
 
 export function viewOf(pool: Pool, focus: Focus, remarkOn: (task: number) => string): PoolView {
-  const { tasks, survey, placed, refused, engine } = pool;
+  const { tasks, usageReader, placed, refused, engine } = pool;
   const specAt = (index: number): TaskSpec => tasks.specs[index] as TaskSpec;
-  const lineOf = (index: number): TaskLine => ({
+  const summaryOf = (index: number): TaskSummary => ({
     index,
     id: tasks.ids[index] as string,
     asks: describeResources(specAt(index)),
   });
   const reasonFor = (index: number): PoolView["reason"] => ({
-    ...lineOf(index),
+    ...summaryOf(index),
     ...engine.explain(withReadableAmounts(specAt(index))),
     remark: remarkOn(index),
   });
   return {
-    picture: survey.picture(),
+    usage: usageReader.usage(),
     placed,
     refused: refused.length,
-    firstRefused: refused.slice(0, focus.listed).map(lineOf),
-    worker: survey.workerAt(focus.worker),
+    firstRefused: refused.slice(0, focus.listed).map(summaryOf),
+    worker: usageReader.workerAt(focus.worker),
     reason: focus.task !== undefined && refused.includes(focus.task) ? reasonFor(focus.task) : undefined,
   };
 }

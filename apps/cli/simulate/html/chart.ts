@@ -4,7 +4,7 @@ import { html, type Markup } from "./markup.js";
 
 const [WIDTH, HEIGHT] = [360, 210];
 const [LEFT, RIGHT, TOP, BOTTOM] = [48, WIDTH - 18, 10, HEIGHT - 26];
-const MOST_STEPS = 5;
+const MAX_STEPS = 5;
 
 export interface Axis {
   /** It starts at 0, and reaches at least this. */
@@ -25,7 +25,7 @@ export interface Line {
 /** Multiples of the unit, 1, 2 or 5 times a power of ten apart, up to the first that is not below `most`. */
 function ticksOf({ most, unit, isWhole }: Axis): number[] {
   const range = most / unit || 1;
-  const least = Math.max(range / MOST_STEPS, isWhole ? 1 : 0);
+  const least = Math.max(range / MAX_STEPS, isWhole ? 1 : 0);
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least * (1 - 1e-9)) ?? 10);
   return Array.from({ length: Math.ceil(range / step - 1e-9) + 1 }, (_, index) =>
@@ -47,7 +47,7 @@ export function chart(title: string, lines: readonly Line[], across: Axis, up: A
     return html`<path class="grid" d="M${LEFT} ${level}H${RIGHT}"/>
 <text x="${LEFT - 6}" y="${level + 4}" text-anchor="end">${up.label(tick)}</text>`;
   });
-  const marks = xTicks.map(
+  const xLabels = xTicks.map(
     (tick) =>
       html`<text x="${x(tick * across.unit)}" y="${BOTTOM + 18}" text-anchor="middle">${across.label(tick)}</text>`,
   );
@@ -56,5 +56,5 @@ export function chart(title: string, lines: readonly Line[], across: Axis, up: A
     return html`<polyline class="${name}" points="${path}"><title>${name}</title></polyline>`;
   });
   return html`<figure><figcaption>${title}</figcaption>
-<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">${grid}${marks}${curves}</svg></figure>`;
+<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">${grid}${xLabels}${curves}</svg></figure>`;
 }

@@ -24,7 +24,7 @@ function highest(lines: readonly Line[]): number {
   return Math.max(...lines.flatMap(({ points }) => points.map(([, value]) => value)));
 }
 
-/** A mean stands in the middle of its interval, and a reading at the start. */
+/** A mean is plotted in the middle of its interval, and a sample at the start. */
 function overTime(
   title: string,
   results: readonly Result[],
@@ -50,7 +50,7 @@ export function usageCharts({ resources }: Trace, results: readonly Result[]): M
 
 export function strandedCharts({ resources }: Trace, results: readonly Result[]): Markup[] {
   return resources.map(({ name, capacity }, index) =>
-    overTime(`${name} stranded`, results, percentAxis, ({ reading }) => [0, (reading[index] as number) / capacity]),
+    overTime(`${name} stranded`, results, percentAxis, ({ sample }) => [0, (sample[index] as number) / capacity]),
   );
 }
 

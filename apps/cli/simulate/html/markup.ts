@@ -1,4 +1,4 @@
-// HTML in which text stays text, unless it is itself markup made here.
+// An `html` template tag that escapes every value, except markup that it made itself.
 
 import { printable } from "../../../support/text.js";
 

@@ -2,7 +2,7 @@
 
 import { plural } from "../../../support/format.js";
 import { causesOf } from "../../reasons.js";
-import { type Result, verdictOn } from "../results.js";
+import { type Result, rankingOf } from "../results.js";
 import { type Column, describeTrace, QUEUE_COLUMNS, resourceColumns } from "../tables.js";
 import type { Trace } from "../trace.js";
 import { strandedCharts, usageCharts, waitingCharts } from "./charts.js";
@@ -74,7 +74,7 @@ function neverStarted({ tasks }: Trace, { policy, refusals }: Result): Markup | 
 }
 
 export function reportPage(trace: Trace, results: readonly Result[]): string {
-  const { best, sentence } = verdictOn(results);
+  const { best, sentence } = rankingOf(results);
   const switches = results.map(
     ({ policy }) => html`<label><input type="checkbox" class="${policy}" checked> ${policy}</label>`,
   );

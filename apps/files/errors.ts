@@ -5,23 +5,24 @@ import { withPath } from "../support/errors.js";
 import { show } from "../support/text.js";
 import type { SpecFile } from "./types.js";
 
-/** The engine's advice is about its `decimals` option, which has been chosen for the user. */
+/** The engine advises changing its `decimals` option, which someone who supplies only files cannot do. */
 const ADVICE_ON_RANGE = /Amounts reach .*decimals.*$/;
 const LARGER_UNIT = "Count it in a larger unit, in both files";
 
-export function mistake(message: string): TaskfitError {
+export function inputError(message: string): TaskfitError {
   return new TaskfitError("invalid-input", message);
 }
 
 export function expected(what: string, value: unknown, advice?: string): TaskfitError {
-  return mistake(`expected ${what}, got ${show(value)}${advice ? `. ${advice}` : ""}`);
+  return inputError(`expected ${what}, got ${show(value)}${advice ? `. ${advice}` : ""}`);
 }
 
-/** A mistake with its place put before it. Any other error is a fault of ours, and stays as it is. */
+/** Puts a place before the message of a `TaskfitError`. Any other error is a bug, and is returned unchanged. */
 export function at(place: string, error: unknown): unknown {
   return error instanceof TaskfitError ? new TaskfitError(error.code, `${place}: ${error.message}`) : error;
 }
 
+/** Runs the action, and puts the place before any error in the input that it finds. */
 export function inside<T>(place: string, action: () => T): T {
   try {
     return action();
@@ -45,7 +46,7 @@ function withinList(error: TaskfitError): [position: number, error: TaskfitError
 }
 
 /** Puts the file's name and the spec's place before an error of the engine's. `index` is for a call with one spec. */
-export function blame(file: SpecFile<unknown>, error: unknown, index = 0): unknown {
+export function locateInFile(file: SpecFile<unknown>, error: unknown, index = 0): unknown {
   if (!(error instanceof TaskfitError)) return error;
   const [position, { code, message }] = withinList(error);
   const reworded = new TaskfitError(code, message.replace(ADVICE_ON_RANGE, LARGER_UNIT));

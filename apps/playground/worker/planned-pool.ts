@@ -10,7 +10,7 @@ import { decimalsFor } from "../../support/amounts.js";
 import { plural } from "../../support/format.js";
 import type { Focus, PlanSummary, PoolView } from "../messages.js";
 import type { Inputs } from "./inputs.js";
-import { Survey } from "./survey.js";
+import { UsageReader } from "./usage-reader.js";
 import { describeResources, viewOf } from "./view.js";
 
 function withCosts(types: TypeFile, costs: ReadonlyMap<string, number>): TypeFile {
@@ -44,10 +44,10 @@ function summaryOf(plan: Plan, tasks: TaskFile, types: TypeFile, daemonSets: num
   return { types: rows, cost, lowerBound, limit: limitOf(purchases)?.[0], caption: held + leftOut + overhead };
 }
 
-export class Purchase {
+export class PlannedPool {
   readonly summary: PlanSummary;
   readonly tasks: TaskFile;
-  readonly survey: Survey;
+  readonly usageReader: UsageReader;
   readonly engine: Engine;
   readonly placed: number;
   readonly refused: number[];
@@ -60,7 +60,7 @@ export class Purchase {
     const plan = planFor(types, tasks);
     this.summary = summaryOf(plan, tasks, types, daemonSets);
     this.tasks = tasks;
-    this.survey = new Survey(buy(plan, tasks, types), tasks.specs);
+    this.usageReader = new UsageReader(buy(plan, tasks, types), tasks.specs);
     this.engine = poolOfTypes(types);
     this.refused = plan.unplaceable;
     this.placed = tasks.specs.length - plan.unplaceable.length;

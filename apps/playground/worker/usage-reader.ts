@@ -1,11 +1,11 @@
 import type { Engine, TaskSpec, WorkerState } from "taskfit";
 import { usageOf } from "../../analysis/usage.js";
 import { getOwn } from "../../support/objects.js";
-import type { Picture, ResourceUse } from "../messages.js";
+import type { PoolUsage, ResourceUse } from "../messages.js";
 
-/** A tile has room for this many. */
-const MOST_RESOURCES = 5;
-const MOST_NAMED = 100;
+/** A tile has room for this many resources. */
+const MAX_RESOURCES = 5;
+const MAX_WORKERS_WITH_IDS = 100;
 
 function cellCount(worker: WorkerState, name: string): number {
   const capacity = getOwn(worker.capacity, name) ?? 0;
@@ -25,8 +25,8 @@ function sum(values: Float64Array): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** Keeps a picture of an engine's workers, and reads again only those that it is told have changed. */
-export class Survey {
+/** Reads each worker's usage from an engine, for drawing. `refresh` reads again only the workers that have changed. */
+export class UsageReader {
   readonly #engine: Engine;
   readonly #ids: string[];
   readonly #positions: Map<string, number>;
@@ -34,7 +34,7 @@ export class Survey {
   readonly #columns: {
     name: string;
     capacity: number;
-    mostDevices: number;
+    maxDevices: number;
     used: Float64Array;
     slivers: Float64Array;
   }[];
@@ -47,7 +47,7 @@ export class Survey {
   constructor(engine: Engine, tasks: readonly TaskSpec[]) {
     const workers = engine.workers();
     const totals = usageOf(workers);
-    const names = byDemand([...totals.keys()], tasks).slice(0, MOST_RESOURCES);
+    const names = byDemand([...totals.keys()], tasks).slice(0, MAX_RESOURCES);
     this.#engine = engine;
     this.#ids = workers.map(({ id }) => id);
     this.#positions = new Map(this.#ids.map((id, position) => [id, position]));
@@ -55,7 +55,7 @@ export class Survey {
     this.#columns = names.map((name) => ({
       name,
       capacity: totals.get(name)?.capacity ?? 0,
-      mostDevices: workers.reduce((most, { devices }) => Math.max(most, getOwn(devices, name)?.length ?? 0), 0),
+      maxDevices: workers.reduce((most, { devices }) => Math.max(most, getOwn(devices, name)?.length ?? 0), 0),
       used: new Float64Array(workers.length),
       slivers: new Float64Array(workers.length),
     }));
@@ -81,14 +81,14 @@ export class Survey {
     for (const id of ids) this.#record(this.#engine.worker(id) as WorkerState);
   }
 
-  picture(): Picture {
+  usage(): PoolUsage {
     const resources = this.#columns.map(
       (column): ResourceUse => ({ ...column, used: sum(column.used), slivers: sum(column.slivers) }),
     );
     return {
       workers: this.#ids.length,
       busyWorkers: this.#busy.size,
-      ids: this.#ids.length <= MOST_NAMED ? this.#ids : [],
+      ids: this.#ids.length <= MAX_WORKERS_WITH_IDS ? this.#ids : [],
       resources,
       hiddenResources: this.#hiddenResources,
       starts: this.#starts,

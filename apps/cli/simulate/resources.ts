@@ -4,11 +4,11 @@ import type { TaskSpec, WorkerSpec } from "taskfit";
 import { totalOf } from "../../support/amounts.js";
 import { getOwn } from "../../support/objects.js";
 
-/** More would not fit a table or a page. */
-export const MOST_FOLLOWED = 8;
+/** More resources would not fit a table or a page. */
+export const MAX_RESOURCES_SHOWN = 8;
 
 /** The resources that some worker has a finite amount of and some task asks for, the most asked for first. */
-export function contestedResources(workers: readonly WorkerSpec[], tasks: readonly TaskSpec[]): string[] {
+export function requestedResources(workers: readonly WorkerSpec[], tasks: readonly TaskSpec[]): string[] {
   const asks = new Map<string, number>();
   for (const worker of workers) {
     for (const name in worker.resources) {

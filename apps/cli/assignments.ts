@@ -6,10 +6,10 @@ interface Devices {
   text: string;
 }
 
-const MOST_SHARED = 65_536;
+const MAX_SHARED = 65_536;
 
 /** Where each task went, by its index. A million `Placement`s would cost far more to keep. */
-export class Seating {
+export class Assignments {
   readonly workers: (string | undefined)[];
   readonly devices: (Devices | undefined)[];
   readonly #shared = new Map<string, Devices>();
@@ -33,13 +33,14 @@ export class Seating {
     return indices;
   }
 
+  /** Tasks on the same device numbers share one object. */
   #share(numbers: Devices["numbers"]): Devices {
     const names = Object.keys(numbers);
     const text = names.map((name) => `${name}:${numbers[name]?.join(" ")}`).join("; ");
-    // Only with one name does the text tell all, since a name may have any character in it.
+    // With several names the text is ambiguous as a key, since a name may contain any character.
     if (names.length > 1) return { numbers, text };
     const known = this.#shared.get(text);
-    if (!known && this.#shared.size < MOST_SHARED) this.#shared.set(text, { numbers, text });
+    if (!known && this.#shared.size < MAX_SHARED) this.#shared.set(text, { numbers, text });
     return known ?? { numbers, text };
   }
 }

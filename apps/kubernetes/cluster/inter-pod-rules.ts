@@ -1,8 +1,8 @@
-// Where the pods already on nodes keep a new pod from going.
+// The nodes that a pod must avoid because of other pods: by host ports, anti-affinity and topology spread.
 //
 // The engine's `spread` counts the tasks that name a group. Kubernetes counts whichever pods match a selector, whoever
 // placed them and whatever rules they have, and measures skew over nodes that the pod may not tolerate. So the pods are
-// counted here, and the domains that they close go to the engine as part of the task's selector.
+// counted here, and the domains that they exclude go to the engine as part of the task's selector.
 
 import { NODE_NAME } from "../../manifests/node-rules.js";
 import type { Pod, PodAffinityTerm, SpreadConstraint } from "../../manifests/objects.js";
@@ -21,11 +21,11 @@ import type { Topology } from "./topology.js";
 
 /** As much as the heaviest affinity term. */
 const SOFT_SPREAD_WEIGHT = 100;
-/** Keeping a set up to date costs a little for every pod, so it goes once no pod has asked about it for this long. */
-const CENSUS_LASTS_MS = 60_000;
+/** Keeping a cached match up to date costs a little for every pod, so one that goes unused for this long is dropped. */
+const CACHED_MATCH_LIFETIME_MS = 60_000;
 
 /** A pod that is bound to a node, or about to be. */
-export interface Neighbour {
+export interface AssignedPod {
   readonly pod: Pod;
   readonly node: string;
   readonly ports: HostPort[];
@@ -35,101 +35,101 @@ export interface Neighbour {
 export interface Restriction {
   cause: string;
   key: string;
-  closed: string[];
-  /** Whether a node without the label is closed too. */
+  excluded: string[];
+  /** Whether a node without the label is excluded too. */
   needsKey?: boolean;
   weight?: number;
 }
 
-/** The neighbours that are in a set. */
-interface Census {
+/** The assigned pods that a `PodSet` matches, cached. */
+interface CachedMatch {
   pods: PodSet;
-  members: Set<Neighbour>;
+  members: Set<AssignedPod>;
   lastUsed: number;
 }
 
-/** The neighbours that have one anti-affinity term. */
-interface Repellers {
+/** The assigned pods that have the same anti-affinity term. */
+interface AntiAffinityGroup {
   pods: PodSet;
   key: string;
-  members: Set<Neighbour>;
+  members: Set<AssignedPod>;
 }
 
 function clash(a: HostPort, b: HostPort): boolean {
   return a.port === b.port && (a.address === b.address || a.address === ANY_ADDRESS || b.address === ANY_ADDRESS);
 }
 
-export class Neighbours {
+export class InterPodRules {
   readonly #topology: Topology;
-  readonly #all: ReadonlyMap<string, Neighbour>;
-  readonly #byPort = new Map<string, Set<Neighbour>>();
-  readonly #repellers = new Map<string, Repellers>();
-  readonly #censuses = new Map<string, Census>();
+  readonly #all: ReadonlyMap<string, AssignedPod>;
+  readonly #byPort = new Map<string, Set<AssignedPod>>();
+  readonly #antiAffinityGroups = new Map<string, AntiAffinityGroup>();
+  readonly #cachedMatches = new Map<string, CachedMatch>();
 
-  /** `all` is the caller's, who calls `add` and `delete` as it changes. */
-  constructor(topology: Topology, all: ReadonlyMap<string, Neighbour>) {
+  /** The caller owns `all`, and reports each change to it with `add` or `delete`. */
+  constructor(topology: Topology, all: ReadonlyMap<string, AssignedPod>) {
     this.#all = all;
     this.#topology = topology;
   }
 
-  add(neighbour: Neighbour): void {
-    const { pod, ports } = neighbour;
-    for (const { port } of ports) this.#byPort.set(port, (this.#byPort.get(port) ?? new Set()).add(neighbour));
-    for (const term of antiAffinityOf(pod)) this.#repellersOf(term, pod)[1].members.add(neighbour);
-    for (const [name, { pods, members, lastUsed }] of this.#censuses) {
-      if (performance.now() - lastUsed > CENSUS_LASTS_MS) this.#censuses.delete(name);
-      else if (includes(pods, pod)) members.add(neighbour);
+  add(assigned: AssignedPod): void {
+    const { pod, ports } = assigned;
+    for (const { port } of ports) this.#byPort.set(port, (this.#byPort.get(port) ?? new Set()).add(assigned));
+    for (const term of antiAffinityOf(pod)) this.#groupOf(term, pod)[1].members.add(assigned);
+    for (const [name, { pods, members, lastUsed }] of this.#cachedMatches) {
+      if (performance.now() - lastUsed > CACHED_MATCH_LIFETIME_MS) this.#cachedMatches.delete(name);
+      else if (includes(pods, pod)) members.add(assigned);
     }
   }
 
-  delete(neighbour: Neighbour): void {
-    const { pod, ports } = neighbour;
-    for (const { members } of this.#censuses.values()) members.delete(neighbour);
+  delete(assigned: AssignedPod): void {
+    const { pod, ports } = assigned;
+    for (const { members } of this.#cachedMatches.values()) members.delete(assigned);
     for (const { port } of ports) {
       const users = this.#byPort.get(port);
-      if (users?.delete(neighbour) && users.size === 0) this.#byPort.delete(port);
+      if (users?.delete(assigned) && users.size === 0) this.#byPort.delete(port);
     }
     for (const term of antiAffinityOf(pod)) {
-      const [name, { members }] = this.#repellersOf(term, pod);
-      members.delete(neighbour);
-      if (members.size === 0) this.#repellers.delete(name);
+      const [name, { members }] = this.#groupOf(term, pod);
+      members.delete(assigned);
+      if (members.size === 0) this.#antiAffinityGroups.delete(name);
     }
   }
 
   restrictionsOn(pod: Pod, ports: HostPort[]): Restriction[] {
     const { affinity, topologySpreadConstraints } = pod.spec;
-    if (!affinity?.podAntiAffinity && !topologySpreadConstraints && ports.length + this.#repellers.size === 0)
+    if (!affinity?.podAntiAffinity && !topologySpreadConstraints && ports.length + this.#antiAffinityGroups.size === 0)
       return [];
     const preferred = affinity?.podAntiAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
-    const repellers = [...this.#repellers.values()].filter(({ pods }) => includes(pods, pod));
+    const groups = [...this.#antiAffinityGroups.values()].filter(({ pods }) => includes(pods, pod));
     return [
       ...ports.map((port) => this.#portInUse(port)),
       ...antiAffinityOf(pod).map((term) => this.#avoided(term, pod)),
       ...preferred.map(({ podAffinityTerm, weight }) => ({ ...this.#avoided(podAffinityTerm, pod), weight })),
-      ...repellers.map(({ key, members }) => this.#occupied("another pod's podAntiAffinity", key, members)),
+      ...groups.map(({ key, members }) => this.#occupied("another pod's podAntiAffinity", key, members)),
       ...(topologySpreadConstraints ?? []).map((constraint) => this.#skewed(constraint, pod)),
-    ].filter(({ closed, needsKey }) => needsKey || closed.length > 0);
+    ].filter(({ excluded, needsKey }) => needsKey || excluded.length > 0);
   }
 
-  #repellersOf(term: PodAffinityTerm, owner: Pod): [name: string, Repellers] {
+  #groupOf(term: PodAffinityTerm, owner: Pod): [name: string, AntiAffinityGroup] {
     const pods = podsOfTerm(term, owner);
     const name = `${term.topologyKey} ${nameOfSet(pods)}`;
-    const repellers = this.#repellers.get(name) ?? { pods, key: term.topologyKey, members: new Set() };
-    this.#repellers.set(name, repellers);
-    return [name, repellers];
+    const group = this.#antiAffinityGroups.get(name) ?? { pods, key: term.topologyKey, members: new Set() };
+    this.#antiAffinityGroups.set(name, group);
+    return [name, group];
   }
 
-  #membersOf(pods: PodSet): Set<Neighbour> {
+  #membersOf(pods: PodSet): Set<AssignedPod> {
     const name = nameOfSet(pods);
-    const known = this.#censuses.get(name)?.members;
+    const known = this.#cachedMatches.get(name)?.members;
     const members = known ?? new Set([...this.#all.values()].filter(({ pod }) => includes(pods, pod)));
-    this.#censuses.set(name, { pods, members, lastUsed: performance.now() });
+    this.#cachedMatches.set(name, { pods, members, lastUsed: performance.now() });
     return members;
   }
 
-  #occupied(cause: string, key: string, occupants: Iterable<Neighbour>): Restriction {
+  #occupied(cause: string, key: string, occupants: Iterable<AssignedPod>): Restriction {
     const domains = new Set(Array.from(occupants, ({ node }) => this.#topology.domainOf(node, key)));
-    return { cause, key, closed: [...domains].filter((domain) => domain !== undefined) };
+    return { cause, key, excluded: [...domains].filter((domain) => domain !== undefined) };
   }
 
   #portInUse(wanted: HostPort): Restriction {
@@ -157,7 +157,7 @@ export class Neighbours {
     return {
       cause: "topologySpreadConstraints",
       key: constraint.topologyKey,
-      closed: [...counts].filter(([, count]) => count > most).map(([domain]) => domain),
+      excluded: [...counts].filter(([, count]) => count > most).map(([domain]) => domain),
       needsKey: true,
       weight: isHard(constraint) ? undefined : SOFT_SPREAD_WEIGHT,
     };
