@@ -6,12 +6,13 @@ import { checkPicks } from "../../bench/race.js";
 import { objectLoop } from "../../bench/rivals/object-loop.js";
 import { typedScans } from "../../bench/rivals/typed-scan.js";
 import { clusterWorkload, distinctWorkload } from "../../bench/workloads.js";
+import { SCORES } from "../model/scores.js";
 
 const WORKERS = 100;
 const cluster = clusterWorkload(WORKERS, undefined);
 
 describe.each([cluster, distinctWorkload(WORKERS)])("on the $name workload", (workload) => {
-  it.each(["best-fit", "first-fit", "least-loaded", "cost-fit"])("the rivals pick as %s does", (policy) => {
+  it.each(Object.keys(SCORES))("the rivals pick as %s does", (policy) => {
     const churn = new Churn(workload, policy);
     const rivals = [...typedScans(churn), ...(policy === "best-fit" ? [objectLoop(churn)] : [])];
     for (const rival of rivals) rival.advance(2000);

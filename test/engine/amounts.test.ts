@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { countPlaced, expectRefusal, oneWorker, POLICIES, poolOf, takers } from "./helpers.js";
+import { SCORES } from "../model/scores.js";
+import { countPlaced, expectRefusal, oneWorker, poolOf, takers } from "./helpers.js";
 
 const fits = (has, asks, options) => oneWorker({ x: has }, options).place({ resources: { x: asks } }) !== null;
 const stored = (amount, options) => oneWorker({ x: amount }, options).worker("w").capacity.x;
@@ -149,7 +150,7 @@ describe("Infinity", () => {
     expect(engine.worker("w").free.x).toBe(2.5);
   });
 
-  it.each(POLICIES)("is left out of the %s score, as 0 is", (policy) => {
+  it.each(Object.keys(SCORES))("is left out of the %s score, as 0 is", (policy) => {
     const scoreOn = (resources, asked) => {
       const engine = oneWorker(resources, { policy });
       engine.place({ resources: asked });

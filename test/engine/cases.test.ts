@@ -1,8 +1,9 @@
 // Faults that users of other schedulers reported, each with the report that it comes from.
 
-import { parseQuantity } from "taskfit";
+import { POLICIES, parseQuantity } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { copies, countPlaced, oneWorker, POLICIES, poolOf, takers } from "./helpers.js";
+import { hasFormula } from "../model/scores.js";
+import { copies, countPlaced, oneWorker, poolOf, takers } from "./helpers.js";
 
 describe.each(POLICIES)("under %s", (policy) => {
   const worker = (resources) => oneWorker(resources, { policy });
@@ -85,7 +86,9 @@ describe.each(POLICIES)("under %s", (policy) => {
 
     it("a batch of sixteen halves goes two to a card (kai-scheduler/KAI-Scheduler#2153)", () => {
       const placed = worker({ GPU: { devices: 8 } }).placeAll(copies(16, { resources: { GPU: 0.5 } }));
-      expect(placed.flatMap(({ devices }) => devices.GPU)).toEqual([0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7]);
+      const cards = placed.flatMap(({ devices }) => devices.GPU);
+      // A policy without a formula may fill them in any order.
+      expect(hasFormula(policy) ? cards : cards.sort()).toEqual([0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7]);
     });
 
     it("a label is shared by every task that needs it (ray-project/ray#695)", () => {

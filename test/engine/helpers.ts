@@ -1,8 +1,6 @@
 import { Engine, TaskfitError } from "taskfit";
 import { expect } from "vitest";
 
-export const POLICIES = ["best-fit", "first-fit", "least-loaded", "cost-fit"];
-
 export function poolOf(workers, options) {
   const engine = new Engine(options);
   for (const worker of workers) engine.addWorker(worker);

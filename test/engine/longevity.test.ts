@@ -1,6 +1,5 @@
-import { Engine, Queue } from "taskfit";
+import { Engine, POLICIES, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { POLICIES } from "../../bindings/index.js";
 import { checkInvariants, footprint } from "../support/debug-core.js";
 
 /** Every kind of name is new in each round, and all of it is gone by the end. */

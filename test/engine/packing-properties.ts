@@ -1,5 +1,6 @@
 // min-fragmentation and optimize choose freely, so the model checks that each choice is allowed, then follows it.
 
+import { POLICIES } from "taskfit";
 import { expect } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
@@ -49,7 +50,7 @@ export function checkAgainstScan(seed) {
 }
 
 export function checkOptimizeKeepsRules(seed) {
-  const { random, task, model, engine } = randomPool(seed, ["best-fit", "min-fragmentation"][seed % 2], 12);
+  const { random, task, model, engine } = randomPool(seed, POLICIES[seed % POLICIES.length], 12);
   for (const optimize of [random.chance(0.5), true]) {
     // Spread rules hold in the order that the search used, which the results do not show.
     const tasks = Array.from({ length: random.between(0, 60) }, () => ({ ...task(), spread: undefined }));

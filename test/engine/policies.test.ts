@@ -1,5 +1,6 @@
+import { POLICIES } from "taskfit";
 import { describe, expect, it } from "vitest";
-import { oneWorker, POLICIES, poolOf, stateOf } from "./helpers.js";
+import { oneWorker, poolOf, stateOf } from "./helpers.js";
 
 const TASK = { resources: { CPU: 2 } };
 

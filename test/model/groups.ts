@@ -55,7 +55,7 @@ export function canPlace(workers, tasks, strategy, accepts = () => true, chosen 
 }
 
 /** What a placement holds. It must have room. */
-function holdingsAt(worker, task, { devices = {} }) {
+export function holdingsAt(worker, task, { devices = {} }) {
   const holdings = demandsOf(task.resources).map(([name, amount]) => {
     const shape = shapeOf(amount, stockOn(worker, name));
     const bins = stockOn(worker, name).isDevices ? devices[name] : [0];
@@ -95,4 +95,6 @@ export function followGroup(model, tasks, strategy, placements) {
     assert(admits(worker, task), `${worker.id} does not take member ${index}`);
     assert.deepEqual(placements[index], model.hold(task, worker, holdingsAt(worker, task, placements[index]), gang));
   }
+  const highest = Math.max(...tasks.map(({ priority = 0 }) => priority));
+  for (const { lease } of placements) model.find(lease).priority = highest;
 }

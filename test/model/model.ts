@@ -15,6 +15,7 @@ import {
   shapeOf,
   stockOf,
   stockOn,
+  sum,
   units,
   untolerated,
 } from "./rules.js";
@@ -29,6 +30,23 @@ function fail(code) {
 }
 
 const isInUse = (worker, name) => worker.used.get(name)?.some((used) => used > 0n);
+
+const add = (a, b) => (a === Infinity || b === Infinity ? Infinity : a + b);
+const totalFree = (worker, name) => freeOn(worker, name).reduce(add);
+
+/** Those that it has, and those that it lacks but its tasks hold. */
+function resourceNames(worker) {
+  const inUse = [...worker.used.keys()].filter((name) => isInUse(worker, name));
+  return [...new Set([...worker.stocks.keys(), ...inUse])];
+}
+
+function sumsByResource(workers, amountOn) {
+  const sums = new Map();
+  for (const worker of workers) {
+    for (const name of resourceNames(worker)) sums.set(name, add(sums.get(name) ?? 0n, amountOn(worker, name)));
+  }
+  return Object.fromEntries([...sums].map(([name, total]) => [name, number(total)]));
+}
 
 /** Adds or takes away one task. `holdings` maps each resource to what is taken from each of its bins. */
 export function charge(worker, holdings, sign) {
@@ -139,15 +157,13 @@ export class Model {
   worker(id) {
     const worker = this.pool.get(id);
     if (!worker) return undefined;
-    const names = [
-      ...new Set([...worker.stocks.keys(), ...[...worker.used.keys()].filter((name) => isInUse(worker, name))]),
-    ];
+    const names = resourceNames(worker);
     const table = (listed, read) => Object.fromEntries(listed.map((name) => [name, read(name)]));
     const { labels, taints, draining, tasks, maxTasks } = worker;
     return {
       ...{ id, labels, taints, draining, tasks, maxTasks },
       capacity: table(names, (name) => number(capacityOf(stockOn(worker, name)))),
-      free: table(names, (name) => number(freeOn(worker, name).reduce((a, b) => a + b))),
+      free: table(names, (name) => number(totalFree(worker, name))),
       devices: table(
         names.filter((name) => stockOn(worker, name).isDevices),
         (name) => freeOn(worker, name).map(number),
@@ -159,12 +175,22 @@ export class Model {
     return [...this.pool.keys()].map((id) => this.worker(id));
   }
 
+  totals() {
+    const workers = [...this.pool.values()];
+    return {
+      workers: workers.length,
+      tasks: this.leases.size,
+      capacity: sumsByResource(workers, (worker, name) => capacityOf(stockOn(worker, name))),
+      free: sumsByResource(workers, totalFree),
+    };
+  }
+
   /** What the task would hold on the worker and how it ranks there, or null if it does not fit. */
   assess(worker, task) {
     const isOpen = !worker.draining && worker.tasks < worker.maxTasks;
     const holdings = isOpen && isAllowed(worker, task) && holdingsOn(worker, task);
     if (!holdings) return null;
-    const score = SCORES[this.policy](worker, this.scales, holdings);
+    const score = SCORES[this.policy]?.(worker, this.scales, holdings) ?? 0;
     return { worker, holdings, score, weight: weightOf(worker, task) };
   }
 
@@ -212,7 +238,8 @@ export class Model {
   }
 
   hold(task, worker, holdings, gang) {
-    this.leases.set(++this.lastLease, { lease: this.lastLease, task, worker, holdings, gang });
+    const { priority = 0 } = task;
+    this.leases.set(++this.lastLease, { lease: this.lastLease, task, worker, holdings, gang, priority });
     this.lastLeaseById.set(task.id, this.lastLease);
     charge(worker, holdings, 1n);
     return this.placement(this.lastLease);
@@ -285,6 +312,13 @@ export class Model {
       ...(held.task.id !== undefined && { task: held.task.id }),
       ...(devices.length > 0 && { devices: Object.fromEntries(devices) }),
     };
+  }
+
+  task(leaseOrId) {
+    const held = this.find(leaseOrId);
+    if (!held) return undefined;
+    const resources = [...held.holdings].map(([name, bins]) => [name, number(sum([...bins.values()]))]);
+    return { resources: Object.fromEntries(resources), priority: held.priority, tenant: held.task.tenant ?? "" };
   }
 
   placements(id) {

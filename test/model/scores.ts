@@ -1,4 +1,4 @@
-// The policies, straight from their definitions.
+// The policies that have a formula, straight from their definitions. follow.ts deals with the others.
 
 import { capacityOf, freeIn, number, sum } from "./rules.js";
 
@@ -39,3 +39,5 @@ function costFit(worker, scales, holdings) {
 }
 
 export const SCORES = { "best-fit": bestFit, "first-fit": () => 0, "least-loaded": leastLoaded, "cost-fit": costFit };
+
+export const hasFormula = (policy) => Object.hasOwn(SCORES, policy);

@@ -1,12 +1,12 @@
 // Arrivals, completions, cancellations and workers coming and going, with every start put before the judge.
 
 import assert from "node:assert/strict";
-import { AsyncQueue, Engine, Queue } from "taskfit";
+import { AsyncQueue, Engine, POLICIES, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { Backlog } from "../../bindings/queue/backlog.js";
 import { STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
-import { SCORES } from "../model/scores.js";
+import { checkAnswer, outcome } from "../simulator/answers.js";
 import { World } from "../simulator/world.js";
 import { checkInvariants, starved } from "../support/debug-core.js";
 import { Judge } from "./judge.js";
@@ -75,7 +75,7 @@ class Simulation {
 
   constructor(seed, workers, Kind) {
     const random = new Random(seed);
-    const policy = random.pick(Object.keys(SCORES));
+    const policy = random.pick(POLICIES);
     const options = optionsFrom(random);
     this.random = random;
     this.world = random.chance(0.7) ? new BusyWorld(random) : new World(random);
@@ -97,14 +97,8 @@ class Simulation {
   }
 
   both(method, ...args) {
-    const [actual, expected] = [this.engine, this.model].map((pool) => {
-      try {
-        return pool[method](...args);
-      } catch (error) {
-        return assert(error.code, error) ?? error.code;
-      }
-    });
-    assert.deepEqual(actual, expected);
+    const actual = outcome(() => this.engine[method](...args));
+    checkAnswer(this.model, method, args, actual);
     return actual;
   }
 
@@ -128,6 +122,8 @@ class Simulation {
     );
     this.both("workers");
     this.both("placements");
+    this.both("totals");
+    for (const { placements } of made) this.both("task", placements[0].lease);
     checkInvariants(this.engine);
   }
 

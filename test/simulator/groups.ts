@@ -1,11 +1,14 @@
 // Small groups against brute force.
 
-import { Engine } from "taskfit";
+import { Engine, POLICIES } from "taskfit";
 import { expect } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { canPlace, followGroup } from "../model/groups.js";
 import { Model } from "../model/model.js";
-import { SCORES } from "../model/scores.js";
+import { hasFormula } from "../model/scores.js";
+
+/** Those that may choose devices count twice. */
+const WEIGHTED_POLICIES = [...POLICIES, ...POLICIES.filter((policy) => !hasFormula(policy))];
 
 export const some = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
@@ -57,10 +60,7 @@ export const PUZZLES = {
 export function checkPuzzle(puzzle, strategy, seed) {
   const random = new Random(seed);
   const workers = some(random.between(...puzzle.workers), (i) => ({ id: `w${i}`, ...puzzle.worker(random) }));
-  const [engine, model] = pools(
-    workers,
-    random.pick([...Object.keys(SCORES), "min-fragmentation", "min-fragmentation"]),
-  );
+  const [engine, model] = pools(workers, random.pick(WEIGHTED_POLICIES));
   for (const task of some(random.between(0, 2), () => puzzle.task(random))) {
     const placement = engine.place(task);
     if (placement) followGroup(model, [task], "pack", [placement]);

@@ -1,10 +1,10 @@
 import fc from "fast-check";
+import { POLICIES } from "taskfit";
 import { describe, it } from "vitest";
-import { SCORES } from "../model/scores.js";
 import { forSeeds } from "../support/seeds.js";
 import { Simulation } from "./simulation.js";
 
-describe.each(Object.keys(SCORES))("%s gives the model's answers", (policy) => {
+describe.each(POLICIES)("%s agrees with the model", (policy) => {
   it.each([
     ["a few workers", { min: 0, max: 12 }, { steps: 150, runs: 60 }],
     ["an index of two levels", { min: 40, max: 200 }, { steps: 250, runs: 16 }],

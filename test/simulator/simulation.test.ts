@@ -1,13 +1,13 @@
 import fc from "fast-check";
+import { POLICIES } from "taskfit";
 import { describe, it } from "vitest";
-import { SCORES } from "../model/scores.js";
 import { forSeeds } from "../support/seeds.js";
 import { Simulation } from "./simulation.js";
 
-describe.each(Object.keys(SCORES))("%s gives the model's answers", (policy) => {
+describe.each(POLICIES)("%s agrees with the model", (policy) => {
   it.each([
-    ["a few workers", { min: 0, max: 12 }, { steps: 150, runs: 10 }],
-    ["an index of two levels", { min: 40, max: 200 }, { steps: 150, runs: 2 }],
+    ["a few workers", { min: 0, max: 12 }, { steps: 150, runs: 6 }],
+    ["an index of two levels", { min: 40, max: 200 }, { steps: 100, runs: 2 }],
     ["an index of three levels", { min: 900, max: 1300 }, { steps: 20, runs: 1 }],
   ])("on %s", (_, workers, { steps, runs }) => {
     const simulate = (seed, count) => new Simulation(seed, policy).run(count, steps);

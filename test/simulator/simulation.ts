@@ -6,28 +6,23 @@ import { Random } from "../../apps/support/random.js";
 import { inOneOrder } from "../model/explain.js";
 import { canPlace, followGroup, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
+import { checkAnswer, outcome } from "./answers.js";
 import { Hardship } from "./hardship.js";
+import { Reference } from "./reference.js";
 import { World } from "./world.js";
 
-const SCORE_TOLERANCE = 1e-7;
 /** Brute force is tried on pools up to this size. */
 const FEW_WORKERS = 12;
+/** So many are read back after each mix of calls. */
+const NEWEST_TASKS = 20;
 
-function outcome(call) {
-  try {
-    return call();
-  } catch (error) {
-    if (!error.code || error instanceof assert.AssertionError) throw error;
-    return { error: error.code };
+/** Nothing but `task()` shows a task's priority and tenant while there is no queue. */
+class TenantWorld extends World {
+  task() {
+    const task = super.task();
+    const kind = Object.keys(task.resources ?? {}).length;
+    return { ...task, priority: [-2.5, 0, undefined, 7][kind], tenant: ["a", undefined, "__proto__", ""][kind] };
   }
-}
-
-/** The actual answer, with each score that is close enough to the expected one replaced by it. */
-function withScoresOf(expected, actual) {
-  const snap = (score, wanted) => (Math.abs(score - wanted) <= SCORE_TOLERANCE * Math.max(wanted, 1) ? wanted : score);
-  if (actual instanceof Float64Array) return actual.map((score, i) => snap(score, expected[i]));
-  if (!Array.isArray(actual) || actual[0]?.score === undefined) return actual;
-  return actual.map((entry, i) => ({ ...entry, score: snap(entry.score, expected[i]?.score) }));
 }
 
 const OPERATIONS = {
@@ -54,6 +49,7 @@ const OPERATIONS = {
     const [tasks, strategy] = [run.world.tasks(4), run.random.pick(STRATEGIES)];
     const placements = outcome(() => engine.placeGroup(tasks, strategy));
     assert.equal(placements?.error, outcome(() => model.checkIds(tasks))?.error);
+    run.reference.check("placeGroup", [tasks, strategy], placements);
     if (Array.isArray(placements)) followGroup(model, tasks, strategy, placements);
     const mustBeComplete = model.pool.size <= FEW_WORKERS && tasks.every((task) => !task.spread);
     if (!placements && mustBeComplete)
@@ -73,7 +69,10 @@ const OPERATIONS = {
   candidates: (run) => run.both("candidates", run.world.task(), run.random.pick([undefined, 0, 1, 2, 7])),
   scoreAll: (run) => run.both("scoreAll", run.world.tasks(2)),
   look(run) {
-    run.both("placement", run.leaseOrId());
+    const leaseOrId = run.leaseOrId();
+    run.both("placement", leaseOrId);
+    run.both("task", leaseOrId);
+    run.both("totals");
     run.both("placements", run.world.workerId());
     run.both("worker", run.world.workerId());
   },
@@ -85,27 +84,24 @@ export class Simulation {
 
   constructor(seed, policy) {
     this.random = new Random(seed);
-    this.world = new World(this.random);
+    this.world = new TenantWorld(this.random);
     this.hardship = new Hardship(new Engine({ policy }), seed);
     this.engine = this.hardship.standIn();
     this.model = new Model({ policy });
+    this.reference = new Reference(policy);
   }
 
-  compare(method, engineArguments, modelArguments) {
-    const expected = outcome(() => this.model[method](...modelArguments));
-    const actual = withScoresOf(
-      expected,
-      outcome(() => this.engine[method](...engineArguments)),
-    );
+  compare(method, engineArguments, args) {
+    const actual = outcome(() => this.engine[method](...engineArguments));
     this.calls++;
     try {
-      assert.deepEqual(actual, expected);
-    } catch (error) {
-      throw new Error(
-        `call ${this.calls}, ${method}(${JSON.stringify(modelArguments).slice(1, -1)}): ${error.message}`,
-      );
+      checkAnswer(this.model, method, args, actual);
+      this.reference.check(method, args, actual);
+    } catch (cause) {
+      throw new Error(`call ${this.calls}, ${method}(${JSON.stringify(args).slice(1, -1)}): ${cause.message}`, {
+        cause,
+      });
     }
-    return actual;
   }
 
   both(method, ...args) {
@@ -124,6 +120,8 @@ export class Simulation {
     for (let step = 0; step < steps; step++) this.random.weighted(weights)(this);
     this.both("workers");
     this.both("placements");
+    this.both("totals");
+    for (const lease of [...this.model.leases.keys()].slice(-NEWEST_TASKS)) this.both("task", lease);
   }
 
   /** Grows the pool, which splits index nodes, works on it, then shrinks it, which merges them, and works again. */

@@ -2,7 +2,7 @@
 // Each run has the next seed. One that fails prints the options that replay it.
 
 import { parseArgs } from "node:util";
-import { SCORES } from "../model/scores.js";
+import { POLICIES } from "taskfit";
 import { Endurance } from "./endurance.js";
 import { endured } from "./hardship.js";
 import { Simulation } from "./simulation.js";
@@ -20,7 +20,6 @@ const {
 
 /** One run in this many is a long one without the model, which makes those about nine tenths of the operations. */
 const RUNS_PER_ENDURANCE = 100;
-const policies = Object.keys(SCORES);
 let compared = 0;
 
 function run(seed) {
@@ -29,7 +28,7 @@ function run(seed) {
     new Endurance(seed, workers, 5 * workers).run(600_000);
     return;
   }
-  const simulation = new Simulation(seed, policies[seed % policies.length]);
+  const simulation = new Simulation(seed, POLICIES[seed % POLICIES.length]);
   simulation.run(seed % 19 === 0 ? 40 + (seed % 160) : seed % 13, 400);
   compared += simulation.calls;
 }

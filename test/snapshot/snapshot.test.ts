@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
-import { Engine, Queue, TaskfitError } from "taskfit";
+import { Engine, POLICIES, Queue, TaskfitError } from "taskfit";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
-import { POLICIES } from "../../bindings/engine/start.js";
 import { checkInvariants } from "../support/debug-core.js";
 import { sampleEngine } from "./sample.js";
 
