@@ -1,12 +1,13 @@
 // Replays what Ray, Scaler, LAPIS and Dask answered. Each file's `source` says which version it was recorded from.
 
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { TaskfitError } from "taskfit";
 import * as dask from "taskfit/dask";
 import { CondorJobScheduler } from "taskfit/lapis";
 import { FixedResourceManager } from "taskfit/ray";
 import { SimplePolicy, WorkerCapabilities } from "taskfit/scaler";
 import { describe, expect, it } from "vitest";
+import { checkError } from "../support/errors.js";
 
 const CLASSES = { CondorJobScheduler, SimplePolicy, WorkerCapabilities };
 
@@ -22,12 +23,12 @@ describe.each(Object.entries(SUBJECTS))("%s", (system, subjectOf) => {
   const { cases } = JSON.parse(readFileSync(new URL(`vectors/${system}.json`, import.meta.url), "utf8"));
 
   it.each(cases)("$name", (vector) => {
-    if (vector.throws) return expect(() => subjectOf(vector)).toThrow(TaskfitError);
+    if (vector.throws) return assert.throws(() => subjectOf(vector), checkError);
     const subject = subjectOf(vector);
     for (const [index, step] of vector.steps.entries()) {
       const call = () => subject[step.op](...step.args);
       const label = `step ${index}: ${step.op} ${JSON.stringify(step.args)}`;
-      if (step.throws) expect(call, label).toThrow(TaskfitError);
+      if (step.throws) assert.throws(call, checkError, label);
       else expect(call() ?? null, label).toEqual(step.expect);
     }
   });

@@ -1,5 +1,6 @@
-import { Engine, TaskfitError } from "taskfit";
+import { Engine } from "taskfit";
 import { expect } from "vitest";
+import { checkError } from "../support/errors.js";
 
 export function poolOf(workers, options) {
   const engine = new Engine(options);
@@ -33,7 +34,7 @@ export function errorFrom(call) {
   try {
     call();
   } catch (error) {
-    expect(error).toBeInstanceOf(TaskfitError);
+    checkError(error);
     return error;
   }
   return expect.fail("expected a TaskfitError, but nothing was thrown");

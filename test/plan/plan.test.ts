@@ -1,5 +1,6 @@
-import { planCapacity, TaskfitError } from "taskfit";
+import { planCapacity } from "taskfit";
 import { describe, expect, it } from "vitest";
+import { errorFrom } from "../engine/helpers.js";
 import { carryOut } from "./helpers";
 
 function copies(count, task) {
@@ -151,7 +152,6 @@ it.each([
   [[], [{ id: "a", overhead: { GPU: { devices: 1 } } }], "invalid-input", "types[0].overhead.GPU: "],
   [[], [type("a", 1e15)], "limit", "types[0].resources.CPU: "],
 ])("names the mistake in %j and %j", (tasks, types, code, message) => {
-  const call = () => planCapacity(tasks, types);
-  expect(call).toThrow(TaskfitError);
-  expect(call).toThrow(expect.objectContaining({ code, message: expect.stringContaining(message) }));
+  const error = errorFrom(() => planCapacity(tasks, types));
+  expect(error).toMatchObject({ code, message: expect.stringContaining(message) });
 });

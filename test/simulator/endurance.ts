@@ -2,9 +2,10 @@
 // that a model cannot predict. Nothing may trap, break an invariant, or take room that is not there.
 
 import assert from "node:assert/strict";
-import { Engine, POLICIES, Queue, TaskfitError } from "taskfit";
+import { Engine, POLICIES, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { STRATEGIES } from "../model/groups.js";
+import { checkError } from "../support/errors.js";
 import { Hardship } from "./hardship.js";
 import { World } from "./world.js";
 
@@ -126,7 +127,8 @@ export class Endurance {
         if (placement && this.random.chance(0.02)) this.checkRoom(placement);
       }
     } catch (error) {
-      if (!(error instanceof TaskfitError) || error.code === "limit") throw error;
+      checkError(error);
+      if (error.code === "limit") throw error;
     }
   }
 

@@ -2,9 +2,10 @@
 // of memory, is given bad input, and is replaced by its own snapshot. Its invariants are checked as it goes.
 
 import assert from "node:assert/strict";
-import { Engine, TaskfitError } from "taskfit";
+import { Engine } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { checkInvariants, starved } from "../support/debug-core.js";
+import { checkError } from "../support/errors.js";
 import { mistakenCall } from "./mistakes.js";
 import { World } from "./world.js";
 
@@ -74,7 +75,7 @@ export class Hardship {
 
   makeMistake() {
     const [method, ...args] = mistakenCall(this.world);
-    assert.throws(() => this.engine[method](...args), TaskfitError, `${method} took a mistake`);
+    assert.throws(() => this.engine[method](...args), checkError, `${method} took a mistake`);
     endured.mistakes++;
   }
 

@@ -1,17 +1,8 @@
 // Calls that are wrong in one place, however deep.
 
+import { pathsIn, replaced } from "../support/nested.js";
+
 const WRONG_ANYWHERE = [null, Number.NaN, () => 1, Symbol("wrong"), 1n, new Map([["CPU", 1]])];
-
-function pathsIn(value) {
-  if (typeof value !== "object" || value === null) return [[]];
-  return [[], ...Object.keys(value).flatMap((key) => pathsIn(value[key]).map((path) => [key, ...path]))];
-}
-
-function replaced(value, [key, ...rest], replacement) {
-  if (key === undefined) return replacement;
-  const inner = replaced(value[key], rest, replacement);
-  return Array.isArray(value) ? value.with(Number(key), inner) : { ...value, [key]: inner };
-}
 
 function spoiled(value, random) {
   return replaced(value, random.pick(pathsIn(value)), random.pick(WRONG_ANYWHERE));

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
-import { Engine, POLICIES, Queue, TaskfitError } from "taskfit";
+import { Engine, POLICIES, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
 import { checkInvariants } from "../support/debug-core.js";
+import { checkError } from "../support/errors.js";
 import { sampleEngine } from "./sample.js";
 
 const GIB = 2 ** 30;
@@ -14,8 +15,8 @@ function codeOf(call) {
   try {
     call();
   } catch (error) {
-    if (error instanceof TaskfitError) return error.code;
-    throw error;
+    checkError(error);
+    return error.code;
   }
 }
 
