@@ -1,15 +1,33 @@
 import type { Churn, Contender } from "./churn.js";
+import type { Figure } from "./figure.js";
 import type { Trace } from "./workloads.js";
 
-/** What a case may use beside the library. */
-export interface Setting {
+/** What the command line chose. It travels as JSON. */
+export interface Choices {
   /** Without it, the cluster workload is a generated look-alike. */
   trace?: Trace;
+  maxWorkers?: number;
+  hasRivals: boolean;
+}
+
+/** What a case may use beside the library. */
+export interface Setting extends Choices {
   /** Absent in a browser. It gives none where there is no C++ compiler. */
   nativeScans?: (churn: Churn) => { f64: Contender; i16: Contender } | undefined;
 }
 
-/** Figures by their headings. Null is one that could not be measured here. */
-export type Row = Record<string, string | number | null>;
+/**
+ * Cells by their headings. Those before the first `Figure` name the row. Only a `Figure` is compared between commits,
+ * so a rival's time is a plain number. Null is what could not be measured here.
+ */
+export type Row = Record<string, string | number | Figure | null>;
 
 export type Case = (setting: Setting) => Row[] | Promise<Row[]>;
+
+export function poolSize({ maxWorkers = Infinity }: Choices, wanted: number): number {
+  return Math.min(wanted, maxWorkers);
+}
+
+export function poolSizes(choices: Choices, wanted: readonly number[]): number[] {
+  return [...new Set(wanted.map((size) => poolSize(choices, size)))];
+}

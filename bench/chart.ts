@@ -1,6 +1,6 @@
 // Draws the best-fit case as an SVG: time against the size of the pool, both on logarithmic axes.
 
-import type { Row } from "./case.js";
+import type { PlainRow } from "./tables.js";
 
 const WIDTH = 760;
 const HEIGHT = 400;
@@ -40,7 +40,7 @@ function axes(): string[] {
   return [...grid, ...sizes, text(x(10 ** 3.5), PLOT.bottom + 42, "workers", 'text-anchor="middle"')];
 }
 
-function lines(rows: Row[]): string[] {
+function lines(rows: PlainRow[]): string[] {
   const endOf = (heading: string): number => Number(rows.at(-1)?.[heading]);
   const measured = SERIES.filter(({ heading }) => endOf(heading) > 0).sort(
     (a, b) => endOf(b.heading) - endOf(a.heading),
@@ -58,7 +58,7 @@ function lines(rows: Row[]): string[] {
   });
 }
 
-export function drawChart(bestFit: Row[]): string {
+export function drawChart(bestFit: PlainRow[]): string {
   const workload = bestFit[0]?.workload;
   const title = `Time for one release and one best-fit placement, ${workload} workload`;
   return [

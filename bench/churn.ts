@@ -4,6 +4,8 @@
 import { Engine, type Policy, type Task } from "taskfit";
 import { totalOf } from "../apps/support/amounts.js";
 import { Random } from "../apps/support/random.js";
+import type { Picks } from "./figure.js";
+import { repeating } from "./repeating.js";
 import type { Workload } from "./workloads.js";
 
 const FULLNESS = 0.85;
@@ -16,8 +18,8 @@ export const PICKS_KEPT = 100_000;
 export interface Contender {
   name: string;
   advance(decisions: number): void;
-  /** The ids of the workers that it chose first, with null for none. */
-  picks(): (string | null)[];
+  /** The first that it made. */
+  picks(): Picks;
 }
 
 /** Running tasks sit in numbered seats. This ends the task in one, seats a new task, and returns the id of its worker. */
@@ -81,9 +83,44 @@ export class Churn {
     );
   }
 
+  /** Each task has an id, by which it is released. */
+  namedContender(): Contender {
+    const { engine } = this;
+    const { tasks } = this.workload;
+    const ids = Array.from({ length: this.seatCount }, (_, seat) => `task-${seat}`);
+    const handles: (number | string)[] = [...this.#leases];
+    return this.follower("taskfit, with ids", (seat, task) => {
+      const id = ids[seat] as string;
+      engine.release(handles[seat] as number | string);
+      handles[seat] = id;
+      return engine.place({ id, resources: tasks[task]?.resources })?.worker ?? null;
+    });
+  }
+
+  /** One of its decisions is a whole batch: it ends the oldest so many tasks, and places as many with `placeAll`. */
+  batchContender(size: number): Contender {
+    const { engine, arrivals, seatCount } = this;
+    const { tasks } = this.workload;
+    const leases = this.#leases;
+    const picks: Picks = [];
+    const batch: Task[] = [];
+    let first = 0;
+    const replaceBatch = (): void => {
+      for (let row = 0; row < size; row++) {
+        engine.release(leases[(first + row) % seatCount] as number);
+        batch[row] = tasks[arrivals[(first + row) % SCRIPT_LENGTH] as number] as Task;
+      }
+      for (const placement of engine.placeAll(batch)) {
+        leases[first++ % seatCount] = placement?.lease ?? 0;
+        if (picks.length < PICKS_KEPT) picks.push(placement?.worker ?? null);
+      }
+    };
+    return { name: "taskfit, placeAll", advance: repeating(replaceBatch), picks: () => picks };
+  }
+
   follower(name: string, decide: Decide): Contender {
     const { departures, arrivals } = this;
-    const picks: (string | null)[] = [];
+    const picks: Picks = [];
     let step = 0;
     const advance = (decisions: number): void => {
       for (const end = step + decisions; step < end; step++) {
@@ -122,6 +159,6 @@ export class Churn {
 }
 
 /** The engine's own best-fit decisions, for a case that has no rival. */
-export function deciding(workload: Workload): Contender["advance"] {
-  return new Churn(workload, "best-fit").contender().advance;
+export function deciding(workload: Workload): Contender {
+  return new Churn(workload, "best-fit").contender();
 }

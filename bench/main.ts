@@ -1,62 +1,37 @@
-// npm run bench -- [--data OPENB_FOLDER] [--browser] [--json FILE] [--chart FILE] [CASE]...
+// npm run bench -- [OPTION]... [CASE]...
+// docs/benchmarks.md has the options.
 
-import { fork } from "node:child_process";
-import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { formatTable } from "../apps/support/format.js";
+import { builtCheckout } from "./against/checkout.js";
+import { type Comparison, compareRows, hasOtherPicks } from "./against/compare.js";
 import { runInChromium } from "./browser.js";
-import type { Case, Row } from "./case.js";
-import { lapis } from "./cases/lapis.js";
-import { flatMemory, memory } from "./cases/memory.js";
+import type { Choices, Row } from "./case.js";
+import { CASES } from "./cases/all.js";
 import { PORTABLE_CASES } from "./cases/portable.js";
-import { queue } from "./cases/queue.js";
-import { ray } from "./cases/ray.js";
-import { scaler } from "./cases/scaler.js";
-import { startUp } from "./cases/start-up.js";
 import { drawChart } from "./chart.js";
+import { mergeRuns } from "./merge-runs.js";
 import { readTrace } from "./read-trace.js";
-import { nativeScans } from "./rivals/native.js";
+import { installCases, runCase } from "./run-case.js";
+import { type PlainRow, plainRow, printTable } from "./tables.js";
 
-const CASES = new Map<string, Case>([
-  ...PORTABLE_CASES,
-  ["memory", memory],
-  ["flat-memory", flatMemory],
-  ["start-up", startUp],
-  ["queue", queue],
-  ["ray", ray],
-  ["scaler", scaler],
-  ["lapis", lapis],
-]);
+/** The smallest pool of any case. */
+const FEWEST_WORKERS = 16;
 
 const { values: options, positionals } = parseArgs({
   options: {
     data: { type: "string" },
+    against: { type: "string" },
+    "max-workers": { type: "string" },
+    "no-rivals": { type: "boolean" },
+    runs: { type: "string" },
     browser: { type: "boolean" },
     json: { type: "string" },
     chart: { type: "string" },
   },
   allowPositionals: true,
 });
-const trace = options.data === undefined ? undefined : readTrace(options.data);
-
-/** So that no case inherits another's memory, or its compiled code. */
-async function runInOwnProcess(name: string): Promise<Row[]> {
-  const child = fork(process.argv[1] as string, [name, ...(options.data ? ["--data", options.data] : [])]);
-  let rows: Row[] | undefined;
-  child.on("message", (message: Row[]) => {
-    rows = message;
-  });
-  await once(child, "close");
-  if (!rows) throw new Error(`The case "${name}" failed.`);
-  return rows;
-}
-
-function formatCell(cell: Row[string]): string {
-  if (typeof cell !== "number") return cell ?? "-";
-  return cell.toLocaleString("en-US", cell < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
-}
 
 function chosenCases(): string[] {
   const known = [...(options.browser ? PORTABLE_CASES : CASES).keys()];
@@ -67,22 +42,55 @@ function chosenCases(): string[] {
   return names;
 }
 
-async function runAll(): Promise<void> {
-  const results: Record<string, Row[]> = {};
-  for (const name of chosenCases()) {
-    const rows = await (options.browser ? runInChromium(name, trace) : runInOwnProcess(name));
-    const cells = rows.map((row) => Object.values(row).map(formatCell));
-    console.log(`${name}\n${formatTable([Object.keys(rows[0] ?? {}), ...cells])}\n`);
-    results[name] = rows;
-  }
-  const machine = { cpu: cpus()[0]?.model, runtime: options.browser ? "Chromium" : `Node ${process.version}` };
-  if (options.json) await writeFile(options.json, `${JSON.stringify({ ...machine, results }, null, 2)}\n`);
-  if (options.chart) await writeFile(options.chart, drawChart(results["best-fit"] ?? []));
+function chosenCount(flag: "max-workers" | "runs", least: number): number | undefined {
+  if (options[flag] === undefined) return undefined;
+  const count = Number(options[flag]);
+  if (Number.isInteger(count) && count >= least) return count;
+  throw new Error(`--${flag} takes a whole number of ${least} or more.`);
 }
 
-if (process.send) {
-  const run = CASES.get(positionals[0] as string) as Case;
-  process.send(await run({ trace, nativeScans }));
-} else {
-  await runAll();
+function chosenCheckouts(): string[] {
+  if (options.against === undefined) return ["."];
+  if (options.browser) throw new Error("--against runs in Node, not with --browser.");
+  return [".", builtCheckout(options.against)];
+}
+
+const names = chosenCases();
+const choices: Choices = {
+  trace: options.data === undefined ? undefined : readTrace(options.data),
+  maxWorkers: chosenCount("max-workers", FEWEST_WORKERS),
+  hasRivals: !options["no-rivals"],
+};
+const runCount = chosenCount("runs", 1) ?? 1;
+const checkouts = chosenCheckouts();
+
+/** The rows from each checkout, over all the runs. */
+async function measure(name: string): Promise<Row[][]> {
+  const runs: Row[][][] = [];
+  while (runs.length < runCount) {
+    runs.push(options.browser ? [await runInChromium(name, choices)] : await runCase(name, checkouts, choices));
+  }
+  return checkouts.map((_, side) => mergeRuns(runs.map((run) => run[side] as Row[])));
+}
+
+const results: Record<string, PlainRow[]> = {};
+const comparisons: Record<string, Comparison[]> = {};
+
+for (const checkout of checkouts) await installCases(checkout);
+for (const name of names) {
+  const [today = [], earlier] = await measure(name);
+  results[name] = today.map(plainRow);
+  printTable(name, results[name]);
+  if (!earlier) continue;
+  comparisons[name] = compareRows(today, earlier);
+  printTable(`${name}, against ${options.against}`, comparisons[name]);
+}
+
+const machine = { cpu: cpus()[0]?.model, runtime: options.browser ? "Chromium" : `Node ${process.version}` };
+const report = { ...machine, results, against: options.against && { commit: options.against, comparisons } };
+if (options.json) await writeFile(options.json, `${JSON.stringify(report, null, 2)}\n`);
+if (options.chart) await writeFile(options.chart, drawChart(results["best-fit"] ?? []));
+if (Object.values(comparisons).flat().some(hasOtherPicks)) {
+  console.error(`Today's code does not pick the workers that ${options.against} picks.`);
+  process.exitCode = 1;
 }

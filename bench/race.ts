@@ -2,9 +2,12 @@
 
 import { Bench } from "tinybench";
 import type { Contender } from "./churn.js";
+import { costOf, type Figure, type Picks } from "./figure.js";
+import { awaitTurn } from "./turns.js";
 
-const ROUNDS = 7;
-const ROUND_MILLISECONDS = 120;
+const WARM_UP_ROUNDS = 5;
+const ROUNDS = 21;
+const ROUND_MILLISECONDS = 40;
 /** One sample is enough decisions to take about this long, so that reading the clock does not count. */
 const SAMPLE_MILLISECONDS = 0.5;
 /** A contender too slow to make this many decisions while it is timed makes the rest afterwards. */
@@ -13,30 +16,45 @@ const FEWEST_PICKS = 200;
 /** Does what is being timed, so many times over. */
 export type Action = (repeats: number) => void;
 
-export function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+/** Undefined stands for what cannot run here, such as a call that an earlier commit lacks. */
+type Entrant = Action | Contender | undefined;
+type FigureForEach<List extends readonly unknown[]> = { -readonly [Index in keyof List]: Figure };
+
+/** Returns a function that times one round, in microseconds for one repeat. Each round sizes the next one's samples. */
+function timer(action: Action): () => number {
+  let repeats = 1;
+  return () => {
+    const bench = new Bench({ time: ROUND_MILLISECONDS, iterations: 1, warmup: false, throws: true });
+    const result = bench.add("round", () => action(repeats), { async: false }).runSync()[0]?.result;
+    if (result?.state !== "completed") throw new Error(`a benchmark ended as ${result?.state}`);
+    const milliseconds = result.latency.mean / repeats;
+    repeats = Math.ceil(SAMPLE_MILLISECONDS / milliseconds);
+    return milliseconds * 1000;
+  };
 }
 
-/** The median microseconds for one repeat of each action. */
-export function timeInTurns(actions: readonly Action[]): number[] {
-  const repeats = actions.map(() => 1);
-  const rounds = actions.map((): number[] => []);
-  // Round 0 warms up, and finds how many repeats make a sample.
-  for (let round = 0; round <= ROUNDS; round++) {
-    const bench = new Bench({ time: ROUND_MILLISECONDS, iterations: 2, warmup: false, throws: true });
-    for (const [index, action] of actions.entries())
-      bench.add(String(index), () => action(repeats[index] as number), { async: false });
-    for (const [index, { result }] of bench.runSync().entries()) {
-      if (result.state !== "completed") throw new Error(`a benchmark ended as ${result.state}`);
-      const milliseconds = result.latency.mean / (repeats[index] as number);
-      if (round > 0) rounds[index]?.push(milliseconds * 1000);
-      repeats[index] = Math.ceil(SAMPLE_MILLISECONDS / milliseconds);
+/** Microseconds for one repeat of each entrant. A contender's figure carries its picks. */
+export function timeInTurns<const Entrants extends readonly Entrant[]>(entrants: Entrants): FigureForEach<Entrants> {
+  const lanes = entrants.map((entrant) => ({
+    contender: typeof entrant === "object" ? entrant : undefined,
+    timeRound: entrant && timer(typeof entrant === "object" ? entrant.advance : entrant),
+    samples: [] as number[],
+  }));
+  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+    for (const { timeRound, samples } of lanes) {
+      awaitTurn();
+      if (timeRound) samples.push(timeRound());
     }
   }
-  return rounds.map(median);
+  awaitTurn();
+  const figures = lanes.map(({ contender, samples }) => ({
+    ...costOf(samples.slice(WARM_UP_ROUNDS)),
+    picks: contender && picksOf(contender, FEWEST_PICKS),
+  }));
+  return figures as FigureForEach<Entrants>;
 }
 
-function picksOf(contender: Contender, least: number): (string | null)[] {
+function picksOf(contender: Contender, least: number): Picks {
   contender.advance(Math.max(least - contender.picks().length, 0));
   const picks = contender.picks();
   if (picks.length < least) throw new Error(`${contender.name} shows ${picks.length} picks, not ${least}`);
@@ -56,16 +74,22 @@ export function checkPicks([first, ...others]: readonly Contender[]): void {
   }
 }
 
+export function quickest(figures: readonly Figure[]): Figure {
+  return figures.toSorted((a, b) => (a.value ?? Infinity) - (b.value ?? Infinity))[0] ?? costOf([]);
+}
+
 /**
- * Microseconds a decision for the quickest contender of each team, or undefined for a team of none.
+ * Microseconds a decision for the quickest contender of each team. A team may be empty.
  * Throws if any picks another worker than the first does.
  */
-export function race(teams: readonly (readonly Contender[])[]): (number | undefined)[] {
+export function race<const Teams extends readonly (readonly Contender[])[]>(teams: Teams): FigureForEach<Teams> {
+  // An empty team still takes a turn, as the other commit may field it.
+  const entrants = teams.flatMap((team): readonly Entrant[] => (team.length > 0 ? team : [undefined]));
+  const figures = timeInTurns(entrants);
   const contenders = teams.flat();
-  const times = timeInTurns(contenders.map((contender) => contender.advance));
-  checkPicks(contenders);
-  const timeOf = (contender: Contender): number => times[contenders.indexOf(contender)] as number;
-  return teams.map((team) => (team.length > 0 ? Math.min(...team.map(timeOf)) : undefined));
+  if (contenders.length > 1) checkPicks(contenders);
+  const figureOf = (contender: Contender): Figure => figures[entrants.indexOf(contender)] as Figure;
+  return teams.map((team) => quickest(team.map(figureOf))) as FigureForEach<Teams>;
 }
 
 export function millisecondsFor(action: () => void): number {

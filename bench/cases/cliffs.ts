@@ -1,10 +1,13 @@
 // Pools and requests that defeat simple indexes, each beside ordinary churn on as many workers.
 
 import { Engine, type TaskSpec, type WorkerSpec } from "taskfit";
+import { formatCount } from "../../apps/support/format.js";
 import { Random } from "../../apps/support/random.js";
-import type { Row, Setting } from "../case.js";
-import { deciding } from "../churn.js";
-import { type Action, median, millisecondsFor, timeInTurns } from "../race.js";
+import { poolSize, type Row, type Setting } from "../case.js";
+import { type Contender, deciding } from "../churn.js";
+import { costOf, type Figure, ratioOf } from "../figure.js";
+import { type Action, millisecondsFor, timeInTurns } from "../race.js";
+import { inRounds } from "../turns.js";
 import { clusterWorkload } from "../workloads.js";
 
 const WORKERS = 100_000;
@@ -14,7 +17,7 @@ function pool(size: number, fields: (index: number) => Omit<WorkerSpec, "id">): 
   return Array.from({ length: size }, (_, index) => ({ id: `node-${index}`, ...fields(index) }));
 }
 
-function churning(workers: WorkerSpec[], tasks: TaskSpec[]): Action {
+function churning(workers: WorkerSpec[], tasks: TaskSpec[]): Contender {
   return deciding({ name: "", workers, tasks, scarce: "CPU" });
 }
 
@@ -29,30 +32,30 @@ function finding(workers: WorkerSpec[], task: TaskSpec): Action {
   };
 }
 
-function oneByteShort(): Action {
-  const short = pool(WORKERS, (index) => ({ resources: { CPU: 8 + (index % 57), memory: 64 * GIB - 1 } }));
+function oneByteShort(size: number): Action {
+  const short = pool(size, (index) => ({ resources: { CPU: 8 + (index % 57), memory: 64 * GIB - 1 } }));
   const large = { id: "large", resources: { CPU: 64, memory: 128 * GIB } };
   return finding([...short, large], { resources: { CPU: 1, memory: 64 * GIB } });
 }
 
-function onePasses(selector: TaskSpec["selector"]): Action {
-  const workers = pool(WORKERS, (index) => ({
+function onePasses(size: number, selector: TaskSpec["selector"]): Action {
+  const workers = pool(size, (index) => ({
     resources: { CPU: 8 + (index % 57) },
-    labels: { serial: index, kind: index === WORKERS / 2 ? "rare" : "usual" },
+    labels: { serial: index, kind: index === size >> 1 ? "rare" : "usual" },
   }));
   return finding(workers, { resources: { CPU: 1 }, selector });
 }
 
-function ownNames(size: number): Action {
+function ownNames(size: number): Contender {
   const workers = pool(size, (index) => ({ resources: { CPU: 16, [`node:${index}`]: 1 } }));
   const tasks = workers.map((_, index) => ({ resources: { CPU: 1, [`node:${index}`]: 0.001 } }));
   return churning(workers, tasks);
 }
 
-/** Microseconds to add a worker and place a task, until there are WORKERS. */
-function growing(sizeOf: (index: number) => number): number {
+/** Microseconds to add a worker and place a task, until there are `size`. */
+function growing(size: number, sizeOf: (index: number) => number): number {
   const engine = new Engine();
-  const workers = pool(WORKERS, (index) => ({ resources: { CPU: sizeOf(index), memory: sizeOf(index) * 2 ** 20 } }));
+  const workers = pool(size, (index) => ({ resources: { CPU: sizeOf(index), memory: sizeOf(index) * 2 ** 20 } }));
   const task = { resources: { CPU: 1, memory: 2 ** 20 } };
   const milliseconds = millisecondsFor(() => {
     for (const worker of workers) {
@@ -60,34 +63,39 @@ function growing(sizeOf: (index: number) => number): number {
       engine.place(task);
     }
   });
-  return (milliseconds * 1000) / WORKERS;
+  return (milliseconds * 1000) / size;
 }
 
-function row(cliff: string, [time = Number.NaN, ordinary = Number.NaN]: number[]): Row {
-  return { cliff, µs: time, "ordinary µs": ordinary, "x ordinary": time / ordinary };
+function row(cliff: string, [time, ordinary]: [Figure, Figure]): Row {
+  return { cliff, µs: time, "ordinary µs": ordinary.value, "x ordinary": ratioOf(time, ordinary) };
 }
 
-function risingRow(): Row {
+function risingRow(size: number): Row {
   const random = new Random(7);
-  const rounds = [0, 1, 2].map(() => [growing((index) => index + 1), growing(() => random.between(1, WORKERS))]);
-  const medians = [0, 1].map((side) => median(rounds.map((round) => round[side] as number)));
-  return row("workers added in rising size", medians);
+  const rounds = inRounds(3, () => ({
+    rising: growing(size, (index) => index + 1),
+    shuffled: growing(size, () => random.between(1, size)),
+  }));
+  const rising = costOf(rounds.map((round) => round.rising));
+  return row("workers added in rising size", [rising, costOf(rounds.map((round) => round.shuffled))]);
 }
 
-export function cliffs({ trace }: Setting): Row[] {
-  const ordinaryAt = (size: number): Action => deciding(clusterWorkload(size, trace));
-  const ordinary = ordinaryAt(WORKERS);
-  const beside = (action: Action, other = ordinary): number[] => timeInTurns([action, other]);
-  const identical = pool(WORKERS, () => ({ resources: { CPU: 16, memory: 64 * GIB } }));
+export function cliffs(setting: Setting): Row[] {
+  const size = poolSize(setting, WORKERS);
+  const names = poolSize(setting, 10_000);
+  const ordinaryAt = (workers: number): Contender => deciding(clusterWorkload(workers, setting.trace));
+  const ordinary = ordinaryAt(size);
+  const beside = (entrant: Action | Contender, other = ordinary): [Figure, Figure] => timeInTurns([entrant, other]);
+  const identical = pool(size, () => ({ resources: { CPU: 16, memory: 64 * GIB } }));
   const oneLarge = pool(1, () => ({ resources: { CPU: 1_000_000 / 0.85 } }));
   return [
-    row("all one byte short", beside(oneByteShort())),
-    risingRow(),
+    row("all one byte short", beside(oneByteShort(size))),
+    risingRow(size),
     row("all identical", beside(churning(identical, [{ resources: { CPU: 2, memory: 8 * GIB } }]))),
-    row("one passes an equality", beside(onePasses({ kind: "rare" }))),
-    row("one passes a not", beside(onePasses({ kind: { not: "usual" } }))),
-    row("one passes a range", beside(onePasses({ serial: { gte: 777, lt: 778 } }))),
-    row("10,000 resource names", beside(ownNames(10_000), ordinaryAt(10_000))),
+    row("one passes an equality", beside(onePasses(size, { kind: "rare" }))),
+    row("one passes a not", beside(onePasses(size, { kind: { not: "usual" } }))),
+    row("one passes a range", beside(onePasses(size, { serial: { gte: 777 % size, lt: (777 % size) + 1 } }))),
+    row(`${formatCount(names)} resource names`, beside(ownNames(names), ordinaryAt(names))),
     row("a million tasks on one worker", beside(churning(oneLarge, [{ resources: { CPU: 1 } }]))),
   ];
 }

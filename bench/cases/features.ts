@@ -2,9 +2,11 @@
 
 import type { TaskSpec } from "taskfit";
 import { Random } from "../../apps/support/random.js";
-import type { Row, Setting } from "../case.js";
-import { Churn, deciding } from "../churn.js";
+import { poolSize, type Row, type Setting } from "../case.js";
+import { Churn, type Contender, deciding } from "../churn.js";
+import { ratioOf } from "../figure.js";
 import { type Action, timeInTurns } from "../race.js";
+import { repeating } from "../repeating.js";
 import { clusterWorkload, distinctWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 100_000;
@@ -12,8 +14,12 @@ const ZONES = [..."abcdefgh"];
 const GENERATIONS = 10;
 const GROUPS = 100;
 
+function inOneZone(random: Random): TaskSpec {
+  return { selector: { zone: random.pick(ZONES) } };
+}
+
 const FEATURES: Record<string, (random: Random) => TaskSpec> = {
-  "equality selector": (random) => ({ selector: { zone: random.pick(ZONES) } }),
+  "equality selector": inOneZone,
   "list selector": (random) => ({ selector: { zone: [0, 1, 2].map(() => random.pick(ZONES)) } }),
   not: (random) => ({ selector: { zone: { not: random.pick(ZONES) } } }),
   "numeric condition": (random) => ({ selector: { generation: { gte: random.between(1, GENERATIONS / 2) } } }),
@@ -37,25 +43,32 @@ function withFeature(workload: Workload, feature: (random: Random) => TaskSpec):
   return { ...workload, tasks: workload.tasks.map((task) => Object.assign({}, task, feature(random))) };
 }
 
+/** A quarter of the workers have a taint, which half of the tasks tolerate. */
+function withTaints(workload: Workload): Workload {
+  const workers = workload.workers.map((worker, index) => ({ ...worker, taints: index % 4 === 0 ? ["spot"] : [] }));
+  return withFeature({ ...workload, workers }, (random) => ({ tolerations: [random.pick(["spot", "reserved"])] }));
+}
+
 function explaining(workload: Workload): Action {
   const { engine } = new Churn(workload, "best-fit");
   let step = 0;
-  return (repeats) => {
-    for (let i = 0; i < repeats; i++) engine.explain(workload.tasks[step++ % workload.tasks.length] as TaskSpec);
+  return repeating(() => engine.explain(workload.tasks[step++ % workload.tasks.length] as TaskSpec));
+}
+
+export function features(setting: Setting): Row[] {
+  const workers = poolSize(setting, WORKERS);
+  const workload = labelled(clusterWorkload(workers, setting.trace));
+  const ordinary = deciding(workload);
+  const row = (feature: string, entrant: Action | Contender, without = ordinary): Row => {
+    const [time, plain] = timeInTurns([entrant, without]);
+    return { feature, workers, µs: time, "plain µs": plain.value, "x plain": ratioOf(time, plain) };
   };
-}
-
-function row(feature: string, actions: Action[]): Row {
-  const [time = Number.NaN, plain = Number.NaN] = timeInTurns(actions);
-  return { feature, µs: time, "plain µs": plain, "x plain": time / plain };
-}
-
-export function features({ trace }: Setting): Row[] {
-  const workload = labelled(clusterWorkload(WORKERS, trace));
-  const plain = deciding(workload);
   return [
-    row("8 resources, beside 4", [deciding(distinctWorkload(WORKERS, 8)), deciding(distinctWorkload(WORKERS))]),
-    ...Object.entries(FEATURES).map(([name, feature]) => row(name, [deciding(withFeature(workload, feature)), plain])),
-    row("explain", [explaining(workload), plain]),
+    row("8 resources, beside 4", deciding(distinctWorkload(workers, 8)), deciding(distinctWorkload(workers))),
+    row("ids", new Churn(workload, "best-fit").namedContender()),
+    row("tolerations", deciding(withTaints(workload))),
+    ...Object.entries(FEATURES).map(([name, feature]) => row(name, deciding(withFeature(workload, feature)))),
+    row("explain", explaining(workload)),
+    row("explain with a selector", explaining(withFeature(workload, inOneZone))),
   ];
 }

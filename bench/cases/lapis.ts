@@ -1,8 +1,9 @@
 import type { TaskSpec } from "taskfit";
 import { CondorJobScheduler, type Resources } from "taskfit/lapis";
 import { totalOf } from "../../apps/support/amounts.js";
-import type { Row, Setting } from "../case.js";
-import { median } from "../race.js";
+import { poolSize, type Row, type Setting } from "../case.js";
+import { costOf, median } from "../figure.js";
+import { inRounds } from "../turns.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
 const DRONES = 1523;
@@ -24,18 +25,20 @@ function timeCycle({ workers, tasks }: Workload): { placed: number; milliseconds
 }
 
 /** One scheduling cycle, with every task of the trace queued on an empty pool. */
-export function lapis({ trace }: Setting): Row[] {
-  const workload = clusterWorkload(DRONES, trace);
-  const cycles = Array.from({ length: CYCLES }, () => timeCycle(workload));
-  const [{ placed, milliseconds: first } = { placed: 0, milliseconds: Number.NaN }] = cycles;
-  const row = (cycle: string, ms: number): Row => ({
+export function lapis(setting: Setting): Row[] {
+  const drones = poolSize(setting, DRONES);
+  const workload = clusterWorkload(drones, setting.trace);
+  const cycles = inRounds(CYCLES, () => timeCycle(workload));
+  const placed = cycles[0]?.placed ?? 0;
+  const times = cycles.map(({ milliseconds }) => milliseconds);
+  const row = (cycle: string, samples: number[]): Row => ({
     cycle,
     workload: workload.name,
-    drones: DRONES,
+    drones,
     jobs: workload.tasks.length,
     placed,
-    ms,
-    "placements a second": (placed * 1000) / ms,
+    ms: costOf(samples),
+    "placements a second": (placed * 1000) / median(samples),
   });
-  return [row("first", first), row("median", median(cycles.map(({ milliseconds }) => milliseconds)))];
+  return [row("first", times.slice(0, 1)), row("median", times)];
 }

@@ -1,7 +1,9 @@
 import type { Case } from "../case.js";
 import { cliffs } from "./cliffs.js";
 import { features } from "./features.js";
-import { bestFit, policies } from "./matching.js";
+import { bestFit, minFragmentation, policies } from "./matching.js";
+import { placeAll } from "./place-all.js";
+import { placeGroup } from "./place-group.js";
 import { scoreAll } from "./score-all.js";
 import { snapshots } from "./snapshots.js";
 import { tail } from "./tail.js";
@@ -10,7 +12,10 @@ import { tail } from "./tail.js";
 export const PORTABLE_CASES = new Map<string, Case>([
   ["best-fit", bestFit],
   ["policies", policies],
+  ["min-fragmentation", minFragmentation],
   ["features", features],
+  ["place-all", placeAll],
+  ["place-group", placeGroup],
   ["score-all", scoreAll],
   ["tail", tail],
   ["cliffs", cliffs],

@@ -2,24 +2,25 @@
 
 import { Engine, Queue, type QueueOptions, type TaskSpec } from "taskfit";
 import { Random } from "../../apps/support/random.js";
-import type { Row, Setting } from "../case.js";
-import { median } from "../race.js";
+import { poolSize, type Row, type Setting } from "../case.js";
+import { rateOf } from "../figure.js";
 import { takeAny } from "../take-any.js";
+import { awaitTurn, inRounds } from "../turns.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 10_000;
-const WAITING = 1_000_000;
+const WAITING_PER_WORKER = 100;
 const WARM_UP_ROUNDS = 3;
 const ROUNDS = 9;
 /** A round ends at either. Few enough steps that the queue is never much below its length. */
-const ROUND_STEPS = 30_000;
+const ROUND_STEPS_PER_WORKER = 3;
 const ROUND_MILLISECONDS = 300;
 const STEPS_PER_READING = 100;
 
 interface Scenario {
   name: string;
-  options?: QueueOptions;
-  waiting?: number;
+  options?: (workers: number) => QueueOptions;
+  waitingPerWorker?: number;
   /** What the nth task has besides, or instead of, what it was drawn with. */
   vary?: (task: TaskSpec, n: number, random: Random) => TaskSpec;
 }
@@ -35,18 +36,18 @@ function amongTenants(count: number): Scenario["vary"] {
 
 const SCENARIOS: readonly Scenario[] = [
   { name: "shared shapes" },
-  { name: "a tenth as many waiting", waiting: WAITING / 10 },
+  { name: "a tenth as many waiting", waitingPerWorker: WAITING_PER_WORKER / 10 },
   { name: "each its own shape", vary: ownShape },
   { name: "10 tenants", vary: amongTenants(10) },
   { name: "1,000 tenants", vary: amongTenants(1000) },
   {
     name: "2 tenants, 1 at its quota",
-    options: { tenants: { "team-1": { quota: { GPU: WORKERS / 2 } } } },
+    options: (workers) => ({ tenants: { "team-1": { quota: { GPU: workers / 2 } } } }),
     vary: amongTenants(2),
   },
   {
     name: "3 priorities, preempt",
-    options: { preempt: true },
+    options: () => ({ preempt: true }),
     vary: (_task, _n, random) => ({
       priority: random.weighted([
         [90, 0],
@@ -69,7 +70,7 @@ class Run {
   constructor({ workers, tasks }: Workload, { options, vary }: Scenario) {
     let submitted = 0;
     for (const worker of workers) this.#engine.addWorker(worker);
-    this.#queue = new Queue(this.#engine, options);
+    this.#queue = new Queue(this.#engine, options?.(workers.length));
     this.#submitOne = () => {
       const task = this.#random.pick(tasks);
       this.#queue.submit({ id: `task-${submitted++}`, ...task, ...vary?.(task, submitted, this.#random) });
@@ -85,11 +86,11 @@ class Run {
   }
 
   /** Starts a second, by the clock and by the CPU time of all threads. The second figure suffers less from a busy machine. */
-  round(): { byClock: number; byCpu: number } {
+  round(mostSteps: number): { byClock: number; byCpu: number } {
     const usageBefore = process.cpuUsage();
     const start = performance.now();
     let starts = 0;
-    for (let steps = 0; steps < ROUND_STEPS && performance.now() - start < ROUND_MILLISECONDS; ) {
+    for (let steps = 0; steps < mostSteps && performance.now() - start < ROUND_MILLISECONDS; ) {
       for (const end = steps + STEPS_PER_READING; steps < end; steps++) {
         while (!this.#engine.release(takeAny(this.#leases, this.#random)));
         starts += this.#dispatch();
@@ -109,20 +110,25 @@ class Run {
 
 function row(workload: Workload, scenario: Scenario): Row {
   const run = new Run(workload, scenario);
-  const rates = Array.from({ length: WARM_UP_ROUNDS + ROUNDS }, () => {
-    run.refill(scenario.waiting ?? WAITING);
-    return run.round();
+  const workers = workload.workers.length;
+  const waiting = workers * (scenario.waitingPerWorker ?? WAITING_PER_WORKER);
+  const rates = inRounds(WARM_UP_ROUNDS + ROUNDS, () => {
+    run.refill(waiting);
+    // Refilling takes long enough for the machine's speed to change between the two commits' rounds.
+    awaitTurn();
+    return run.round(workers * ROUND_STEPS_PER_WORKER);
   }).slice(WARM_UP_ROUNDS);
   return {
     scenario: scenario.name,
     workload: `${workload.name}, ${new Set(workload.tasks).size} shapes`,
-    "starts/s": median(rates.map(({ byClock }) => byClock)),
-    "starts/CPU s": median(rates.map(({ byCpu }) => byCpu)),
+    waiting,
+    "starts/s": rateOf(rates.map(({ byClock }) => byClock)),
+    "starts/CPU s": rateOf(rates.map(({ byCpu }) => byCpu)),
   };
 }
 
 /** Median starts a second, with the release and the dispatch timed and the submitting not. */
-export function queue({ trace }: Setting): Row[] {
-  const workload = clusterWorkload(WORKERS, trace);
+export function queue(setting: Setting): Row[] {
+  const workload = clusterWorkload(poolSize(setting, WORKERS), setting.trace);
   return SCENARIOS.map((scenario) => row(workload, scenario));
 }

@@ -44,5 +44,9 @@ function turnover(outstanding: number): Action {
 /** Acquire + free, with few leases outstanding and with many. */
 export function ray(): Row[] {
   const times = timeInTurns(OUTSTANDING.map(turnover));
-  return times.map((time, index) => ({ outstanding: OUTSTANDING[index] as number, µs: time, "a second": 1e6 / time }));
+  return times.map((time, index) => ({
+    outstanding: OUTSTANDING[index] as number,
+    µs: time,
+    "a second": time.value && 1e6 / time.value,
+  }));
 }

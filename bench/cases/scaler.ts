@@ -1,9 +1,10 @@
 import type { Resources } from "taskfit";
 import { type Capabilities, SimplePolicy } from "taskfit/scaler";
 import { Random } from "../../apps/support/random.js";
-import type { Row, Setting } from "../case.js";
-import { median } from "../race.js";
+import { poolSize, type Row, type Setting } from "../case.js";
+import { costOf, median } from "../figure.js";
 import { takeAny } from "../take-any.js";
+import { inRounds } from "../turns.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 15_230;
@@ -49,7 +50,7 @@ function churn(allocate: string, workload: Workload): () => { assign: number; re
     return { taskId, capabilities: random.pick(needs) };
   };
   const end = (): string => takeAny(held, random);
-  while (held.length < WORKERS * TASKS_PER_WORKER) policy.assignTask(arrive());
+  while (held.length < Math.max(workload.workers.length * TASKS_PER_WORKER, BATCH)) policy.assignTask(arrive());
   return () => {
     const times = { assign: 0, remove: 0 };
     for (let batch = 0; batch < BATCHES; batch++) {
@@ -62,15 +63,20 @@ function churn(allocate: string, workload: Workload): () => { assign: number; re
 
 function row(allocate: string, workload: Workload): Row {
   // The first round warms up.
-  const rounds = Array.from({ length: ROUNDS + 1 }, churn(allocate, workload)).slice(1);
-  const assign = median(rounds.map((round) => round.assign));
-  const remove = median(rounds.map((round) => round.remove));
-  const pool = { allocate, workload: workload.name, workers: WORKERS };
-  return { ...pool, "remove µs": remove, "assign µs": assign, "assigned a second": 1e6 / assign };
+  const rounds = inRounds(ROUNDS + 1, churn(allocate, workload)).slice(1);
+  const assign = rounds.map((round) => round.assign);
+  const remove = rounds.map((round) => round.remove);
+  const pool = { allocate, workload: workload.name, workers: workload.workers.length };
+  return {
+    ...pool,
+    "remove µs": costOf(remove),
+    "assign µs": costOf(assign),
+    "assigned a second": 1e6 / median(assign),
+  };
 }
 
 /** `assignTask` and `removeTask`, under each way of allocating. */
-export function scaler({ trace }: Setting): Row[] {
-  const workload = clusterWorkload(WORKERS, trace);
+export function scaler(setting: Setting): Row[] {
+  const workload = clusterWorkload(poolSize(setting, WORKERS), setting.trace);
   return [row("capability", workload), row("even_load", workload)];
 }

@@ -1,12 +1,15 @@
 // Single calls, each timed with its own reading of the clock, which adds a little to every one.
 
 import { Engine, type TaskSpec } from "taskfit";
-import type { Row, Setting } from "../case.js";
+import { poolSize, poolSizes, type Row, type Setting } from "../case.js";
 import { Churn } from "../churn.js";
+import { costOf, median } from "../figure.js";
 import { millisecondsFor } from "../race.js";
+import { inRounds } from "../turns.js";
 import { clusterWorkload, distinctWorkload, type Workload } from "../workloads.js";
 
-const DECISIONS = 1_000_000;
+const ROUNDS = 10;
+const DECISIONS_PER_ROUND = 100_000;
 
 /** The slowest call while a pool is built and filled, which is when memory and tables grow. */
 function longestWhileGrowing({ workers, tasks }: Workload, placements: number): number {
@@ -30,22 +33,25 @@ function row(workload: Workload): Row {
   const churn = new Churn(workload, "best-fit");
   const { advance } = churn.contender();
   const decide = (): void => advance(1);
-  advance(DECISIONS / 5);
-  const times = new Float64Array(DECISIONS).map(() => millisecondsFor(decide) * 1000).sort();
-  const quantile = (share: number): number => times[Math.floor(share * (DECISIONS - 1))] as number;
+  advance(2 * DECISIONS_PER_ROUND);
+  const timeRound = (): Float64Array => new Float64Array(DECISIONS_PER_ROUND).map(() => millisecondsFor(decide) * 1000);
+  const rounds = inRounds(ROUNDS, timeRound).map((times) => times.sort());
+  const inEachRound = (share: number): number[] =>
+    rounds.map((times) => times[Math.floor(share * (times.length - 1))] as number);
   return {
     workload: workload.name,
     workers: workload.workers.length,
-    "median µs": quantile(0.5),
-    "p99 µs": quantile(0.99),
-    "p99.9 µs": quantile(0.999),
-    "x median": quantile(0.999) / quantile(0.5),
-    "longest ms": quantile(1) / 1000,
+    "median µs": costOf(inEachRound(0.5)),
+    "p99 µs": costOf(inEachRound(0.99)),
+    "p99.9 µs": costOf(inEachRound(0.999)),
+    "x median": median(inEachRound(0.999)) / median(inEachRound(0.5)),
+    "longest ms": Math.max(...inEachRound(1)) / 1000,
     "growing ms": longestWhileGrowing(workload, churn.seatCount),
     "rescaling ms": rescaling(churn),
   };
 }
 
-export function tail({ trace }: Setting): Row[] {
-  return [row(clusterWorkload(1523, trace)), row(clusterWorkload(152_300, trace)), row(distinctWorkload(100_000))];
+export function tail(setting: Setting): Row[] {
+  const clusterRows = poolSizes(setting, [1523, 152_300]).map((size) => row(clusterWorkload(size, setting.trace)));
+  return [...clusterRows, row(distinctWorkload(poolSize(setting, 100_000)))];
 }

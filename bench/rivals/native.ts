@@ -2,11 +2,13 @@
 
 import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { type Churn, type Contender, PICKS_KEPT } from "../churn.js";
 import { Columns } from "./columns.js";
 
-const ADDON = resolve("build/native-scan.node");
+/** Beside the bundle, so that two commits' processes do not write one file. */
+const ADDON = fileURLToPath(new URL("native-scan.node", import.meta.url));
 /** How much of a failed compiler's output is shown. */
 const COMPILER_LINES = 5;
 
