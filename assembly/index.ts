@@ -1,36 +1,30 @@
-// What the core does. Only the bindings call these; `bindings/core/exports.ts` types them.
+// What the core does, beside each policy's own export. Only the bindings call these, and
+// `bindings/core/exports.ts` types them.
 
+export { intern } from "./ledger/intern";
+export { sendToBack } from "./match/changes";
 export { lookalike } from "./match/explain";
-export { intern } from "./pool/intern";
-export { pinLabel as internLabel } from "./pool/label";
-export { unpinNames } from "./pool/names";
-export { sendToBack, sumAmounts } from "./wire/compat-calls";
-export { describeTask, describeTotals } from "./wire/describe-calls";
+export { cacheLabel as internLabel } from "./model/label";
+export { clearNameCache } from "./model/names";
+export { clearShapeCache } from "./model/resident-shapes";
+export { sumAmounts } from "./wire/compat-calls";
+export { describeLease, describeTask, describeTotals, describeWorker, listPlacements } from "./wire/describe-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
-export { addPlanType, plan } from "./wire/plan-calls";
+export { addPlanType, plan, startPlan } from "./wire/plan-calls";
 export { candidates, explain, scoreRow, startScoring } from "./wire/query-calls";
-export { attachQueue, closeId, closeLine, joinLine, nextStart, openId, setTurn, startLine } from "./wire/queue-calls";
+export { attachQueue, cancel, countWaiting, listWaiting, startNext, submissionOfId, submit } from "./wire/queue-calls";
 export {
-  bindPin,
+  bindWorkerId,
+  cacheShapeAt,
   inboxAddress,
   inboxCapacity,
   outboxAddress,
   outboxCapacity,
   setDecimals,
+  shapeCacheBytes,
   start,
-  textLength,
   textOf,
 } from "./wire/setup";
 export { restore, save } from "./wire/snapshot-calls";
-export {
-  adopt,
-  describeLease,
-  holderOfId,
-  place,
-  placeAll,
-  placeAllOptimized,
-  placeGroup,
-  release,
-  resize,
-} from "./wire/task-calls";
-export { addWorker, describeWorker, listPlacements, removeWorker, slotOf, updateWorker } from "./wire/worker-calls";
+export { adopt, holderOfId, place, placeAll, placeAllOptimized, placeGroup, release, resize } from "./wire/task-calls";
+export { addWorker, removeWorker, slotOf, updateWorker } from "./wire/worker-calls";

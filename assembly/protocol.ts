@@ -3,13 +3,16 @@
 //
 // Messages are runs of f64 words. A name is the integer id that the core gave it.
 //
-//   task       LENGTH, this word included; demands;  { TaskField, its words }...
+//   task       shape, then its id as text, which is empty if it has none
+//   shape      text whose words are: demands, { TaskField, its words }...
+//              or for a resident shape, one word whose upper half is 0 and whose lower half is its address
 //   demands    COUNT { resource, devices, amount }...      devices 0: a plain quantity
 //   selector   COUNT { COUNT { clause }... }...            any one run of clauses must hold
 //   clause     ClauseKind, key, then a bound or COUNT { label }...
 //   worker     { WorkerField, its words }...
 //   text       a word whose upper half is a u32 count of bytes, then UTF-16 code units, four to a word
-//   placement  lease, worker slot, task id or 0, COUNT { resource, devices 0-31, devices 32-63 }...
+//   placement  0 for none, or: lease, worker slot, COUNT { resource, devices 0-31, devices 32-63 }...
+//              A named placement is followed by its task's id as text.
 //   state      draining, tasks, maxTasks, COUNT { key or 0, label }... COUNT { resource, capacity, free, COUNT { free }... }...
 
 /** Amounts are integers of this many decimals, unless the engine's options say fewer. */
@@ -25,26 +28,24 @@ export const MAX_RESOURCES = 256;
 export const MAX_DEVICES = 64;
 
 /** For one worker, of labels and of taints. */
-export const MAX_TAGS = 1024;
+export const MAX_LABELS = 1024;
 export const MAX_SPREAD_RULES = 16;
 export const MAX_GROUP = 100_000;
 
 /** The optional parts of a task. */
 export enum TaskField {
-  /** text. It comes last. */
-  Id = 1,
-  /** pin */
-  Worker = 2,
+  /** worker id */
+  Worker = 0,
   /** selector */
-  Selector = 3,
+  Selector = 1,
   /** The number of taints, the number of prefixes, then each of both. */
-  Tolerations = 4,
+  Tolerations = 2,
   /** COUNT { weight, selector }... */
-  Prefer = 5,
+  Prefer = 3,
   /** COUNT { group, key or 0, maxSkew, maxPerDomain }... */
-  Spread = 6,
-  Priority = 7,
-  Tenant = 8,
+  Spread = 4,
+  Priority = 5,
+  Tenant = 6,
 }
 
 export enum WorkerField {
@@ -78,19 +79,13 @@ export enum NameKind {
   Label = 2,
   TaskId = 3,
   /** A worker's id, in a task. */
-  Pin = 4,
+  WorkerId = 4,
   SpreadGroup = 5,
   Tenant = 6,
-  /** The message of tasks that wait. */
-  Line = 7,
-}
-
-export enum PolicyId {
-  BestFit = 0,
-  FirstFit = 1,
-  LeastLoaded = 2,
-  CostFit = 3,
-  MinFragmentation = 4,
+  /** The words of a resident shape. */
+  Shape = 7,
+  /** The shapes and the strategy that the tasks of one shape queue share. */
+  ShapeQueue = 8,
 }
 
 /** Why the core turns a call down. It has changed nothing when it does. */

@@ -1,11 +1,11 @@
 export type { ErrorCode } from "./core/errors.js";
 export { TaskfitError } from "./core/errors.js";
+export { POLICIES, type Policy } from "./core/policies.js";
 export { Engine } from "./engine/engine.js";
 export type { Plan, WorkerType } from "./engine/plan.js";
 export { planCapacity } from "./engine/plan.js";
 export type { PreparedTask } from "./engine/prepared-task.js";
 export { parseQuantity } from "./engine/quantity.js";
-export { POLICIES } from "./engine/start.js";
 export type {
   Amount,
   Condition,
@@ -14,7 +14,6 @@ export type {
   GroupStrategy,
   LabelValue,
   Placement,
-  Policy,
   Quantity,
   ReasonKind,
   Resources,

@@ -15,10 +15,10 @@ function keepsNames(target) {
   return target === "debug" || Boolean(process.env.TASKFIT_PROFILE);
 }
 
-async function compile(entry, target) {
+async function compile(entries, target) {
   let binary;
   const { error, stderr } = await asc.main(
-    [entry, "--config", "asconfig.json", "--target", target, "--outFile", "core.wasm", "--debug"],
+    [...entries, "--config", "asconfig.json", "--target", target, "--outFile", "core.wasm", "--debug"],
     {
       transforms: target === "release" ? [InlineTags] : [],
       writeFile: (name, contents) => {
@@ -26,7 +26,7 @@ async function compile(entry, target) {
       },
     },
   );
-  if (error || stderr.toString()) throw new Error(`${entry} does not compile cleanly:\n${stderr}`);
+  if (error || stderr.toString()) throw new Error(`${entries[0]} does not compile cleanly:\n${stderr}`);
   return binary;
 }
 
@@ -49,8 +49,8 @@ function finish(binary, target) {
 }
 
 /** Returns the binary. */
-export async function buildCore(entry, target, moduleFile) {
-  const { bytes, fingerprint } = finish(await compile(entry, target), target);
+export async function buildCore(entries, target, moduleFile) {
+  const { bytes, fingerprint } = finish(await compile(entries, target), target);
   const packed = JSON.stringify(pack(bytes));
   await writeFile(moduleFile, `export const packed = ${packed};\nexport const fingerprint = "${fingerprint}";\n`);
   return bytes;

@@ -1,6 +1,6 @@
 // Builds the package into dist/. What only the tests and benchmarks need goes into build/.
 
-import { chmod, copyFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { chmod, copyFile, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 import { buildCore } from "./build-core.mjs";
 import { buildTypes } from "./build-types.mjs";
@@ -10,17 +10,6 @@ const SHARED = { bundle: true, format: "esm", target: "es2022", packages: "exter
 
 /** Node prints the line that threw, so lines stay short. */
 const COMPACT = { minify: true, lineLimit: 160 };
-
-/** So that `console.log` and stack traces still say Engine. esbuild's `keepNames` would also slow every closure. */
-const classNames = {
-  name: "class names",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
-      const source = await readFile(path, "utf8");
-      return { contents: source.replace(/^export class (\w+).*\{$/gm, '$& static name = "$1";'), loader: "ts" };
-    });
-  },
-};
 
 /** Each binary is one long line, which compresses worse when it is broken up. So it gets a file of its own. */
 const binariesApart = {
@@ -34,16 +23,35 @@ const binariesApart = {
   },
 };
 
+/**
+ * Minifying renames classes, so each public one declares `static name`, for `console.log` and stack traces.
+ * esbuild's `keepNames` would do that too, but it slows every closure.
+ */
+async function checkClassNames(entry) {
+  for (const [name, value] of Object.entries(await import(`../dist/${entry}.js`))) {
+    const isClass = typeof value === "function" && value.toString().startsWith("class");
+    if (isClass && value.name !== name) throw new Error(`The class ${name} must declare: static name = "${name}"`);
+  }
+}
+
+/** Each policy's file is an entry, so that its export is the core's. */
+async function listPolicies() {
+  const folder = "assembly/match/policies";
+  const files = (await readdir(folder)).filter((name) => name.endsWith(".ts"));
+  return files.sort().map((name) => `${folder}/${name}`);
+}
+
+const policies = await listPolicies();
 const inputs = hashInputs();
 clearStamp();
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 await mkdir("build", { recursive: true });
 
-await writeFile("dist/taskfit.wasm", await buildCore("assembly/index.ts", "release", "build/core.js"));
-await buildCore("assembly/debug/index.ts", "debug", "build/core-debug.js");
-await buildCore("assembly/lapis/index.ts", "release", "build/lapis.js");
-await buildCore("assembly/lapis/index.ts", "debug", "build/lapis-debug.js");
+await writeFile("dist/taskfit.wasm", await buildCore(["assembly/index.ts", ...policies], "release", "build/core.js"));
+await buildCore(["assembly/debug/index.ts", ...policies], "debug", "build/core-debug.js");
+await buildCore(["assembly/lapis/index.ts"], "release", "build/lapis.js");
+await buildCore(["assembly/lapis/index.ts"], "debug", "build/lapis-debug.js");
 
 const { metafile } = await build({
   ...SHARED,
@@ -56,13 +64,14 @@ const { metafile } = await build({
     lapis: "bindings/compat/lapis/index.ts",
     dask: "bindings/compat/dask/index.ts",
   },
-  plugins: [classNames, binariesApart],
+  plugins: [binariesApart],
   splitting: true,
   outdir: "dist",
   metafile: true,
 });
 await writeFile("build/bundle.json", JSON.stringify(metafile));
 await chmod("dist/cli.js", 0o755);
+for (const entry of ["index", "ray", "scaler", "lapis", "dask"]) await checkClassNames(entry);
 
 buildTypes();
 writeStamp(inputs);

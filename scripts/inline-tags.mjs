@@ -6,20 +6,26 @@ import { Transform } from "assemblyscript/transform";
 
 const TAG_BEFORE = /@inline\s*\*\/\s*$/;
 
+/** Returns how many it marked. */
 function markTagged(source, declarations) {
+  let marked = 0;
   for (const declaration of declarations) {
-    if (declaration.kind === NodeKind.ClassDeclaration) markTagged(source, declaration.members);
+    if (declaration.kind === NodeKind.ClassDeclaration) marked += markTagged(source, declaration.members);
     const { range } = declaration;
     const lineStart = source.text.lastIndexOf("\n", range.start);
     if (!declaration.signature || !TAG_BEFORE.test(source.text.slice(Math.max(lineStart - 20, 0), lineStart))) continue;
     declaration.decorators = [Node.createDecorator(Node.createIdentifierExpression("inline", range), null, range)];
+    marked++;
   }
+  return marked;
 }
 
 export class InlineTags extends Transform {
   afterParse(parser) {
-    for (const source of parser.sources) {
-      if (!source.isLibrary) markTagged(source, source.statements);
+    for (const source of parser.sources.filter(({ isLibrary }) => !isLibrary)) {
+      const tags = source.text.split("@inline").length - 1;
+      if (markTagged(source, source.statements) === tags) continue;
+      throw new Error(`${source.normalizedPath}: an @inline tag must end the comment just above a function`);
     }
   }
 }

@@ -1,35 +1,36 @@
 // Every lane of the index must say what is true of the worker or the node in it.
 
+import { unsettledScales } from "../ledger/scales";
+import { IndexEntry, Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
 import { codeOf, highestCode, NO_CODE } from "../match/index/codes";
 import { columnAt, columnCount, measure, readingCode } from "../match/index/columns";
 import { CLOSED, firstLane, laneBit, MAX_ROWS, Node } from "../match/index/node";
 import { rowsOf } from "../match/index/rows";
 import { root } from "../match/index/tree";
 import { policy } from "../match/policy";
-import { unsettledScales } from "../pool/scales";
-import { Entry, Worker } from "../pool/worker";
-import { workers } from "../pool/workers";
 
 function checkCeilings(worker: Worker): void {
-  for (let entry: Entry = worker; entry.parent; entry = changetype<Entry>(entry.parent)) {
+  for (let entry: IndexEntry = worker; entry.parent; entry = changetype<IndexEntry>(entry.parent)) {
     const node = changetype<Node>(entry.parent);
     for (let index = 0; index < columnCount && node.hasCeilings && worker.isOpen; index++) {
       const resource = columnAt(index).resource;
-      const stock = resource ? worker.stockOf(resource) : null;
-      assert(!stock || columnAt(index).read(stock) <= node.ceiling(index));
+      const supply = resource ? worker.supplyOf(resource) : null;
+      assert(!supply || columnAt(index).read(supply) <= node.ceiling(index));
     }
   }
 }
 
 function checkWorkerLane(leaf: Node, lane: i32): void {
   const worker = leaf.child<Worker>(lane);
+  if (worker.isChanged) return;
   measure(worker);
   for (let index = 0; index < columnCount; index++)
     assert(!columnAt(index).resource || leaf.code(index, lane) === readingCode(index));
   for (let row = 0; row < MAX_ROWS; row++) assert(((leaf.row(row) >> lane) & 1) === <u32>((worker.rows >> row) & 1));
   assert((rowsOf(worker) & ~worker.rows) === 0);
   assert(leaf.order(lane) === worker.order);
-  assert(unsettledScales() > 0 || leaf.standing(lane) === (worker.isOpen ? policy.standing(worker) : CLOSED));
+  assert(unsettledScales() > 0 || leaf.baseScore(lane) === (worker.isOpen ? policy.baseScore(worker) : CLOSED));
   checkCeilings(worker);
 }
 
@@ -39,8 +40,8 @@ function checkChildLane(node: Node, lane: i32): void {
   for (let index = 0; index < columnCount; index++) assert(node.code(index, lane) === highestCode(child.codes(index)));
   for (let row = 0; row < MAX_ROWS; row++) assert(((node.row(row) & laneBit(lane)) !== 0) === (child.row(row) !== 0));
   const least = child.occupied ? child.leastOf(child.occupied) : -1;
-  assert(node.standing(lane) === (least < 0 ? CLOSED : child.standing(least)));
-  assert(node.standing(lane) === CLOSED || node.order(lane) === child.order(least));
+  assert(node.baseScore(lane) === (least < 0 ? CLOSED : child.baseScore(least)));
+  assert(node.baseScore(lane) === CLOSED || node.order(lane) === child.order(least));
 }
 
 /** Returns how many workers are under it. */
@@ -51,8 +52,10 @@ function checkNode(node: Node): i32 {
   }
   for (let rest = node.occupied; rest; rest &= rest - 1) {
     const lane = firstLane(rest);
-    assert(node.child<Entry>(lane).parent === changetype<usize>(node) && node.child<Entry>(lane).lane === lane);
-    assert(<i32>load<i16>(node.rankCodes + <usize>lane * sizeof<i16>()) === codeOf(node.standing(lane)));
+    assert(
+      node.child<IndexEntry>(lane).parent === changetype<usize>(node) && node.child<IndexEntry>(lane).lane === lane,
+    );
+    assert(<i32>load<i16>(node.rankCodes + <usize>lane * sizeof<i16>()) === codeOf(node.baseScore(lane)));
     if (node.height > 0) checkChildLane(node, lane);
     else checkWorkerLane(node, lane);
     count += node.height > 0 ? checkNode(node.child<Node>(lane)) : 1;

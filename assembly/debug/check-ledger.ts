@@ -1,20 +1,22 @@
 // What is free must be the capacity less what the leases hold, and every list must agree with what is in it.
 
-import { INFINITE } from "../pool/amounts";
-import { Devices, deviceBit, shareOn } from "../pool/devices";
-import { Lease, newestLease } from "../pool/lease";
-import { findLease, lastLeaseNumber, leaseCount } from "../pool/ledger";
-import { SEAT_OWED, Stock } from "../pool/stock";
-import { Worker } from "../pool/worker";
-import { workers } from "../pool/workers";
+import { changedWorkerCount } from "../ledger/changed-workers";
+import { DeviceSet, Devices, deviceBit, shareOn } from "../ledger/devices";
+import { Lease, LeaseState, newestLease } from "../ledger/lease";
+import { findLease, lastLeaseNumber, leaseCount } from "../ledger/leases";
+import { ONLY_OWED, Supply } from "../ledger/supply";
+import { savepoint } from "../ledger/transaction";
+import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
+import { INFINITE } from "../model/amounts";
 
-/** What the worker's leases hold of a stock: on one device, or for -1 in all. With `counts`, how many hold any. */
-function held(worker: Worker, stock: Stock, device: i32, counts: bool): i64 {
+/** What the worker's leases hold of a supply: on one device, or for -1 in all. */
+function held(worker: Worker, supply: Supply, device: i32): i64 {
   let sum: i64 = 0;
   let lease = newestLease(worker);
   while (lease) {
-    const holding = lease.holdingOf(stock.resource);
-    if (holding && device < 0) sum += counts ? 1 : holding.amount;
+    const holding = lease.holdingOf(supply.resource);
+    if (holding && device < 0) sum += holding.amount;
     if (holding && device >= 0 && holding.devices & deviceBit(device))
       sum += shareOn(holding.amount, holding.devices, device);
     lease = lease.older;
@@ -22,27 +24,29 @@ function held(worker: Worker, stock: Stock, device: i32, counts: bool): i64 {
   return sum;
 }
 
-function checkDevices(worker: Worker, stock: Stock, devices: Devices): void {
-  let untouched = 0;
+function checkDevices(worker: Worker, supply: Supply, devices: Devices): void {
+  let untouched: DeviceSet = 0;
   let largestFree = i64.MIN_VALUE;
   for (let device = 0; device < devices.count; device++) {
-    assert(devices.free(device) === devices.size - held(worker, stock, device, false));
-    untouched += <i32>(devices.free(device) === devices.size);
+    assert(devices.free(device) === devices.size - held(worker, supply, device));
+    if (devices.free(device) === devices.size) untouched |= deviceBit(device);
     largestFree = max(largestFree, devices.free(device));
   }
   assert(devices.untouched === untouched && devices.largestFree === largestFree);
-  assert(stock.capacity === devices.size * devices.count);
-  assert(stock.resource.smallestDevice <= devices.size && devices.size <= stock.resource.largestDevice);
+  assert(devices.reach === (devices.areUnits && untouched ? devices.size * devices.untouchedCount : largestFree));
+  assert(supply.capacity === devices.size * devices.count);
+  assert(supply.resource.smallestDevice <= devices.size && devices.size <= supply.resource.largestDevice);
 }
 
-function checkStock(worker: Worker, stock: Stock): void {
-  const devices = stock.devices;
-  assert(stock.free === (stock.capacity === INFINITE ? INFINITE : stock.capacity - held(worker, stock, -1, false)));
-  assert(stock.users === held(worker, stock, -1, true));
-  assert(stock.capacity > 0 ? stock.resource.holders.at(stock.seat) === changetype<usize>(worker) : stock.seat < 0);
-  assert(stock.seat !== SEAT_OWED || stock.users > 0);
-  assert(!stock.isScored || stock.resource.unsettled || <f64>stock.capacity <= stock.resource.scaleAmount);
-  if (devices) checkDevices(worker, stock, devices);
+function checkSupply(worker: Worker, supply: Supply): void {
+  const devices = supply.devices;
+  assert(supply.free === (supply.capacity === INFINITE ? INFINITE : supply.capacity - held(worker, supply, -1)));
+  assert(
+    supply.capacity > 0 ? supply.resource.holders.at(supply.index) === changetype<usize>(worker) : supply.index < 0,
+  );
+  assert(supply.index !== ONLY_OWED || (supply.free < 0 && worker.hasDebts));
+  assert(!supply.isScored || supply.resource.unsettled || <f64>supply.capacity <= supply.resource.scaleAmount);
+  if (devices) checkDevices(worker, supply, devices);
 }
 
 function checkLeases(worker: Worker): void {
@@ -51,9 +55,9 @@ function checkLeases(worker: Worker): void {
   let lease = newestLease(worker);
   while (lease) {
     const id = lease.id;
-    assert(lease.worker === worker && lease.newer === newer && !lease.isSuspended);
-    assert(findLease(lease.number) === lease && lease.number <= (newer ? newer.number - 1 : lastLeaseNumber()));
-    assert(!id || id.lease === lease);
+    assert(lease.worker === worker && lease.newer === newer && lease.state === <u8>LeaseState.Active);
+    assert(findLease(lease.number) === lease && lease.number <= (newer ? newer.number - 1 : lastLeaseNumber));
+    assert(!id || (id.lease === lease && !id.submission));
     count++;
     newer = lease;
     lease = lease.older;
@@ -63,14 +67,17 @@ function checkLeases(worker: Worker): void {
 
 export function checkLedger(): void {
   let leases = 0;
-  for (let seat = 0; seat < workers.length; seat++) {
-    const worker = workers.at(seat);
-    assert(worker.seat === seat && !worker.isSetAside);
-    for (let i = 0; i < worker.stockCount; i++) checkStock(worker, worker.stockAt(i));
-    for (let i = 0; i < worker.tagCount; i++)
-      assert(worker.tagAt(i).label.holders.at(worker.tagAt(i).seat) === changetype<usize>(worker));
+  let changed = 0;
+  assert(savepoint() === 0);
+  for (let index = 0; index < workers.length; index++) {
+    const worker = workers.at(index);
+    assert(worker.index === index && !worker.isExcluded);
+    for (let i = 0; i < worker.supplyCount; i++) checkSupply(worker, worker.supplyAt(i));
+    for (let i = 0; i < <i32>worker.labelAndTaintCount; i++)
+      assert(worker.labelAt(i).label.holders.at(worker.labelAt(i).index) === changetype<usize>(worker));
     checkLeases(worker);
     leases += worker.tasks;
+    changed += <i32>worker.isChanged;
   }
-  assert(leaseCount() === leases);
+  assert(leaseCount() === leases && changedWorkerCount === changed);
 }

@@ -1,9 +1,15 @@
-// No name may have fewer references than the pool has uses of it. Too many show as names that outlast the pool.
+// No name may have fewer references than there are uses of it. Too many show as names that outlast the pool.
 
-import { newestLease } from "../pool/lease";
-import { Name, names, pinned } from "../pool/names";
-import { Worker } from "../pool/worker";
-import { workers } from "../pool/workers";
+import { Lease } from "../ledger/lease";
+import { eachLease } from "../ledger/leases";
+import { workers } from "../ledger/workers";
+import { cachedNames, Name, names } from "../model/names";
+import { cachedShapes } from "../model/resident-shapes";
+import { Resource } from "../model/resource";
+import { Clause, eachClause } from "../model/selector";
+import { TaskShape } from "../model/task-shape";
+import { NameKind } from "../protocol";
+import { ShapeQueue } from "../queue/shape-queue";
 
 export function nameCount(): i32 {
   return names.size;
@@ -13,27 +19,57 @@ function tally(name: Name | null): void {
   if (name) name.mark++;
 }
 
-function tallyWorker(worker: Worker): void {
-  for (let i = 0; i < worker.stockCount; i++) tally(worker.stockAt(i).resource);
-  for (let i = 0; i < worker.tagCount; i++) tally(worker.tagAt(i).label);
-  let lease = newestLease(worker);
-  while (lease) {
-    const terms = lease.terms;
-    tally(lease.id);
-    if (terms) tally(terms.tenant);
-    for (let i = 0; terms && i < terms.groupCount; i++) tally(terms.membership(i).group);
-    lease = lease.older;
+function tallyLease(lease: Lease): void {
+  const details = lease.details;
+  tally(lease.id);
+  if (!lease.hasDetails) return;
+  tally(details.tenant);
+  tally(details.shape);
+  for (let i = 0; i < <i32>details.groupCount; i++) tally(details.membership(i).group);
+}
+
+function tallyShape(shape: TaskShape): void {
+  const selector = shape.selector;
+  tally(shape.tenant);
+  tally(shape.workerId);
+  for (let i = 0; i < shape.demands.length; i++) tally(shape.demands.at(i).resource);
+  for (let i = 0; i < shape.spreads.length; i++) tally(shape.spreads.at(i).group);
+  if (selector) eachClause(selector, (clause: Clause): void => tally(clause.key));
+}
+
+function tallyShapeQueue(queue: ShapeQueue): void {
+  let submission = queue.first;
+  for (let i = 0; i < queue.shapes.length; i++) tally(queue.shapes.at(i));
+  while (submission) {
+    for (let i = 0; i < submission.ids.length; i++) tally(submission.ids.at(i));
+    submission = submission.next;
   }
+}
+
+function tallyUsesBy(name: Name): void {
+  tally(name.scope);
+  if (name.kind === NameKind.Resource && changetype<Resource>(name).supplyCount > 0) tally(name);
+  if (name.kind === NameKind.Shape) tallyShape(changetype<TaskShape>(name));
+  if (name.kind === NameKind.ShapeQueue) tallyShapeQueue(changetype<ShapeQueue>(name));
+}
+
+function checkCount(name: Name): void {
+  // Every use of these two kinds is tallied.
+  const isExact = name.kind === NameKind.TaskId || name.kind === NameKind.Shape;
+  assert(isExact ? name.references === <u32>name.mark : name.references >= <u32>max(name.mark, 1));
 }
 
 export function checkReferences(): void {
   names.each((name: Name): void => {
     name.mark = 0;
   });
-  names.each((name: Name): void => tally(name.scope));
-  for (let i = 0; i < pinned.length; i++) tally(pinned.at(i));
-  for (let i = 0; i < workers.length; i++) tallyWorker(workers.at(i));
-  names.each((name: Name): void => {
-    assert(name.references >= <u32>max(name.mark, 1));
-  });
+  names.each(tallyUsesBy);
+  eachLease(tallyLease);
+  for (let i = 0; i < cachedNames.length; i++) tally(cachedNames.at(i));
+  for (let i = 0; i < cachedShapes.length; i++) tally(cachedShapes.at(i));
+  for (let w = 0; w < workers.length; w++) {
+    const worker = workers.at(w);
+    for (let i = 0; i < <i32>worker.labelAndTaintCount; i++) tally(worker.labelAt(i).label);
+  }
+  names.each(checkCount);
 }

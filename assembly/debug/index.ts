@@ -2,7 +2,10 @@
 
 import { checkIndex } from "./check-index";
 import { checkLedger } from "./check-ledger";
+import { checkQueue } from "./check-queue";
 import { checkReferences } from "./check-references";
+import { checkReservations } from "./check-reservations";
+import { checkUsage } from "./check-usage";
 
 export * from "../index";
 export { bytesInUse, feedHeap, starveHeap } from "../support/heap";
@@ -11,6 +14,9 @@ export { nameCount } from "./check-references";
 /** Aborts, naming the line, if anything does not add up. */
 export function checkInvariants(): void {
   checkLedger();
+  checkUsage();
   checkIndex();
+  checkQueue();
+  checkReservations();
   checkReferences();
 }

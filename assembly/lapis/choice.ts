@@ -1,7 +1,7 @@
 // Which drone a job gets. The job is the first `count` amounts in the inbox.
 
 import { Drone } from "./drone";
-import { GROUP, headAt, Lanes, laneCount, lanesWithAtLeast } from "./heads";
+import { GROUP, headAt, LaneGroupSet, laneCount, lanesWithAtLeast } from "./heads";
 import { amountAt } from "./inbox";
 
 /** The first head that costs no more than this wins, even if a later one is cheaper. */
@@ -47,7 +47,7 @@ function costOf(head: Drone, count: i32): f64 {
 }
 
 /** @inline */
-function lanesThatMayFit(group: i32, count: i32): Lanes {
+function lanesThatMayFit(group: i32, count: i32): LaneGroupSet {
   let lanes = (1 << GROUP) - 1;
   for (let i = 0; i < count; i++) lanes &= lanesWithAtLeast(group, amountAt(i).name, amountAt(i).value);
   return lanes;

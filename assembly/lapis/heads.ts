@@ -7,7 +7,7 @@ import { allocate, free } from "../support/heap";
 import { Drone, Level } from "./drone";
 
 /** One bit for each lane of a group. */
-export type Lanes = i32;
+export type LaneGroupSet = i32;
 export const GROUP = 4;
 
 /** Names share these. A column holds the highest level among its names. */
@@ -118,17 +118,17 @@ export function makeRoomForHeads(drones: i32): void {
 }
 
 /** The lanes of a group whose heads may have this much of a name. Rounding both sides to f32 keeps their order. @inline */
-export function lanesWithAtLeast(group: i32, name: i32, amount: f64): Lanes {
+export function lanesWithAtLeast(group: i32, name: i32, amount: f64): LaneGroupSet {
   return i32x4.bitmask(f32x4.ge(v128.load(cellAddress(name, group)), f32x4.splat(<f32>amount)));
 }
 
 /** The lanes of a group whose heads' totals are within `margin` of this one. @inline */
-export function lanesNear(group: i32, total: f64, margin: f64): Lanes {
+export function lanesNear(group: i32, total: f64, margin: f64): LaneGroupSet {
   return pairNear(totalAddress(group), total, margin) | (pairNear(totalAddress(group + 2), total, margin) << 2);
 }
 
 /** @inline */
-function pairNear(address: usize, total: f64, margin: f64): Lanes {
+function pairNear(address: usize, total: f64, margin: f64): LaneGroupSet {
   const gaps = f64x2.abs(f64x2.sub(v128.load(address), f64x2.splat(total)));
   return i64x2.bitmask(f64x2.le(gaps, f64x2.splat(margin)));
 }

@@ -1,12 +1,11 @@
-// Everything that changes the pool. Each makes its change in the ledger, then brings the index up to date.
+// The changes that callers make to the pool, one task or one worker at a time.
 
-import { Demand } from "../pool/demand";
-import { Grant, grantRegardless, grantResized, Portion } from "../pool/grant";
-import { Lease, TaskId } from "../pool/lease";
-import { closeLease, openLease, openLeaseOnCredit, replaceLease } from "../pool/ledger";
-import { names } from "../pool/names";
-import { Request } from "../pool/request";
-import { Worker } from "../pool/worker";
+import { openLeaseOnCredit } from "../ledger/adoption";
+import { Allocation, allocateRegardless, allocateResized, Portion } from "../ledger/allocation";
+import { Lease, newestLease, TaskId } from "../ledger/lease";
+import { closeLease, replaceLease } from "../ledger/leases";
+import { openLease } from "../ledger/transaction";
+import { Worker } from "../ledger/worker";
 import {
   changeWorker,
   createWorker,
@@ -15,22 +14,27 @@ import {
   ordersAreExhausted,
   renumberWorkers,
   WorkerChange,
-} from "../pool/workers";
+} from "../ledger/workers";
+import { Demand } from "../model/demand";
+import { names } from "../model/names";
+import { TaskShape } from "../model/task-shape";
 import { prefetch, prefetchBlock } from "../support/prefetch";
 import { Span } from "../support/span";
 import { Node } from "./index/node";
 import {
   checkRoomToRebuild,
   indexWorker,
+  limitChanged,
   limitUnsettled,
   makeRoomInIndex,
   rebuild,
-  reindex,
-  reindexChanged,
+  reindexUpdated,
   unindexWorker,
+  updateIndex,
 } from "./index/upkeep";
-import { grantByPolicy, learnFrom } from "./policy";
-import { chooseWorker } from "./search";
+import { learnFrom } from "./learning";
+import { allocateByPolicy } from "./policy";
+import { bestWorker } from "./search";
 
 /** After this, one worker can take the next order and enter the index. */
 function makeRoomAtTheBack(): void {
@@ -42,7 +46,7 @@ function makeRoomAtTheBack(): void {
   makeRoomInIndex();
 }
 
-export function addWorker(slot: i32, change: WorkerChange): Worker {
+export function addToPool(slot: i32, change: WorkerChange): Worker {
   makeRoomAtTheBack();
   const worker = createWorker(slot, change);
   indexWorker(worker);
@@ -51,71 +55,68 @@ export function addWorker(slot: i32, change: WorkerChange): Worker {
 
 /** Makes a worker lose every tie, as if it had just been added. */
 export function sendToBack(worker: Worker): void {
+  // Catching up may use the spare nodes, so it comes first.
+  updateIndex();
   makeRoomAtTheBack();
   unindexWorker(worker);
   giveNextOrder(worker);
   indexWorker(worker);
 }
 
-export function updateWorker(worker: Worker, change: WorkerChange): void {
+export function updateInPool(worker: Worker, change: WorkerChange): void {
   changeWorker(worker, change);
-  reindexChanged(worker);
+  reindexUpdated(worker);
 }
 
-export function removeWorker(worker: Worker): void {
+export function removeFromPool(worker: Worker): void {
+  for (let lease = newestLease(worker); lease; lease = newestLease(worker)) closeLease(lease);
   unindexWorker(worker);
   destroyWorker(worker);
   limitUnsettled();
 }
 
-export function place(request: Request): Lease | null {
-  const worker = chooseWorker(request, null);
-  const lease: Lease | null = worker ? placeOn(worker, request) : null;
-  learnFrom(request);
+/** Opens a lease on the best worker that fits, if one does. */
+export function placeTask(shape: TaskShape, id: TaskId | null): Lease | null {
+  const worker = bestWorker(shape, null);
+  let lease: Lease | null = null;
+  if (worker) {
+    const allocation = Span.inScratch<Portion>(shape.demands.length);
+    allocateByPolicy(allocation, worker, shape);
+    lease = openLease(worker, allocation, shape, id, false);
+  }
+  learnFrom(shape);
   return lease;
 }
 
-function placeOn(worker: Worker, request: Request): Lease {
-  const grant = Span.inScratch<Portion>(request.demands.length);
-  grantByPolicy(grant, worker, request);
-  return open(worker, grant, request);
-}
-
-/** Gives a task a grant that is known to fit. @inline */
-export function open(worker: Worker, grant: Grant, request: Request): Lease {
-  const lease = openLease(worker, grant, request, false);
-  reindex(worker);
+export function adoptTask(shape: TaskShape, id: TaskId | null, worker: Worker, namedDevices: Allocation): Lease {
+  const allocation = allocateRegardless(worker, shape.demands, namedDevices, true);
+  const lease = openLeaseOnCredit(worker, allocation, shape, id, false);
+  learnFrom(shape);
+  limitChanged();
   return lease;
 }
 
-export function adopt(request: Request, worker: Worker, namedDevices: Grant): Lease {
-  const lease = openLeaseOnCredit(worker, grantRegardless(worker, request.demands, namedDevices, true), request, false);
-  reindex(worker);
-  learnFrom(request);
-  return lease;
-}
-
-export function resize(lease: Lease, demands: Span<Demand>): Lease | null {
-  const grant = grantResized(lease, demands);
-  if (!grant) return null;
-  const resized = replaceLease(lease, grant);
-  reindex(resized.worker);
+export function resizeLease(lease: Lease, demands: Span<Demand>): Lease | null {
+  const allocation = allocateResized(lease, demands);
+  if (!allocation) return null;
+  const resized = replaceLease(lease, allocation);
+  limitChanged();
   return resized;
 }
 
 /** Among a million ids, a release misses the cache several times. This makes the misses overlap. */
 function prefetchForRelease(worker: Worker, id: TaskId): void {
   const chain = names.first(id.hash);
-  prefetch(changetype<usize>(worker) + offsetof<Worker>("roomierSeat"));
-  prefetchBlock(worker.stocks, worker.stockBytes);
+  prefetch(changetype<usize>(worker) + offsetof<Worker>("freedIndex"));
+  prefetchBlock(worker.supplies, worker.supplyBytes);
   changetype<Node>(worker.parent).prefetchLane(worker.lane);
   prefetch(changetype<usize>(chain));
 }
 
-export function release(lease: Lease): void {
-  const worker = lease.worker;
+/** @inline */
+export function releaseLease(lease: Lease): void {
   const id = lease.id;
-  if (id) prefetchForRelease(worker, id);
+  if (id) prefetchForRelease(lease.worker, id);
   closeLease(lease);
-  reindex(worker);
+  limitChanged();
 }

@@ -1,62 +1,65 @@
 // Why a worker turns a task down: the tests of `fit.ts`, taken in the order that the manual lists.
 
-import { matchingTerm } from "../pool/clause";
-import { Demand } from "../pool/demand";
-import { Name } from "../pool/names";
-import { Request } from "../pool/request";
-import { Worker } from "../pool/worker";
-import { workers } from "../pool/workers";
+import { devicesSpanned, firstBeyondCapacity, firstShortage, shareOfEach } from "../ledger/room";
+import { domainOf } from "../ledger/spread-groups";
+import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
+import { Demand } from "../model/demand";
+import { Name } from "../model/names";
+import { Selector } from "../model/selector";
+import { TaskShape } from "../model/task-shape";
 import { NameKind, Reason } from "../protocol";
-import { firstBeyondCapacity, firstShortage, passesPin } from "./fit";
+import { firstFailedClause, firstUntolerated, matchingTerm, passesWorkerId } from "./fit";
 import { brokenRule } from "./spread";
 
-/** The resource, label key or taint in the last reason given. */
-export let subject: Name | null = null;
+/** Why one worker turns a task down, or with Reason.None, that it does not. */
+@unmanaged
+export class Cause {
+  reason: Reason;
+  /** The resource, label key or taint, if there is one. */
+  subject: Name | null;
 
-function because(reason: Reason, name: Name | null): Reason {
-  subject = name;
-  return reason;
+  set(reason: Reason, subject: Name | null): Cause {
+    this.reason = reason;
+    this.subject = subject;
+    return this;
+  }
 }
 
-function failedKey(worker: Worker, request: Request): Name | null {
-  const selector = request.selector;
-  const clause = selector && selector.length > 0 ? selector.at(0).firstFailed(worker) : null;
+function failedKey(worker: Worker, selector: Selector): Name | null {
+  const clause = selector.length > 0 ? firstFailedClause(worker, selector.at(0)) : null;
   return clause ? clause.key : null;
 }
 
-function beyondCapacity(worker: Worker, demand: Demand): Reason {
-  const stock = worker.stockOf(demand.resource);
-  if (!stock || stock.capacity === 0) return because(Reason.Lacks, demand.resource);
-  return because(stock.devices || demand.devices ? Reason.WrongDevices : Reason.TooSmall, demand.resource);
+function capacityReason(worker: Worker, demand: Demand): Reason {
+  const supply = worker.supplyOf(demand.resource);
+  if (!supply || supply.capacity === 0) return Reason.Lacks;
+  return supply.devices || demand.devices ? Reason.WrongDevices : Reason.TooSmall;
 }
 
-function shortage(worker: Worker, demand: Demand): Reason {
-  const devices = worker.heldStock(demand.resource).devices;
-  if (!devices) return because(Reason.Busy, demand.resource);
-  return because(
-    demand.countOn(devices) === 1 && demand.shareOf(devices) < devices.size
-      ? Reason.EveryDeviceBusy
-      : Reason.DevicesBusy,
-    demand.resource,
-  );
+function shortageReason(worker: Worker, demand: Demand): Reason {
+  const devices = worker.knownSupply(demand.resource).devices;
+  if (!devices) return Reason.Busy;
+  const isShare = devicesSpanned(demand, devices) === 1 && shareOfEach(demand, devices) < devices.size;
+  return isShare ? Reason.EveryDeviceBusy : Reason.DevicesBusy;
 }
 
-/** After `prepareSpread`. */
-export function reasonFor(worker: Worker, request: Request): Reason {
-  const selector = request.selector;
-  if (!passesPin(worker, request)) return because(Reason.OtherWorker, null);
-  if (selector && matchingTerm(selector, worker) < 0) return because(Reason.Selector, failedKey(worker, request));
-  const taint = request.tolerations.firstUntolerated(worker);
-  if (taint) return because(Reason.Taint, taint);
-  const tooLarge = firstBeyondCapacity(worker, request.demands);
-  if (tooLarge) return beyondCapacity(worker, tooLarge);
-  if (worker.draining) return because(Reason.Draining, null);
-  if (!worker.isOpen) return because(Reason.MaxTasks, null);
-  const short = firstShortage(worker, request.demands);
-  if (short) return shortage(worker, short);
-  const rule = brokenRule(worker, request);
-  if (!rule) return because(Reason.None, null);
-  return because(rule.key && !worker.labelOf(rule.key) ? Reason.NoDomain : Reason.DomainFull, rule.key);
+/** Fills in `cause`, and returns it. */
+export function findCause(worker: Worker, shape: TaskShape, cause: Cause): Cause {
+  const selector = shape.selector;
+  if (!passesWorkerId(worker, shape)) return cause.set(Reason.OtherWorker, null);
+  if (selector && matchingTerm(selector, worker) < 0) return cause.set(Reason.Selector, failedKey(worker, selector));
+  const taint = firstUntolerated(worker, shape.tolerations);
+  if (taint) return cause.set(Reason.Taint, taint);
+  const tooLarge = firstBeyondCapacity(worker, shape.demands);
+  if (tooLarge) return cause.set(capacityReason(worker, tooLarge), tooLarge.resource);
+  if (worker.draining) return cause.set(Reason.Draining, null);
+  if (!worker.isOpen) return cause.set(Reason.MaxTasks, null);
+  const short = firstShortage(worker, shape.demands);
+  if (short) return cause.set(shortageReason(worker, short), short.resource);
+  const rule = brokenRule(worker, shape);
+  if (!rule) return cause.set(Reason.None, null);
+  return cause.set(domainOf(worker, rule.key) ? Reason.DomainFull : Reason.NoDomain, rule.key);
 }
 
 function foldCase(unit: u32): u32 {
@@ -75,10 +78,12 @@ function differsOnlyInCase(name: Name, other: Name): bool {
 export function lookalike(name: Name): Name | null {
   for (let w = 0; w < workers.length; w++) {
     const worker = workers.at(w);
-    const count = name.kind === NameKind.Resource ? worker.stockCount : <i32>worker.labelCount;
+    const count = name.kind === NameKind.Resource ? worker.supplyCount : <i32>worker.labelCount;
     for (let i = 0; i < count; i++) {
       const other =
-        name.kind === NameKind.Resource ? (worker.stockAt(i).resource as Name) : changetype<Name>(worker.tagAt(i).key);
+        name.kind === NameKind.Resource
+          ? (worker.supplyAt(i).resource as Name)
+          : changetype<Name>(worker.labelAt(i).key);
       if (differsOnlyInCase(name, other)) return other;
     }
   }

@@ -1,55 +1,66 @@
-// Whether one worker takes one task. These are the only tests of fit: the index just narrows down whom to ask.
+// Whether one worker takes one task. With `ledger/room.ts` and `spread.ts`, these are the only tests of fit:
+// the index just narrows down whom to ask.
 
-import { matchingTerm } from "../pool/clause";
-import { Demand } from "../pool/demand";
-import { Request } from "../pool/request";
-import { Worker } from "../pool/worker";
-import { Span } from "../support/span";
+import { firstBeyondCapacity, firstShortage } from "../ledger/room";
+import { Worker } from "../ledger/worker";
+import { Label } from "../model/label";
+import { Clause, Selector, Term } from "../model/selector";
+import { TaskShape } from "../model/task-shape";
+import { ClauseKind } from "../protocol";
 
-/** @inline */
-export function passesPin(worker: Worker, request: Request): bool {
-  const pin = request.pin;
-  return !pin || pin.worker === worker;
+export function firstUntolerated(worker: Worker, tolerations: Clause): Label | null {
+  for (let position = <i32>worker.labelCount; position < <i32>worker.labelAndTaintCount; position++) {
+    const taint = worker.labelAt(position).label;
+    if (!tolerations.tolerates(taint)) return taint;
+  }
+  return null;
+}
+
+export function passesClause(worker: Worker, clause: Clause): bool {
+  if (clause.kind === ClauseKind.Tolerates) return firstUntolerated(worker, clause) === null;
+  return clause.accepts(worker.labelOf(clause.key));
+}
+
+export function firstFailedClause(worker: Worker, term: Term): Clause | null {
+  const clauses = term.clauses;
+  for (let i = 0; i < clauses.length; i++) {
+    if (!clauses.at(i).accepts(worker.labelOf(clauses.at(i).key))) return clauses.at(i);
+  }
+  return null;
+}
+
+/** The position of the first term that the worker passes, or -1. */
+export function matchingTerm(selector: Selector, worker: Worker): i32 {
+  for (let i = 0; i < selector.length; i++) {
+    if (!firstFailedClause(worker, selector.at(i))) return i;
+  }
+  return -1;
 }
 
 /** @inline */
-export function passesSelectorAndTaints(worker: Worker, request: Request): bool {
-  const selector = request.selector;
+export function passesWorkerId(worker: Worker, shape: TaskShape): bool {
+  const id = shape.workerId;
+  return !id || id.worker === changetype<usize>(worker);
+}
+
+/** @inline */
+export function passesSelectorAndTaints(worker: Worker, shape: TaskShape): bool {
+  const selector = shape.selector;
   if (selector && matchingTerm(selector, worker) < 0) return false;
-  return !worker.isTainted || request.tolerations.passes(worker);
+  return !worker.isTainted || firstUntolerated(worker, shape.tolerations) === null;
 }
 
 /** The rules that no release can change. @inline */
-export function isAllowed(worker: Worker, request: Request): bool {
-  return passesPin(worker, request) && passesSelectorAndTaints(worker, request);
-}
-
-/** The first demand that there is no room for now. @inline */
-export function firstShortage(worker: Worker, demands: Span<Demand>): Demand | null {
-  for (let i = 0; i < demands.length; i++) {
-    const demand = demands.at(i);
-    const stock = worker.stockOf(demand.resource);
-    if (!stock || !demand.fits(stock)) return demand;
-  }
-  return null;
-}
-
-/** The first demand that would not fit even if the worker held nothing. */
-export function firstBeyondCapacity(worker: Worker, demands: Span<Demand>): Demand | null {
-  for (let i = 0; i < demands.length; i++) {
-    const demand = demands.at(i);
-    const stock = worker.stockOf(demand.resource);
-    if (!stock || !demand.fitsCapacity(stock)) return demand;
-  }
-  return null;
+export function isAllowed(worker: Worker, shape: TaskShape): bool {
+  return passesWorkerId(worker, shape) && passesSelectorAndTaints(worker, shape);
 }
 
 /** Everything but spread rules. */
-export function hasRoomAndIsAllowed(worker: Worker, request: Request): bool {
-  return worker.isOpen && !firstShortage(worker, request.demands) && isAllowed(worker, request);
+export function hasRoomAndIsAllowed(worker: Worker, shape: TaskShape): bool {
+  return worker.isOpen && !firstShortage(worker, shape.demands) && isAllowed(worker, shape);
 }
 
 /** Whether the worker would take the task if it held nothing. Spread rules aside. */
-export function couldTake(worker: Worker, request: Request): bool {
-  return worker.maxTasks > 0 && !firstBeyondCapacity(worker, request.demands) && isAllowed(worker, request);
+export function couldTake(worker: Worker, shape: TaskShape): bool {
+  return worker.maxTasks > 0 && !firstBeyondCapacity(worker, shape.demands) && isAllowed(worker, shape);
 }

@@ -1,68 +1,88 @@
-import { fillGrant, Grant } from "../pool/grant";
-import { Request } from "../pool/request";
-import { Worker } from "../pool/worker";
+// What a policy is. Each has a file in `policies/`, whose one export fills in `policy`.
+
+import { Allocation, allocateOn } from "../ledger/allocation";
+import { unsettledScales } from "../ledger/scales";
+import { Worker } from "../ledger/worker";
+import { TaskShape } from "../model/task-shape";
 import { permanent } from "../support/heap";
+import { Archive } from "./archive";
 import { Node } from "./index/node";
 
-/** The part of a score that depends on the task. It is never negative. */
+/** Scores one task on any worker. A policy extends this with whatever it has worked out about the task. */
 @unmanaged
-export class Surcharge {
-  exact: (worker: Worker, request: Request) => i64;
-  /** Called before a task is scored. */
-  prepare: (request: Request) => void;
-  /** Null if nothing but 0 is known to be below it. */
-  bounds: Bounds | null;
+export class Scorer {
+  shape: TaskShape;
+  /** The part of the score that depends on the task, on a worker that fits it. */
+  taskScore: (scorer: Scorer, worker: Worker) => i64;
 }
 
+/** Lower bounds on one task's task scores, by which a search can skip parts of the index. */
 @unmanaged
 export class Bounds {
-  /** Called once before a search, to ask for the columns that the others read. */
-  prepare: (request: Request) => void;
-  /** Writes, for each lane of the node, an f32 that the surcharges under it do not go below. */
-  estimateLanes: (node: Node, estimates: usize) => void;
+  /** Writes, for each lane of the node, an f32 that the task scores under it do not go below. */
+  estimateLanes: (bounds: Bounds, node: Node, estimates: usize) => void;
   /** A bound for the whole node that is tight where its workers are alike, so that ties can be skipped. */
-  atLeast: (node: Node) => i64;
+  atLeast: (bounds: Bounds, node: Node) => i64;
 }
 
-/** How workers are ranked. Scores are integers, and the lowest wins. */
+/**
+ * How workers are ranked. A score is a base score plus a task score, and the lowest wins. Both are integers from 0
+ * to MAX_SCORE. A policy that needs negative scores adds a constant, and takes it off again in `report`.
+ */
 @unmanaged
 export class Policy {
-  /** The part of the score that depends on the worker alone. The index keeps it. */
-  standing: (worker: Worker) => i64;
-  surcharge: Surcharge | null;
-  /** Whether the standing follows the order added, which the index can then sort by. */
-  favoursOldest: bool;
+  /** The part of the score that depends on the worker alone. The index keeps it, and asks again after each change. */
+  baseScore: (worker: Worker) => i64;
   /** The number that callers see. */
   report: (score: i64) => f64;
-  /** Told of each task, once its place has been decided. It may reindex, and cannot fail. */
-  learn: ((request: Request) => void) | null;
-  /** May move a grant, made for the task's demands, from the fullest devices to others. */
-  chooseDevices: ((worker: Worker, request: Request, grant: Grant) => void) | null;
+
+  // The rest is optional.
+
+  /** Makes a task's scorer, in the scratch space. Without it, every task score is 0. */
+  scorerFor: ((shape: TaskShape) => Scorer) | null;
+  /** The same for its bounds. Without them, a search scores every worker that fits and whose base score could win. */
+  boundsFor: ((shape: TaskShape) => Bounds) | null;
+  /** Whether the base score follows the order added, which the index can then sort by. */
+  favoursOldest: bool;
+  /** May move an allocation, made for the task's demands, from the fullest devices to others. */
+  chooseDevices: ((worker: Worker, shape: TaskShape, allocation: Allocation) => void) | null;
+  /** Told of each task once its place has been decided, if it has any. It must not need memory. */
+  learn: ((shape: TaskShape) => void) | null;
+  /** Passes all that `learn` has changed through an archive, to be saved or restored. */
+  archive: ((archive: Archive) => void) | null;
 }
+
+/** Two such parts and the index's own marker for a closed worker all fit 63 bits. */
+export const MAX_SCORE: i64 = ((<i64>1) << 62) - ((<i64>1) << 52);
 
 export const policy = permanent<Policy>();
 
 /** @inline */
-export function scoreOf(worker: Worker, request: Request, standing: i64): i64 {
-  const surcharge = policy.surcharge;
-  return surcharge ? standing + surcharge.exact(worker, request) : standing;
+function checked(score: i64): i64 {
+  // A score on a scale that is out of date is replaced before anything reads it.
+  assert((score >= 0 && score <= MAX_SCORE) || unsettledScales() > 0, "a policy's score is negative or too large");
+  return score;
 }
 
 /** @inline */
-export function prepareToScore(request: Request): void {
-  const surcharge = policy.surcharge;
-  if (surcharge) surcharge.prepare(request);
+export function findBaseScore(worker: Worker): i64 {
+  return checked(policy.baseScore(worker));
 }
 
-/** Fills a grant for a task that fits. @inline */
-export function grantByPolicy(grant: Grant, worker: Worker, request: Request): void {
+/** @inline */
+export function scorerFor(shape: TaskShape): Scorer | null {
+  const make = policy.scorerFor;
+  return make ? make(shape) : null;
+}
+
+/** @inline */
+export function scoreOf(worker: Worker, scorer: Scorer | null, baseScore: i64): i64 {
+  return scorer ? baseScore + checked(scorer.taskScore(scorer, worker)) : baseScore;
+}
+
+/** Fills an allocation for a task that fits. @inline */
+export function allocateByPolicy(allocation: Allocation, worker: Worker, shape: TaskShape): void {
   const chooseDevices = policy.chooseDevices;
-  fillGrant(grant, worker, request.demands);
-  if (chooseDevices) chooseDevices(worker, request, grant);
-}
-
-/** @inline */
-export function learnFrom(request: Request): void {
-  const learn = policy.learn;
-  if (learn) learn(request);
+  allocateOn(allocation, worker, shape.demands);
+  if (chooseDevices) chooseDevices(worker, shape, allocation);
 }

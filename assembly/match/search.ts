@@ -1,59 +1,59 @@
-// One whole decision.
+// Finding the best workers for one task.
 
-import { Request } from "../pool/request";
-import { Worker } from "../pool/worker";
-import { workers } from "../pool/workers";
+import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
+import { TaskShape } from "../model/task-shape";
 import { List } from "../support/list";
-import { ask, askHolders, askPreferred } from "./ask-holders";
-import { forgetWaste, Gate, startConsidering, wastedOnRules } from "./consider";
-import { refineSieve, setSieve } from "./index/sieve";
-import { root } from "./index/tree";
-import { FEW_WORKERS, settle } from "./index/upkeep";
-import { Bounds, policy, prepareToScore } from "./policy";
-import { chosenWorker, startShortlist } from "./shortlist";
-import { prepareSpread } from "./spread";
-import { walkByBound, walkByStanding, walkEveryFit } from "./walk";
+import { rewindScratch, scratchMark } from "../support/scratch";
+import { Slice } from "../support/slice";
+import { askHolders, askPreferred } from "./ask-holders";
+import { Decision, Gate } from "./decision";
+import { addMissingRows } from "./index/prefilter";
+import { FEW_WORKERS, updateIndex } from "./index/upkeep";
+import { Candidate } from "./shortlist";
+import { walkIndex } from "./walk";
 
-/** @inline */
-function startSearch(request: Request, length: i32, gate: Gate | null): void {
-  settle();
-  startShortlist(length);
-  startConsidering(request, gate);
-  prepareToScore(request);
-  if (request.spreads.length > 0) prepareSpread(request);
-  for (let i = 0; i < request.preferences.length; i++) request.preferences.at(i).isExhausted = false;
+/** How many workers have been turned down for rules that the index has no row for, since it last made any. */
+let wastedOnRules = 0;
+
+/** A new row costs a visit to every worker, so one is made only when the lack of it has cost as much. */
+function noteWaste(decision: Decision): void {
+  wastedOnRules += decision.wastedOnRules;
+  if (wastedOnRules <= workers.length + FEW_WORKERS) return;
+  addMissingRows(decision.shape);
+  wastedOnRules = 0;
 }
 
-/** Fills the shortlist with the best `length` workers that fit, and pass the gate if there is one. */
-export function search(request: Request, length: i32, gate: Gate | null): void {
-  const preferences = request.preferences;
-  startSearch(request, length, gate);
-  if (askHolders(request)) return;
-  if (preferences.length > 0) askPreferred(request);
-
-  const surcharge = policy.surcharge;
-  const bounds: Bounds | null = surcharge ? surcharge.bounds : null;
-  setSieve(request);
-  if (bounds) bounds.prepare(request);
-  if (bounds || preferences.length > 0) walkByBound(root, request, bounds);
-  else if (surcharge) walkEveryFit(root, request);
-  else walkByStanding(root, request);
-
-  // A new row costs a visit to every worker, so one is made only when the lack of it has cost as much.
-  if (wastedOnRules > workers.length + FEW_WORKERS) {
-    refineSieve(request);
-    forgetWaste();
-  }
+function search(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
+  updateIndex();
+  const decision = Decision.of(shape, limit, gate);
+  if (askHolders(decision)) return decision;
+  if (shape.preferences.length > 0) askPreferred(decision);
+  walkIndex(decision);
+  if (decision.wastedOnRules > 0) noteWaste(decision);
+  return decision;
 }
 
-export function chooseWorker(request: Request, gate: Gate | null): Worker | null {
-  search(request, 1, gate);
-  return chosenWorker();
+/** The best worker that fits a task, and passes the gate if there is one. @inline */
+export function bestWorker(shape: TaskShape, gate: Gate | null): Worker | null {
+  const mark = scratchMark();
+  const worker = search(shape, 1, gate).winner;
+  rewindScratch(mark);
+  return worker;
+}
+
+/** Up to `limit` of them, best first. */
+export function bestWorkers(shape: TaskShape, limit: i32, gate: Gate | null): Slice<Candidate> {
+  // A search for one worker keeps no list.
+  const candidates = search(shape, max(limit, 2), gate).ranked();
+  candidates.length = min(candidates.length, limit);
+  return candidates;
 }
 
 /** For a caller that knows that no other worker will do. */
-export function chooseAmong(listed: List<Worker>, request: Request, gate: Gate | null): Worker | null {
-  startSearch(request, 1, gate);
-  for (let i = 0; i < listed.length; i++) ask(listed.at(i), request);
-  return chosenWorker();
+export function bestWorkerAmong(listed: List<Worker>, shape: TaskShape, gate: Gate | null): Worker | null {
+  updateIndex();
+  const decision = Decision.of(shape, 1, gate);
+  for (let i = 0; i < listed.length; i++) decision.ask(listed.at(i));
+  return decision.winner;
 }

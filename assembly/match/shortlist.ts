@@ -1,14 +1,12 @@
-// The best workers that the present search has found, and the bar that another must clear to join them.
-
-import { Worker } from "../pool/worker";
-import { scratch } from "../support/scratch";
+import { Worker } from "../ledger/worker";
+import { Slice } from "../support/slice";
 import { heapify, siftDown, sort } from "../support/sort";
 import { Span } from "../support/span";
 import { codeOf } from "./index/codes";
 import { CLOSED, HIGHEST_OPEN_CODE, precedes } from "./index/node";
 
 @unmanaged
-class Candidate {
+export class Candidate {
   /** The sum of the preferences that it meets. */
   weight: f64;
   score: i64;
@@ -16,86 +14,83 @@ class Candidate {
   order: u32;
 }
 
-let barWeight: f64 = 0;
-export let barScore: i64 = CLOSED;
-let barOrder: u32 = 0;
-/** For the SIMD filter. */
-export let barCode = 0;
-/** The whole list, when it is of one. */
-let winner: Worker | null = null;
-
-let limit = 1;
-let candidates = changetype<Span<Candidate>>(0);
-/** The candidates' addresses. Once there are `limit` of them, this is a heap with the worst on top. */
-let ranking: usize = 0;
-
-/** @inline */
-function setBar(weight: f64, score: i64, order: u32): void {
-  barWeight = weight;
-  barScore = score;
-  barOrder = order;
-  barCode = min(codeOf(score), HIGHEST_OPEN_CODE);
-}
-
-/** @inline */
-export function startShortlist(length: i32): void {
-  setBar(0, CLOSED, 0);
-  winner = null;
-  limit = length;
-  if (length === 1) return;
-  candidates = Span.inScratch<Candidate>(length);
-  ranking = scratch(<usize>length * sizeof<usize>());
-}
-
-/** For tasks with no preferences. @inline */
-export function clearsBar(score: i64, order: u32): bool {
-  return precedes(score, order, barScore, barOrder);
-}
-
-/** @inline */
-export function clearsWeighedBar(weight: f64, score: i64, order: u32): bool {
-  return weight === barWeight ? clearsBar(score, order) : weight > barWeight;
-}
-
 function isBetter(a: Candidate, b: Candidate): bool {
   return a.weight === b.weight ? precedes(a.score, a.order, b.score, b.order) : a.weight > b.weight;
 }
 
-/** Adds a worker that clears the bar. @inline */
-export function shortlist(worker: Worker, weight: f64, score: i64): void {
-  if (limit > 1) {
-    addCandidate(worker, weight, score);
-    return;
+/** The best workers that a search has found, and the bar that another must clear to join them. */
+@unmanaged
+export class Shortlist {
+  private barWeight: f64;
+  barScore: i64;
+  private barOrder: u32;
+  /** The bar's score as a code, for the prefilter. */
+  barCode: i32;
+  /** The whole list, when it is of one. */
+  winner: Worker | null;
+
+  private limit: i32;
+  private records: Span<Candidate>;
+  /** Once there are `limit` of them, this is a heap with the worst on top. */
+  private candidates: Slice<Candidate>;
+
+  /** @inline */
+  start(limit: i32): void {
+    this.setBar(0, CLOSED, 0);
+    this.winner = null;
+    this.limit = limit;
+    if (limit === 1) return;
+    this.records = Span.inScratch<Candidate>(limit);
+    this.candidates = Slice.inScratch<Candidate>(limit);
   }
-  winner = worker;
-  setBar(weight, score, worker.order);
-}
 
-function addCandidate(worker: Worker, weight: f64, score: i64): void {
-  const wasFull = candidates.length === limit;
-  const candidate = wasFull ? candidateAt(0) : candidates.append();
-  candidate.worker = worker;
-  candidate.weight = weight;
-  candidate.score = score;
-  candidate.order = worker.order;
-  if (!wasFull) store<Candidate>(ranking + <usize>(candidates.length - 1) * sizeof<usize>(), candidate);
-  if (candidates.length < limit) return;
-  if (wasFull) siftDown<Candidate>(ranking, limit, 0, isBetter);
-  else heapify<Candidate>(ranking, limit, isBetter);
-  setBar(candidateAt(0).weight, candidateAt(0).score, candidateAt(0).order);
-}
+  /** For tasks with no preferences. @inline */
+  clearsBar(score: i64, order: u32): bool {
+    return precedes(score, order, this.barScore, this.barOrder);
+  }
 
-/** The result of a search for one worker. */
-export function chosenWorker(): Worker | null {
-  return winner;
-}
+  /** @inline */
+  clearsWeighedBar(weight: f64, score: i64, order: u32): bool {
+    return weight === this.barWeight ? this.clearsBar(score, order) : weight > this.barWeight;
+  }
 
-/** Ends a search for several workers. Returns how many there are, and leaves them best first. */
-export function rankCandidates(): i32 {
-  sort<Candidate>(ranking, candidates.length, isBetter);
-  return candidates.length;
-}
+  /** Adds a worker that clears the bar. @inline */
+  add(worker: Worker, weight: f64, score: i64): void {
+    if (this.limit > 1) {
+      this.addCandidate(worker, weight, score);
+      return;
+    }
+    this.winner = worker;
+    this.setBar(weight, score, worker.order);
+  }
 
-export function candidateAt(position: i32): Candidate {
-  return load<Candidate>(ranking + <usize>position * sizeof<usize>());
+  /** Ends a search for several workers, and returns them best first. */
+  ranked(): Slice<Candidate> {
+    assert(this.limit > 1);
+    sort<Candidate>(this.candidates.data, this.candidates.length, isBetter);
+    return this.candidates;
+  }
+
+  /** @inline */
+  private setBar(weight: f64, score: i64, order: u32): void {
+    this.barWeight = weight;
+    this.barScore = score;
+    this.barOrder = order;
+    this.barCode = min(codeOf(score), HIGHEST_OPEN_CODE);
+  }
+
+  private addCandidate(worker: Worker, weight: f64, score: i64): void {
+    const candidates = this.candidates;
+    const wasFull = candidates.length === this.limit;
+    const candidate = wasFull ? candidates.at(0) : this.records.append();
+    candidate.worker = worker;
+    candidate.weight = weight;
+    candidate.score = score;
+    candidate.order = worker.order;
+    if (!wasFull) candidates.push(candidate);
+    if (candidates.length < this.limit) return;
+    if (wasFull) siftDown<Candidate>(candidates.data, this.limit, 0, isBetter);
+    else heapify<Candidate>(candidates.data, this.limit, isBetter);
+    this.setBar(candidates.at(0).weight, candidates.at(0).score, candidates.at(0).order);
+  }
 }

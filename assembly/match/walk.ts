@@ -1,16 +1,17 @@
 // Three ways through the index. Each leaves out only what cannot fit or cannot clear the bar, so all find
 // exactly what a scan of every worker would.
 
-import { Request } from "../pool/request";
-import { Worker } from "../pool/worker";
-import { consider } from "./consider";
+import { Worker } from "../ledger/worker";
+import { eachClause } from "../model/selector";
+import { Decision } from "./decision";
 import { amountsFrom } from "./index/codes";
-import { firstLane, HIGHEST_OPEN_CODE, LANES, Lanes, laneBit, Node, precedes } from "./index/node";
-import { lanesSelected, reaches, sieve } from "./index/sieve";
+import { firstLane, HIGHEST_OPEN_CODE, LANES, LaneSet, laneBit, Node, precedes } from "./index/node";
+import { lanesSelected, Prefilter } from "./index/prefilter";
+import { findRows } from "./index/rows";
 import { findCeilings } from "./index/summaries";
-import { POINTS } from "./policies/points";
-import { Bounds } from "./policy";
-import { barCode, barScore, clearsBar, clearsWeighedBar } from "./shortlist";
+import { countWalks, isBeingWalked, root } from "./index/tree";
+import { POINTS } from "./points";
+import { Bounds, policy } from "./policy";
 
 /** Finding a leaf's ceilings costs about as much as this many misses. */
 const MISSES_PER_LEVEL = 12;
@@ -33,12 +34,17 @@ class Bound {
 /** For the node being walked at each height. */
 const laneBounds = memory.data(MAX_HEIGHT * LANES * offsetof<Bound>(), 16);
 
+// The walk is the hottest code in the core, so it keeps its state here and not in arguments. It is never re-entered.
+
+let decision = changetype<Decision>(0);
+let prefilter = changetype<Prefilter>(0);
+let bounds: Bounds | null = null;
 /** Counts the workers asked in vain, and the nodes that their ceilings ruled out. It may wrap. */
 let misses = 0;
 
 /** @inline */
 function isOutOfReach(node: Node): bool {
-  if (!node.hasCeilings || reaches(node)) return false;
+  if (!node.hasCeilings || prefilter.reaches(node)) return false;
   misses++;
   return true;
 }
@@ -49,46 +55,46 @@ function learnFromMisses(node: Node, missesBefore: i32): void {
 }
 
 /** @inline */
-function visitWorker(leaf: Node, lane: i32, request: Request): void {
-  if (!consider(leaf.child<Worker>(lane), leaf.standing(lane), request)) misses++;
+function visitWorker(leaf: Node, lane: i32): void {
+  if (!decision.consider(leaf.child<Worker>(lane), leaf.baseScore(lane))) misses++;
 }
 
 /** @inline */
-function visitLeaf(leaf: Node, request: Request): void {
+function visitLeaf(leaf: Node): void {
   const missesBefore = misses;
-  let lanes = sieve(leaf, barCode);
+  let lanes = prefilter.lanesOf(leaf, decision.barCode);
   while (lanes) {
     const lane = leaf.leastOf(lanes);
-    if (!clearsBar(leaf.standing(lane), leaf.order(lane))) break;
-    visitWorker(leaf, lane, request);
-    if (!clearsBar(leaf.standing(lane), leaf.order(lane))) break;
+    if (!decision.clearsBar(leaf.baseScore(lane), leaf.order(lane))) break;
+    visitWorker(leaf, lane);
+    if (!decision.clearsBar(leaf.baseScore(lane), leaf.order(lane))) break;
     lanes &= ~laneBit(lane);
   }
   learnFromMisses(leaf, missesBefore);
 }
 
-/** For scores that are standings alone. It goes from left to right, which is from little room to much. */
-export function walkByStanding(node: Node, request: Request): void {
+/** For scores that are base scores alone. It goes from left to right, which is from little room to much. */
+function walkByBaseScore(node: Node): void {
   if (isOutOfReach(node)) return;
   if (node.height === 0) {
-    visitLeaf(node, request);
+    visitLeaf(node);
     return;
   }
   const missesBefore = misses;
-  for (let lanes = sieve(node, barCode); lanes; lanes &= lanes - 1) {
+  for (let lanes = prefilter.lanesOf(node, decision.barCode); lanes; lanes &= lanes - 1) {
     const lane = firstLane(lanes);
-    if (clearsBar(node.standing(lane), node.order(lane))) walkByStanding(node.child<Node>(lane), request);
+    if (decision.clearsBar(node.baseScore(lane), node.order(lane))) walkByBaseScore(node.child<Node>(lane));
   }
   learnFromMisses(node, missesBefore);
 }
 
-/** For surcharges that have no bounds. */
-export function walkEveryFit(node: Node, request: Request): void {
-  for (let lanes = sieve(node, barCode); lanes; lanes &= lanes - 1) {
+/** For task scores that have no bounds. */
+function walkEveryFit(node: Node): void {
+  for (let lanes = prefilter.lanesOf(node, decision.barCode); lanes; lanes &= lanes - 1) {
     const lane = firstLane(lanes);
-    if (!clearsBar(node.standing(lane), node.order(lane))) continue;
-    if (node.height > 0) walkEveryFit(node.child<Node>(lane), request);
-    else consider(node.child<Worker>(lane), node.standing(lane), request);
+    if (!decision.clearsBar(node.baseScore(lane), node.order(lane))) continue;
+    if (node.height > 0) walkEveryFit(node.child<Node>(lane));
+    else decision.consider(node.child<Worker>(lane), node.baseScore(lane));
   }
 }
 
@@ -97,58 +103,60 @@ function boundOf(node: Node, lane: i32): Bound {
 }
 
 /** The lanes whose estimated score is not plainly above the bar. */
-function lanesNearBar(node: Node): Lanes {
-  const bar = f32x4.splat(<f32>barScore * BAR_SLACK + 2);
-  let near: Lanes = 0;
+function lanesNearBar(node: Node): LaneSet {
+  const bar = f32x4.splat(<f32>decision.barScore * BAR_SLACK + 2);
+  let near: LaneSet = 0;
   for (let lane: usize = 0; lane < <usize>LANES; lane += 4) {
-    const surcharge = f32x4.mul(v128.load(estimates + lane * sizeof<f32>()), f32x4.splat(<f32>ESTIMATE_TO_POINTS));
-    const score = f32x4.add(amountsFrom(node.rankCodes + lane * sizeof<i16>()), surcharge);
+    const taskScore = f32x4.mul(v128.load(estimates + lane * sizeof<f32>()), f32x4.splat(<f32>ESTIMATE_TO_POINTS));
+    const score = f32x4.add(amountsFrom(node.rankCodes + lane * sizeof<i16>()), taskScore);
     near |= i32x4.bitmask(f32x4.le(score, bar)) << (<u32>lane);
   }
   return near;
 }
 
-function boundScores(node: Node, lanes: Lanes, bounds: Bounds | null): void {
-  const least = bounds && node.hasCeilings ? bounds.atLeast(node) : 0;
+function boundScores(node: Node, lanes: LaneSet): void {
+  const known = bounds;
+  const least = known && node.hasCeilings ? known.atLeast(known, node) : 0;
   for (let rest = lanes; rest; rest &= rest - 1) {
     const lane = firstLane(rest);
     const estimate = <i64>(<f64>load<f32>(estimates + <usize>lane * sizeof<f32>()) * ESTIMATE_TO_POINTS);
     boundOf(node, lane).weight = 0;
-    boundOf(node, lane).score = node.standing(lane) + max(estimate, least);
+    boundOf(node, lane).score = node.baseScore(lane) + max(estimate, least);
   }
 }
 
-function boundWeights(node: Node, lanes: Lanes, request: Request): void {
-  for (let i = 0; i < request.preferences.length; i++) {
-    const preference = request.preferences.at(i);
-    const meeting = preference.isExhausted ? 0 : lanes & lanesSelected(node, preference.selector);
+function boundWeights(node: Node, lanes: LaneSet): void {
+  for (let i = 0; i < decision.shape.preferences.length; i++) {
+    const preference = decision.shape.preferences.at(i);
+    const meeting = decision.exhausted.at(i) ? 0 : lanes & lanesSelected(node, preference.selector);
     for (let rest = meeting; rest; rest &= rest - 1) boundOf(node, firstLane(rest)).weight += preference.weight;
   }
 }
 
 /** @inline */
 function mayClearBar(node: Node, lane: i32): bool {
-  return clearsWeighedBar(boundOf(node, lane).weight, boundOf(node, lane).score, node.order(lane));
+  return decision.clearsWeighedBar(boundOf(node, lane).weight, boundOf(node, lane).score, node.order(lane));
 }
 
-function promisingLanes(node: Node, request: Request, bounds: Bounds | null): Lanes {
+function promisingLanes(node: Node): LaneSet {
   // A preferred worker wins whatever its score.
-  const scoreDecides = request.preferences.length === 0;
-  let lanes = sieve(node, scoreDecides ? barCode : HIGHEST_OPEN_CODE);
-  if (lanes && bounds) {
-    bounds.estimateLanes(node, estimates);
+  const scoreDecides = decision.shape.preferences.length === 0;
+  let lanes = prefilter.lanesOf(node, scoreDecides ? decision.barCode : HIGHEST_OPEN_CODE);
+  const known = bounds;
+  if (lanes && known) {
+    known.estimateLanes(known, node, estimates);
     if (scoreDecides) lanes &= lanesNearBar(node);
   }
   if (!lanes) return 0;
-  boundScores(node, lanes, bounds);
-  boundWeights(node, lanes, request);
-  let promising: Lanes = 0;
+  boundScores(node, lanes);
+  boundWeights(node, lanes);
+  let promising: LaneSet = 0;
   for (let rest = lanes; rest; rest &= rest - 1)
     promising |= (<u32>mayClearBar(node, firstLane(rest))) << firstLane(rest);
   return promising;
 }
 
-function mostPromising(node: Node, lanes: Lanes): i32 {
+function mostPromising(node: Node, lanes: LaneSet): i32 {
   let best = firstLane(lanes);
   for (let rest = lanes & (lanes - 1); rest; rest &= rest - 1) {
     const lane = firstLane(rest);
@@ -161,17 +169,36 @@ function mostPromising(node: Node, lanes: Lanes): i32 {
 }
 
 /** For rankings that depend on the task: always the lane with the best bound next. */
-export function walkByBound(node: Node, request: Request, bounds: Bounds | null): void {
+function walkByBound(node: Node): void {
   if (isOutOfReach(node)) return;
   const missesBefore = misses;
-  let lanes = promisingLanes(node, request, bounds);
+  let lanes = promisingLanes(node);
   if (!lanes && node.hasCeilings) misses++;
   while (lanes) {
     const lane = mostPromising(node, lanes);
     if (!mayClearBar(node, lane)) break;
-    if (node.height > 0) walkByBound(node.child<Node>(lane), request, bounds);
-    else visitWorker(node, lane, request);
+    if (node.height > 0) walkByBound(node.child<Node>(lane));
+    else visitWorker(node, lane);
     lanes &= ~laneBit(lane);
   }
   learnFromMisses(node, missesBefore);
+}
+
+/** Considers every worker that could join the decision's shortlist. @inline */
+export function walkIndex(asked: Decision): void {
+  const preferences = asked.shape.preferences;
+  const boundsFor = policy.boundsFor;
+  assert(!isBeingWalked(), "a gate has searched");
+  decision = asked;
+  prefilter = Prefilter.of(asked.shape);
+  bounds = boundsFor ? boundsFor(asked.shape) : null;
+  for (let i = 0; i < preferences.length; i++) {
+    if (!asked.exhausted.at(i)) eachClause(preferences.at(i).selector, findRows);
+  }
+
+  countWalks(1);
+  if (bounds || preferences.length > 0) walkByBound(root);
+  else if (asked.scorer) walkEveryFit(root);
+  else walkByBaseScore(root);
+  countWalks(-1);
 }

@@ -1,128 +1,102 @@
-// Starting what can start, one line at a time.
+// Finding what can start next.
 
-import { policy } from "../match/policy";
-import { spreadRefusals } from "../match/spread";
-import { fitAsAssigned, planEviction, victims } from "../pack/evict";
-import { quotaRefusals, setGround } from "../pack/ground";
-import { planGroup, planOne } from "../pack/group";
-import { Members } from "../pack/members";
-import { clearRoomier, openings, roomier } from "../pool/watch";
-import { workers } from "../pool/workers";
+import { clearFreedWorkers, freedVersion, freedWorkers } from "../ledger/freed-workers";
+import { workers } from "../ledger/workers";
+import { Attempt, Obstacle } from "../search/attempt";
+import { planEviction } from "../search/evict";
+import { planAsAssigned, planGroup, planOne } from "../search/group";
 import { resetScratch } from "../support/scratch";
-import { contest, dropClaimsOverQuota, noteStart, withdraw } from "./claims";
-import { deskOf, desks } from "./desks";
-import { Line, State } from "./line";
-import { refresh } from "./line-tree";
-import { addGauges, gauges } from "./marks";
-import { FEW_ROOMIER, noteRoomTaken, noteTryInVain } from "./new-room";
-import { firstAt, nextLine, park, reopenOverQuota, unparkAll } from "./next-line";
-import { exceedsQuota, planExceedsQuota } from "./quota";
-import { mayEvict, rules } from "./rules";
+import { addDimensions, dimensions } from "./demand-vector";
+import { FEW_FREED, NextQuery, noteRoomTaken, noteTryInVain } from "./freed-room";
+import { firstIn, nextShapeQueue, park, reopenOverQuota, unparkAll } from "./next";
+import { exceedsQuota } from "./quota";
+import { cancelReservationsOverQuota, reserveAheadOf } from "./reserve";
+import { mayEvict } from "./rules";
+import { Readiness, ShapeQueue } from "./shape-queue";
+import { setReadiness } from "./shape-tree";
+import { tenantQueueOf, tenantQueues } from "./tenant-queue";
 
-/** So many searches for the next line cost about as much as trying one line at every desk. */
+/** So many searches for the next shape queue cost about as much as trying one in every tenant queue. */
 const FAILURES_PER_SWEEP = 64;
 
-/** Where the line that `planNextStart` returned is to go, once `victims` are evicted. */
-export let plan = changetype<Members>(0);
+/** Where the last search for victims found its plan. The workers before that have most likely been cleared already. */
+let victimCursor = 0;
 
-/** The search for a large gang is bounded, and must not miss the room that was held for it. */
-function fitsAClaim(line: Line): bool {
-  let claim = line.firstClaim;
-  while (claim && plan.length > 1) {
-    for (let i = 0; i < plan.length; i++) plan.at(i).worker = claim.workerFor(plan.at(i).index);
-    if (fitAsAssigned(plan)) return true;
-    claim = claim.next;
+/** The search for a large gang is bounded, and must not miss the room that was reserved for it. */
+function planOnReservation(attempt: Attempt, queue: ShapeQueue): bool {
+  const members = attempt.members;
+  let reservation = queue.firstReservation;
+  while (reservation && queue.isGang) {
+    for (let i = 0; i < members.length; i++) members.at(i).worker = reservation.workerFor(members.at(i).index);
+    if (planAsAssigned(attempt)) return true;
+    reservation = reservation.next;
   }
   return false;
 }
 
-function findPlan(line: Line, isKnownBlocked: bool): bool {
-  plan = Members.of(line.requests);
-  victims.length = 0;
-  setGround(line, -Infinity, null);
-  const looksAtFew = plan.length === 1 && roomier.length <= FEW_ROOMIER && isKnownBlocked;
-  if (looksAtFew ? planOne(plan.at(0), roomier) : planGroup(plan, line.strategy)) return true;
-  if (fitsAClaim(line)) return true;
-  if (!mayEvict(line.priority)) return false;
-  setGround(line, line.priority, null);
-  return planEviction(plan, line.strategy, isKnownBlocked ? roomier : workers);
+/** In free room, then in the room that is reserved for it, then by evicting. */
+function planStart(attempt: Attempt, queue: ShapeQueue, isKnownBlocked: bool): bool {
+  const looksAtFew = !queue.isGang && freedWorkers.length <= FEW_FREED && isKnownBlocked;
+  if (looksAtFew ? planOne(attempt, freedWorkers) : planGroup(attempt)) return true;
+  if (planOnReservation(attempt, queue)) return true;
+  if (!mayEvict(queue.priority)) return false;
+  attempt.victimCursor = victimCursor;
+  const isPlanned = planEviction(attempt, queue.priority, isKnownBlocked ? freedWorkers : workers);
+  victimCursor = attempt.victimCursor;
+  return isPlanned;
 }
 
-function setBack(line: Line, state: State): void {
-  line.state = state;
-  if (state === State.Parked) park(line);
-  addGauges(line.requests.at(0));
-  if (<i32>line.gaugeCount === gauges.length) {
-    refresh(line);
-    return;
-  }
-  deskOf(line).lines.remove(line);
-  deskOf(line).lines.add(line);
+function setBack(queue: ShapeQueue, readiness: Readiness): void {
+  if (readiness === Readiness.Parked) park(queue);
+  else setReadiness(queue, readiness);
+  addDimensions(queue.shapes.at(0));
+  if (<i32>queue.dimensionCount === dimensions.length) return;
+  tenantQueueOf(queue).tree.remove(queue);
+  tenantQueueOf(queue).tree.add(queue);
 }
 
-/** Returns whether the line has a plan. If not, it is set back. */
-function tryLine(line: Line): bool {
+/** The attempt that gives a shape queue's first a plan. If there is none, the queue is set back. */
+function tryToStart(queue: ShapeQueue): Attempt | null {
   resetScratch();
-  if (exceedsQuota(line)) {
-    setBack(line, State.OverQuota);
-    return false;
+  if (exceedsQuota(queue)) {
+    setBack(queue, Readiness.OverQuota);
+    return null;
   }
-  const isKnownBlocked = line.isKnownBlocked;
-  const refusalsBefore = spreadRefusals + quotaRefusals;
-  const hasRoom = findPlan(line, isKnownBlocked);
-  if (hasRoom && !planExceedsQuota(line, plan)) return true;
-  const staysRestless = isKnownBlocked && line.state === State.Restless;
-  const isRestless = hasRoom || staysRestless || spreadRefusals + quotaRefusals !== refusalsBefore;
-  line.triedIn = line.circumstances;
-  line.triedAt = openings;
+  const isKnownBlocked = queue.isKnownBlocked;
+  const attempt = Attempt.of(queue.shapes, queue.strategy, queue);
+  if (planStart(attempt, queue, isKnownBlocked)) return attempt;
+
+  const staysLimited = isKnownBlocked && queue.readiness === Readiness.Limited;
+  const blocked = freedWorkers.length > 0 ? Readiness.Parked : Readiness.Blocked;
+  queue.triedUnder = queue.limitsVersion;
+  queue.triedAt = freedVersion;
   noteTryInVain();
-  setBack(line, isRestless ? State.Restless : roomier.length > 0 ? State.Parked : State.Blocked);
-  return false;
-}
-
-/** Sets lines back until each desk's first can start. They may fail in any order, which saves comparing the desks for each. */
-function sweepDesks(): void {
-  for (let i = 0; i < desks.length; ) {
-    const line = firstAt(desks.at(i), Infinity);
-    if (!line || tryLine(line)) i++;
-  }
-}
-
-/** The next line to start, or null when none can. */
-export function planNextStart(): Line | null {
-  dropClaimsOverQuota();
-  noteRoomTaken();
-  let failures = 0;
-  for (let line = nextLine(); line; line = nextLine()) {
-    if (!tryLine(line)) {
-      if (++failures % FAILURES_PER_SWEEP === 0) sweepDesks();
-      continue;
-    }
-    if (!contest(line, plan)) return line;
-    noteRoomTaken();
-  }
-  reopenOverQuota();
-  clearRoomier();
-  unparkAll();
+  setBack(queue, staysLimited || attempt.obstacle !== Obstacle.None ? Readiness.Limited : blocked);
   return null;
 }
 
-/** Call before the line's start changes any share. `nextTurn` is later than every task's. */
-export function countPasses(line: Line, nextTurn: f64): void {
-  for (let i = 0; i < desks.length && desks.at(i).priority >= line.priority && rules.patience < Infinity; i++) {
-    const desk = desks.at(i);
-    if (desk.lastTurn < desk.impatientBelow) continue;
-    const lead = desk.leadOver(deskOf(line));
-    if (lead >= 0) desk.notePassed(lead > 0 ? nextTurn : line.turn, rules.patience);
+/** Sets shape queues back until each tenant queue's first can start. The order does not matter, which saves comparing. */
+function sweepTenantQueues(): void {
+  for (let i = 0; i < tenantQueues.length; ) {
+    resetScratch();
+    const queue = firstIn(tenantQueues.at(i), Infinity, NextQuery.create());
+    if (!queue || tryToStart(queue)) i++;
   }
 }
 
-/** The bindings then give the line its next turn, or close it. */
-export function afterStart(line: Line): void {
-  const tookWhatWasHeld = plan.length === 1 && !policy.chooseDevices;
-  withdraw(line, tookWhatWasHeld ? plan.at(0).worker : null);
-  noteStart();
-  if (line.state !== State.Awaited) return;
-  line.state = line.isKnownBlocked ? State.Blocked : State.Untried;
-  deskOf(line).spentAt = openings - 1;
+/** The successful attempt of the next task or gang to start, or null when none can. */
+export function planNextStart(): Attempt | null {
+  cancelReservationsOverQuota();
+  noteRoomTaken();
+  let failures = 0;
+  for (let queue = nextShapeQueue(); queue; queue = nextShapeQueue()) {
+    const attempt = tryToStart(queue);
+    if (attempt && !reserveAheadOf(queue, attempt.members)) return attempt;
+    if (attempt) noteRoomTaken();
+    else if (++failures % FAILURES_PER_SWEEP === 0) sweepTenantQueues();
+  }
+  reopenOverQuota();
+  clearFreedWorkers();
+  unparkAll();
+  return null;
 }

@@ -1,14 +1,17 @@
-import { lowestPriority } from "../pool/ledger";
+import { lowestPriority } from "../ledger/leases";
 import { permanent } from "../support/heap";
 
-/** A desk keeps a number for each pass up to the patience, so any more than this counts as never. */
+/** A tenant queue keeps a number for each pass up to the patience, so any more than this counts as never. */
 export const MAX_PATIENCE: f64 = 10_000_000;
 
+/** The queue's options, which are set once. */
 @unmanaged
 class Rules {
-  /** How many later tasks may pass a blocked one before room is held for it. */
+  /** How many later tasks may pass a blocked one before room is reserved for it. */
   patience: f64;
   preempts: bool;
+  /** Whether the tasks that the queue starts wait again if they are evicted. */
+  requeues: bool;
   hasQuotas: bool;
 }
 

@@ -1,10 +1,10 @@
 // Names in a snapshot. Each is spelled out where it first occurs, and is a number from then on.
 
-import { MAX_AMOUNT } from "../pool/amounts";
-import { intern } from "../pool/intern";
-import { Key, Label, pinLabel } from "../pool/label";
-import { Name } from "../pool/names";
-import { pinResource, Resource } from "../pool/resource";
+import { intern } from "../ledger/intern";
+import { MAX_AMOUNT } from "../model/amounts";
+import { cacheLabel, Key, Label } from "../model/label";
+import { Name } from "../model/names";
+import { cacheResource, Resource } from "../model/resource";
 import { MAX_NAME_LENGTH, NameKind } from "../protocol";
 import { permanent } from "../support/heap";
 import { List } from "../support/list";
@@ -40,7 +40,7 @@ export function writeName(name: Name | null): void {
 }
 
 function readNewResource(text: usize): Resource {
-  const resource = pinResource(text);
+  const resource = cacheResource(text);
   const smallest = readUnsigned(MAX_AMOUNT);
   const largest = readUnsigned(MAX_AMOUNT);
   expect(smallest <= largest && (smallest > 0 || largest === 0) && resource.deviceHolders === 0);
@@ -53,7 +53,7 @@ function readNewName(kind: NameKind): Name {
   const key = kind === NameKind.Label ? readOptionalName<Key>(NameKind.Key) : changetype<Key | null>(0);
   const mayBeEmpty = key !== null || kind === NameKind.Tenant;
   const text = readText(<i32>!mayBeEmpty, MAX_NAME_LENGTH);
-  if (kind === NameKind.Label) return pinLabel(key, text, readFloat());
+  if (kind === NameKind.Label) return cacheLabel(key, text, readFloat());
   if (kind === NameKind.Resource) return readNewResource(text);
   return intern(kind, text);
 }

@@ -1,8 +1,8 @@
 // The bytes of a snapshot, which pass to or from the bindings a buffer at a time. docs/snapshots.md has the format.
 
+import { scratchText } from "../model/names";
 import { Refusal } from "../protocol";
 import { refuse } from "../support/host";
-import { scratch } from "../support/scratch";
 
 /** The bindings copy out so many bytes. */
 declare function flush(address: usize, bytes: usize): void;
@@ -82,9 +82,8 @@ export function readFloat(): f64 {
 /** Into scratch space, with its size before it. */
 export function readText(least: i32, most: i32): usize {
   const length = readCount(most);
-  const text = scratch(sizeof<u32>() + <usize>length * sizeof<u16>()) + sizeof<u32>();
+  const text = scratchText(<usize>length * sizeof<u16>());
   expect(length >= least);
-  store<u32>(text - sizeof<u32>(), length * 2);
   for (let i = 0; i < length; i++) store<u16>(text + <usize>i * sizeof<u16>(), readCount(u16.MAX_VALUE));
   return text;
 }

@@ -1,38 +1,39 @@
+import { addLabel } from "../ledger/change-labels";
+import { addSupplySpec, SupplySpec } from "../ledger/change-supplies";
+import { changedWorkerCount, takeChangedWorker } from "../ledger/changed-workers";
+import { newestLease } from "../ledger/lease";
+import { ONLY_OWED } from "../ledger/supply";
+import { Worker, WorkerLabel } from "../ledger/worker";
+import { createWorker, WorkerChange } from "../ledger/workers";
 import { indexWorker, makeRoomInIndex } from "../match/index/upkeep";
-import { INFINITE, MAX_AMOUNT } from "../pool/amounts";
-import { Label, Tag } from "../pool/label";
-import { newestLease } from "../pool/lease";
-import { Name } from "../pool/names";
-import { Resource } from "../pool/resource";
-import { addOffer, Offer } from "../pool/restock";
-import { addTag } from "../pool/retag";
-import { SEAT_OWED } from "../pool/stock";
-import { Worker } from "../pool/worker";
-import { createWorker, WorkerChange } from "../pool/workers";
-import { MAX_DEVICES, MAX_LEASES, MAX_RESOURCES, MAX_TAGS, NameKind } from "../protocol";
+import { INFINITE, MAX_AMOUNT } from "../model/amounts";
+import { Label } from "../model/label";
+import { Name } from "../model/names";
+import { Resource } from "../model/resource";
+import { MAX_DEVICES, MAX_LABELS, MAX_LEASES, MAX_RESOURCES, NameKind } from "../protocol";
 import { resetScratch, scratchRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { readLease, writeLease } from "./leases";
 import { expectDistinct, readName, startDistinct, writeName } from "./names";
 import { expect, readCount, readFloat, readUnsigned, writeFloat, writeUnsigned } from "./stream";
 
-function writeTags(worker: Worker, start: i32, end: i32): void {
+function writeLabels(worker: Worker, start: i32, end: i32): void {
   writeUnsigned(end - start);
-  for (let i = start; i < end; i++) writeName(worker.tagAt(i).label);
+  for (let i = start; i < end; i++) writeName(worker.labelAt(i).label);
 }
 
-/** The stocks that are only owed come back with the leases that owe them. */
-function writeStocks(worker: Worker): void {
+/** The supplies that are only owed come back with the leases that owe them. */
+function writeSupplies(worker: Worker): void {
   let listed = 0;
-  for (let i = 0; i < worker.stockCount; i++) listed += <i32>(worker.stockAt(i).seat !== SEAT_OWED);
+  for (let i = 0; i < worker.supplyCount; i++) listed += <i32>(worker.supplyAt(i).index !== ONLY_OWED);
   writeUnsigned(listed);
-  for (let i = 0; i < worker.stockCount; i++) {
-    const stock = worker.stockAt(i);
-    const devices = stock.devices;
-    if (stock.seat === SEAT_OWED) continue;
-    writeName(stock.resource);
+  for (let i = 0; i < worker.supplyCount; i++) {
+    const supply = worker.supplyAt(i);
+    const devices = supply.devices;
+    if (supply.index === ONLY_OWED) continue;
+    writeName(supply.resource);
     writeUnsigned(devices ? devices.count : 0);
-    writeUnsigned(devices ? devices.size : stock.capacity);
+    writeUnsigned(devices ? devices.size : supply.capacity);
   }
 }
 
@@ -49,28 +50,28 @@ function writeLeases(worker: Worker): void {
 export function writeWorker(worker: Worker): void {
   writeUnsigned(<u64>worker.draining);
   writeFloat(worker.maxTasks);
-  writeTags(worker, 0, worker.labelCount);
-  writeTags(worker, worker.labelCount, worker.tagCount);
-  writeStocks(worker);
+  writeLabels(worker, 0, worker.labelCount);
+  writeLabels(worker, worker.labelCount, worker.labelAndTaintCount);
+  writeSupplies(worker);
   writeLeases(worker);
 }
 
-function readTags(haveKeys: bool): Span<Tag> {
-  const count = readCount(MAX_TAGS);
-  const tags = Span.inScratch<Tag>(count);
+function readLabels(haveKeys: bool): Span<WorkerLabel> {
+  const count = readCount(MAX_LABELS);
+  const labels = Span.inScratch<WorkerLabel>(count);
   startDistinct();
   for (let i = 0; i < count; i++) {
     const label = readName<Label>(NameKind.Label);
     expect((label.scope !== null) === haveKeys);
     expectDistinct(haveKeys ? changetype<Name>(label.scope) : label);
-    addTag(tags, label);
+    addLabel(labels, label);
   }
-  return tags;
+  return labels;
 }
 
-function readOffers(): Span<Offer> {
+function readSupplySpecs(): Span<SupplySpec> {
   const count = readCount(MAX_RESOURCES);
-  const offers = Span.inScratch<Offer>(count);
+  const specs = Span.inScratch<SupplySpec>(count);
   startDistinct();
   for (let i = 0; i < count; i++) {
     const resource = readName<Resource>(NameKind.Resource);
@@ -78,9 +79,9 @@ function readOffers(): Span<Offer> {
     const amount = <i64>readUnsigned(INFINITE);
     expectDistinct(resource);
     expect(devices ? amount > 0 && amount <= MAX_AMOUNT : amount <= MAX_AMOUNT || amount === INFINITE);
-    addOffer(offers, resource, devices, amount);
+    addSupplySpec(specs, resource, devices, amount);
   }
-  return offers;
+  return specs;
 }
 
 export function readWorker(slot: i32, lastLease: u64): Worker {
@@ -88,9 +89,9 @@ export function readWorker(slot: i32, lastLease: u64): Worker {
   const change = scratchRecord<WorkerChange>();
   change.draining = readCount(1);
   change.maxTasks = readFloat();
-  change.labels = readTags(true);
-  change.taints = readTags(false);
-  change.offers = readOffers();
+  change.labels = readLabels(true);
+  change.taints = readLabels(false);
+  change.supplies = readSupplySpecs();
   expect(change.maxTasks >= 0 && change.maxTasks === floor(change.maxTasks));
   const worker = createWorker(slot, change);
   let previous: u64 = 0;
@@ -99,6 +100,9 @@ export function readWorker(slot: i32, lastLease: u64): Worker {
     previous = readLease(worker, previous, lastLease);
   }
   makeRoomInIndex();
+  // The index has yet to see the worker at all, so it has nothing to catch up with.
+  assert(changedWorkerCount === <i32>worker.isChanged);
+  takeChangedWorker();
   indexWorker(worker);
   return worker;
 }

@@ -21,8 +21,8 @@ const IS_DEBUG = !ASC_NO_ASSERT;
 const freeLists = memory.data(SIZE_CLASSES * sizeof<usize>(), 8);
 /** Where never-used memory starts. */
 let top: u64 = (<u64>__heap_base + 15) & ~15;
-/** Never-used bytes that `reserve` has set aside, and `trySpare` must leave alone. */
-let promised: u64 = 0;
+/** Never-used bytes that `guarantee` has promised, and `trySpare` must leave alone. */
+let guaranteed: u64 = 0;
 
 let allocated: f64 = 0;
 /** While the heap is starved, where memory ends, and the free lists that it had. */
@@ -93,12 +93,12 @@ export function allocateZeroed(size: usize): usize {
 
 /** A block that the caller can do without, or 0. */
 export function trySpare(size: usize): usize {
-  return tryAllocate(size, promised);
+  return tryAllocate(size, guaranteed);
 }
 
 /** Whether `trySpare` will find this many bytes in all. */
 export function canSpare(bytes: u64): bool {
-  return growFor(bytes + promised);
+  return growFor(bytes + guaranteed);
 }
 
 export function free(block: usize, size: usize): void {
@@ -122,14 +122,14 @@ export function ensureBlocks(first: usize, second: usize, third: usize): void {
   if ((first && !a) || (second && !b) || (third && !c)) refuse(Refusal.OutOfMemory, 0);
 }
 
-/** Refuses the call now unless `bytes` can be allocated, in any pieces, before `endReservation`. */
-export function reserve(bytes: u64): void {
+/** Refuses the call now unless `bytes` can be allocated, in any pieces, before `endGuarantee`. */
+export function guarantee(bytes: u64): void {
   if (!growFor(bytes)) refuse(Refusal.OutOfMemory, 0);
-  promised = bytes;
+  guaranteed = bytes;
 }
 
-export function endReservation(): void {
-  promised = 0;
+export function endGuarantee(): void {
+  guaranteed = 0;
 }
 
 /** A zeroed record that is never freed. */

@@ -1,23 +1,32 @@
-// The core's calls out to the bindings. The only others carry a snapshot's bytes, in `snapshot/stream.ts`.
+// The core's calls out to the bindings. None of them runs any code of the library's callers.
 
 import { Refusal } from "../protocol";
 
 /** Throws in JavaScript, and so never returns. */
 declare function throwRefusal(refusal: i32, subject: usize): void;
 
-let cleanUp: (() => void) | null = null;
+const MAX_CLEAN_UPS = 2;
+const cleanUps = memory.data(MAX_CLEAN_UPS * sizeof<usize>(), 4);
+let cleanUpsEnd = cleanUps;
 
-/** For changes that are only tried out, and must not outlast a refusal. */
-export function onRefusal(action: () => void): void {
-  cleanUp = action;
+/** Nothing unwinds when a call is refused, so whatever it leaves half done registers here to be put right. */
+export function onRefusal(cleanUp: () => void): void {
+  assert(cleanUpsEnd < cleanUps + MAX_CLEAN_UPS * sizeof<usize>());
+  store<() => void>(cleanUpsEnd, cleanUp);
+  cleanUpsEnd += sizeof<usize>();
 }
 
-/** Ends the call with an error. Nothing unwinds, so call it before the first real change. `subject` is the name at fault, or 0. */
+/**
+ * Ends the call with an error. It undoes what the transaction has recorded, and nothing else.
+ * `subject` is the name at fault, or 0.
+ */
 export function refuse(refusal: Refusal, subject: usize): void {
-  const action = cleanUp;
-  if (action) action();
+  for (let at = cleanUps; at < cleanUpsEnd; at += sizeof<usize>()) load<() => void>(at)();
   throwRefusal(refusal, subject);
 }
 
 /** Memory has grown, which detaches every view of it, or a message box has moved. */
 export declare function viewsMoved(): void;
+
+/** Hands over the text of one waiting task's id. A list in the outbox would need memory, which may have run out. */
+export declare function listWaitingTask(id: usize, arrival: f64): void;

@@ -23,6 +23,10 @@ export class List<T> {
     this.set(this.length - 1, value);
   }
 
+  pushAll(items: List<T>): void {
+    for (let i = 0; i < items.length; i++) this.push(items.at(i));
+  }
+
   pop(): T {
     const last = this.at(this.length - 1);
     this.length--;

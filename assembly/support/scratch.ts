@@ -36,9 +36,14 @@ function freeOutgrown(current: Chunk): void {
   current.previous = null;
 }
 
-/** Uninitialised bytes. Refuses the call if there is no memory. */
+/** Rounds a size up to a multiple of 8, so that what follows it is aligned. */
+export function alignedSize(size: usize): usize {
+  return (size + 7) & ~7;
+}
+
+/** Uninitialised bytes. Refuses the call if there is no memory. @inline */
 export function scratch(size: usize): usize {
-  const aligned = (size + 7) & ~7;
+  const aligned = alignedSize(size);
   if (aligned > end - next) addChunk(aligned);
   next += aligned;
   return next - aligned;
@@ -49,18 +54,22 @@ export function scratchRecord<T>(): T {
   return changetype<T>(scratch(offsetof<T>()));
 }
 
+export function zeroedScratch(size: usize): usize {
+  const block = scratch(size);
+  memory.fill(block, 0, size);
+  return block;
+}
+
+export function zeroedRecord<T>(): T {
+  return changetype<T>(zeroedScratch(offsetof<T>()));
+}
+
+/** @inline */
 export function resetScratch(): void {
   const current = chunk;
   if (!current) return;
   if (current.previous) freeOutgrown(current);
   next = changetype<usize>(current) + offsetof<Chunk>();
-}
-
-/** Resets the scratch space, and leaves it able to give out `size` bytes without allocating. */
-export function ensureScratch(size: usize): void {
-  resetScratch();
-  scratch(size);
-  resetScratch();
 }
 
 /** For `rewindScratch`. */
@@ -72,16 +81,4 @@ export function scratchMark(): usize {
 export function rewindScratch(mark: usize): void {
   const start = changetype<usize>(chunk) + offsetof<Chunk>();
   next = mark >= start && mark <= next ? mark : start;
-}
-
-/** Runs `action` with its scratch space in a block of the caller's, which must be large enough. */
-export function withScratchIn<T>(block: usize, size: usize, action: () => T): T {
-  const outerNext = next;
-  const outerEnd = end;
-  next = block;
-  end = block + size;
-  const result = action();
-  next = outerNext;
-  end = outerEnd;
-  return result;
 }

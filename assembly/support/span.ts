@@ -20,6 +20,11 @@ export class Span<T> {
     return changetype<Span<T>>(NOTHING);
   }
 
+  /** Of the records that it has now, with its header. */
+  get bytes(): usize {
+    return offsetof<Span<T>>() + <usize>this.length * offsetof<T>();
+  }
+
   at(index: i32): T {
     assert(<u32>index < <u32>this.length);
     return changetype<T>(changetype<usize>(this) + offsetof<Span<T>>() + <usize>index * offsetof<T>());

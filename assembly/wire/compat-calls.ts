@@ -1,11 +1,9 @@
 // What the drop-ins need beyond the engine's own calls.
 
-import { MAX_AMOUNT, toAmount, toNumber } from "../pool/amounts";
+import { MAX_AMOUNT, toAmount, toNumber } from "../model/amounts";
 import { MAX_DECIMALS } from "../protocol";
 import { beginCall } from "./call";
 import { readNumber } from "./inbox";
-
-export { sendToBack } from "../match/changes";
 
 const UNIT: i64 = <i64>10 ** MAX_DECIMALS;
 

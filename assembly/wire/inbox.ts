@@ -1,9 +1,11 @@
 // Where the bindings write a call's message. `protocol.ts` has the grammar.
 
+import { byteCount } from "../model/names";
 import { MAX_NAME_LENGTH } from "../protocol";
 import { allocate, permanent } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
+import { alignedSize } from "../support/scratch";
 
 /** Added to a whole number, this leaves it in the double's low bits, several times sooner than a conversion would. */
 const WHOLE_IN_LOW_BITS: f64 = 1.5 * <f64>((<i64>1) << 52);
@@ -59,10 +61,20 @@ export function readRecord<T>(): T {
   return changetype<T>(<usize>readInt());
 }
 
-/** Returns the address of the text, with its size before it as `names.ts` expects. */
+/** Whether the next text is empty. @inline */
+export function isAtEmptyText(): bool {
+  return load<u32>(cursor, sizeof<u32>()) === 0;
+}
+
+/** Returns the address of the text, with its size before it as `names.ts` expects. @inline */
 export function readText(): usize {
-  const length = load<u32>(cursor, sizeof<u32>()) >> 1;
   const text = positionAfter(1);
-  cursor = positionAfter(1 + ((length + 3) >> 2));
+  cursor = text + alignedSize(byteCount(text));
   return text;
+}
+
+/** The lower half of a word. @inline */
+export function readAddress<T>(): T {
+  cursor += sizeof<f64>();
+  return load<T>(cursor - sizeof<f64>());
 }

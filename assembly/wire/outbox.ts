@@ -1,20 +1,24 @@
 // Where a call leaves its answer. `protocol.ts` has the grammar.
 
-import { toNumber } from "../pool/amounts";
-import { Holding, Lease, newestLease } from "../pool/lease";
-import { Request } from "../pool/request";
-import { Stock } from "../pool/stock";
-import { Worker } from "../pool/worker";
+import { Lease, TaskId } from "../ledger/lease";
 import { permanent } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
-import { Span } from "../support/span";
+import { alignedSize } from "../support/scratch";
 
 export const outbox = permanent<List<f64>>();
 
-/** The most words that the placement of a task with so many demands takes. */
-export function placementWords(demands: i32): i32 {
-  return 4 + 3 * demands;
+/** The most words that a placement takes, given how many resources its task has. */
+export function placementWords(resources: i32): i32 {
+  return 3 + 3 * resources;
+}
+
+function textWords(id: TaskId | null): i32 {
+  return 1 + (id ? <i32>(alignedSize(id.textBytes) / sizeof<f64>()) : 0);
+}
+
+export function namedPlacementWords(resources: i32, id: TaskId | null): i32 {
+  return placementWords(resources) + textWords(id);
 }
 
 /** After this, so many more words can be written whatever happens to the heap. @inline */
@@ -38,12 +42,11 @@ export function writeRecord<T>(record: T): void {
   write(<f64>changetype<usize>(record));
 }
 
-/** A lease number of 0, alone, stands for no placement. */
+/** There must be room. @inline */
 export function writePlacement(lease: Lease | null): void {
   write(lease ? <f64>(<i64>lease.number) : 0);
   if (!lease) return;
   write(lease.worker.slot);
-  writeRecord(lease.id);
   const countAt = outbox.length;
   write(0);
   for (let holding = lease.first; holding !== lease.end; holding = holding.next) {
@@ -55,47 +58,17 @@ export function writePlacement(lease: Lease | null): void {
   }
 }
 
-export function makeRoomForPlacement(lease: Lease | null): void {
-  makeRoomInOutbox(placementWords(lease ? <i32>lease.bytes / <i32>Holding.bytes(true) : 0));
+function writeId(id: TaskId | null): void {
+  const text = outbox.data + <usize>(outbox.length + 1) * sizeof<f64>();
+  outbox.length += textWords(id);
+  assert(outbox.length <= outbox.capacity);
+  store<u32>(text - sizeof<u32>(), id ? id.textBytes : 0);
+  if (id) memory.copy(text, id.text, id.textBytes);
 }
 
-export function makeRoomForGroup(requests: Span<Request>): void {
-  let words = 0;
-  for (let i = 0; i < requests.length; i++) words += placementWords(requests.at(i).demands.length);
-  makeRoomInOutbox(words);
-}
-
-/** Newest first. */
-export function writePlacementsOn(worker: Worker): void {
-  let lease = newestLease(worker);
-  while (lease) {
-    makeRoomForPlacement(lease);
-    writePlacement(lease);
-    lease = lease.older;
-  }
-}
-
-function writeStock(stock: Stock): void {
-  const unit = stock.resource.unit;
-  const devices = stock.devices;
-  makeRoomInOutbox(4 + (devices ? devices.count : 0));
-  writeRecord(stock.resource);
-  write(toNumber(stock.capacity, unit));
-  write(toNumber(stock.free, unit));
-  write(devices ? devices.count : 0);
-  for (let device = 0; devices && device < devices.count; device++) write(toNumber(devices.free(device), unit));
-}
-
-export function writeWorkerState(worker: Worker): void {
-  makeRoomInOutbox(5 + 2 * worker.tagCount);
-  write(<f64>worker.draining);
-  write(worker.tasks);
-  write(worker.maxTasks);
-  write(worker.tagCount);
-  for (let i = 0; i < worker.tagCount; i++) {
-    writeRecord(worker.tagAt(i).key);
-    writeRecord(worker.tagAt(i).label);
-  }
-  write(worker.stockCount);
-  for (let i = 0; i < worker.stockCount; i++) writeStock(worker.stockAt(i));
+/** For a task whose id the bindings do not have to hand. It makes its own room. */
+export function writeNamedPlacement(lease: Lease): void {
+  makeRoomInOutbox(namedPlacementWords(lease.holdingCount, lease.id));
+  writePlacement(lease);
+  writeId(lease.id);
 }

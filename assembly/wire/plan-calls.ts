@@ -1,52 +1,67 @@
 // A core instance that is used for a plan has one worker for each type, and is used for nothing else.
 
-import { appendAll, fixedBins, fleet } from "../pack/plan/bin";
-import { findLowerBound } from "../pack/plan/bound";
-import { buildFleet } from "../pack/plan/build";
-import { improveFleet } from "../pack/plan/improve";
-import { addType, setTasks, shapes } from "../pack/plan/problem";
-import { Worker } from "../pool/worker";
-import { seedRandom } from "../support/random";
+import { rollBackTo, savepoint } from "../ledger/transaction";
+import { Worker } from "../ledger/worker";
+import { Bin, Fleet } from "../plan/bin";
+import { findLowerBound } from "../plan/bound";
+import { buildFleet } from "../plan/build";
+import { improveFleet } from "../plan/improve";
+import { Problem, TaskClass } from "../plan/problem";
+import { addType, setTasks } from "../plan/set-up";
+import { List } from "../support/list";
 import { beginCall } from "./call";
 import { makeRoomInOutbox, write } from "./outbox";
-import { readDemands, readRequests } from "./read-task";
+import { readDemands, readTasks } from "./read-task";
 
-/** In: the overhead, as demands. `most` is no more than there are tasks. */
-export function addPlanType(worker: Worker, cost: f64, most: i32): void {
-  beginCall();
-  addType(worker, cost, most, readDemands());
+export function startPlan(): Problem {
+  return Problem.create();
 }
 
-/** Returns whether any task that some type takes was left out. */
-function writeWorkers(): bool {
-  let isAnyLeft = false;
-  appendAll(fixedBins, fleet);
-  write(fixedBins.length);
-  for (let i = 0; i < shapes.length; i++) shapes.at(i).left = shapes.at(i).tasks.length;
-  for (let i = 0; i < fixedBins.length; i++) {
-    const bin = fixedBins.at(i);
+/** In: the overhead, as demands. `most` is no more than there are tasks. */
+export function addPlanType(problem: Problem, worker: Worker, cost: f64, most: i32): void {
+  beginCall();
+  addType(problem, worker, cost, most, readDemands());
+}
+
+/** Each class hands out its tasks in order, and is left with the count of those that have no worker. */
+function writeBins(bins: List<Bin>): void {
+  for (let i = 0; i < bins.length; i++) {
+    const bin = bins.at(i);
     write(bin.type.worker.slot);
     write(bin.length);
     for (let position = 0; position < bin.length; position++) {
-      const shape = bin.at(position);
-      write(shape.tasks.at(shape.placed));
-      shape.left--;
+      const taskClass = bin.at(position);
+      write(taskClass.tasks.at(taskClass.placed));
+      taskClass.left--;
     }
   }
-  for (let i = 0; i < shapes.length; i++) {
-    if (shapes.at(i).left > 0 && shapes.at(i).favourite) isAnyLeft = true;
+}
+
+function writeFleet(fleet: Fleet, classes: List<TaskClass>): void {
+  for (let i = 0; i < classes.length; i++) classes.at(i).left = classes.at(i).tasks.length;
+  write(fleet.fixed.length + fleet.others.length);
+  writeBins(fleet.fixed);
+  writeBins(fleet.others);
+}
+
+/** Whether a task that some type takes has no worker. */
+function isAnyLeftOut(classes: List<TaskClass>): bool {
+  for (let i = 0; i < classes.length; i++) {
+    if (classes.at(i).left > 0 && classes.at(i).favourite) return true;
   }
-  return isAnyLeft;
+  return false;
 }
 
 /** In: tasks. Out: COUNT { type, COUNT { task }... }... Returns the lower bound. */
-export function plan(count: i32): f64 {
+export function plan(problem: Problem, count: i32): f64 {
   beginCall();
   makeRoomInOutbox(1 + 3 * count);
-  seedRandom(0);
-  setTasks(readRequests(count));
-  const bound = findLowerBound();
-  buildFleet();
-  improveFleet(bound);
-  return writeWorkers() ? findLowerBound() : bound;
+  setTasks(problem, readTasks(count));
+  const bound = findLowerBound(problem);
+  const start = savepoint();
+  const fleet = buildFleet(problem);
+  improveFleet(problem, fleet, bound);
+  rollBackTo(start);
+  writeFleet(fleet, problem.classes);
+  return isAnyLeftOut(problem.classes) ? findLowerBound(problem) : bound;
 }

@@ -1,77 +1,69 @@
-// Calls that change nothing.
+// Calls that ask where tasks would go, and change nothing.
 
-import { reasonFor, subject } from "../match/explain";
+import { workers } from "../ledger/workers";
+import { Cause, findCause } from "../match/explain";
 import { couldTake } from "../match/fit";
 import { policy } from "../match/policy";
-import { fillRow, rowWords, startSheet } from "../match/score-sheet";
-import { search } from "../match/search";
-import { candidateAt, rankCandidates } from "../match/shortlist";
-import { hasDomains, prepareSpread } from "../match/spread";
-import { Request } from "../pool/request";
-import { workers } from "../pool/workers";
-import { Reason } from "../protocol";
-import { Span } from "../support/span";
+import { rowWords, ScoreMatrix } from "../match/score-matrix";
+import { bestWorkers } from "../match/search";
+import { hasDomains } from "../match/spread";
+import { scratchRecord } from "../support/scratch";
 import { beginCall } from "./call";
-import { makeRoomInOutbox, outbox, write, writeRecord } from "./outbox";
-import { readRequest, readRequests } from "./read-task";
+import { makeRoomInOutbox, outbox, write } from "./outbox";
+import { readShape, readTasks } from "./read-task";
 
 /** In: a task. Out: { worker slot, score }... Returns how many. */
 export function candidates(limit: i32): i32 {
   beginCall();
-  // A search for one worker keeps no list.
-  search(readRequest(), max(min(limit, workers.length), 2), null);
-  const count = min(rankCandidates(), limit);
-  makeRoomInOutbox(2 * count);
-  for (let i = 0; i < count; i++) {
-    write(candidateAt(i).worker.slot);
-    write(policy.report(candidateAt(i).score));
+  const found = bestWorkers(readShape(), min(limit, workers.length), null);
+  makeRoomInOutbox(2 * found.length);
+  for (let i = 0; i < found.length; i++) {
+    write(found.at(i).worker.slot);
+    write(policy.report(found.at(i).score));
   }
-  return count;
+  return found.length;
 }
 
-let tasksToScore = changetype<Span<Request>>(0);
-
-/** In: tasks, for `scoreRow`. No other call may come between. */
-export function startScoring(count: i32): void {
+/** In: tasks. The matrix lasts until the next call but `scoreRow`. */
+export function startScoring(count: i32): ScoreMatrix {
   beginCall();
-  tasksToScore = readRequests(count);
-  startSheet();
   makeRoomInOutbox(rowWords());
+  return ScoreMatrix.of(readTasks(count));
 }
 
 /** Out: one task's score on each worker, in the order added. */
-export function scoreRow(task: i32): void {
-  fillRow(outbox.data, tasksToScore.at(task));
+export function scoreRow(matrix: ScoreMatrix, task: i32): void {
+  matrix.fillRow(outbox.data, task);
 }
 
-/** A reason is looked for among this many of the latest. The bindings add up any that repeat. */
-const RECENT_REASONS = 16;
-const REASON_WORDS = 3;
+/** A cause is looked for among this many of the latest. The bindings add up any that repeat. */
+const RECENT_CAUSES = 16;
+const CAUSE_WORDS = 3;
 
-function countReason(reason: Reason): void {
-  const name = <f64>changetype<usize>(subject);
-  const oldest = max(outbox.length - RECENT_REASONS * REASON_WORDS, 0);
-  for (let at = oldest; at < outbox.length; at += REASON_WORDS) {
-    if (outbox.at(at) !== reason || outbox.at(at + 1) !== name) continue;
+function countCause(cause: Cause): void {
+  const name = <f64>changetype<usize>(cause.subject);
+  const oldest = max(outbox.length - RECENT_CAUSES * CAUSE_WORDS, 0);
+  for (let at = oldest; at < outbox.length; at += CAUSE_WORDS) {
+    if (outbox.at(at) !== cause.reason || outbox.at(at + 1) !== name) continue;
     outbox.set(at + 2, outbox.at(at + 2) + 1);
     return;
   }
-  makeRoomInOutbox(REASON_WORDS);
-  write(reason);
-  writeRecord(subject);
+  makeRoomInOutbox(CAUSE_WORDS);
+  write(cause.reason);
+  write(name);
   write(1);
 }
 
 /** In: a task. Out: { reason, name or 0, workers }... for all the workers. Returns whether it is feasible. */
 export function explain(): bool {
   beginCall();
-  const request = readRequest();
+  const shape = readShape();
+  const cause = scratchRecord<Cause>();
   let isFeasible = false;
-  prepareSpread(request);
   for (let i = 0; i < workers.length; i++) {
     const worker = workers.at(i);
-    countReason(reasonFor(worker, request));
-    isFeasible = isFeasible || (couldTake(worker, request) && hasDomains(worker, request));
+    countCause(findCause(worker, shape, cause));
+    isFeasible = isFeasible || (couldTake(worker, shape) && hasDomains(worker, shape));
   }
   return isFeasible;
 }

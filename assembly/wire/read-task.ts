@@ -1,82 +1,70 @@
-import { toAmount } from "../pool/amounts";
-import { Clause, Selector, Term } from "../pool/clause";
-import { Demand } from "../pool/demand";
-import { addPortion, Grant, Portion } from "../pool/grant";
-import { Key, Label } from "../pool/label";
-import { Name } from "../pool/names";
-import { Pin, Preference, Request, SpreadRule } from "../pool/request";
-import { Resource } from "../pool/resource";
-import { SpreadGroup } from "../pool/spread-groups";
-import { DEFAULT_TENANT, Tenant } from "../pool/tenants";
+import { Allocation, addPortion, Portion } from "../ledger/allocation";
+import { toAmount } from "../model/amounts";
+import { Demand } from "../model/demand";
+import { Key, Label } from "../model/label";
+import { byteCount, Name } from "../model/names";
+import { Resource } from "../model/resource";
+import { Clause, Selector, Term } from "../model/selector";
+import { Preference, SpreadRule, Task, TaskShape, WorkerId } from "../model/task-shape";
 import { ClauseKind, TaskField } from "../protocol";
 import { scratch, scratchRecord } from "../support/scratch";
 import { sortDistinct } from "../support/sort";
 import { Span } from "../support/span";
-import { position, positionAfter, readInt, readNumber, readRecord, readText } from "./inbox";
+import { isAtEmptyText, position, readAddress, readInt, readNumber, readRecord, readText, skipTo } from "./inbox";
 
-/** Deciding a task takes no more scratch space than this for each word of its message. */
-export const SCRATCH_PER_WORD: usize = 64;
-
-/** Tolerates nothing. */
-const INTOLERANT = changetype<Clause>(memory.data(offsetof<Clause>(), 8));
-INTOLERANT.kind = ClauseKind.Tolerates;
-
-export function readRequest(): Request {
-  return readInto(scratchRecord<Request>());
+/** @inline */
+function readWords(): TaskShape {
+  const words = readText();
+  const end = position();
+  skipTo(words);
+  const shape = TaskShape.of(readDemands());
+  shape.words = words;
+  while (position() < end) readField(shape);
+  return shape;
 }
 
-function readInto(request: Request): Request {
-  const words = readInt();
-  const end = positionAfter(words - 1);
-  request.words = position();
-  request.wordBytes = end - position();
-  request.demands = readDemands();
-  request.priority = 0;
-  request.selector = null;
-  request.tolerations = INTOLERANT;
-  request.pin = null;
-  request.preferences = Span.empty<Preference>();
-  request.spreads = Span.empty<SpreadRule>();
-  request.tenant = DEFAULT_TENANT;
-  request.id = 0;
-  while (position() < end) readField(request);
-  return request;
+export function readShape(): TaskShape {
+  return isAtEmptyText() ? readAddress<TaskShape>() : readWords();
 }
 
-/** So many tasks, as one array. */
-export function readRequests(count: i32): Span<Request> {
-  const requests = Span.inScratch<Request>(count);
-  for (let i = 0; i < count; i++) readInto(requests.append());
-  return requests;
+/** The text of a task's id, or 0. @inline */
+export function readId(): usize {
+  const text = readText();
+  return byteCount(text) ? text : 0;
 }
 
-function readField(request: Request): void {
-  const start = position();
+export function readTasks(count: i32): Span<Task> {
+  const tasks = Span.inScratch<Task>(count);
+  for (let i = 0; i < count; i++) {
+    const task = tasks.append();
+    task.shape = readShape();
+    task.id = readId();
+  }
+  return tasks;
+}
+
+function readField(shape: TaskShape): void {
   switch (readInt()) {
-    case TaskField.Id:
-      request.wordBytes = start - request.words;
-      request.id = readText();
-      break;
     case TaskField.Worker:
-      request.pin = readRecord<Pin>();
+      shape.workerId = readRecord<WorkerId>();
       break;
     case TaskField.Prefer:
-      request.preferences = readPreferences();
+      shape.preferences = readPreferences();
       break;
     case TaskField.Spread:
-      request.spreads = readSpreads();
+      shape.spreads = readSpreads();
       break;
     case TaskField.Priority:
-      request.priority = readNumber();
+      shape.priority = readNumber();
       break;
     case TaskField.Tenant:
-      request.tenant = readRecord<Tenant>();
+      shape.tenant = readRecord<Name>();
       break;
     case TaskField.Selector:
-      request.selector = readSelector();
+      shape.selector = readSelector();
       break;
     case TaskField.Tolerations:
-      request.tolerations = readTolerations();
+      shape.tolerations = readTolerations();
       break;
   }
 }
@@ -95,7 +83,7 @@ export function readDemands(): Span<Demand> {
 }
 
 /** The devices that an adopted task is said to be on: COUNT { resource, devices 0-31, devices 32-63 }... */
-export function readNamedDevices(): Grant {
+export function readNamedDevices(): Allocation {
   const count = readInt();
   const named = Span.inScratch<Portion>(count);
   for (let i = 0; i < count; i++) {
@@ -122,11 +110,12 @@ function readSpreads(): Span<SpreadRule> {
   const rules = Span.inScratch<SpreadRule>(count);
   for (let i = 0; i < count; i++) {
     const rule = rules.append();
-    rule.group = readRecord<SpreadGroup>();
+    rule.group = readRecord<Name>();
     rule.key = readRecord<Key | null>();
     // These conversions saturate.
     rule.maxSkew = <i32>readNumber();
     rule.maxPerDomain = <i32>readNumber();
+    rule.limitVersion = 0;
   }
   return rules;
 }

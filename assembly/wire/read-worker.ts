@@ -1,49 +1,50 @@
-import { INFINITE, toAmount } from "../pool/amounts";
-import { Label, Tag } from "../pool/label";
-import { Resource } from "../pool/resource";
-import { addOffer, Offer } from "../pool/restock";
-import { addTag } from "../pool/retag";
-import { WorkerChange } from "../pool/workers";
+import { addLabel } from "../ledger/change-labels";
+import { addSupplySpec, SupplySpec } from "../ledger/change-supplies";
+import { WorkerLabel } from "../ledger/worker";
+import { WorkerChange } from "../ledger/workers";
+import { INFINITE, toAmount } from "../model/amounts";
+import { Label } from "../model/label";
+import { Resource } from "../model/resource";
 import { WorkerField } from "../protocol";
 import { scratchRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { position, positionAfter, readInt, readNumber, readRecord } from "./inbox";
 
-/** `stockCount` is how many stocks the worker has now, any of which may have to stay. */
-export function readWorkerChange(words: i32, stockCount: i32): WorkerChange {
+/** `supplyCount` is how many supplies the worker has now, any of which may have to stay. */
+export function readWorkerChange(words: i32, supplyCount: i32): WorkerChange {
   const end = positionAfter(words);
   const change = scratchRecord<WorkerChange>();
-  change.offers = null;
+  change.supplies = null;
   change.labels = null;
   change.taints = null;
   change.maxTasks = -1;
   change.draining = -1;
   while (position() < end) {
     const field = readInt();
-    if (field === WorkerField.Resources) change.offers = readOffers(stockCount);
-    if (field === WorkerField.Labels) change.labels = readTags();
-    if (field === WorkerField.Taints) change.taints = readTags();
+    if (field === WorkerField.Resources) change.supplies = readSupplySpecs(supplyCount);
+    if (field === WorkerField.Labels) change.labels = readLabels();
+    if (field === WorkerField.Taints) change.taints = readLabels();
     if (field === WorkerField.MaxTasks) change.maxTasks = readNumber();
     if (field === WorkerField.Draining) change.draining = readInt();
   }
   return change;
 }
 
-function readOffers(spare: i32): Span<Offer> {
+function readSupplySpecs(spare: i32): Span<SupplySpec> {
   const count = readInt();
-  const offers = Span.inScratch<Offer>(count + spare);
+  const specs = Span.inScratch<SupplySpec>(count + spare);
   for (let i = 0; i < count; i++) {
     const resource = readRecord<Resource>();
     const devices = readInt();
     const amount = readNumber();
-    addOffer(offers, resource, devices, amount === Infinity ? INFINITE : toAmount(amount, resource.unit));
+    addSupplySpec(specs, resource, devices, amount === Infinity ? INFINITE : toAmount(amount, resource.unit));
   }
-  return offers;
+  return specs;
 }
 
-function readTags(): Span<Tag> {
+function readLabels(): Span<WorkerLabel> {
   const count = readInt();
-  const tags = Span.inScratch<Tag>(count);
-  for (let i = 0; i < count; i++) addTag(tags, readRecord<Label>());
-  return tags;
+  const labels = Span.inScratch<WorkerLabel>(count);
+  for (let i = 0; i < count; i++) addLabel(labels, readRecord<Label>());
+  return labels;
 }

@@ -1,17 +1,20 @@
 // Calls that set the engine up, and say where names and the message boxes are.
 
 import { checkRoomToRebuild, rebuild } from "../match/index/upkeep";
-import { usePolicy } from "../match/policies";
-import { findName, Name } from "../pool/names";
-import { Pin } from "../pool/request";
-import { Resource } from "../pool/resource";
-import { Worker } from "../pool/worker";
-import { NameKind, PolicyId } from "../protocol";
-import { inbox } from "./inbox";
+import { policy } from "../match/policy";
+import { findName, Name } from "../model/names";
+import { cachedShapeBytes, cacheShape } from "../model/resident-shapes";
+import { Resource } from "../model/resource";
+import { TaskShape, WorkerId } from "../model/task-shape";
+import { NameKind } from "../protocol";
+import { resetScratch } from "../support/scratch";
+import { inbox, positionAfter, rewindInbox, skipTo } from "./inbox";
 import { outbox } from "./outbox";
+import { readShape } from "./read-task";
 
-export function start(policy: PolicyId): void {
-  usePolicy(policy);
+/** For a core that has been given its policy. */
+export function start(): void {
+  assert(policy.baseScore && policy.report && (policy.archive || !policy.learn), "the policy is incomplete");
   checkRoomToRebuild();
   rebuild();
 }
@@ -23,17 +26,25 @@ export function setDecimals(resource: Resource, decimals: i32): void {
 }
 
 /** Says which worker has an id now, if any task names that id. */
-export function bindPin(text: usize, worker: Worker | null): void {
-  const pin = changetype<Pin | null>(findName(NameKind.Pin, null, text));
-  if (pin) pin.worker = worker;
+export function bindWorkerId(text: usize, worker: usize): void {
+  const id = changetype<WorkerId | null>(findName(NameKind.WorkerId, null, text));
+  if (id) id.worker = worker;
 }
 
 export function textOf(name: Name): usize {
   return name.text;
 }
 
-export function textLength(name: Name): usize {
-  return name.textBytes >> 1;
+/** In, from a word on: a shape. Returns it resident, until `clearShapeCache`. */
+export function cacheShapeAt(word: i32): TaskShape {
+  resetScratch();
+  rewindInbox();
+  skipTo(positionAfter(word));
+  return cacheShape(readShape());
+}
+
+export function shapeCacheBytes(): f64 {
+  return cachedShapeBytes;
 }
 
 export function inboxAddress(): usize {

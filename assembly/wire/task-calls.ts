@@ -1,129 +1,122 @@
-import * as changes from "../match/changes";
-import { setGround } from "../pack/ground";
-import { openMember, planGroup, reserveFor } from "../pack/group";
-import { Members } from "../pack/members";
-import { optimize } from "../pack/optimize";
-import { Lease } from "../pool/lease";
-import { checkIdIsFree, checkRoomForLeases, findId, findLease } from "../pool/ledger";
-import { Request } from "../pool/request";
-import { Worker } from "../pool/worker";
+import { TaskId } from "../ledger/lease";
+import { checkRoomForLeases, findLease } from "../ledger/leases";
+import { findId, takeId } from "../ledger/task-ids";
+import { commit, openLease } from "../ledger/transaction";
+import { Worker } from "../ledger/worker";
+import { adoptTask, placeTask, releaseLease, resizeLease } from "../match/changes";
+import { checkpointLearning } from "../match/learning";
+import { shapesOf, TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
-import { endReservation, reserve } from "../support/heap";
-import { ensureScratch, resetScratch } from "../support/scratch";
+import { Attempt } from "../search/attempt";
+import { carryOut, planGroup } from "../search/group";
+import { optimize } from "../search/optimize";
+import { resetScratch } from "../support/scratch";
+import { Slice } from "../support/slice";
 import { beginCall } from "./call";
-import { inbox, position, positionAfter, readInt, readText, rewindInbox, skipTo } from "./inbox";
-import { makeRoomForGroup, makeRoomForPlacement, makeRoomInOutbox, placementWords, writePlacement } from "./outbox";
-import { readDemands, readNamedDevices, readRequest, readRequests, SCRATCH_PER_WORD } from "./read-task";
+import { positionAfter, readText, rewindInbox, skipTo } from "./inbox";
+import { makeRoomInOutbox, namedPlacementWords, placementWords, writeNamedPlacement, writePlacement } from "./outbox";
+import { readDemands, readId, readNamedDevices, readShape, readTasks } from "./read-task";
 
 /** @inline */
-function beginPlacing(): Request {
-  beginCall();
-  const request = readRequest();
-  checkIdIsFree(request.id);
-  makeRoomInOutbox(placementWords(request.demands.length));
-  return request;
+function placeNext(): void {
+  const shape = readShape();
+  const id = takeId(readId());
+  makeRoomInOutbox(placementWords(shape.demands.length));
+  writePlacement(placeTask(shape, id));
 }
 
 /** In: a task. Out: a placement. */
 export function place(): void {
-  writePlacement(changes.place(beginPlacing()));
-}
-
-/** Secures all that a batch can need, so that it cannot stop halfway. Its ids are known to be free. */
-function prepareBatch(count: i32): void {
-  let longest = 0;
-  let answerWords = 0;
-  for (let i = 0; i < count; i++) {
-    const words = readInt();
-    const end = positionAfter(words - 1);
-    longest = max(longest, words);
-    answerWords += placementWords(readInt());
-    skipTo(end);
-  }
-  checkRoomForLeases(count);
-  makeRoomInOutbox(answerWords);
-  ensureScratch(<usize>(longest + 4) * SCRATCH_PER_WORD);
-  // What a task leaves in memory is never five times the size of its message.
-  reserve(<u64>(position() - inbox.data) * 5);
-  rewindInbox();
+  beginCall();
+  placeNext();
+  commit();
 }
 
 /** In: tasks. Out: a placement for each. */
 export function placeAll(count: i32): void {
   beginCall();
-  prepareBatch(count);
+  checkRoomForLeases(count);
+  checkpointLearning();
   for (let i = 0; i < count; i++) {
     resetScratch();
-    writePlacement(changes.place(readRequest()));
+    placeNext();
   }
-  endReservation();
+  commit();
+}
+
+function makeRoomForPlacements(shapes: Slice<TaskShape>): void {
+  let words = 0;
+  for (let i = 0; i < shapes.length; i++) words += placementWords(shapes.at(i).demands.length);
+  makeRoomInOutbox(words);
 }
 
 /** The same, placing as much as it can in any order. */
 export function placeAllOptimized(count: i32): void {
   beginCall();
-  const requests = readRequests(count);
-  makeRoomForGroup(requests);
-  const members = optimize(requests);
-  reserveFor(members);
+  const tasks = readTasks(count);
+  const shapes = shapesOf(tasks);
+  checkRoomForLeases(count);
+  makeRoomForPlacements(shapes);
+  const members = optimize(shapes);
   for (let i = 0; i < count; i++) {
     const member = members.records.at(i);
     const worker = member.worker;
-    const lease: Lease | null = worker ? changes.open(worker, member.grant, member.request) : null;
-    writePlacement(lease);
+    writePlacement(worker ? openLease(worker, member.allocation, member.shape, takeId(tasks.at(i).id), false) : null);
   }
-  endReservation();
+  commit();
 }
 
 /** In: tasks whose ids are known to be free. Out, if it returns true: a placement for each. */
 export function placeGroup(count: i32, strategy: Strategy): bool {
   beginCall();
-  const requests = readRequests(count);
-  const members = Members.of(requests);
-  setGround(null, -Infinity, null);
-  if (!planGroup(members, strategy)) return false;
-  makeRoomForGroup(requests);
-  reserveFor(members);
-  for (let i = 0; i < count; i++) writePlacement(openMember(members, i));
-  endReservation();
+  const tasks = readTasks(count);
+  const shapes = shapesOf(tasks);
+  const attempt = Attempt.of(shapes, strategy, null);
+  if (!planGroup(attempt)) return false;
+  makeRoomForPlacements(shapes);
+  const ids = Slice.inScratch<TaskId | null>(count);
+  for (let i = 0; i < count; i++) ids.push(takeId(tasks.at(i).id));
+  const leases = carryOut(attempt, ids, false);
+  for (let i = 0; i < count; i++) writePlacement(leases.at(i));
+  commit();
   return true;
 }
 
 /** In: a task, then the devices that it is on. Out: a placement. */
 export function adopt(worker: Worker): void {
-  const request = beginPlacing();
-  writePlacement(changes.adopt(request, worker, readNamedDevices()));
+  beginCall();
+  const shape = readShape();
+  const id = takeId(readId());
+  makeRoomInOutbox(placementWords(shape.demands.length));
+  writePlacement(adoptTask(shape, id, worker, readNamedDevices()));
+  commit();
 }
 
-/** In: demands. Out: a placement. */
-export function resize(number: f64): void {
+/** In: demands. Out, if it returns true: a named placement. */
+export function resize(number: f64): bool {
   beginCall();
   const demands = readDemands();
   const lease = findLease(<i64>number);
-  makeRoomInOutbox(placementWords(demands.length));
-  writePlacement(lease ? changes.resize(lease, demands) : null);
+  if (!lease) return false;
+  makeRoomInOutbox(namedPlacementWords(demands.length, lease.id));
+  const resized = resizeLease(lease, demands);
+  if (resized) writeNamedPlacement(resized);
+  return resized !== null;
 }
 
+/** It leaves the inbox and the outbox as they are. */
 export function release(number: f64): bool {
   const lease = findLease(<i64>number);
-  if (lease) changes.release(lease);
+  if (lease) releaseLease(lease);
   return lease !== null;
 }
 
-/** Out: a placement. */
-export function describeLease(number: f64): void {
-  beginCall();
-  const lease = findLease(<i64>number);
-  makeRoomForPlacement(lease);
-  writePlacement(lease);
-}
-
-/** In, from word `at`: a task's id. Returns its lease, or minus its ticket's number if it waits, or 0. */
-export function holderOfId(at: i32): f64 {
+/** In, from a word on: a task's id. Returns its lease, or -1 if it waits, or 0. */
+export function holderOfId(word: i32): f64 {
   rewindInbox();
-  skipTo(positionAfter(at));
+  skipTo(positionAfter(word));
   const id = findId(readText());
   if (!id) return 0;
   const lease = id.lease;
-  return lease ? <f64>(<i64>lease.number) : -id.ticket;
+  return lease ? <f64>(<i64>lease.number) : -1;
 }

@@ -1,14 +1,18 @@
 // The two ends of a call's messages. `assembly/protocol.ts` has their grammar.
 
-import type { CoreExports } from "./exports.js";
+import type { Address, CoreExports } from "./exports.js";
+import { textOfUnits } from "./text.js";
 
 const UNITS_PER_WORD = 4;
+const HALVES_PER_WORD = 2;
+const BYTES_PER_WORD = 8;
 
 /** Writes a message straight into the core's inbox. */
 export class Inbox {
   /** How many words have been written. */
   length = 0;
   #words = new Float64Array(0);
+  #halves = new Uint32Array(0);
   #units = new Uint16Array(0);
   readonly #calls: CoreExports;
 
@@ -19,6 +23,7 @@ export class Inbox {
   refreshViews(): void {
     const { memory, inboxAddress, inboxCapacity } = this.#calls;
     this.#words = new Float64Array(memory.buffer, inboxAddress() >>> 0, inboxCapacity());
+    this.#halves = new Uint32Array(memory.buffer, inboxAddress() >>> 0, inboxCapacity() * HALVES_PER_WORD);
     this.#units = new Uint16Array(memory.buffer, inboxAddress() >>> 0, inboxCapacity() * UNITS_PER_WORD);
   }
 
@@ -37,12 +42,12 @@ export class Inbox {
     this.length = at + 3;
   }
 
-  writeAll(source: Float64Array): void {
-    this.#makeRoom(source.length);
-    const words = this.#words;
-    const at = this.length;
-    for (let i = 0; i < source.length; i++) words[at + i] = source[i] as number;
-    this.length = at + source.length;
+  /** In place of a shape's words. */
+  writeResidentShape(address: Address): void {
+    this.#makeRoom(1);
+    const at = this.length++ * HALVES_PER_WORD;
+    this.#halves[at] = address;
+    this.#halves[at + 1] = 0;
   }
 
   writeText(text: string): void {
@@ -50,15 +55,14 @@ export class Inbox {
     this.#makeRoom(words);
     const units = this.#units;
     const start = (this.length + 1) * UNITS_PER_WORD;
-    this.fillByteCount(this.length, text.length * 2);
+    this.#fillByteCount(this.length, text.length * 2);
     for (let i = 0; i < text.length; i++) units[start + i] = text.charCodeAt(i);
     this.length += words;
   }
 
-  /** Fills the word that a text starts with. */
-  fillByteCount(at: number, bytes: number): void {
-    this.#units[(at + 1) * UNITS_PER_WORD - 2] = bytes;
-    this.#units[(at + 1) * UNITS_PER_WORD - 1] = bytes >>> 16;
+  /** Makes a text of the words written since one that was skipped. */
+  closeText(at: number): void {
+    this.#fillByteCount(at, (this.length - at - 1) * BYTES_PER_WORD);
   }
 
   /** Leaves a word to `fill` once it is known, and returns where it is. */
@@ -71,8 +75,8 @@ export class Inbox {
     this.#words[at] = word;
   }
 
-  copyFrom(start: number): Float64Array {
-    return this.#words.slice(start, this.length);
+  #fillByteCount(at: number, bytes: number): void {
+    this.#halves[at * HALVES_PER_WORD + 1] = bytes;
   }
 
   #makeRoom(words: number): void {
@@ -84,6 +88,7 @@ export class Inbox {
 export class Outbox {
   position = 0;
   #words = new Float64Array(0);
+  #units = new Uint16Array(0);
   readonly #calls: CoreExports;
 
   constructor(calls: CoreExports) {
@@ -93,10 +98,19 @@ export class Outbox {
   refreshViews(): void {
     const { memory, outboxAddress, outboxCapacity } = this.#calls;
     this.#words = new Float64Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity());
+    this.#units = new Uint16Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity() * UNITS_PER_WORD);
   }
 
   read(): number {
     return this.#words[this.position++] as number;
+  }
+
+  readText(): string {
+    const start = (this.position + 1) * UNITS_PER_WORD;
+    // No name is so long that its size needs the word's last unit.
+    const length = (this.#units[start - 2] as number) / Uint16Array.BYTES_PER_ELEMENT;
+    this.position += 1 + Math.ceil(length / UNITS_PER_WORD);
+    return length === 0 ? "" : textOfUnits(this.#units.subarray(start, start + length));
   }
 
   /** Valid until the next call. */

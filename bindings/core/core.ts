@@ -5,6 +5,13 @@ import { errorAt } from "./errors.js";
 import type { CoreExports } from "./exports.js";
 import { Names } from "./names.js";
 import { refusalError } from "./refusals.js";
+import { ShapeCache } from "./shape-cache.js";
+import { textAt } from "./text.js";
+
+export interface WaitingTask {
+  id: string;
+  arrival: number;
+}
 
 /** One instance of the wasm core, with its own memory. */
 export class Core {
@@ -13,9 +20,12 @@ export class Core {
   readonly inbox: Inbox;
   readonly outbox: Outbox;
   readonly names: Names;
-  /** The capacities, or device numbers, in the message being sent, for an error to quote. */
-  quotable: Readonly<Record<string, unknown>> | undefined;
-  #messages = 0;
+  readonly shapes: ShapeCache;
+  /** Copies of the capacities, or the device numbers, that were last sent, for an error to quote. */
+  quotable: [name: string, amount: unknown][] = [];
+  /** Whether a caller's argument is being read into the inbox. Its getters and proxies may run meanwhile. */
+  isReadingArgument = false;
+  #waiting: WaitingTask[] = [];
   /** What the core has written of a snapshot, and what it has yet to read of one. */
   #written: Uint8Array[] = [];
   #unread: Uint8Array = new Uint8Array(0);
@@ -26,24 +36,37 @@ export class Core {
     this.inbox = new Inbox(this.calls);
     this.outbox = new Outbox(this.calls);
     this.names = new Names(this.calls, exports);
+    this.shapes = new ShapeCache(this.calls);
   }
 
-  /** Starts a call's message. Returns its number, for `checkUninterrupted`. */
-  begin(): number {
-    this.names.trim();
+  /** Starts a call that uses the inbox or the outbox. One made by a getter would write over the outer call's message. */
+  begin(): void {
+    if (this.isReadingArgument) throw errorAt("argument", "invalid-input", "a getter in it may not call the engine");
+    if (this.names.isFull) this.names.clear();
+    if (this.shapes.isFull) this.shapes.clear();
     this.inbox.length = 0;
     this.outbox.position = 0;
-    this.#messages = (this.#messages + 1) & 0xfff_ffff;
-    return this.#messages;
   }
 
-  /** A getter of the caller's that uses the engine would have written over the message. */
-  checkUninterrupted(message: number): void {
-    if (message !== this.#messages)
-      throw errorAt("argument", "invalid-input", "a getter in it may not call the engine");
+  /** Starts a call, and writes its message from a caller's arguments. The core is called only once that is over. */
+  compose<T>(write: () => T): T {
+    this.begin();
+    this.isReadingArgument = true;
+    try {
+      return write();
+    } finally {
+      this.isReadingArgument = false;
+    }
+  }
+
+  /** In no order, but for a gang's tasks, which are in theirs. */
+  listWaiting(): WaitingTask[] {
+    this.calls.listWaiting();
+    return this.#waiting.splice(0);
   }
 
   saveBody(): Uint8Array[] {
+    this.begin();
     try {
       this.calls.save();
       return this.#written;
@@ -64,7 +87,10 @@ export class Core {
     const host = {
       throwRefusal: (refusal: Refusal, subject: number): never => {
         const name = subject ? this.names.textOf(subject >>> 0) : "";
-        throw refusalError(refusal, name, this.quotable?.[name]);
+        throw refusalError(refusal, name, this.quotable.find((entry) => entry[0] === name)?.[1]);
+      },
+      listWaitingTask: (id: number, arrival: number): void => {
+        this.#waiting.push({ id: textAt(this.calls.memory, id), arrival });
       },
       viewsMoved: (): void => {
         this.inbox.refreshViews();
@@ -72,7 +98,7 @@ export class Core {
       },
     };
     const bytesAt = (address: number, length: number): Uint8Array =>
-      new Uint8Array(this.calls.memory.buffer, address, length);
+      new Uint8Array(this.calls.memory.buffer, address >>> 0, length);
     const stream = {
       flush: (address: number, length: number): void => {
         this.#written.push(bytesAt(address, length).slice());

@@ -2,6 +2,7 @@ export type ErrorCode = "invalid-input" | "duplicate-id" | "unknown-worker" | "l
 
 /** A caller's mistake, or a limit reached. The call that throws it has changed nothing. */
 export class TaskfitError extends Error {
+  static override name = "TaskfitError";
   override name = "TaskfitError";
   code: ErrorCode;
   /** The field that the message starts with, such as `["tasks", 3, "resources", "CPU"]`. */

@@ -1,13 +1,16 @@
-import type { NameKind, PolicyId, Strategy } from "../../assembly/protocol.js";
+import type { NameKind, Strategy } from "../../assembly/protocol.js";
+import type { POLICY_EXPORTS, Policy } from "./policies.js";
 
-/** A record in the core's memory: a name, or a worker. 0 is none. */
+/** A record in the core's memory, such as a name or a worker. 0 is none. */
 export type Address = number;
 
+type PolicyExports = Record<(typeof POLICY_EXPORTS)[Policy], () => void>;
+
 /** The functions of `assembly/index.ts`, where each says what it reads and writes. */
-export interface CoreExports {
+export interface CoreExports extends PolicyExports {
   memory: WebAssembly.Memory;
 
-  start(policy: PolicyId): void;
+  start(): void;
   setDecimals(resource: Address, decimals: number): void;
   growInbox(written: number, extra: number): void;
   inboxAddress(): Address;
@@ -16,51 +19,55 @@ export interface CoreExports {
   outboxCapacity(): number;
 
   intern(kind: NameKind, text: Address): Address;
-  bindPin(text: Address, worker: Address): void;
   internLabel(key: Address, text: Address, number: number): Address;
-  unpinNames(): void;
+  bindWorkerId(text: Address, worker: Address): void;
+  clearNameCache(): void;
   textOf(name: Address): Address;
-  textLength(name: Address): number;
+
+  cacheShapeAt(word: number): Address;
+  shapeCacheBytes(): number;
+  clearShapeCache(): void;
 
   addWorker(slot: number, words: number): Address;
   updateWorker(worker: Address, words: number): void;
   removeWorker(worker: Address): void;
   slotOf(worker: Address): number;
-  describeWorker(worker: Address): void;
-  listPlacements(worker: Address): number;
 
   place(): void;
   placeAll(count: number): void;
   placeAllOptimized(count: number): void;
   placeGroup(count: number, strategy: Strategy): number;
   adopt(worker: Address): void;
-  resize(lease: number): void;
+  resize(lease: number): number;
   release(lease: number): number;
-  describeLease(lease: number): void;
+  holderOfId(word: number): number;
+
+  describeWorker(worker: Address): void;
+  listPlacements(worker: Address): number;
+  describeLease(lease: number): number;
   describeTask(lease: number): number;
   describeTotals(): void;
-  holderOfId(at: number): number;
 
   candidates(limit: number): number;
-  startScoring(count: number): void;
-  scoreRow(task: number): void;
+  startScoring(count: number): Address;
+  scoreRow(matrix: Address, task: number): void;
   explain(): number;
   lookalike(name: Address): Address;
 
   save(): void;
   restore(workers: number): void;
 
-  attachQueue(patience: number, preempts: boolean): void;
-  joinLine(slot: number, turn: number): Address;
-  openId(at: number, ticket: number): Address;
-  closeId(id: Address): void;
-  setTurn(line: Address, turn: number): void;
-  closeLine(line: Address): void;
-  nextStart(): void;
-  startLine(line: Address, nextTurn: number): void;
+  attachQueue(patience: number, preempts: boolean, requeues: boolean): void;
+  countWaiting(): number;
+  submit(count: number, strategy: Strategy): Address;
+  submissionOfId(): Address;
+  cancel(submission: Address): void;
+  listWaiting(): void;
+  startNext(): Address;
 
-  addPlanType(worker: Address, cost: number, most: number): void;
-  plan(count: number): number;
+  startPlan(): Address;
+  addPlanType(problem: Address, worker: Address, cost: number, most: number): void;
+  plan(problem: Address, count: number): number;
 
   sendToBack(worker: Address): void;
   sumAmounts(count: number): number;

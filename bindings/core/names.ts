@@ -1,6 +1,7 @@
 import type { ASUtil } from "@assemblyscript/loader";
 import { NameKind } from "../../assembly/protocol.js";
 import type { Address, CoreExports } from "./exports.js";
+import { textAt } from "./text.js";
 
 /** Past this many names the cache starts again, which frees those that the pool no longer uses. */
 const CACHE_SIZE = 16_384;
@@ -14,15 +15,15 @@ export interface Key {
 
 /** A cache in front of the core's interned names. The core keeps each one for as long as it is cached. */
 export class Names {
-  /** Replaced whenever ids given out earlier may have become invalid. */
-  epoch: object = {};
+  /** Whether the next call should start by clearing it. */
+  isFull = false;
   readonly taints: Key = { id: 0, labels: new Map() };
   readonly resources = new Map<string, Address>();
   readonly keys = new Map<string, Key>();
-  readonly pins = new Map<string, Address>();
+  readonly workerIds = new Map<string, Address>();
   readonly groups = new Map<string, Address>();
   readonly tenants = new Map<string, Address>();
-  #hasPins = false;
+  #hasWorkerIds = false;
   readonly #texts = new Map<Address, string>();
   readonly #calls: CoreExports;
   readonly #loader: ASUtil;
@@ -32,24 +33,19 @@ export class Names {
     this.#loader = loader;
   }
 
-  /** Call only between messages. */
-  trim(): void {
-    if (this.#texts.size > CACHE_SIZE) this.clear();
-  }
-
   clear(): void {
     for (const cache of [
       this.resources,
       this.keys,
       this.taints.labels,
-      this.pins,
+      this.workerIds,
       this.groups,
       this.tenants,
       this.#texts,
     ])
       cache.clear();
-    this.#calls.unpinNames();
-    this.epoch = {};
+    this.#calls.clearNameCache();
+    this.isFull = false;
   }
 
   addResource(name: string): Address {
@@ -65,16 +61,16 @@ export class Names {
   }
 
   /** `worker` is the one that has this id now, or 0. */
-  addPin(id: string, worker: Address): Address {
-    const pin = this.#add(NameKind.Pin, id, this.pins);
-    this.#hasPins = true;
-    this.bindPin(id, worker);
-    return pin;
+  addWorkerId(id: string, worker: Address): Address {
+    const address = this.#add(NameKind.WorkerId, id, this.workerIds);
+    this.#hasWorkerIds = true;
+    this.bindWorkerId(id, worker);
+    return address;
   }
 
-  /** Call when a worker comes, or with 0 when it goes. */
-  bindPin(id: string, worker: Address): void {
-    if (this.#hasPins) this.#calls.bindPin(this.#loader.__newString(id), worker);
+  /** Tells tasks that name an id which worker has it now, or with 0, that none has. */
+  bindWorkerId(id: string, worker: Address): void {
+    if (this.#hasWorkerIds) this.#calls.bindWorkerId(this.#loader.__newString(id), worker);
   }
 
   addKey(name: string): Key {
@@ -92,14 +88,7 @@ export class Names {
   }
 
   textOf(id: Address): string {
-    return this.#texts.get(id) ?? this.read(id);
-  }
-
-  /** For names that are never cached. */
-  read(id: Address): string {
-    const text = this.#loader.__getString(this.#calls.textOf(id) >>> 0);
-    // The loader drops a byte-order mark from the start of a long string.
-    return text.length < this.#calls.textLength(id) ? `\uFEFF${text}` : text;
+    return this.#texts.get(id) ?? textAt(this.#calls.memory, this.#calls.textOf(id));
   }
 
   #add(kind: NameKind, text: string, cache?: Map<string, Address>): Address {
@@ -111,6 +100,7 @@ export class Names {
   #remember(signed: number, text: string): Address {
     const id = signed >>> 0;
     this.#texts.set(id, text);
+    this.isFull = this.#texts.size > CACHE_SIZE;
     return id;
   }
 }

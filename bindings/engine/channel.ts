@@ -2,88 +2,81 @@ import { MAX_NAME_LENGTH } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { fieldOf, invalid, within } from "../core/errors.js";
 import { duplicateTask } from "../core/refusals.js";
-import { checkObject } from "./check.js";
-import { readPlacement } from "./decode.js";
+import { isObject } from "./check.js";
+import { readNamedPlacement, readPlacement } from "./decode.js";
 import { writeTask } from "./encode-task.js";
-import { Roster } from "./roster.js";
 import type { Placement } from "./types.js";
+import { WorkerIds } from "./worker-ids.js";
 
-/** What an engine tells its queue. None of these may call the core but `lost`, which comes last in its call. */
+/** What an engine tells its queue. */
 export interface Observer {
-  /** Whether a task of this id was evicted, and is yet to be filed again. The core knows the ids of all others. */
-  isReturning(id: string): boolean;
-  /** Something has happened that may let a waiting task start. */
+  /** Something is about to happen that may let a waiting task start. It may not call the core. */
   changed(): void;
   released(lease: number): void;
-  /** A worker has been removed, with these on it. */
+  /** A worker has been removed, with these on it. It comes last in its call, so it may run callers' code. */
   lost(placements: readonly Placement[]): void;
 }
 
 /** How tasks get to one engine's core, and placements come back. */
 export class Channel {
   readonly core: Core;
-  readonly roster = new Roster();
+  readonly workerIds = new WorkerIds();
+  hasQueue = false;
   observer: Observer | undefined;
 
   constructor(core: Core) {
     this.core = core;
   }
 
-  /** Starts a message with one task, and returns the task's id. */
+  /** Starts a call with one task, and returns the task's id. This is `Core.compose`, without the cost of a closure. */
   send(task: unknown): string | undefined {
-    const message = this.core.begin();
-    const id = writeTask(this.core, this.roster, task, true);
-    this.core.checkUninterrupted(message);
-    return id;
-  }
-
-  /** The same, for a task that is to be held. The core checks its id against those in use. */
-  sendToHold(task: unknown): string | undefined {
-    const id = this.send(task);
-    if (id !== undefined && this.observer?.isReturning(id)) throw duplicateTask(id);
-    this.observer?.changed();
-    return id;
-  }
-
-  /** Starts a message with tasks that are to be held, and returns their ids. */
-  sendAllToHold(tasks: readonly unknown[]): (string | undefined)[] {
-    const message = this.core.begin();
-    const ids = this.appendAll(tasks, true);
-    this.core.checkUninterrupted(message);
-    this.observer?.changed();
-    return ids;
-  }
-
-  append(tasks: readonly unknown[], index: number, withId: boolean): string | undefined {
-    const task = checkObject(tasks[index], fieldOf("tasks", index));
+    const core = this.core;
+    core.begin();
+    core.isReadingArgument = true;
     try {
-      return writeTask(this.core, this.roster, task, withId);
+      return writeTask(core, this.workerIds, task);
+    } finally {
+      core.isReadingArgument = false;
+    }
+  }
+
+  /** Starts a call with tasks that are to be held or to wait. Returns their ids, which are all different and free. */
+  sendAll(tasks: readonly unknown[]): (string | undefined)[] {
+    const seen = new Set<string>();
+    return this.core.compose(() =>
+      tasks.map((task, index) => {
+        const id = this.append(task, index);
+        if (id === undefined) return id;
+        if (seen.has(id) || this.#holderOf(id) !== 0) throw within(fieldOf("tasks", index), duplicateTask(id));
+        seen.add(id);
+        return id;
+      }),
+    );
+  }
+
+  /** Adds one task of a list to the message. */
+  append(task: unknown, index: number): string | undefined {
+    if (!isObject(task)) throw invalid(fieldOf("tasks", index), "an object", task);
+    try {
+      return writeTask(this.core, this.workerIds, task);
     } catch (error) {
       throw within(fieldOf("tasks", index), error);
     }
   }
 
-  /** Returns their ids, which are all different and none in use. */
-  appendAll(tasks: readonly unknown[], withIds: boolean): (string | undefined)[] {
-    const ids: (string | undefined)[] = [];
-    const seen = new Set<string>();
-    for (let index = 0; index < tasks.length; index++) {
-      const id = this.append(tasks, index, withIds);
-      ids.push(id);
-      if (id === undefined) continue;
-      if (seen.has(id) || this.isInUse(id)) throw within(fieldOf("tasks", index), duplicateTask(id));
-      seen.add(id);
-    }
-    return ids;
+  /** For a task that has just been sent, and so has this id. */
+  readPlacement(id: string | undefined): Placement | null {
+    return readPlacement(this.core, this.workerIds, id);
   }
 
-  /** Whether a task of this id is held or waiting. */
-  isInUse(id: string): boolean {
-    return this.holderOf(id) !== 0 || (this.observer?.isReturning(id) ?? false);
+  readNamedPlacement(): Placement {
+    return readNamedPlacement(this.core, this.workerIds);
   }
 
-  readPlacement(knownId?: string): Placement | null {
-    return readPlacement(this.core, this.roster, knownId);
+  readNamedPlacements(count: number): Placement[] {
+    const placements: Placement[] = [];
+    for (let left = count; left > 0; left--) placements.push(this.readNamedPlacement());
+    return placements;
   }
 
   /** 0, which is never held, for a lease or an id that is not one. */
@@ -91,11 +84,11 @@ export class Channel {
     if (typeof leaseOrId === "number") return Number.isSafeInteger(leaseOrId) ? leaseOrId : 0;
     if (typeof leaseOrId !== "string") throw invalid("leaseOrId", "a lease or a task's id", leaseOrId);
     this.core.begin();
-    return Math.max(this.holderOf(leaseOrId), 0);
+    return Math.max(this.#holderOf(leaseOrId), 0);
   }
 
-  /** The id's lease, or minus its ticket's number if it waits, or 0. Leaves the message as it was. */
-  holderOf(id: string): number {
+  /** The id's lease, or -1 if it waits, or 0. It leaves the message as it was. */
+  #holderOf(id: string): number {
     if (id.length > MAX_NAME_LENGTH) return 0;
     const { calls, inbox } = this.core;
     const end = inbox.length;

@@ -24,15 +24,31 @@ export function unknownField(parent: Field, name: string, known: readonly string
 export function checkFields(value: unknown, field: Field, known: readonly string[], argument = field): Fields {
   const object = checkObject(value, argument);
   for (const name in object) {
-    if (object[name] !== undefined && !known.includes(name)) throw unknownField(field, name, known);
+    if (!known.includes(name) && object[name] !== undefined) throw unknownField(field, name, known);
   }
   return object;
 }
 
+/** A list's length, read once: a getter in the list could change it, and a proxy could say anything. */
+export function checkLength(value: unknown, field: Field, limit: number): number {
+  const length: unknown = Array.isArray(value) ? value.length : undefined;
+  if (!Number.isInteger(length) || (length as number) < 0) throw invalid(field, "a list", value);
+  if ((length as number) > limit) throw pastLimit(field, length as number, limit, "entries");
+  return length as number;
+}
+
+/** A copy of a list, which none of the caller's code can change. */
 export function checkList(value: unknown, field: Field, limit: number): readonly unknown[] {
-  if (!Array.isArray(value)) throw invalid(field, "a list", value);
-  if (value.length > limit) throw pastLimit(field, value.length, limit, "entries");
-  return value;
+  const copy: unknown[] = new Array(checkLength(value, field, limit));
+  for (let index = 0; index < copy.length; index++) copy[index] = (value as unknown[])[index];
+  return copy;
+}
+
+/** A copy of an object's enumerable fields, and of any known ones that are not, each read once. */
+export function copyFields(object: Fields, known: readonly string[] = []): Fields {
+  const names = new Set<string>();
+  for (const name in object) names.add(name);
+  return Object.fromEntries([...new Set([...names, ...known])].map((name) => [name, object[name]]));
 }
 
 export function checkText(value: unknown, field: Field): string {

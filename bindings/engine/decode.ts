@@ -1,6 +1,6 @@
 import type { Core } from "../core/core.js";
-import type { Roster } from "./roster.js";
 import type { HeldTask, Placement, Totals, WorkerState } from "./types.js";
+import type { WorkerIds } from "./worker-ids.js";
 
 /** Sets an entry whose name is the user's. Plain assignment would take `__proto__` for the prototype. */
 export function setEntry<T>(record: Record<string, T>, name: string, value: T): void {
@@ -22,8 +22,12 @@ function deviceNumbers(low: number, high: number): number[] {
   return numbers;
 }
 
-function readDevices({ outbox, names }: Core, count: number): Record<string, number[]> {
-  const devices: Record<string, number[]> = {};
+type Devices = Record<string, number[]>;
+
+function readDevices({ outbox, names }: Core): Devices | undefined {
+  const count = outbox.read();
+  if (count === 0) return undefined;
+  const devices: Devices = {};
   for (let i = 0; i < count; i++) {
     const name = names.textOf(outbox.read());
     setEntry(devices, name, deviceNumbers(outbox.read() | 0, outbox.read() | 0));
@@ -31,18 +35,22 @@ function readDevices({ outbox, names }: Core, count: number): Record<string, num
   return devices;
 }
 
-/** `knownId` is the task's id where the caller has it to hand, which saves reading it back. */
-export function readPlacement(core: Core, roster: Roster, knownId?: string): Placement | null {
-  const outbox = core.outbox;
-  const lease = outbox.read();
-  if (lease === 0) return null;
-  const worker = roster.idAt(outbox.read());
-  const id = outbox.read();
-  const deviceCount = outbox.read();
-  const devices = deviceCount === 0 ? undefined : readDevices(core, deviceCount);
-  if (id === 0) return devices ? { lease, worker, devices } : { lease, worker };
-  const task = knownId ?? core.names.read(id);
+function placementOf(lease: number, worker: string, task: string | undefined, devices: Devices | undefined): Placement {
+  if (task === undefined) return devices ? { lease, worker, devices } : { lease, worker };
   return devices ? { lease, worker, task, devices } : { lease, worker, task };
+}
+
+export function readPlacement(core: Core, workerIds: WorkerIds, id: string | undefined): Placement | null {
+  const lease = core.outbox.read();
+  if (lease === 0) return null;
+  return placementOf(lease, workerIds.idAt(core.outbox.read()), id, readDevices(core));
+}
+
+export function readNamedPlacement(core: Core, workerIds: WorkerIds): Placement {
+  const lease = core.outbox.read();
+  const worker = workerIds.idAt(core.outbox.read());
+  const devices = readDevices(core);
+  return placementOf(lease, worker, core.outbox.readText() || undefined, devices);
 }
 
 export function readWorkerState({ outbox, names }: Core, id: string): WorkerState {
@@ -60,13 +68,13 @@ export function readWorkerState({ outbox, names }: Core, id: string): WorkerStat
     free: {},
     devices: {},
   };
-  for (let tags = outbox.read(); tags > 0; tags--) {
+  for (let left = outbox.read(); left > 0; left--) {
     const key = outbox.read();
     const value = names.textOf(outbox.read());
     if (key === 0) state.taints.push(value);
     else setEntry(state.labels, names.textOf(key), value);
   }
-  for (let stocks = outbox.read(); stocks > 0; stocks--) {
+  for (let left = outbox.read(); left > 0; left--) {
     const name = names.textOf(outbox.read());
     setEntry(state.capacity, name, outbox.read());
     setEntry(state.free, name, outbox.read());
@@ -78,15 +86,14 @@ export function readWorkerState({ outbox, names }: Core, id: string): WorkerStat
 
 export function readHeldTask({ outbox, names }: Core): HeldTask {
   const task: HeldTask = { resources: {}, priority: outbox.read(), tenant: names.textOf(outbox.read()) };
-  for (let count = outbox.read(); count > 0; count--)
-    setEntry(task.resources, names.textOf(outbox.read()), outbox.read());
+  for (let id = outbox.read(); id !== 0; id = outbox.read()) setEntry(task.resources, names.textOf(id), outbox.read());
   return task;
 }
 
 export function readTotals({ outbox, names }: Core): Totals {
   const totals: Totals = { workers: outbox.read(), tasks: outbox.read(), capacity: {}, free: {} };
-  for (let count = outbox.read(); count > 0; count--) {
-    const name = names.textOf(outbox.read());
+  for (let id = outbox.read(); id !== 0; id = outbox.read()) {
+    const name = names.textOf(id);
     setEntry(totals.capacity, name, outbox.read());
     setEntry(totals.free, name, outbox.read());
   }

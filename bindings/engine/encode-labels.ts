@@ -1,4 +1,4 @@
-import { MAX_TAGS } from "../../assembly/protocol.js";
+import { MAX_LABELS } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { type Field, fieldOf, invalid, pastLimit } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
@@ -31,17 +31,18 @@ export function writeLabels(core: Core, value: unknown): void {
   const countAt = core.inbox.skip();
   let count = 0;
   for (const name in labels) {
-    if (labels[name] === undefined) continue;
-    if (++count > MAX_TAGS) throw pastLimit("labels", Object.keys(labels).length, MAX_TAGS, "labels");
+    const label = labels[name];
+    if (label === undefined) continue;
+    if (++count > MAX_LABELS) throw pastLimit("labels", Object.keys(labels).length, MAX_LABELS, "labels");
     const key = keyOf(core, name, "labels");
-    core.inbox.write(knownLabel(key, labels[name]) ?? labelId(core, key, labels[name], fieldOf("labels", name)));
+    core.inbox.write(knownLabel(key, label) ?? labelId(core, key, label, fieldOf("labels", name)));
   }
   core.inbox.fill(countAt, count);
 }
 
 export function writeTaints(core: Core, value: unknown): void {
   const taints = new Set<Address>();
-  for (const [index, taint] of checkList(value, "taints", MAX_TAGS).entries()) {
+  for (const [index, taint] of checkList(value, "taints", MAX_LABELS).entries()) {
     const field = fieldOf("taints", index);
     taints.add(labelId(core, core.names.taints, checkName(taint, field), field));
   }

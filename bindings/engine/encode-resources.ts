@@ -2,7 +2,7 @@ import { MAX_DEVICES, MAX_RESOURCES } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { type Field, fieldOf, invalid, pastLimit } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
-import { checkFields, checkList, checkName, checkObject, checkWhole, isObject } from "./check.js";
+import { checkFields, checkList, checkName, checkObject, checkWhole, copyFields, isObject } from "./check.js";
 import { checkQuantity, knownQuantity } from "./quantity.js";
 
 const DEVICE_FIELDS = ["devices", "size"];
@@ -56,11 +56,14 @@ function writeCapacity(core: Core, name: string, amount: unknown): void {
   const id = resourceId(core, name, "resources");
   const quantity = knownQuantity(amount);
   if (quantity !== undefined) {
+    core.quotable.push([name, amount]);
     core.inbox.writeThree(id, 0, quantity);
     return;
   }
   const field = fieldOf("resources", name);
-  const { devices, size = 1 } = checkAmount(amount, field);
+  const given = isObject(amount) ? copyFields(amount, DEVICE_FIELDS) : amount;
+  const { devices, size = 1 } = checkAmount(given, field);
+  core.quotable.push([name, given]);
   if (devices !== undefined && devices > MAX_DEVICES)
     throw pastLimit(fieldOf(field, "devices"), devices, MAX_DEVICES, "devices");
   if (devices !== undefined && size === Number.POSITIVE_INFINITY)
@@ -74,18 +77,18 @@ export function writeCapacities(core: Core, value: unknown): void {
   const resources = checkObject(value, "resources");
   const countAt = core.inbox.skip();
   let count = 0;
+  core.quotable = [];
   for (const name in resources) {
-    if (resources[name] === undefined) continue;
+    const amount = resources[name];
+    if (amount === undefined) continue;
     if (++count > MAX_RESOURCES) throw tooManyResources("resources", resources);
-    writeCapacity(core, name, resources[name]);
+    writeCapacity(core, name, amount);
   }
   core.inbox.fill(countAt, count);
-  core.quotable = resources;
 }
 
 /** A list of device numbers as the two halves of a 64-bit set. */
-function deviceSet(value: unknown, field: Field): [low: number, high: number] {
-  const numbers = checkList(value, field, MAX_DEVICES);
+function deviceSet(numbers: readonly unknown[], field: Field): [low: number, high: number] {
   const halves: [number, number] = [0, 0];
   for (const [index, entry] of numbers.entries()) {
     const device = checkWhole(entry, fieldOf(field, index));
@@ -101,13 +104,17 @@ export function writeNamedDevices(core: Core, value: unknown): void {
   const named = value === undefined ? {} : checkObject(value, "devices");
   const countAt = core.inbox.skip();
   let count = 0;
+  core.quotable = [];
   for (const name in named) {
-    if (named[name] === undefined) continue;
-    const [low, high] = deviceSet(named[name], fieldOf("devices", name));
+    const given = named[name];
+    if (given === undefined) continue;
+    const field = fieldOf("devices", name);
+    const numbers = checkList(given, field, MAX_DEVICES);
+    const [low, high] = deviceSet(numbers, field);
+    core.quotable.push([name, numbers]);
     if (low + high === 0) continue;
     if (++count > MAX_RESOURCES) throw tooManyResources("devices", named);
     core.inbox.writeThree(resourceId(core, name, "devices"), low, high);
   }
   core.inbox.fill(countAt, count);
-  core.quotable = named;
 }

@@ -6,6 +6,7 @@ import type { Key } from "../core/names.js";
 import {
   checkBoolean,
   checkFields,
+  checkLength,
   checkList,
   checkName,
   checkObject,
@@ -45,9 +46,10 @@ class SelectorWriter {
       this.#writeTerm(selector);
       return;
     }
-    this.#grow(selector.length);
-    this.#core.inbox.write(selector.length);
-    for (let index = 0; index < selector.length; index++) {
+    const count = checkLength(selector, this.#field, Number.POSITIVE_INFINITY);
+    this.#grow(count);
+    this.#core.inbox.write(count);
+    for (let index = 0; index < count; index++) {
       this.#term = fieldOf(this.#field, index);
       this.#writeTerm(selector[index]);
     }
@@ -84,7 +86,7 @@ class SelectorWriter {
   #writeValues(kind: ClauseKind, key: Key, values: unknown, field: Field): number {
     const inbox = this.#core.inbox;
     const isList = Array.isArray(values);
-    const count = isList ? values.length : 1;
+    const count = isList ? checkLength(values, field, Number.POSITIVE_INFINITY) : 1;
     this.#grow(Math.max(count, 1));
     inbox.writeThree(kind, key.id, count);
     for (let index = 0; index < count; index++) {
@@ -99,10 +101,10 @@ class SelectorWriter {
     const path = this.#condition;
     checkFields(tests, path, OPERATORS);
     this.#grow(1);
-    let clauses =
-      tests.not === undefined ? 0 : this.#writeValues(ClauseKind.NoneOf, key, tests.not, fieldOf(path, "not"));
-    if (tests.exists !== undefined) {
-      inbox.write(checkBoolean(tests.exists, fieldOf(path, "exists")) ? ClauseKind.Exists : ClauseKind.Lacks);
+    const { not, exists } = tests;
+    let clauses = not === undefined ? 0 : this.#writeValues(ClauseKind.NoneOf, key, not, fieldOf(path, "not"));
+    if (exists !== undefined) {
+      inbox.write(checkBoolean(exists, fieldOf(path, "exists")) ? ClauseKind.Exists : ClauseKind.Lacks);
       inbox.write(key.id);
       clauses++;
     }

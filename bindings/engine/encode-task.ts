@@ -1,133 +1,74 @@
-import { TaskField } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { errorAt, TaskfitError } from "../core/errors.js";
-import { checkFinite, checkName, checkObject, type Fields, isObject, unknownField } from "./check.js";
-import { tenantId } from "./encode-labels.js";
-import { writeDemands } from "./encode-resources.js";
-import { writeSelector, writeTolerations } from "./encode-selector.js";
-import { writePreferences, writeSpread } from "./encode-wishes.js";
-import type { Roster } from "./roster.js";
+import type { Address } from "../core/exports.js";
+import type { Epoch } from "../core/shape-cache.js";
+import { checkList, checkName, checkObject, copyFields, type Fields, isObject } from "./check.js";
+import { TASK_FIELDS, writeShape } from "./encode-shape.js";
+import { MAX_SELECTOR_SIZE } from "./limits.js";
+import type { WorkerIds } from "./worker-ids.js";
 
-const SHAPE_FIELDS = ["resources", "selector", "tolerations", "worker", "prefer", "spread", "priority", "tenant"];
-const TASK_FIELDS = ["id", ...SHAPE_FIELDS];
+/** No task has objects or lists nested deeper than this. */
+const DEEPEST = 7;
+
+function copyOf(value: unknown, depth: number): unknown {
+  if (depth === DEEPEST) return value;
+  if (Array.isArray(value)) return checkList(value, "task", MAX_SELECTOR_SIZE).map((item) => copyOf(item, depth + 1));
+  if (!isObject(value)) return value;
+  const entries = Object.entries(copyFields(value, depth === 0 ? TASK_FIELDS : []));
+  return Object.fromEntries(entries.map(([name, field]) => [name, copyOf(field, depth + 1)]));
+}
 
 /**
- * What `prepare` returns. It holds nothing in the core, so it needs no freeing and works with any engine:
- * when the ids in its words are not that engine's present ones, it is encoded again from its own copy of the task.
+ * What `prepare` returns: a copy of a task, and the address of its shape in the core that last saw it. If that
+ * is another engine's, or has left the cache, the copy is encoded again. So it needs no freeing.
  */
 export class Prepared {
+  static name = "Prepared";
   /** A copy has this field and none of the private ones, and so is refused, not taken for a task that needs nothing. */
   readonly prepared = true;
   readonly #spec: Fields;
-  #words: Float64Array = new Float64Array(0);
-  #epoch: object | undefined;
+  #shape: Address = 0;
+  #epoch: Epoch | undefined;
 
-  private constructor(spec: Fields) {
-    this.#spec = Object.fromEntries(SHAPE_FIELDS.map((name) => [name, copyOf(spec[name])]));
+  constructor(spec: Fields) {
+    this.#spec = spec;
   }
 
-  /** For a task that has passed its checks. Any id is left out. */
-  static of(task: unknown): Prepared {
-    return task instanceof Prepared ? task : new Prepared(task as Fields);
+  /** Unlike `instanceof`, it is not taken in by a proxy. */
+  static is(task: unknown): task is Prepared {
+    return task instanceof Prepared && #spec in task;
   }
 
+  /** The task's fields, in a copy that no getter can change. A task past the limits must have been refused already. */
   static specOf(task: unknown): Fields {
-    return task instanceof Prepared ? task.#spec : (task as Fields);
+    return Prepared.is(task) ? task.#spec : (copyOf(task, 0) as Fields);
   }
 
-  static write(core: Core, roster: Roster, task: Prepared): void {
-    if (task.#epoch === core.names.epoch) {
-      core.inbox.writeAll(task.#words);
-      return;
-    }
+  static write(core: Core, workerIds: WorkerIds, task: Prepared): void {
+    if (task.#epoch !== core.shapes.epoch) task.#cache(core, workerIds);
+    core.inbox.writeResidentShape(task.#shape);
+  }
+
+  #cache(core: Core, workerIds: WorkerIds): void {
     const start = core.inbox.length;
-    writeShape(core, roster, task.#spec);
-    task.#words = core.inbox.copyFrom(start);
-    task.#epoch = core.names.epoch;
+    writeShape(core, workerIds, this.#spec);
+    this.#shape = core.shapes.add(start, this.#epoch);
+    this.#epoch = core.shapes.epoch;
+    core.inbox.length = start;
   }
 }
 
-function copyOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(copyOf);
-  if (!isObject(value)) return value;
-  const entries: [string, unknown][] = [];
-  for (const name in value) entries.push([name, copyOf(value[name])]);
-  return Object.fromEntries(entries);
-}
-
-function misplacedField(name: string, value: unknown): TaskfitError {
-  if (name === "prepared") return errorAt("prepared", "invalid-input", "a prepared task cannot be copied or added to");
-  const error = unknownField("", name, TASK_FIELDS);
-  const looksLikeAmount = typeof value === "number" || typeof value === "string";
-  return looksLikeAmount
-    ? new TaskfitError(error.code, `${error.message}. Amounts go under resources`, error.path)
-    : error;
-}
-
-function writeRules(core: Core, roster: Roster, spec: Fields): void {
-  const { inbox, names } = core;
-  const { selector, tolerations, worker } = spec;
-  if (selector !== undefined) {
-    inbox.write(TaskField.Selector);
-    writeSelector(core, selector, "selector");
+/** Checks a task and adds it to the message. Returns its id, if it has one. */
+export function writeTask(core: Core, workerIds: WorkerIds, task: unknown): string | undefined {
+  if (Prepared.is(task)) {
+    Prepared.write(core, workerIds, task);
+    core.inbox.write(0);
+    return undefined;
   }
-  if (tolerations !== undefined) {
-    inbox.write(TaskField.Tolerations);
-    writeTolerations(core, tolerations);
-  }
-  if (worker !== undefined) {
-    const id = checkName(worker, "worker");
-    inbox.write(TaskField.Worker);
-    inbox.write(names.pins.get(id) ?? names.addPin(id, roster.find(id) ?? 0));
-  }
-}
-
-function writeWishes(core: Core, { prefer, spread, priority, tenant }: Fields): void {
-  const inbox = core.inbox;
-  if (prefer !== undefined) {
-    inbox.write(TaskField.Prefer);
-    writePreferences(core, prefer);
-  }
-  if (spread !== undefined) {
-    inbox.write(TaskField.Spread);
-    writeSpread(core, spread);
-  }
-  if (priority !== undefined) {
-    inbox.write(TaskField.Priority);
-    inbox.write(checkFinite(priority, "priority"));
-  }
-  if (tenant !== undefined) {
-    inbox.write(TaskField.Tenant);
-    inbox.write(tenantId(core, tenant, "tenant"));
-  }
-}
-
-/** Everything but the id. */
-function writeShape(core: Core, roster: Roster, spec: Fields): void {
-  for (const name in spec) {
-    const isKnown = name === "resources" || name === "id" || SHAPE_FIELDS.includes(name);
-    if (!isKnown && spec[name] !== undefined) throw misplacedField(name, spec[name]);
-  }
-  const resources = spec.resources;
-  if (resources === undefined) core.inbox.write(0);
-  else writeDemands(core, resources);
-  writeRules(core, roster, spec);
-  writeWishes(core, spec);
-}
-
-/** Checks a task and adds it to the message, with its id or without. Returns the id, if it has one. */
-export function writeTask(core: Core, roster: Roster, task: unknown, withId: boolean): string | undefined {
-  const inbox = core.inbox;
-  const lengthAt = inbox.skip();
-  const isPrepared = task instanceof Prepared;
-  if (isPrepared) Prepared.write(core, roster, task);
-  else writeShape(core, roster, checkObject(task, "task"));
-  const given = isPrepared ? undefined : (task as Fields).id;
+  const spec = checkObject(task, "task");
+  writeShape(core, workerIds, spec);
+  const given = spec.id;
   const id = given === undefined ? undefined : checkName(given, "id");
-  if (id !== undefined && withId) {
-    inbox.write(TaskField.Id);
-    inbox.writeText(id);
-  }
-  inbox.fill(lengthAt, inbox.length - lengthAt);
+  if (id === undefined) core.inbox.write(0);
+  else core.inbox.writeText(id);
   return id;
 }

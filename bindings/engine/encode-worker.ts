@@ -7,9 +7,8 @@ import { writeCapacities } from "./encode-resources.js";
 export const CHANGE_FIELDS = ["resources", "labels", "taints", "maxTasks", "draining"];
 export const WORKER_FIELDS = ["id", ...CHANGE_FIELDS];
 
-/** Checks a worker's fields, and makes them the message. */
+/** Checks a worker's fields, and adds them to the message. */
 export function writeWorker(core: Core, worker: Fields): void {
-  const message = core.begin();
   const inbox = core.inbox;
   const { resources, labels, taints, maxTasks, draining } = worker;
   if (resources !== undefined) {
@@ -32,5 +31,4 @@ export function writeWorker(core: Core, worker: Fields): void {
     inbox.write(WorkerField.Draining);
     inbox.write(Number(checkBoolean(draining, "draining")));
   }
-  core.checkUninterrupted(message);
 }

@@ -3,10 +3,19 @@ import { errorAt, invalid, pastLimit, show } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { coreModule } from "../core/module.js";
 import { Channel } from "./channel.js";
-import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName } from "./check.js";
+import {
+  checkBoolean,
+  checkChoice,
+  checkCount,
+  checkFields,
+  checkLength,
+  checkList,
+  checkName,
+  type Fields,
+} from "./check.js";
 import { readHeldTask, readTotals, readWorkerState } from "./decode.js";
 import { writeDemands, writeNamedDevices } from "./encode-resources.js";
-import { Prepared } from "./encode-task.js";
+import { Prepared, writeTask } from "./encode-task.js";
 import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
 import { readExplanation } from "./explain.js";
 import { MAX_BATCH, MAX_SCORES } from "./limits.js";
@@ -31,15 +40,19 @@ import type {
  * What the queues and the drop-ins build on.
  * @internal
  */
-export let internalsOf: (engine: Engine) => Channel;
+export let internalsOf: (engine: unknown) => Channel;
 
 /** A pool of workers, and the record of which tasks they hold. */
 export class Engine {
+  static name = "Engine";
   readonly #channel: Channel;
   readonly #settings: Settings;
 
   static {
-    internalsOf = (engine) => engine.#channel;
+    internalsOf = (engine) => {
+      if (typeof engine === "object" && engine !== null && #channel in engine) return engine.#channel;
+      throw invalid("engine", "an Engine", engine);
+    };
   }
 
   constructor(options: EngineOptions = {}) {
@@ -60,34 +73,34 @@ export class Engine {
   }
 
   addWorker(worker: WorkerSpec): void {
-    const { core, roster, observer } = this.#channel;
+    const { core, workerIds, observer } = this.#channel;
     const fields = checkFields(worker, "", WORKER_FIELDS, "worker");
     const id = checkName(fields.id, "id");
-    if (roster.find(id)) throw errorAt("id", "duplicate-id", `there is already a worker ${show(id)}`);
-    writeWorker(core, fields);
-    const address = core.calls.addWorker(roster.nextSlot, core.inbox.length) >>> 0;
-    roster.add(id, address);
-    core.names.bindPin(id, address);
+    if (workerIds.find(id)) throw errorAt("id", "duplicate-id", `there is already a worker ${show(id)}`);
+    core.compose(() => writeWorker(core, fields));
+    const address = core.calls.addWorker(workerIds.nextSlot, core.inbox.length) >>> 0;
+    workerIds.add(id, address);
+    core.names.bindWorkerId(id, address);
     observer?.changed();
   }
 
   /** Replaces each field that is given, whole. The worker's tasks stay where they are. */
   updateWorker(id: string, change: Partial<Omit<WorkerSpec, "id">>): void {
-    const { core, roster, observer } = this.#channel;
+    const { core, workerIds, observer } = this.#channel;
     const fields = checkFields(change, "", CHANGE_FIELDS, "change");
-    const worker = roster.require(id, "id");
-    writeWorker(core, fields);
+    const worker = workerIds.require(id, "id");
+    core.compose(() => writeWorker(core, fields));
     core.calls.updateWorker(worker, core.inbox.length);
     observer?.changed();
   }
 
   /** Returns what the worker held, oldest first, now released. */
   removeWorker(id: string): Placement[] {
-    const { core, roster, observer } = this.#channel;
-    const worker = roster.require(id, "id");
+    const { core, workerIds, observer } = this.#channel;
+    const worker = workerIds.require(id, "id");
     const held = this.#placementsOn(worker);
-    roster.remove(core.calls.slotOf(worker));
-    core.names.bindPin(id, 0);
+    workerIds.remove(core.calls.slotOf(worker));
+    core.names.bindWorkerId(id, 0);
     core.calls.removeWorker(worker);
     observer?.lost(held);
     return held;
@@ -95,26 +108,29 @@ export class Engine {
 
   worker(id: string): WorkerState | undefined {
     if (typeof id !== "string") throw invalid("id", "text", id);
-    const worker = this.#channel.roster.find(id);
+    const worker = this.#channel.workerIds.find(id);
     return worker === undefined ? undefined : this.#describe(id, worker);
   }
 
   /** In the order added. */
   workers(): WorkerState[] {
-    return Array.from(this.#channel.roster.addresses, ([id, worker]) => this.#describe(id, worker));
+    return Array.from(this.#channel.workerIds.addresses, ([id, worker]) => this.#describe(id, worker));
   }
 
   /** Checks and encodes a task once, for hot loops. Later changes to `task` do not affect it. */
   prepare(task: Omit<TaskSpec, "id">): PreparedTask {
-    const id = this.#channel.send(task);
-    if (id !== undefined) throw invalid("id", "none, since a prepared task can be placed many times", id);
-    return Prepared.of(task) as unknown as PreparedTask;
+    const spec = this.#checkedCopy(task);
+    if (spec.id !== undefined) throw invalid("id", "none, since a prepared task can be placed many times", spec.id);
+    const prepared = Prepared.is(task) ? task : new Prepared(spec);
+    this.#channel.send(prepared);
+    return prepared as unknown as PreparedTask;
   }
 
   /** Places a task on the best worker that fits it. Null means that none does now. */
   place(task: Task): Placement | null {
     const channel = this.#channel;
-    const id = channel.sendToHold(task);
+    const id = channel.send(task);
+    channel.observer?.changed();
     channel.core.calls.place();
     return channel.readPlacement(id);
   }
@@ -127,7 +143,8 @@ export class Engine {
     const channel = this.#channel;
     const { optimize = false } = checkFields(options, "", ["optimize"], "options");
     const optimizes = checkBoolean(optimize, "optimize");
-    const ids = channel.sendAllToHold(checkList(tasks, "tasks", MAX_BATCH));
+    const ids = channel.sendAll(checkList(tasks, "tasks", MAX_BATCH));
+    channel.observer?.changed();
     if (optimizes) channel.core.calls.placeAllOptimized(ids.length);
     else channel.core.calls.placeAll(ids.length);
     return ids.map((id) => channel.readPlacement(id));
@@ -137,7 +154,8 @@ export class Engine {
   placeGroup(tasks: readonly Task[], strategy: GroupStrategy = "pack"): Placement[] | null {
     const channel = this.#channel;
     const chosen = checkChoice(strategy, "strategy", STRATEGIES);
-    const ids = channel.sendAllToHold(checkList(tasks, "tasks", MAX_GROUP));
+    const ids = channel.sendAll(checkList(tasks, "tasks", MAX_GROUP));
+    channel.observer?.changed();
     if (!channel.core.calls.placeGroup(ids.length, chosen)) return null;
     return ids.map((id) => channel.readPlacement(id) as Placement);
   }
@@ -145,10 +163,15 @@ export class Engine {
   /** Records a task that already runs on a worker, whatever the rules say, and even past its capacity. */
   adopt(task: Task, worker: string, devices?: Record<string, number[]>): Placement {
     const channel = this.#channel;
-    const address = channel.roster.require(worker, "worker");
-    const id = channel.sendToHold(task);
-    writeNamedDevices(channel.core, devices);
-    channel.core.calls.adopt(address);
+    const { core, workerIds } = channel;
+    const address = workerIds.require(worker, "worker");
+    const id = core.compose(() => {
+      const written = writeTask(core, workerIds, task);
+      writeNamedDevices(core, devices);
+      return written;
+    });
+    channel.observer?.changed();
+    core.calls.adopt(address);
     return channel.readPlacement(id) as Placement;
   }
 
@@ -156,12 +179,9 @@ export class Engine {
   resize(leaseOrId: number | string, resources: Resources): Placement | null {
     const { core, observer } = this.#channel;
     const lease = this.#channel.leaseOf(leaseOrId);
-    const message = core.begin();
-    writeDemands(core, resources);
-    core.checkUninterrupted(message);
-    core.calls.resize(lease);
+    core.compose(() => writeDemands(core, resources));
     observer?.changed();
-    return this.#channel.readPlacement();
+    return core.calls.resize(lease) ? this.#channel.readNamedPlacement() : null;
   }
 
   /** Frees what a task holds. False means that it was not held. */
@@ -177,8 +197,7 @@ export class Engine {
     const channel = this.#channel;
     const lease = channel.leaseOf(leaseOrId);
     channel.core.begin();
-    channel.core.calls.describeLease(lease);
-    return channel.readPlacement() ?? undefined;
+    return channel.core.calls.describeLease(lease) ? channel.readNamedPlacement() : undefined;
   }
 
   /** What a held task has now, with devices summed. */
@@ -199,40 +218,40 @@ export class Engine {
 
   /** What one worker holds, or all of them, oldest first. */
   placements(worker?: string): Placement[] {
-    const roster = this.#channel.roster;
+    const workerIds = this.#channel.workerIds;
     if (worker === undefined) {
-      const all = [...roster.addresses.values()].flatMap((address) => this.#placementsOn(address));
+      const all = [...workerIds.addresses.values()].flatMap((address) => this.#placementsOn(address));
       return all.sort((a, b) => a.lease - b.lease);
     }
     if (typeof worker !== "string") throw invalid("worker", "text", worker);
-    const address = roster.find(worker);
+    const address = workerIds.find(worker);
     return address === undefined ? [] : this.#placementsOn(address);
   }
 
   /** The workers that fit now, in the order `place` would choose them. */
   candidates(task: Task, limit: number = Number.POSITIVE_INFINITY): { worker: string; score: number }[] {
-    const { core, roster } = this.#channel;
-    const most = Math.min(checkCount(limit, "limit"), roster.addresses.size);
+    const { core, workerIds } = this.#channel;
+    const most = Math.min(checkCount(limit, "limit"), workerIds.addresses.size);
     this.#channel.send(task);
     return Array.from({ length: core.calls.candidates(most) }, () => ({
-      worker: roster.idAt(core.outbox.read()),
+      worker: workerIds.idAt(core.outbox.read()),
       score: core.outbox.read(),
     }));
   }
 
   /** Scores in a row for each task and a column for each worker, in the order added. Infinity means no fit. */
   scoreAll(tasks: readonly Task[]): Float64Array {
-    const { core, roster } = this.#channel;
-    const width = roster.addresses.size;
-    const count = checkList(tasks, "tasks", MAX_BATCH).length;
+    const { core, workerIds } = this.#channel;
+    const count = checkLength(tasks, "tasks", MAX_BATCH);
+    const width = workerIds.addresses.size;
     if (count * width > MAX_SCORES) throw pastLimit("tasks", count * width, MAX_SCORES, "scores");
-    const message = core.begin();
-    for (let row = 0; row < count; row++) this.#channel.append(tasks, row, false);
-    core.checkUninterrupted(message);
-    core.calls.startScoring(count);
+    core.compose(() => {
+      for (let row = 0; row < count; row++) this.#channel.append(tasks[row], row);
+    });
+    const matrix = core.calls.startScoring(count);
     const scores = new Float64Array(count * width);
     for (let row = 0; row < count; row++) {
-      core.calls.scoreRow(row);
+      core.calls.scoreRow(matrix, row);
       core.outbox.position = 0;
       scores.set(core.outbox.view(width), row * width);
     }
@@ -241,9 +260,10 @@ export class Engine {
 
   /** Whether a task fits now, later or never, and why each worker that turns it down does. */
   explain(task: Task): Explanation {
-    const { core, roster } = this.#channel;
-    this.#channel.send(task);
-    return readExplanation(core, core.calls.explain() !== 0, roster.addresses.size, Prepared.specOf(task));
+    const { core, workerIds } = this.#channel;
+    const spec = this.#checkedCopy(task);
+    this.#channel.send(spec);
+    return readExplanation(core, core.calls.explain() !== 0, workerIds.addresses.size, spec);
   }
 
   /** Everything but the tasks that wait in a queue. Every later release can restore it. */
@@ -254,8 +274,13 @@ export class Engine {
   #placementsOn(worker: Address): Placement[] {
     const channel = this.#channel;
     channel.core.begin();
-    const length = channel.core.calls.listPlacements(worker);
-    return Array.from({ length }, () => channel.readPlacement() as Placement).reverse();
+    return channel.readNamedPlacements(channel.core.calls.listPlacements(worker)).reverse();
+  }
+
+  /** For a call that needs a task's fields twice. The task is checked first, so that one past the limits is not copied. */
+  #checkedCopy(task: unknown): Fields {
+    if (!Prepared.is(task)) this.#channel.send(task);
+    return Prepared.specOf(task);
   }
 
   #describe(id: string, worker: Address): WorkerState {

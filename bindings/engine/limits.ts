@@ -1,6 +1,6 @@
 // The limits that the bindings enforce. The core's are in `assembly/protocol.ts`.
 
-export { MAX_GROUP, MAX_SPREAD_RULES, MAX_TAGS } from "../../assembly/protocol.js";
+export { MAX_GROUP, MAX_LABELS, MAX_SPREAD_RULES } from "../../assembly/protocol.js";
 
 /** Conditions and listed values in one selector, or entries in one list of tolerations. */
 export const MAX_SELECTOR_SIZE = 100_000;

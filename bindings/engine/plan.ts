@@ -1,5 +1,15 @@
 import { fieldOf, invalid, within } from "../core/errors.js";
-import { checkCount, checkFields, checkFinite, checkList, checkName, checkObject, type Fields } from "./check.js";
+import type { Address } from "../core/exports.js";
+import {
+  checkCount,
+  checkFields,
+  checkFinite,
+  checkList,
+  checkName,
+  checkObject,
+  copyFields,
+  type Fields,
+} from "./check.js";
 import { writeDemands } from "./encode-resources.js";
 import { WORKER_FIELDS } from "./encode-worker.js";
 import { Engine, internalsOf } from "./engine.js";
@@ -32,44 +42,51 @@ const TYPE_FIELDS = [...WORKER_FIELDS, "cost", "overhead", "max"];
 const ROUNDING = 1e-8;
 
 function checkOverhead(value: unknown): Fields {
-  const overhead = checkObject(value, "overhead");
-  for (const name in overhead) {
+  const overhead = copyFields(checkObject(value, "overhead"));
+  for (const [name, amount] of Object.entries(overhead)) {
     const field = fieldOf("overhead", name);
     checkName(name, field);
-    if (overhead[name] !== undefined) checkQuantity(overhead[name], field);
+    if (amount !== undefined) checkQuantity(amount, field);
   }
   return overhead;
 }
 
 /** Adds the type as a worker, and returns its cost. */
-function addType(engine: Engine, type: unknown, taskCount: number): number {
-  const { core, roster } = internalsOf(engine);
+function addType(engine: Engine, problem: Address, type: unknown, taskCount: number): number {
+  const { core, workerIds } = internalsOf(engine);
   const { cost = 1, overhead = {}, max = Infinity, ...worker } = checkFields(type, "", TYPE_FIELDS, "worker");
   const price = checkFinite(cost, "cost");
   if (price < 0) throw invalid("cost", "a number of 0 or more", cost);
   engine.addWorker(worker as unknown as WorkerSpec);
   core.begin();
   writeDemands(core, checkOverhead(overhead));
-  core.calls.addPlanType(roster.require(worker.id, "id"), price, Math.min(checkCount(max, "max"), taskCount));
+  core.calls.addPlanType(
+    problem,
+    workerIds.require(worker.id, "id"),
+    price,
+    Math.min(checkCount(max, "max"), taskCount),
+  );
   return price;
 }
 
 /** Works out which workers to buy so that as many of the tasks as possible run at once, for the least cost. */
 export function planCapacity(tasks: readonly TaskSpec[], types: readonly WorkerType[]): Plan {
-  const taskCount = checkList(tasks, "tasks", MAX_BATCH).length;
+  const taskList = checkList(tasks, "tasks", MAX_BATCH);
+  const taskCount = taskList.length;
   const engine = new Engine();
+  const channel = internalsOf(engine);
+  const { calls, outbox } = channel.core;
+  const problem = calls.startPlan();
   const costs = Array.from(checkList(types, "types", MAX_TYPES), (type, index) => {
     checkObject(type, fieldOf("types", index));
     try {
-      return addType(engine, type, taskCount);
+      return addType(engine, problem, type, taskCount);
     } catch (error) {
       throw within(fieldOf("types", index), error);
     }
   });
-  const channel = internalsOf(engine);
-  const { calls, outbox } = channel.core;
-  channel.sendAllToHold(tasks);
-  const bound = calls.plan(taskCount);
+  channel.sendAll(taskList);
+  const bound = calls.plan(problem, taskCount);
 
   const isPlaced = new Uint8Array(taskCount);
   let cost = 0;
@@ -78,7 +95,7 @@ export function planCapacity(tasks: readonly TaskSpec[], types: readonly WorkerT
     const held = Array.from(outbox.view(outbox.read()));
     for (const task of held) isPlaced[task] = 1;
     cost += costs[slot] as number;
-    return { type: channel.roster.idAt(slot), tasks: held };
+    return { type: channel.workerIds.idAt(slot), tasks: held };
   });
   const lowerBound = Math.abs(cost - bound) <= cost * ROUNDING ? cost : bound;
   return { workers, cost, lowerBound, unplaceable: [...isPlaced.keys()].filter((task) => !isPlaced[task]) };

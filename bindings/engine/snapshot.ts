@@ -52,9 +52,9 @@ function seal(description: Uint8Array, body: readonly Uint8Array[]): Uint8Array 
   return bytes;
 }
 
-export function saveSnapshot({ core, roster }: Channel, settings: Settings): Uint8Array {
+export function saveSnapshot({ core, workerIds }: Channel, settings: Settings): Uint8Array {
   try {
-    const description = JSON.stringify({ ...settings, workers: [...roster.addresses.keys()] });
+    const description = JSON.stringify({ ...settings, workers: [...workerIds.addresses.keys()] });
     return seal(new TextEncoder().encode(description), core.saveBody());
   } catch (error) {
     throw error instanceof RangeError ? errorAt("snapshot", "limit", "it is larger than this runtime can hold") : error;
@@ -79,10 +79,11 @@ export function openSnapshot(bytes: unknown): Contents {
   // `instanceof` would turn down an array from another realm.
   if (!ArrayBuffer.isView(bytes) || (bytes as Uint8Array)[Symbol.toStringTag] !== "Uint8Array")
     throw invalid("bytes", "a Uint8Array", bytes);
-  const all = bytes as Uint8Array;
+  // A copy has none of the methods and getters that a subclass may override.
+  const all = new Uint8Array(bytes as Uint8Array);
   const end = all.length - CHECKSUM_BYTES;
   if (end < HEADER_BYTES) throw badSnapshot("too short to be a snapshot");
-  const view = new DataView(all.buffer, all.byteOffset, all.length);
+  const view = new DataView(all.buffer);
   if (view.getUint32(0, true) !== MAGIC) throw badSnapshot("not a taskfit snapshot");
   const version = view.getUint32(4, true);
   if (version !== VERSION)
@@ -92,7 +93,7 @@ export function openSnapshot(bytes: unknown): Contents {
 
   return readingSnapshot(() => {
     const bodyAt = Math.min(HEADER_BYTES + view.getUint32(8, true), end);
-    const description: unknown = JSON.parse(new TextDecoder().decode(all.slice(HEADER_BYTES, bodyAt)));
+    const description: unknown = JSON.parse(new TextDecoder().decode(all.subarray(HEADER_BYTES, bodyAt)));
     const { policy, decimals, workers } = checkFields(description, "", ["policy", "decimals", "workers"]);
     return {
       settings: { policy, decimals } as Settings,
@@ -103,8 +104,8 @@ export function openSnapshot(bytes: unknown): Contents {
 }
 
 /** Into an engine that is new, and has the snapshot's settings. */
-export function loadSnapshot({ core, roster }: Channel, { workers, body }: Contents): void {
+export function loadSnapshot({ core, workerIds }: Channel, { workers, body }: Contents): void {
   core.restoreBody(body, workers.length);
-  for (const id of workers) roster.add(checkName(id, "id"), core.outbox.read());
-  if (roster.addresses.size < workers.length) throw badSnapshot("a worker occurs twice");
+  for (const id of workers) workerIds.add(checkName(id, "id"), core.outbox.read());
+  if (workerIds.addresses.size < workers.length) throw badSnapshot("a worker occurs twice");
 }

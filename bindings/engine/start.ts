@@ -1,21 +1,11 @@
-import { MAX_DECIMALS, PolicyId, Strategy } from "../../assembly/protocol.js";
+import { MAX_DECIMALS, Strategy } from "../../assembly/protocol.js";
 import { Core } from "../core/core.js";
 import { fieldOf, invalid } from "../core/errors.js";
 import { coreModule } from "../core/module.js";
+import { POLICY_EXPORTS, type Policy } from "../core/policies.js";
 import { checkChoice, checkFields, checkObject } from "./check.js";
 import { resourceId } from "./encode-resources.js";
-import type { GroupStrategy, Policy } from "./types.js";
-
-const POLICY_IDS: ReadonlyMap<Policy, PolicyId> = new Map([
-  ["best-fit", PolicyId.BestFit],
-  ["first-fit", PolicyId.FirstFit],
-  ["least-loaded", PolicyId.LeastLoaded],
-  ["cost-fit", PolicyId.CostFit],
-  ["min-fragmentation", PolicyId.MinFragmentation],
-]);
-
-/** The names of the policies. */
-export const POLICIES: readonly Policy[] = Object.freeze([...POLICY_IDS.keys()]);
+import type { GroupStrategy } from "./types.js";
 
 export const STRATEGIES: ReadonlyMap<GroupStrategy, Strategy> = new Map([
   ["pack", Strategy.Pack],
@@ -42,11 +32,12 @@ export function startCore(options: unknown): { core: Core; settings: Settings } 
     decimals = {},
     module,
   } = checkFields(options, "", ["policy", "decimals", "module"], "options");
-  const policyId = checkChoice(policy, "policy", POLICY_IDS);
+  const usePolicy = checkChoice(policy, "policy", new Map(Object.entries(POLICY_EXPORTS)));
   const given = Object.entries(checkObject(decimals, "decimals")).filter(([, count]) => count !== undefined);
   const counts = given.map(checkDecimals);
   const core = new Core(coreModule(module));
-  core.calls.start(policyId);
+  core.calls[usePolicy]();
+  core.calls.start();
   for (const [name, count] of counts) core.calls.setDecimals(resourceId(core, name, "decimals"), count);
   return { core, settings: { policy: policy as Policy, decimals: Object.fromEntries(counts) } };
 }

@@ -1,3 +1,4 @@
+import type { Policy } from "../core/policies.js";
 import type { PreparedTask } from "./prepared-task.js";
 
 /** A number, or text such as `"64Gi"` or `"500m"`. */
@@ -15,8 +16,6 @@ export type Condition =
   | { not?: LabelValue | LabelValue[]; exists?: boolean; gt?: number; gte?: number; lt?: number; lte?: number };
 /** Conditions by label key, which must all hold. A list means any of these. */
 export type Selector = Record<string, Condition | undefined> | Record<string, Condition | undefined>[];
-
-export type Policy = "best-fit" | "first-fit" | "least-loaded" | "cost-fit" | "min-fragmentation";
 
 export type GroupStrategy = "pack" | "spread" | "strict-pack" | "strict-spread";
 

@@ -1,11 +1,16 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { invalid, show } from "../core/errors.js";
+import { Strategy } from "../../assembly/protocol.js";
+import { show } from "../core/errors.js";
+import type { Address } from "../core/exports.js";
+import type { Channel } from "../engine/channel.js";
 import { checkFields } from "../engine/check.js";
+import { writeTask } from "../engine/encode-task.js";
 import type { Engine } from "../engine/engine.js";
 import type { Placement, Task } from "../engine/types.js";
 import { Backlog, isLimit, type Start } from "./backlog.js";
 import { attachQueue, type QueueOptions } from "./options.js";
+import { SignalWatch } from "./signal-watch.js";
 
 /** A placement that is held until it is released, which `using` does too. */
 export interface Grant extends Placement, Disposable {
@@ -20,26 +25,21 @@ type Settle = (grant: Grant) => void;
 /** Where the runtime has no symbol of its own, this is the one that compilers fall back on. */
 const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 
-function checkSignal(options: unknown): AbortSignal | undefined {
-  const signal = checkFields(options, "", ["signal"], "options").signal as AbortSignal | undefined;
-  if (signal !== undefined && typeof signal?.throwIfAborted !== "function")
-    throw invalid("signal", "an AbortSignal", signal);
-  return signal;
-}
-
 /** A semaphore over many resources and many workers. It follows the rules of `Queue`, and dispatches by itself. */
 export class AsyncQueue {
+  static name = "AsyncQueue";
   readonly #engine: Engine;
-  readonly #backlog: Backlog<Settle>;
+  readonly #channel: Channel;
+  readonly #backlog: Backlog;
+  /** By submission. */
+  readonly #waiting = new Map<Address, Settle>();
   /** The grants that are held, by lease. */
   readonly #controllers = new Map<number, AbortController>();
-  /** What to do when each signal aborts. One listener serves them all, as Node warns about more than ten. */
-  readonly #cancellations = new WeakMap<AbortSignal, Set<() => void>>();
   #isDue = false;
 
   constructor(engine: Engine, options: QueueOptions = {}) {
-    const channel = attachQueue(engine, options, {
-      isReturning: () => false,
+    const channel = attachQueue(engine, options, false);
+    channel.observer = {
       changed: () => this.#dispatchSoon(),
       released: (lease) => {
         this.#controllers.delete(lease);
@@ -49,7 +49,8 @@ export class AsyncQueue {
         this.#dispatchSoon();
         for (const { lease, worker } of placements) this.#revoke(lease, `its worker ${show(worker)} was removed`);
       },
-    });
+    };
+    this.#channel = channel;
     this.#engine = engine;
     this.#backlog = new Backlog(channel);
   }
@@ -57,43 +58,52 @@ export class AsyncQueue {
   /** Waits until the task can start. If `signal` aborts before then, it rejects with the signal's reason. */
   acquire(task: Task, options: { signal?: AbortSignal } = {}): Promise<Grant> {
     return new Promise((resolve, reject) => {
-      const signal = checkSignal(options);
-      const ids = this.#backlog.sendTask(task);
-      signal?.throwIfAborted();
-      const cancel = (): void => {
-        this.#backlog.cancel(ticket);
-        this.#dispatchSoon();
-        reject(signal?.reason);
-      };
-      const ticket = this.#backlog.add(ids, (grant) => {
-        if (signal) this.#unwatch(signal, cancel);
-        resolve(grant);
-      });
-      if (signal) this.#watch(signal, cancel);
-      this.#dispatchSoon();
+      const { signal } = checkFields(options, "", ["signal"], "options");
+      if (signal === undefined) this.#enqueue(task, resolve);
+      else this.#enqueueUnlessAborted(task, SignalWatch.of(signal as AbortSignal), resolve, reject);
     });
   }
 
-  readonly #onAbort = ({ target }: Event): void => {
-    for (const cancel of this.#cancellations.get(target as AbortSignal) ?? []) cancel();
-    this.#cancellations.delete(target as AbortSignal);
-  };
-
-  #watch(signal: AbortSignal, cancel: () => void): void {
-    const cancellations = this.#cancellations.get(signal) ?? new Set();
-    this.#cancellations.set(signal, cancellations.add(cancel));
-    signal.addEventListener("abort", this.#onAbort, { once: true });
+  #enqueue(task: Task, settle: Settle, onceRead?: () => void): Address {
+    const { core, workerIds } = this.#channel;
+    core.compose(() => {
+      writeTask(core, workerIds, task);
+      onceRead?.();
+    });
+    const submission = this.#backlog.submit(1, Strategy.Pack);
+    this.#waiting.set(submission, settle);
+    this.#dispatchSoon();
+    return submission;
   }
 
-  #unwatch(signal: AbortSignal, cancel: () => void): void {
-    const cancellations = this.#cancellations.get(signal);
-    cancellations?.delete(cancel);
-    if (cancellations?.size === 0) signal.removeEventListener("abort", this.#onAbort);
+  #enqueueUnlessAborted(task: Task, watch: SignalWatch, resolve: Settle, reject: (reason: unknown) => void): void {
+    let submission: Address = 0;
+    const settle: Settle = (grant) => {
+      resolve(grant);
+      watch.delete(cancel);
+    };
+    const cancel = (reason: unknown): void => {
+      // The address may stand for another submission by now.
+      if (this.#waiting.get(submission) !== settle) return;
+      this.#waiting.delete(submission);
+      this.#backlog.cancel(submission);
+      this.#dispatchSoon();
+      reject(reason);
+      watch.delete(cancel);
+    };
+    watch.add(cancel);
+    try {
+      // Reading the task may run a getter that aborts the signal, so that is asked last.
+      submission = this.#enqueue(task, settle, () => watch.throwIfAborted());
+    } catch (error) {
+      watch.delete(cancel);
+      throw error;
+    }
   }
 
   /** In a microtask, so that a caller's run of changes (add a worker, adopt its tasks) is seen whole. */
   #dispatchSoon(): void {
-    if (this.#isDue || this.#backlog.size === 0) return;
+    if (this.#isDue || this.#waiting.size === 0) return;
     this.#isDue = true;
     queueMicrotask(() => this.#dispatch());
   }
@@ -108,14 +118,16 @@ export class AsyncQueue {
     }
   }
 
-  #grant({ ticket, placements, victims }: Start<Settle>): void {
+  #grant({ submission, placements, victims }: Start): void {
     const placement = placements[0] as Placement;
     const controller = new AbortController();
     const release = (): void => {
       this.#engine.release(placement.lease);
     };
     this.#controllers.set(placement.lease, controller);
-    ticket.note(Object.assign(placement, { signal: controller.signal, release, [DISPOSE]: release }) as Grant);
+    const settle = this.#waiting.get(submission) as Settle;
+    this.#waiting.delete(submission);
+    settle(Object.assign(placement, { signal: controller.signal, release, [DISPOSE]: release }) as Grant);
     for (const { lease } of victims) this.#revoke(lease, "it was evicted for a task of higher priority");
   }
 

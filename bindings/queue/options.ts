@@ -1,9 +1,9 @@
-import { errorAt, type Field, fieldOf, invalid } from "../core/errors.js";
-import type { Channel, Observer } from "../engine/channel.js";
+import { errorAt, type Field, fieldOf } from "../core/errors.js";
+import type { Channel } from "../engine/channel.js";
 import { checkBoolean, checkCount, checkFields, checkObject, checkWeight } from "../engine/check.js";
 import { tenantId } from "../engine/encode-labels.js";
 import { resourceId } from "../engine/encode-resources.js";
-import { Engine, internalsOf } from "../engine/engine.js";
+import { internalsOf } from "../engine/engine.js";
 import { checkQuantity } from "../engine/quantity.js";
 import type { Quantity } from "../engine/types.js";
 
@@ -40,22 +40,16 @@ function writeTenants({ core }: Channel, tenants: unknown): void {
 }
 
 /**
- * Gives an engine its one queue.
+ * Gives an engine its one queue. With `requeues`, the tasks that it starts wait again if they are evicted.
  * @internal
  */
-export function attachQueue(engine: unknown, options: unknown, observer: Observer): Channel {
-  if (!(engine instanceof Engine)) throw invalid("engine", "an Engine", engine);
+export function attachQueue(engine: unknown, options: unknown, requeues: boolean): Channel {
   const channel = internalsOf(engine);
-  if (channel.observer) throw errorAt("engine", "invalid-input", "it has a queue already, and can have only one");
-  const {
-    tenants,
-    patience = DEFAULT_PATIENCE,
-    preempt = false,
-  } = checkFields(options, "", ["tenants", "patience", "preempt"], "options");
-  const message = channel.core.begin();
-  writeTenants(channel, tenants);
-  channel.core.checkUninterrupted(message);
-  channel.core.calls.attachQueue(checkCount(patience, "patience"), checkBoolean(preempt, "preempt"));
-  channel.observer = observer;
+  const known = ["tenants", "patience", "preempt"];
+  const { tenants, patience = DEFAULT_PATIENCE, preempt = false } = checkFields(options, "", known, "options");
+  if (channel.hasQueue) throw errorAt("engine", "invalid-input", "it has a queue already, and can have only one");
+  channel.core.compose(() => writeTenants(channel, tenants));
+  channel.core.calls.attachQueue(checkCount(patience, "patience"), checkBoolean(preempt, "preempt"), requeues);
+  channel.hasQueue = true;
   return channel;
 }

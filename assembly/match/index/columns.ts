@@ -1,14 +1,14 @@
 // What the index knows of each worker's room: one number for each column.
 
-import { Resource } from "../../pool/resource";
-import { Stock } from "../../pool/stock";
-import { Worker } from "../../pool/worker";
+import { Supply } from "../../ledger/supply";
+import { Worker } from "../../ledger/worker";
+import { Resource } from "../../model/resource";
 import { CODES_PER_OCTAVE, codeOf, NO_CODE } from "./codes";
 
 export const MAX_COLUMNS = 32;
 
-/** What a column measures. A positive gauge k is the most that k separate devices can each give. */
-export enum Gauge {
+/** What a column measures. A positive metric k is the most that k separate devices can each give. */
+export enum Metric {
   /** The largest plain quantity that fits. */
   Reach = 0,
   /** What is free, summed over devices. */
@@ -21,7 +21,7 @@ export enum Gauge {
 export class Column {
   /** Null once the column has been given up. */
   resource: Resource | null;
-  gauge: i32;
+  metric: i32;
   index: i32;
   /** Codes up to this one are all the same to the sort key. */
   lowestCode: i32;
@@ -31,8 +31,8 @@ export class Column {
   next: Column | null;
 
   /** @inline */
-  read(stock: Stock): i64 {
-    return this.gauge === Gauge.Reach ? stock.reach : this.readOther(stock);
+  read(supply: Supply): i64 {
+    return this.metric === Metric.Reach ? supply.reach : this.readOther(supply);
   }
 
   /** Its part of the sort key. @inline */
@@ -41,11 +41,11 @@ export class Column {
     return load<u32>(spreadCells + <usize>cell * sizeof<u32>()) * this.keyWeight;
   }
 
-  private readOther(stock: Stock): i64 {
-    if (this.gauge === Gauge.Total) return stock.free;
-    const devices = stock.devices;
+  private readOther(supply: Supply): i64 {
+    if (this.metric === Metric.Total) return supply.free;
+    const devices = supply.devices;
     if (!devices) return 0;
-    return this.gauge === Gauge.Untouched ? devices.untouched : devices.freeOnEachOf(this.gauge);
+    return this.metric === Metric.Untouched ? devices.untouchedCount : devices.freeOnEachOf(this.metric);
   }
 }
 
@@ -70,17 +70,17 @@ export function columnAt(index: i32): Column {
 }
 
 /** @inline */
-export function findColumn(resource: Resource, gauge: i32): Column | null {
+export function findColumn(resource: Resource, metric: i32): Column | null {
   let column = changetype<Column | null>(resource.column);
-  while (column && column.gauge !== gauge) column = column.next;
+  while (column && column.metric !== metric) column = column.next;
   return column;
 }
 
 /** `index` is a column that was given up, or one past the last. */
-export function assignColumn(index: i32, resource: Resource, gauge: i32): Column {
+export function assignColumn(index: i32, resource: Resource, metric: i32): Column {
   const column = columnAt(index);
   column.resource = resource;
-  column.gauge = gauge;
+  column.metric = metric;
   column.index = index;
   column.next = changetype<Column | null>(resource.column);
   resource.column = changetype<usize>(column);
@@ -133,12 +133,12 @@ function clearReadings(): void {
 export function measure(worker: Worker): u64 {
   clearReadings();
   let position: u32 = 0;
-  const stockCount = worker.isOffered ? worker.stockCount : 0;
-  for (let i = 0; i < stockCount; i++) {
-    const stock = worker.stockAt(i);
-    let column = changetype<Column | null>(stock.resource.column);
+  const supplyCount = worker.isSearchable ? worker.supplyCount : 0;
+  for (let i = 0; i < supplyCount; i++) {
+    const supply = worker.supplyAt(i);
+    let column = changetype<Column | null>(supply.resource.column);
     while (column) {
-      const code = codeOf(column.read(stock));
+      const code = codeOf(column.read(supply));
       store<i16>(readingCodes + <usize>column.index * sizeof<i16>(), code);
       position |= column.keyBits(code);
       column = column.next;
@@ -147,11 +147,11 @@ export function measure(worker: Worker): u64 {
   return ((<u64>position) << 32) | worker.order;
 }
 
-/** Call when a resource's scale has changed, before its holders are measured again. */
+/** Fits a resource's part of the sort key to its scale. */
 export function rescaleColumns(resource: Resource): void {
   let column = changetype<Column | null>(resource.column);
   while (column) {
-    const counts = column.gauge === Gauge.Untouched;
+    const counts = column.metric === Metric.Untouched;
     const octaves = counts ? DEVICE_COUNT_SCALE : resource.scale;
     column.lowestCode = (counts ? NO_CODE : codeOf(resource.unit)) + octaves * CODES_PER_OCTAVE - KEY_RANGE;
     column = column.next;

@@ -1,9 +1,9 @@
 // One node of the index: 32 lanes, each for a worker (in a leaf) or for a child node.
 //
-// A worker's lane has its codes, its standing and its order, and a bit in each of its rows. A child's lane
-// sums up everything under it: the highest codes, the lowest (standing, order), and every row with a member.
+// A worker's lane has its codes, its base score and its order, and a bit in each of its rows. A child's lane
+// sums up everything under it: the highest codes, the lowest (base score, order), and every row with a member.
 
-import { Entry } from "../../pool/worker";
+import { IndexEntry } from "../../ledger/worker";
 import { prefetch, prefetchBlock } from "../../support/prefetch";
 import { CODES_PER_OCTAVE, codeOf, lowestAmong, NO_CODE } from "./codes";
 import { columnCount } from "./columns";
@@ -11,28 +11,28 @@ import { columnCount } from "./columns";
 export const LANES = 32;
 export const MAX_ROWS = 64;
 /** A set of lanes, one bit each. */
-export type Lanes = u32;
+export type LaneSet = u32;
 
-/** The standing of a worker that takes no tasks. No search goes that high. */
+/** The base score of a worker that takes no tasks. No search goes that high. */
 export const CLOSED: i64 = i64.MAX_VALUE;
-/** Every other standing is far enough below CLOSED to have this code or a lower one. */
+/** Every other base score is far enough below CLOSED to have this code or a lower one. */
 export const HIGHEST_OPEN_CODE = NO_CODE + 63 * CODES_PER_OCTAVE - 1;
 
 const RANK_CODES: usize = 64;
 const ORDERS: usize = RANK_CODES + LANES * sizeof<i16>();
-const STANDINGS: usize = ORDERS + LANES * sizeof<u32>();
-const CHILDREN: usize = STANDINGS + LANES * sizeof<i64>();
+const BASE_SCORES: usize = ORDERS + LANES * sizeof<u32>();
+const CHILDREN: usize = BASE_SCORES + LANES * sizeof<i64>();
 const ROWS: usize = CHILDREN + LANES * sizeof<usize>();
-const KEYS: usize = ROWS + MAX_ROWS * sizeof<Lanes>();
+const KEYS: usize = ROWS + MAX_ROWS * sizeof<LaneSet>();
 /** Each column's codes, then each column's ceiling. */
 const CODES: usize = KEYS + LANES * sizeof<u64>();
 const CODE_BYTES: usize = LANES * sizeof<i16>();
 
-export function firstLane(lanes: Lanes): i32 {
+export function firstLane(lanes: LaneSet): i32 {
   return <i32>ctz(lanes);
 }
 
-export function laneBit(lane: i32): Lanes {
+export function laneBit(lane: i32): LaneSet {
   return (<u32>1) << lane;
 }
 
@@ -43,11 +43,11 @@ export function precedes(score: i64, order: u32, otherScore: i64, otherOrder: u3
 
 /** Its `key` is the lowest that belongs in it. */
 @unmanaged
-export class Node extends Entry {
+export class Node extends IndexEntry {
   /** The lowest key that belongs further right. */
   keyLimit: u64;
   /** A leaf's lanes are in no order. An inner node's are the first few, by key. */
-  occupied: Lanes;
+  occupied: LaneSet;
   /** 0 for a leaf. */
   height: u16;
   /** Set when a search has wasted time here, and cleared when a worker arrives anywhere below. */
@@ -98,41 +98,41 @@ export class Node extends Entry {
     store<i16>(this.codes(column) + <usize>lane * sizeof<i16>(), code);
   }
 
-  standing(lane: i32): i64 {
-    return load<i64>(this.item<i64>(lane), STANDINGS);
+  baseScore(lane: i32): i64 {
+    return load<i64>(this.item<i64>(lane), BASE_SCORES);
   }
 
   order(lane: i32): u32 {
     return load<u32>(this.item<u32>(lane), ORDERS);
   }
 
-  /** The address of the 32 standings' codes. */
+  /** The address of the 32 base scores' codes. */
   get rankCodes(): usize {
     return changetype<usize>(this) + RANK_CODES;
   }
 
   /** @inline */
-  setRank(lane: i32, standing: i64, order: u32): void {
-    store<i16>(this.item<i16>(lane), codeOf(standing), RANK_CODES);
-    store<i64>(this.item<i64>(lane), standing, STANDINGS);
+  setRank(lane: i32, baseScore: i64, order: u32): void {
+    store<i16>(this.item<i16>(lane), codeOf(baseScore), RANK_CODES);
+    store<i64>(this.item<i64>(lane), baseScore, BASE_SCORES);
     store<u32>(this.item<u32>(lane), order, ORDERS);
   }
 
-  /** The lane with the lowest (standing, order) in a set that is not empty. @inline */
-  leastOf(lanes: Lanes): i32 {
+  /** The lane with the lowest (base score, order) in a set that is not empty. @inline */
+  leastOf(lanes: LaneSet): i32 {
     const close = lanes & (lanes - 1) ? lowestAmong(this.rankCodes, lanes) : lanes;
     return close & (close - 1) ? this.breakTie(close) : firstLane(close);
   }
 
-  private breakTie(lanes: Lanes): i32 {
+  private breakTie(lanes: LaneSet): i32 {
     let least = firstLane(lanes);
-    let standing = this.standing(least);
+    let baseScore = this.baseScore(least);
     let order = this.order(least);
     for (let rest = lanes & (lanes - 1); rest; rest &= rest - 1) {
       const lane = firstLane(rest);
-      const wins = precedes(this.standing(lane), this.order(lane), standing, order);
+      const wins = precedes(this.baseScore(lane), this.order(lane), baseScore, order);
       least = select(lane, least, wins);
-      standing = select(this.standing(lane), standing, wins);
+      baseScore = select(this.baseScore(lane), baseScore, wins);
       order = select(this.order(lane), order, wins);
     }
     return least;
@@ -143,8 +143,8 @@ export class Node extends Entry {
   }
 
   /** @inline */
-  attach(lane: i32, entry: Entry): void {
-    store<Entry>(this.item<usize>(lane), entry, CHILDREN);
+  attach(lane: i32, entry: IndexEntry): void {
+    store<IndexEntry>(this.item<usize>(lane), entry, CHILDREN);
     if (this.height > 0) store<u64>(this.item<u64>(lane), entry.key, KEYS);
     this.occupied |= laneBit(lane);
     entry.parent = changetype<usize>(this);
@@ -156,7 +156,7 @@ export class Node extends Entry {
     prefetch(changetype<usize>(this));
     prefetch(this.rankCodes);
     prefetch(this.item<u32>(lane) + ORDERS);
-    prefetch(this.item<i64>(lane) + STANDINGS);
+    prefetch(this.item<i64>(lane) + BASE_SCORES);
     prefetchBlock(this.codes(0), <usize>columnCount * CODE_BYTES);
   }
 
@@ -184,12 +184,12 @@ export class Node extends Entry {
     return <i32>(load<u64>(this.item<u64>(lane), KEYS) <= key);
   }
 
-  row(row: i32): Lanes {
-    return load<Lanes>(this.item<Lanes>(row), ROWS);
+  row(row: i32): LaneSet {
+    return load<LaneSet>(this.item<LaneSet>(row), ROWS);
   }
 
-  setRow(row: i32, lanes: Lanes): void {
-    store<Lanes>(this.item<Lanes>(row), lanes, ROWS);
+  setRow(row: i32, lanes: LaneSet): void {
+    store<LaneSet>(this.item<LaneSet>(row), lanes, ROWS);
   }
 
   private item<T>(index: i32): usize {

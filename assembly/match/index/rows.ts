@@ -1,12 +1,13 @@
 // Rows let the index filter on labels and taints. A row is a set of workers, kept as one bit a lane in every node.
 // They are made only for what tasks ask, so labels that nobody selects on cost nothing.
 
-import { Clause } from "../../pool/clause";
-import { Label } from "../../pool/label";
-import { Worker } from "../../pool/worker";
-import { workers } from "../../pool/workers";
+import { holderAt, Worker } from "../../ledger/worker";
+import { workers } from "../../ledger/workers";
+import { Label } from "../../model/label";
+import { Clause } from "../../model/selector";
 import { ClauseKind } from "../../protocol";
 import { free, trySpare } from "../../support/heap";
+import { passesClause } from "../fit";
 import { MAX_ROWS } from "./node";
 import { joinRows, leaveRows } from "./summaries";
 import { addRow } from "./tree";
@@ -31,9 +32,9 @@ function saved(index: i32): Clause {
 /** The rows that a worker belongs in. */
 export function rowsOf(worker: Worker): u64 {
   let rows: u64 = 0;
-  for (let i = 0; i < <i32>worker.labelCount; i++) rows |= worker.tagAt(i).label.row;
+  for (let i = 0; i < <i32>worker.labelCount; i++) rows |= worker.labelAt(i).label.row;
   for (let i = 0; i < savedCount; i++) {
-    if (saved(i).passes(worker)) rows |= saved(i).rows;
+    if (passesClause(worker, saved(i))) rows |= saved(i).rows;
   }
   return rows;
 }
@@ -63,13 +64,9 @@ function giveRow(label: Label): void {
   label.row = (<u64>1) << row;
   labelRows |= label.row;
   for (let i = 0; i < label.holders.length; i++) {
-    const worker = changetype<Worker>(label.holders.at(i));
+    const worker = holderAt(label, i);
     setRows(worker, worker.rows | label.row);
   }
-}
-
-function listBytes(clause: Clause): usize {
-  return <usize>(clause.labelCount + clause.prefixCount) * sizeof<usize>();
 }
 
 function isSame(a: Clause, b: Clause): bool {
@@ -77,7 +74,7 @@ function isSame(a: Clause, b: Clause): bool {
   return (
     a.labelCount === b.labelCount &&
     a.prefixCount === b.prefixCount &&
-    memory.compare(a.labels, b.labels, listBytes(a)) === 0
+    memory.compare(a.labels, b.labels, a.listBytes) === 0
   );
 }
 
@@ -97,10 +94,13 @@ export function findRows(clause: Clause): void {
 }
 
 /** Gives a row to a clause that has none. It asks every worker, so it is for clauses that have cost as much already. */
-export function buildRow(clause: Clause): void {
-  const labels = listBytes(clause) ? trySpare(listBytes(clause)) : 0;
-  if (listBytes(clause) && !labels) return;
-  memory.copy(labels, clause.labels, listBytes(clause));
+export function ensureRow(clause: Clause): void {
+  if (clause.kind === ClauseKind.OneOf) return;
+  findRows(clause);
+  if (clause.isIndexed) return;
+  const labels = clause.listBytes ? trySpare(clause.listBytes) : 0;
+  if (clause.listBytes && !labels) return;
+  memory.copy(labels, clause.labels, clause.listBytes);
   const copy = vacantClause();
   const row = copy.rows;
   memory.copy(changetype<usize>(copy), changetype<usize>(clause), offsetof<Clause>());
@@ -109,11 +109,11 @@ export function buildRow(clause: Clause): void {
   copy.countReferences(1);
   for (let i = 0; i < workers.length; i++) {
     const worker = workers.at(i);
-    setRows(worker, copy.passes(worker) ? worker.rows | row : worker.rows & ~row);
+    setRows(worker, passesClause(worker, copy) ? worker.rows | row : worker.rows & ~row);
   }
 }
 
-/** It keeps its row. */
+/** The record for a new clause, which keeps the row of any that it replaces. */
 function vacantClause(): Clause {
   if (savedCount < CLAUSE_ROWS) {
     saved(savedCount).rows = (<u64>1) << addRow();
@@ -122,6 +122,6 @@ function vacantClause(): Clause {
   const oldest = saved(oldestSaved);
   oldestSaved = (oldestSaved + 1) % CLAUSE_ROWS;
   oldest.countReferences(-1);
-  free(oldest.labels, listBytes(oldest));
+  free(oldest.labels, oldest.listBytes);
   return oldest;
 }

@@ -1,20 +1,20 @@
 // Keeping each node's lane in its parent true to what is under it.
 
-import { Entry, Worker } from "../../pool/worker";
+import { IndexEntry, Worker } from "../../ledger/worker";
 import { highestCode, NO_CODE } from "./codes";
 import { columnAt, columnCount, readingCode } from "./columns";
 import { CLOSED, firstLane, laneBit, Node, precedes } from "./node";
 
 /** Writes the worker measured last into its lane, and tells the nodes above. @inline */
-export function advertise(worker: Worker, standing: i64): void {
+export function advertise(worker: Worker, baseScore: i64): void {
   let node = changetype<Node>(worker.parent);
-  node.setRank(worker.lane, standing, worker.order);
+  node.setRank(worker.lane, baseScore, worker.order);
   raise(node, worker.lane);
   while (node.parent) {
     const lane = node.lane;
     node = changetype<Node>(node.parent);
-    if (precedes(standing, worker.order, node.standing(lane), node.order(lane)))
-      node.setRank(lane, standing, worker.order);
+    if (precedes(baseScore, worker.order, node.baseScore(lane), node.order(lane)))
+      node.setRank(lane, baseScore, worker.order);
     raise(node, lane);
   }
 }
@@ -54,7 +54,7 @@ function copyLeast(node: Node, parent: Node): void {
     return;
   }
   const least = node.leastOf(node.occupied);
-  parent.setRank(node.lane, node.standing(least), node.order(least));
+  parent.setRank(node.lane, node.baseScore(least), node.order(least));
 }
 
 /** Writes a node's whole lane in its parent, for the first `rowCount` rows. */
@@ -90,15 +90,15 @@ function readingAt(node: Node, lane: i32, index: i32): i64 {
     return child.ceiling(index);
   }
   const resource = columnAt(index).resource;
-  const stock = resource ? node.child<Worker>(lane).stockOf(resource) : null;
-  return stock ? columnAt(index).read(stock) : 0;
+  const supply = resource ? node.child<Worker>(lane).supplyOf(resource) : null;
+  return supply ? columnAt(index).read(supply) : 0;
 }
 
 /** Puts a worker's lane in some rows. */
 export function joinRows(worker: Worker, rows: u64): void {
   for (let rest = rows; rest; rest &= rest - 1) {
     const row = <i32>ctz(rest);
-    for (let entry: Entry = worker; entry.parent; entry = changetype<Entry>(entry.parent)) {
+    for (let entry: IndexEntry = worker; entry.parent; entry = changetype<IndexEntry>(entry.parent)) {
       const node = changetype<Node>(entry.parent);
       const before = node.row(row);
       node.setRow(row, before | laneBit(entry.lane));
@@ -110,7 +110,7 @@ export function joinRows(worker: Worker, rows: u64): void {
 export function leaveRows(worker: Worker, rows: u64): void {
   for (let rest = rows; rest; rest &= rest - 1) {
     const row = <i32>ctz(rest);
-    for (let entry: Entry = worker; entry.parent; entry = changetype<Entry>(entry.parent)) {
+    for (let entry: IndexEntry = worker; entry.parent; entry = changetype<IndexEntry>(entry.parent)) {
       const node = changetype<Node>(entry.parent);
       node.setRow(row, node.row(row) & ~laneBit(entry.lane));
       if (node.row(row)) break;

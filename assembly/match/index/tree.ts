@@ -3,8 +3,9 @@
 // The order only makes searches quick; their answers rest on the summaries alone. So a worker may stay in the
 // wrong leaf when there is no memory for a split, and a release never fails.
 
-import { Entry, Worker } from "../../pool/worker";
+import { IndexEntry, Worker } from "../../ledger/worker";
 import { free, trySpare } from "../../support/heap";
+import { onRefusal } from "../../support/host";
 import { sort } from "../../support/sort";
 import { columnCount } from "./columns";
 import { firstLane, LANES, laneBit, Node } from "./node";
@@ -25,12 +26,27 @@ let nodeBytes: usize = 0;
 
 const splitKeys = memory.data(LANES * sizeof<u64>(), 8);
 
+/** Only the debug build keeps count. */
+let walks = 0;
+
+onRefusal((): void => {
+  walks = 0;
+});
+
+export function countWalks(change: i32): void {
+  if (!ASC_NO_ASSERT) walks += change;
+}
+
+export function isBeingWalked(): bool {
+  return walks > 0;
+}
+
 export function addRow(): i32 {
   return rowCount++;
 }
 
 /** Whether one more worker can be inserted anywhere. */
-export function tryStockNodes(): bool {
+export function tryAddSpareNodes(): bool {
   const needed = root ? root.height + 2 : 1;
   while (spareCount < <i32>needed) {
     const node = changetype<Node | null>(trySpare(nodeBytes));
@@ -68,7 +84,7 @@ export function resetTree(): void {
   }
   root = changetype<Node>(0);
   nodeBytes = Node.bytes(columnCount);
-  tryStockNodes();
+  tryAddSpareNodes();
   root = takeNode(0);
 }
 
@@ -85,20 +101,20 @@ export function leafWithRoom(key: u64): Node | null {
 }
 
 function splitForKey(leaf: Node, key: u64): Node | null {
-  if (!tryStockNodes()) return null;
+  if (!tryAddSpareNodes()) return null;
   const right = split(leaf);
   return key < right.key ? leaf : right;
 }
 
 function moveLane(from: Node, fromLane: i32, to: Node, toLane: i32): void {
   for (let column = 0; column < columnCount; column++) to.setCode(column, toLane, from.code(column, fromLane));
-  to.setRank(toLane, from.standing(fromLane), from.order(fromLane));
+  to.setRank(toLane, from.baseScore(fromLane), from.order(fromLane));
   for (let row = 0; row < rowCount; row++) {
     if (!(from.row(row) & laneBit(fromLane))) continue;
     from.setRow(row, from.row(row) & ~laneBit(fromLane));
     to.setRow(row, to.row(row) | laneBit(toLane));
   }
-  to.attach(toLane, from.child<Entry>(fromLane));
+  to.attach(toLane, from.child<IndexEntry>(fromLane));
   from.detach(fromLane);
 }
 

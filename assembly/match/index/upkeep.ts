@@ -1,13 +1,15 @@
 // Keeping the index in step with the pool.
 
-import { Resource } from "../../pool/resource";
-import { settleScales, unsettledScales } from "../../pool/scales";
-import { Worker } from "../../pool/worker";
-import { workers } from "../../pool/workers";
+import { changedWorkerCount, markChanged, takeChangedWorker } from "../../ledger/changed-workers";
+import { settleScales, unsettledScales } from "../../ledger/scales";
+import { reportTentativeChanges } from "../../ledger/transaction";
+import { holderAt, Worker } from "../../ledger/worker";
+import { workers } from "../../ledger/workers";
+import { Resource } from "../../model/resource";
 import { Refusal } from "../../protocol";
 import { canSpare } from "../../support/heap";
 import { refuse } from "../../support/host";
-import { policy } from "../policy";
+import { findBaseScore, policy } from "../policy";
 import {
   assignColumn,
   CELL_BITS,
@@ -15,16 +17,16 @@ import {
   columnAt,
   columnCount,
   findColumn,
-  Gauge,
   giveUpColumns,
   MAX_COLUMNS,
+  Metric,
   measure,
   rescaleColumns,
 } from "./columns";
 import { CLOSED, firstLane, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
 import { advertise, joinRows, leaveRows, retract } from "./summaries";
-import { bytesToBuild, leafWithRoom, mergeIfSparse, resetTree, tryStockNodes } from "./tree";
+import { bytesToBuild, isBeingWalked, leafWithRoom, mergeIfSparse, resetTree, tryAddSpareNodes } from "./tree";
 
 /** So few workers that asking each of them is as quick as a search. */
 export const FEW_WORKERS = 32;
@@ -32,17 +34,20 @@ export const FEW_WORKERS = 32;
 const EAGER_COLUMNS = 8;
 /** Unsettled scales keep their resources alive, so they may not pile up. */
 const MAX_UNSETTLED = 64;
+/** The index catches up once this many workers have changed, so that no later call has much to do. */
+const MAX_CHANGED = 32;
 const BAND_BITS = 4;
 const FIRST_BAND_BITS = 10;
 
-export function standingOf(worker: Worker): i64 {
-  return changetype<Node>(worker.parent).standing(worker.lane);
+export function baseScoreOf(worker: Worker): i64 {
+  assert(!worker.isChanged);
+  return changetype<Node>(worker.parent).baseScore(worker.lane);
 }
 
 /** @inline */
 function enter(worker: Worker, leaf: Node): void {
   leaf.attach(firstLane(~leaf.occupied), worker);
-  advertise(worker, worker.isOffered ? policy.standing(worker) : CLOSED);
+  advertise(worker, worker.isSearchable ? findBaseScore(worker) : CLOSED);
   if (worker.rows) joinRows(worker, worker.rows);
 }
 
@@ -56,14 +61,14 @@ function leave(worker: Worker): Node {
 }
 
 /**
- * Measures a worker, and returns where it sorts. With no columns to sort by, that is by standing. Otherwise
- * idle workers that fail a selector would sit in every node, and no node's lowest standing would rule it out.
+ * Measures a worker, and returns where it sorts. With no columns to sort by, that is by base score. Otherwise
+ * idle workers that fail a selector would sit in every node, and no node's lowest base score would rule it out.
  * @inline
  */
 function sortKey(worker: Worker): u64 {
   const key = measure(worker);
   if (columnCount > 0) return policy.favoursOldest ? withinAgeBand(key, worker.order) : key;
-  return key | (min<u64>(worker.isOpen ? policy.standing(worker) : CLOSED, u32.MAX_VALUE) << 32);
+  return key | (min<u64>(worker.isOpen ? findBaseScore(worker) : CLOSED, u32.MAX_VALUE) << 32);
 }
 
 /** Sorts first into bands of age, each four times as wide as the last, so that a search ends in an early one. */
@@ -78,9 +83,9 @@ function insert(worker: Worker): void {
   enter(worker, changetype<Node>(assert(leafWithRoom(worker.key))));
 }
 
-/** Call before a worker is created, so that `indexWorker` cannot fail. */
+/** Refuses the call unless the index has the memory for one more worker. */
 export function makeRoomInIndex(): void {
-  if (!tryStockNodes()) refuse(Refusal.OutOfMemory, 0);
+  if (!tryAddSpareNodes()) refuse(Refusal.OutOfMemory, 0);
 }
 
 export function indexWorker(worker: Worker): void {
@@ -90,11 +95,11 @@ export function indexWorker(worker: Worker): void {
 }
 
 export function unindexWorker(worker: Worker): void {
+  reindexChangedWorkers();
   mergeIfSparse(leave(worker));
 }
 
-/** Call when what is free on a worker has changed. */
-export function reindex(worker: Worker): void {
+function reindex(worker: Worker): void {
   const key = sortKey(worker);
   const left = leave(worker);
   const stays = key >= left.key && key < left.keyLimit;
@@ -104,34 +109,56 @@ export function reindex(worker: Worker): void {
   if (!stays) mergeIfSparse(left);
 }
 
-/** Call when anything about a worker may have changed. */
-export function reindexChanged(worker: Worker): void {
+/** For a worker whose labels or capacities may have changed, and not only what is free on it. */
+export function reindexUpdated(worker: Worker): void {
   setRows(worker, rowsOf(worker));
   reindex(worker);
   afterPoolChange(worker);
 }
 
 function afterPoolChange(worker: Worker): void {
-  for (let i = 0; i < worker.stockCount && columnCount < EAGER_COLUMNS; i++) {
-    const resource = worker.stockAt(i).resource;
+  for (let i = 0; i < worker.supplyCount && columnCount < EAGER_COLUMNS; i++) {
+    const resource = worker.supplyAt(i).resource;
     const holders = resource.holders.length;
-    if (holders > FEW_WORKERS && holders * 8 >= workers.length) columnFor(resource, Gauge.Reach);
+    if (holders > FEW_WORKERS && holders * 8 >= workers.length) columnFor(resource, Metric.Reach);
   }
   limitUnsettled();
 }
 
 export function limitUnsettled(): void {
-  if (unsettledScales() > MAX_UNSETTLED) settle();
+  if (unsettledScales() > MAX_UNSETTLED) updateIndex();
 }
 
-/** Call before any score is read. @inline */
-export function settle(): void {
-  if (unsettledScales() > 0) settleScales(reindexHolders);
+function reindexChangedWorkers(): void {
+  assert(!isBeingWalked(), "a gate has searched, or changed the index");
+  reportTentativeChanges();
+  for (let worker = takeChangedWorker(); worker; worker = takeChangedWorker()) reindex(worker);
 }
 
-function reindexHolders(resource: Resource): void {
+/** @inline */
+export function limitChanged(): void {
+  if (changedWorkerCount > MAX_CHANGED) reindexChangedWorkers();
+}
+
+function rescaleHolders(resource: Resource): void {
   rescaleColumns(resource);
-  for (let i = 0; i < resource.holders.length; i++) reindex(changetype<Worker>(resource.holders.at(i)));
+  for (let i = 0; i < resource.holders.length; i++) markChanged(holderAt(resource, i));
+}
+
+/** Brings every resource's scale up to date. @inline */
+export function updateScales(): void {
+  if (unsettledScales() > 0) settleScales(rescaleHolders);
+}
+
+/** Makes the index, and the scores in it, true to the ledger. @inline */
+export function updateIndex(): void {
+  updateScales();
+  reindexChangedWorkers();
+}
+
+/** For a policy that has learned something which changes its base scores. */
+export function rescoreWorkers(): void {
+  for (let i = 0; i < workers.length; i++) markChanged(workers.at(i));
 }
 
 export function checkRoomToRebuild(): void {
@@ -139,6 +166,7 @@ export function checkRoomToRebuild(): void {
 }
 
 export function rebuild(): void {
+  assert(!isBeingWalked());
   resetTree();
   for (let i = 0; i < workers.length; i++) insert(workers.at(i));
 }
@@ -149,16 +177,16 @@ export function isCommon(resource: Resource): bool {
   return holders > FEW_WORKERS || (holders > 1 && holders * 4 >= workers.length);
 }
 
-/** The column for a gauge of a resource, made now if it deserves one and there is room. @inline */
-export function columnFor(resource: Resource, gauge: i32): Column | null {
-  const column = findColumn(resource, gauge);
-  return column || !isCommon(resource) ? column : addColumn(resource, gauge);
+/** The column for a metric of a resource, made now if it deserves one and there is room. @inline */
+export function columnFor(resource: Resource, metric: i32): Column | null {
+  const column = findColumn(resource, metric);
+  return column || !isCommon(resource) ? column : addColumn(resource, metric);
 }
 
-function addColumn(resource: Resource, gauge: i32): Column | null {
+function addColumn(resource: Resource, metric: i32): Column | null {
   const index = vacantColumn();
   if (index === MAX_COLUMNS || !canSpare(bytesToBuild(workers.length, columnCount + 1))) return null;
-  const column = assignColumn(index, resource, gauge);
+  const column = assignColumn(index, resource, metric);
   rebuild();
   return column;
 }

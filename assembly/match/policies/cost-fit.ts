@@ -1,24 +1,46 @@
 // Best fit, plus 1 / floor(free / request) for each requested resource: a task costs more
 // where fewer like it would fit.
 
-import { Request } from "../../pool/request";
-import { Worker } from "../../pool/worker";
-import { permanent } from "../../support/heap";
+import { totalTaken } from "../../ledger/room";
+import { Worker } from "../../ledger/worker";
+import { TaskShape } from "../../model/task-shape";
+import { scratchRecord } from "../../support/scratch";
 import { Span } from "../../support/span";
 import { amountsAbove } from "../index/codes";
-import { Gauge } from "../index/columns";
+import { Metric } from "../index/columns";
 import { LANES, Node } from "../index/node";
 import { columnFor } from "../index/upkeep";
-import { Bounds, Policy, Surcharge } from "../policy";
-import { roomLeft } from "./best-fit";
-import { fromPoints, toPoints } from "./points";
+import { fromPoints, roomLeft, toPoints } from "../points";
+import { Bounds, policy, Scorer } from "../policy";
 
 /** Covers the rounding of a few f32 operations. */
 const F32_SLACK: f32 = 1.00001;
 
+function cost(free: i64, amount: i64): f64 {
+  return 1.0 / <f64>max(free / amount, 1);
+}
+
+function taskScore(scorer: Scorer, worker: Worker): i64 {
+  const demands = scorer.shape.demands;
+  let sum: f64 = 0;
+  for (let i = 0; i < demands.length; i++) {
+    const demand = demands.at(i);
+    const supply = worker.knownSupply(demand.resource);
+    if (supply.isScored) sum += cost(supply.free, totalTaken(demand, supply));
+  }
+  return toPoints(sum);
+}
+
+function makeScorer(shape: TaskShape): Scorer {
+  const scorer = scratchRecord<Scorer>();
+  scorer.shape = shape;
+  scorer.taskScore = taskScore;
+  return scorer;
+}
+
 /** A demand whose cost the index can bound. */
 @unmanaged
-class Bounded {
+class BoundedDemand {
   /** The least that it takes on any worker. */
   amount: i64;
   /** Holds how much is free in all. */
@@ -27,34 +49,9 @@ class Bounded {
   perAmount: f32;
 }
 
-let bounded = changetype<Span<Bounded>>(0);
-
-function cost(free: i64, amount: i64): f64 {
-  return 1.0 / <f64>max(free / amount, 1);
-}
-
-function exact(worker: Worker, request: Request): i64 {
-  let sum: f64 = 0;
-  for (let i = 0; i < request.demands.length; i++) {
-    const demand = request.demands.at(i);
-    const stock = worker.heldStock(demand.resource);
-    if (stock.isScored) sum += cost(stock.free, demand.totalOn(stock));
-  }
-  return toPoints(sum);
-}
-
-function prepare(request: Request): void {
-  bounded = Span.inScratch<Bounded>(request.demands.length);
-  for (let i = 0; i < request.demands.length; i++) {
-    const resource = request.demands.at(i).resource;
-    if (resource.infiniteHolders > 0) continue;
-    const column = columnFor(resource, resource.deviceHolders > 0 ? Gauge.Total : Gauge.Reach);
-    if (!column) continue;
-    const added = bounded.append();
-    added.amount = request.demands.at(i).leastTotal;
-    added.column = column.index;
-    added.perAmount = F32_SLACK / <f32>added.amount;
-  }
+@unmanaged
+class CostBounds extends Bounds {
+  demands: Span<BoundedDemand>;
 }
 
 /** Adds to four lanes' estimates. @inline */
@@ -64,33 +61,46 @@ function addCosts(sums: usize, codes: usize, perAmount: v128): void {
   v128.store(sums, f32x4.add(v128.load(sums), f32x4.div(one, f32x4.pmax(copies, one))));
 }
 
-function estimateLanes(node: Node, estimates: usize): void {
+function estimateLanes(bounds: Bounds, node: Node, estimates: usize): void {
+  const demands = changetype<CostBounds>(bounds).demands;
   for (let at: usize = 0; at < <usize>LANES * sizeof<f32>(); at += sizeof<v128>())
     v128.store(estimates + at, f32x4.splat(0));
-  for (let i = 0; i < bounded.length; i++) {
-    const codes = node.codes(bounded.at(i).column);
-    const perAmount = f32x4.splat(bounded.at(i).perAmount);
+  for (let i = 0; i < demands.length; i++) {
+    const codes = node.codes(demands.at(i).column);
+    const perAmount = f32x4.splat(demands.at(i).perAmount);
     for (let lane: usize = 0; lane < <usize>LANES; lane += 4)
       addCosts(estimates + lane * sizeof<f32>(), codes + lane * sizeof<i16>(), perAmount);
   }
 }
 
-function atLeast(node: Node): i64 {
+function atLeast(bounds: Bounds, node: Node): i64 {
+  const demands = changetype<CostBounds>(bounds).demands;
   let sum: f64 = 0;
-  for (let i = 0; i < bounded.length; i++) sum += cost(node.ceiling(bounded.at(i).column), bounded.at(i).amount);
+  for (let i = 0; i < demands.length; i++) sum += cost(node.ceiling(demands.at(i).column), demands.at(i).amount);
   return toPoints(sum);
 }
 
-export function costFit(policy: Policy): void {
-  const surcharge = permanent<Surcharge>();
-  surcharge.exact = exact;
-  const bounds = permanent<Bounds>();
-  bounds.prepare = prepare;
+function makeBounds(shape: TaskShape): Bounds {
+  const bounds = scratchRecord<CostBounds>();
   bounds.estimateLanes = estimateLanes;
   bounds.atLeast = atLeast;
-  surcharge.prepare = (_request: Request): void => {};
-  surcharge.bounds = bounds;
-  policy.standing = roomLeft;
-  policy.surcharge = surcharge;
+  bounds.demands = Span.inScratch<BoundedDemand>(shape.demands.length);
+  for (let i = 0; i < shape.demands.length; i++) {
+    const resource = shape.demands.at(i).resource;
+    if (resource.infiniteHolders > 0) continue;
+    const column = columnFor(resource, resource.deviceHolders > 0 ? Metric.Total : Metric.Reach);
+    if (!column) continue;
+    const added = bounds.demands.append();
+    added.amount = shape.demands.at(i).leastTotal;
+    added.column = column.index;
+    added.perAmount = F32_SLACK / <f32>added.amount;
+  }
+  return bounds;
+}
+
+export function useCostFit(): void {
+  policy.baseScore = roomLeft;
   policy.report = fromPoints;
+  policy.scorerFor = makeScorer;
+  policy.boundsFor = makeBounds;
 }

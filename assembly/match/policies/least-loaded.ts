@@ -3,9 +3,9 @@
 // Adopted tasks can take a load far past 1. So the score holds the leading bits of the double 1 + load,
 // which order as it does and resolve 5e-10 around normal loads, and below them the task count.
 
-import { Worker } from "../../pool/worker";
-import { Policy } from "../policy";
-import { ROUNDING_OFFSET } from "./points";
+import { Worker } from "../../ledger/worker";
+import { ROUNDING_OFFSET } from "../points";
+import { policy } from "../policy";
 
 const TASK_BITS = 24;
 const DROPPED_BITS = 21;
@@ -13,10 +13,10 @@ const DROPPED_BITS = 21;
 function meanLoad(worker: Worker): f64 {
   let sum: f64 = 0;
   let count = 0;
-  for (let i = 0; i < worker.stockCount; i++) {
-    const stock = worker.stockAt(i);
-    if (!stock.isScored) continue;
-    sum += (<f64>stock.capacity - <f64>stock.free) / <f64>stock.capacity;
+  for (let i = 0; i < worker.supplyCount; i++) {
+    const supply = worker.supplyAt(i);
+    if (!supply.isScored) continue;
+    sum += (<f64>supply.capacity - <f64>supply.free) / <f64>supply.capacity;
     count++;
   }
   return sum / <f64>max(count, 1);
@@ -32,7 +32,7 @@ function loadOf(score: i64): f64 {
   return reinterpret<f64>(((score >> TASK_BITS) << DROPPED_BITS) + reinterpret<i64>(1.0)) - 1.0;
 }
 
-export function leastLoaded(policy: Policy): void {
-  policy.standing = loadThenTasks;
+export function useLeastLoaded(): void {
+  policy.baseScore = loadThenTasks;
   policy.report = loadOf;
 }

@@ -25,6 +25,7 @@ const UNKNOWN_NAME = -1;
 
 /** LAPIS's `CondorJobScheduler`. A drone is a worker. */
 export class CondorJobScheduler {
+  static name = "CondorJobScheduler";
   /** The simulated seconds between cycles. Calling `runCycle` at that pace is up to the caller. */
   readonly interval: number = 60;
   readonly #pool = new Pool();

@@ -21,6 +21,7 @@ function launchOptionsOf({ CPU = 0, GPU = 0, memory = 0, ...resources }: Resourc
 
 /** Ray's `FixedResourceManager`: one budget, with no nodes or devices, that is exact to five decimals. */
 export class FixedResourceManager {
+  static name = "FixedResourceManager";
   readonly #budget: Budget;
   readonly #allowStrictPack: boolean;
   readonly #tallies = new RequestMap<Tally>();

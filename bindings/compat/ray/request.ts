@@ -1,7 +1,7 @@
 // Requests and leases in normal form.
 
 import { errorAt, fieldOf, invalid } from "../../core/errors.js";
-import { checkBoolean, checkFields, checkList, checkObject, type Fields, isObject } from "../../engine/check.js";
+import { checkBoolean, checkFields, checkLength, checkObject, type Fields, isObject } from "../../engine/check.js";
 import { setEntry } from "../../engine/decode.js";
 import { MAX_BATCH } from "../../engine/limits.js";
 import { checkString, isAmount, notAnAmount } from "../common/check.js";
@@ -26,11 +26,11 @@ function readBundle(bundle: unknown, index: number): Resources {
 }
 
 function readBundles(value: unknown): Resources[] {
-  const given = checkList(value, "bundles", MAX_BATCH);
-  if (given.length === 0) throw errorAt("bundles", "invalid-input", "expected at least one, got none");
+  const count = checkLength(value, "bundles", MAX_BATCH);
+  if (count === 0) throw errorAt("bundles", "invalid-input", "expected at least one, got none");
   // Unlike `map`, this visits holes.
-  const bundles: Resources[] = new Array(given.length);
-  for (let index = 0; index < given.length; index++) bundles[index] = readBundle(given[index], index);
+  const bundles: Resources[] = new Array(count);
+  for (let index = 0; index < count; index++) bundles[index] = readBundle((value as unknown[])[index], index);
   return bundles;
 }
 

@@ -58,6 +58,7 @@ export abstract class Allocator {
 
 /** The least loaded worker that has room and the task's names, and of those the first to have joined. */
 export class CapabilityAllocator extends Allocator {
+  static override name = "CapabilityAllocator";
   add(id: string, names: readonly string[], queueSize: number): Worker {
     return this.enrol(id, names, queueSize, Math.max(queueSize, 0));
   }
@@ -89,6 +90,7 @@ function isFull({ load, queueSize }: Worker): boolean {
 
 /** The least loaded worker, and of those the one left alone longest. If it is full, no other is tried. */
 export class EvenLoadAllocator extends Allocator {
+  static override name = "EvenLoadAllocator";
   add(id: string, _names: readonly string[], queueSize: number): Worker {
     return this.enrol(id, NO_NAMES, queueSize, Number.POSITIVE_INFINITY);
   }

@@ -48,6 +48,7 @@ function readItem(item: string): [name: string, value: bigint] {
 
 /** A capability string, such as `linux,gpu=4`. */
 export class WorkerCapabilities {
+  static name = "WorkerCapabilities";
   /** Not an object, which would move names such as "8" to the front. */
   readonly #values: ReadonlyMap<string, bigint>;
 

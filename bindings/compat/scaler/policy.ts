@@ -21,6 +21,7 @@ function readSettings(policyContent: string): Record<string, string> {
 
 /** Scaler's allocation and scaling policies. Only the names of capabilities count, and never their values. */
 export class SimplePolicy {
+  static name = "SimplePolicy";
   readonly #allocator: Allocator;
   readonly #scaling: ScalingRule;
   /** In join order. */

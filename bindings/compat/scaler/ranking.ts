@@ -1,7 +1,7 @@
 import { pastLimit } from "../../core/errors.js";
 import type { Address } from "../../core/exports.js";
 import { Engine, internalsOf } from "../../engine/engine.js";
-import { MAX_TAGS } from "../../engine/limits.js";
+import { MAX_LABELS } from "../../engine/limits.js";
 import type { PreparedTask } from "../../engine/prepared-task.js";
 import type { Task } from "../../engine/types.js";
 import { Numbering } from "../common/numbering.js";
@@ -26,12 +26,12 @@ export class Ranking {
 
   /** Adds a worker at the back, and returns its slot. It is passed over while it holds `maxTasks`. */
   add(names: readonly string[], maxTasks: number): number {
-    if (names.length > MAX_TAGS) throw pastLimit("capabilities", names.length, MAX_TAGS, "names");
-    const { roster } = this.#channel;
-    const slot = roster.nextSlot;
+    if (names.length > MAX_LABELS) throw pastLimit("capabilities", names.length, MAX_LABELS, "names");
+    const { workerIds } = this.#channel;
+    const slot = workerIds.nextSlot;
     const id = String(slot);
     this.#engine.addWorker({ id, labels: labelsOf(names.map((name) => this.#names.retain(name))), maxTasks });
-    this.#addresses[slot] = roster.require(id, "id");
+    this.#addresses[slot] = workerIds.require(id, "id");
     return slot;
   }
 

@@ -1,14 +1,14 @@
 // What the history says that future tasks will leave unused. It is worked out again every so often, and holds between.
 
-import { Devices } from "../../../pool/devices";
-import { Label } from "../../../pool/label";
-import { Resource } from "../../../pool/resource";
-import { Stock } from "../../../pool/stock";
-import { Worker } from "../../../pool/worker";
-import { workers } from "../../../pool/workers";
+import { Devices } from "../../../ledger/devices";
+import { Supply } from "../../../ledger/supply";
+import { Worker } from "../../../ledger/worker";
+import { workers } from "../../../ledger/workers";
+import { Resource } from "../../../model/resource";
 import { allocateZeroed, permanent } from "../../../support/heap";
 import { List } from "../../../support/list";
-import { focusResource, history, MAX_CHOICE_LABELS, MAX_CHOICES, MAX_TRACKED, STEPS } from "./history";
+import { focusResource, history, MAX_CHOICES, MAX_TRACKED, STEPS } from "./history";
+import { addPrice, clearPrices, findPrice, knownPrice, priceAt, priceCount, startPrices } from "./prices";
 
 /** The chance, against all the requests seen, that no more come to fill a gap. */
 const GIVE_UP = 0.02;
@@ -22,8 +22,6 @@ const PLAIN_CROWDING = 2.5;
 class Support {
   /** How many steps of the focus one unit of it lets tasks use. */
   stepsPerUnit: f64;
-  /** What the task being scored takes of it. */
-  taken: f64;
   /** It is retained. */
   resource: Resource;
   private padding: u32;
@@ -47,13 +45,11 @@ class Forecast {
 export const forecast = changetype<Forecast>(memory.data(offsetof<Forecast>() + MAX_TRACKED * offsetof<Support>(), 8));
 /** The shares that have been asked for, in rising order. */
 const shares = permanent<List<i32>>();
-/** The labels that have a price. Each is retained. */
-export const priced = permanent<List<Label>>();
 
 export function startForecast(): void {
   forecast.leftovers = allocateZeroed((STEPS + 1) * sizeof<f64>());
   shares.makeRoom(STEPS);
-  priced.makeRoom(MAX_CHOICES * MAX_CHOICE_LABELS);
+  startPrices();
 }
 
 /** @inline */
@@ -71,9 +67,9 @@ export function leftoverOnDevice(devices: Devices, free: i64): f64 {
   return free === devices.size ? min(leftoverOf(free), leftoverAt(STEPS)) : leftoverOf(free);
 }
 
-export function leftoverIn(stock: Stock): f64 {
-  const devices = stock.devices;
-  if (!devices) return leftoverOf(stock.free);
+export function leftoverIn(supply: Supply): f64 {
+  const devices = supply.devices;
+  if (!devices) return leftoverOf(supply.free);
   let sum: f64 = 0;
   for (let device = 0; device < devices.count; device++) sum += leftoverOnDevice(devices, devices.free(device));
   return sum;
@@ -126,24 +122,17 @@ function forecastSupport(focusAsked: f64): void {
   }
 }
 
-function listPriced(): void {
-  while (priced.length > 0) {
-    const label = priced.pop();
-    label.price = 0;
-    label.isPriced = false;
-    label.release();
-  }
+function listPricedLabels(): void {
+  for (let i = 0; i < priceCount(); i++) priceAt(i).label.release();
+  clearPrices();
   for (let c = 0; c < MAX_CHOICES; c++) {
-    for (let i = 0; i < history.choice(c).labelCount; i++) addPriced(history.choice(c).labelAt(i));
+    for (let i = 0; i < history.choice(c).labelCount; i++) {
+      const label = history.choice(c).labelAt(i);
+      if (findPrice(label)) continue;
+      label.retain();
+      addPrice(label);
+    }
   }
-}
-
-export function addPriced(label: Label): void {
-  if (label.isPriced) return;
-  label.isPriced = true;
-  label.usable = 0;
-  label.retain();
-  priced.push(label);
 }
 
 /** Adds up what is usable under each label, and returns the sum over all workers. Whole steps add up alike in any order. */
@@ -151,34 +140,39 @@ function countUsable(): f64 {
   let total: f64 = 0;
   for (let w = 0; w < workers.length; w++) {
     const worker = workers.at(w);
-    const stock = focusStock(worker);
-    const usable = stock ? floor(max(<f64>stock.free * forecast.stepsPerUnit - leftoverIn(stock), 0)) : 0;
+    const supply = focusSupply(worker);
+    const usable = supply ? floor(max(<f64>supply.free * forecast.stepsPerUnit - leftoverIn(supply), 0)) : 0;
     total += usable;
-    for (let i = 0; i < <i32>worker.labelCount; i++) worker.tagAt(i).label.usable += usable;
+    for (let i = 0; i < <i32>worker.labelCount; i++) {
+      const priced = findPrice(worker.labelAt(i).label);
+      if (priced) priced.usable += usable;
+    }
   }
   return total;
 }
 
 /** A label is dear where the tasks that insist on it are a larger part of the demand than it is of what is left. */
 function forecastPrices(focusAsked: f64): void {
-  listPriced();
-  const total = priced.length > 0 ? countUsable() : 0;
+  listPricedLabels();
+  const total = priceCount() > 0 ? countUsable() : 0;
   for (let c = 0; c < MAX_CHOICES && focusAsked > 0; c++) {
     const choice = history.choice(c);
     let usable: f64 = 0;
-    for (let i = 0; i < choice.labelCount; i++) usable += choice.labelAt(i).usable;
+    for (let i = 0; i < choice.labelCount; i++) usable += knownPrice(choice.labelAt(i)).usable;
     const price = (choice.asked / focusAsked) * (total / max(usable, 1));
-    for (let i = 0; i < choice.labelCount; i++)
-      choice.labelAt(i).price = <f32>min(choice.labelAt(i).price + price, MAX_PRICE);
+    for (let i = 0; i < choice.labelCount; i++) {
+      const priced = knownPrice(choice.labelAt(i));
+      priced.price = <f32>min(priced.price + price, MAX_PRICE);
+    }
   }
 }
 
 /** @inline */
-export function focusStock(worker: Worker): Stock | null {
+export function focusSupply(worker: Worker): Supply | null {
   const resource = focusResource();
   if (!resource) return null;
-  const stock = worker.stockOf(resource);
-  return stock && stock.isScored ? stock : null;
+  const supply = worker.supplyOf(resource);
+  return supply && supply.isScored ? supply : null;
 }
 
 export function makeForecast(): void {

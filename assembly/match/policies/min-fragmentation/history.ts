@@ -3,11 +3,11 @@
 // One resource is the focus: the one whose fragments are counted. It is the device resource in most demand,
 // or where tasks ask for no devices, the plain resource in most demand.
 
-import { Clause } from "../../../pool/clause";
-import { Demand } from "../../../pool/demand";
-import { Label } from "../../../pool/label";
-import { Request } from "../../../pool/request";
-import { Resource } from "../../../pool/resource";
+import { Demand } from "../../../model/demand";
+import { Label } from "../../../model/label";
+import { Resource } from "../../../model/resource";
+import { Clause } from "../../../model/selector";
+import { TaskShape } from "../../../model/task-shape";
 import { ClauseKind } from "../../../protocol";
 import { allocateZeroed } from "../../../support/heap";
 
@@ -158,12 +158,12 @@ function noteChoice(clause: Clause, asked: f64): void {
   least.asked = asked;
 }
 
-export function noteTask(request: Request): void {
-  const wanted = request.demandFor(focusResource());
-  const selector = request.selector;
+export function noteTask(shape: TaskShape): void {
+  const wanted = shape.demandFor(focusResource());
+  const selector = shape.selector;
   history.tasksSeen++;
-  for (let i = 0; i < request.demands.length; i++) {
-    const demand = request.demands.at(i);
+  for (let i = 0; i < shape.demands.length; i++) {
+    const demand = shape.demands.at(i);
     const tracked = track(demand.resource);
     tracked.asked += amountOf(demand);
     if (wanted) tracked.askedWithFocus += amountOf(demand);

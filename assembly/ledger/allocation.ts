@@ -1,0 +1,135 @@
+// An allocation says exactly what a task will hold on a worker. These functions work one out and change nothing.
+
+import { Demand } from "../model/demand";
+import { Resource } from "../model/resource";
+import { Refusal } from "../protocol";
+import { refuse } from "../support/host";
+import { Span } from "../support/span";
+import { DeviceSet, Devices, deviceBit, lowestDevice, shareOn } from "./devices";
+import { Holding, Lease } from "./lease";
+import { devicesSpanned, fitsSupply, shareOfEach, totalTaken } from "./room";
+import { Supply } from "./supply";
+import { Worker } from "./worker";
+
+/** What an allocation has of one resource. */
+@unmanaged
+export class Portion {
+  amount: i64;
+  devices: DeviceSet;
+  resource: Resource;
+  private padding: u32;
+}
+
+export type Allocation = Span<Portion>;
+
+/** All zeros: a plain resource of no capacity. */
+const NO_SUPPLY = changetype<Supply>(memory.data(offsetof<Supply>(), 8));
+
+/** @inline */
+export function addPortion(allocation: Allocation, resource: Resource, amount: i64, devices: DeviceSet): void {
+  const portion = allocation.append();
+  portion.resource = resource;
+  portion.amount = amount;
+  portion.devices = devices;
+}
+
+function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
+  const count = devicesSpanned(demand, devices);
+  const share = shareOfEach(demand, devices);
+  return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);
+}
+
+/** Fills an allocation, which must have the capacity, for demands that are known to fit. */
+export function allocateOn(allocation: Allocation, worker: Worker, demands: Span<Demand>): void {
+  allocation.length = 0;
+  for (let i = 0; i < demands.length; i++) {
+    const demand = demands.at(i);
+    const supply = worker.knownSupply(demand.resource);
+    const devices = supply.devices;
+    addPortion(allocation, demand.resource, totalTaken(demand, supply), devices ? fullestWithRoom(demand, devices) : 0);
+  }
+}
+
+/**
+ * For a task that runs there already, or that room is held for, whether or not it fits. `named` has the devices
+ * that the caller gave. A debt past the range is refused if it is real, and otherwise left out.
+ */
+export function allocateRegardless(worker: Worker, demands: Span<Demand>, named: Allocation, isReal: bool): Allocation {
+  const allocation = Span.inScratch<Portion>(demands.length);
+  for (let i = 0; i < demands.length; i++) {
+    const demand = demands.at(i);
+    const found = worker.supplyOf(demand.resource);
+    const supply = found ? found : NO_SUPPLY;
+    const amount = totalTaken(demand, supply);
+    const devices = adoptedDevices(demand, supply, devicesOf(named, demand.resource));
+    if (supply.canOwe(amount)) addPortion(allocation, demand.resource, amount, devices);
+    else if (isReal) refuse(Refusal.DebtOutOfRange, changetype<usize>(demand.resource));
+  }
+  for (let i = 0; i < named.length; i++) {
+    const resource = named.at(i).resource;
+    if (!devicesOf(allocation, resource)) refuse(Refusal.WrongDeviceCount, changetype<usize>(resource));
+  }
+  return allocation;
+}
+
+export function devicesOf(allocation: Allocation, resource: Resource): DeviceSet {
+  for (let i = 0; i < allocation.length; i++) {
+    if (allocation.at(i).resource === resource) return allocation.at(i).devices;
+  }
+  return 0;
+}
+
+function adoptedDevices(demand: Demand, supply: Supply, named: DeviceSet): DeviceSet {
+  const devices = supply.devices;
+  const subject = changetype<usize>(demand.resource);
+  if (named & ~(devices ? devices.all : 0)) refuse(Refusal.NoSuchDevice, subject);
+  if (!devices) return 0;
+  // A task that fits no set of these devices is spread over as many as its size calls for.
+  const wanted = demand.devices ? demand.devices : (demand.amount - 1) / devices.size + 1;
+  const count = min(wanted, <i64>devices.count);
+  if (!named) return fitsSupply(demand, supply) ? fullestWithRoom(demand, devices) : devices.emptiest(count);
+  if (<i64>popcnt(named) !== count) refuse(Refusal.WrongDeviceCount, subject);
+  return named;
+}
+
+/** For new demands in place of what a lease holds, or null if they do not fit. */
+export function allocateResized(lease: Lease, demands: Span<Demand>): Allocation | null {
+  const allocation = Span.inScratch<Portion>(demands.length);
+  for (let i = 0; i < demands.length; i++) {
+    const demand = demands.at(i);
+    const supply = lease.worker.supplyOf(demand.resource);
+    if (!supply) return null;
+    const held = lease.holdingOf(demand.resource);
+    const devices = supply.devices;
+    const set = devices ? resizedDevices(demand, devices, held) : 0;
+    if (devices ? set === 0 : !plainResizeFits(demand, supply, held ? held.amount : 0)) return null;
+    addPortion(allocation, demand.resource, totalTaken(demand, supply), set);
+  }
+  return allocation;
+}
+
+function plainResizeFits(demand: Demand, supply: Supply, held: i64): bool {
+  return demand.devices === 0 && demand.amount - held <= max(supply.free, 0);
+}
+
+/** It keeps as many of its devices as it still needs, and takes others only when it needs more. 0 if it cannot. */
+function resizedDevices(demand: Demand, devices: Devices, held: Holding | null): DeviceSet {
+  const count = devicesSpanned(demand, devices);
+  const share = shareOfEach(demand, devices);
+  const before = held ? held.devices : 0;
+  const kept = held ? devices.fullest(keepable(held, devices, share), count) : 0;
+  if (<i64>popcnt(kept) < min(count, <i64>popcnt(before))) return 0;
+  const added = devices.fullest(devices.withRoomFor(share) & ~before, count - <i64>popcnt(kept));
+  return <i64>popcnt(kept | added) === count ? kept | added : 0;
+}
+
+/** The holding's devices on which its part can become `share`. */
+function keepable(held: Holding, devices: Devices, share: i64): DeviceSet {
+  let set: DeviceSet = 0;
+  for (let rest = held.devices; rest; rest &= rest - 1) {
+    const device = lowestDevice(rest);
+    const growth = share - shareOn(held.amount, held.devices, device);
+    if (growth <= max(devices.free(device), 0)) set |= deviceBit(device);
+  }
+  return set;
+}

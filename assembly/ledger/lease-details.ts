@@ -1,0 +1,94 @@
+import { TaskShape } from "../model/task-shape";
+import { groupOf, Membership } from "./spread-groups";
+import { DEFAULT_TENANT, Tenant, tenantOf } from "./tenants";
+import { Worker } from "./worker";
+
+/** What a lease remembers for the queue and for spread rules. Most leases need none of it. Its memberships follow. */
+@unmanaged
+export class LeaseDetails {
+  priority: f64;
+  /** The number of its gang's first lease. The others' numbers follow that one. */
+  gangStart: u64;
+  /** If it has a `shape`: when it arrived in the queue, and its gang's strategy. */
+  arrival: f64;
+  strategy: u16;
+  groupCount: u16;
+  /** 0 if it is in no gang. */
+  gangSize: i32;
+  tenant: Tenant;
+  /** The resident shape that it waits with again if it is evicted, or null. */
+  shape: TaskShape | null;
+
+  static bytes(groupCount: i32): usize {
+    return offsetof<LeaseDetails>() + <usize>groupCount * offsetof<Membership>();
+  }
+
+  static bytesFor(shape: TaskShape): usize {
+    let groupCount = 0;
+    for (let i = 0; i < shape.spreads.length; i++) groupCount += <i32>isFirstOfGroup(shape, i);
+    return LeaseDetails.bytes(groupCount);
+  }
+
+  membership(position: i32): Membership {
+    return changetype<Membership>(changetype<usize>(this) + LeaseDetails.bytes(position));
+  }
+
+  /** Fills a block of `bytesFor(shape)`. */
+  init(shape: TaskShape, worker: Worker): void {
+    this.priority = shape.priority;
+    this.gangStart = 0;
+    this.gangSize = 0;
+    this.groupCount = 0;
+    this.shape = null;
+    this.tenant = tenantOf(shape);
+    this.tenant.retain();
+    for (let i = 0; i < shape.spreads.length; i++) {
+      if (!isFirstOfGroup(shape, i)) continue;
+      const membership = this.membership(this.groupCount++);
+      membership.group = groupOf(shape.spreads.at(i));
+      membership.group.retain();
+      membership.worker = worker;
+    }
+  }
+
+  dispose(): void {
+    const shape = this.shape;
+    if (shape) shape.release();
+    this.tenant.release();
+    for (let i = 0; i < <i32>this.groupCount; i++) this.membership(i).group.release();
+  }
+
+  joinGroups(): void {
+    for (let i = 0; i < <i32>this.groupCount; i++) this.membership(i).group.join(this.membership(i));
+  }
+
+  leaveGroups(): void {
+    for (let i = 0; i < <i32>this.groupCount; i++) this.membership(i).group.leave(this.membership(i));
+  }
+
+  joinGang(start: u64, size: i32, priority: f64): void {
+    this.gangStart = start;
+    this.gangSize = size;
+    this.priority = priority;
+  }
+
+  isInGangOf(other: LeaseDetails): bool {
+    return this.gangSize > 0 && other.gangSize > 0 && this.gangStart === other.gangStart;
+  }
+}
+
+export const DEFAULT_DETAILS = changetype<LeaseDetails>(memory.data(offsetof<LeaseDetails>(), 8));
+DEFAULT_DETAILS.tenant = DEFAULT_TENANT;
+
+/** Whether a spread rule is the first of the task's to name its group. */
+function isFirstOfGroup(shape: TaskShape, position: i32): bool {
+  for (let i = 0; i < position; i++) {
+    if (shape.spreads.at(i).group === shape.spreads.at(position).group) return false;
+  }
+  return true;
+}
+
+/** @inline */
+export function needsDetails(shape: TaskShape): bool {
+  return shape.priority !== 0 || tenantOf(shape) !== DEFAULT_TENANT || shape.spreads.length > 0;
+}

@@ -1,0 +1,133 @@
+import { Name } from "../model/names";
+import { Resource } from "../model/resource";
+import { DeviceSet } from "./devices";
+import { DEFAULT_DETAILS, LeaseDetails } from "./lease-details";
+import { Tenant } from "./tenants";
+import { Worker } from "./worker";
+
+const ON_DEVICES: usize = 1;
+const PLAIN_BYTES: usize = 12;
+
+/** What a lease holds of one resource. There are millions of these, so only those on devices pay for a device set. */
+@unmanaged
+export class Holding {
+  /** In all, split evenly over its devices. */
+  amount: i64;
+  /** The resource, with ON_DEVICES in its lowest bit. */
+  private tagged: usize;
+
+  static bytes(onDevices: bool): usize {
+    return PLAIN_BYTES + <usize>onDevices * sizeof<DeviceSet>();
+  }
+
+  get resource(): Resource {
+    return changetype<Resource>(this.tagged & ~ON_DEVICES);
+  }
+
+  get devices(): DeviceSet {
+    return this.tagged & ON_DEVICES ? load<DeviceSet>(changetype<usize>(this), PLAIN_BYTES) : 0;
+  }
+
+  get next(): Holding {
+    return changetype<Holding>(changetype<usize>(this) + Holding.bytes(<bool>(this.tagged & ON_DEVICES)));
+  }
+
+  /** @inline */
+  write(resource: Resource, amount: i64, devices: DeviceSet): void {
+    this.amount = amount;
+    this.tagged = changetype<usize>(resource) | <usize>(devices !== 0);
+    if (devices) store<DeviceSet>(changetype<usize>(this), devices, PLAIN_BYTES);
+  }
+}
+
+/** The id of a task that is held, or that waits in the queue. */
+@unmanaged
+export class TaskId extends Name {
+  lease: Lease | null;
+  /** While it waits, the address of its submission. */
+  submission: usize;
+}
+
+export enum LeaseState {
+  /** It takes room on its worker, and counts toward its tenant and its spread groups. */
+  Active = 0,
+  /** The transaction has evicted it. It counts only toward its tenant, since evicting is no way under a quota. */
+  Suspended = 1,
+  /** It stands for reserved room, which belongs to no task yet. */
+  RoomOnly = 2,
+}
+
+/** One task on one worker. Its holdings follow the record, and then its details, if it has any. */
+@unmanaged
+export class Lease {
+  /** The low half of its number. Numbers are issued in sequence, so it needs no mixing. */
+  hash: u32;
+  private highHalf: u32;
+  chain: Lease | null;
+  worker: Worker;
+  /** Its neighbours among the worker's leases. */
+  older: Lease | null;
+  newer: Lease | null;
+  id: TaskId | null;
+  /** Of the record and its holdings. */
+  baseBytes: u16;
+  /** A LeaseState. */
+  state: u8;
+  hasDetails: bool;
+
+  get number(): u64 {
+    return load<u64>(changetype<usize>(this));
+  }
+
+  set number(number: u64) {
+    store<u64>(changetype<usize>(this), number);
+  }
+
+  get isSuspended(): bool {
+    return this.state === <u8>LeaseState.Suspended;
+  }
+
+  get first(): Holding {
+    return changetype<Holding>(changetype<usize>(this) + offsetof<Lease>());
+  }
+
+  /** Just past the last holding. */
+  get end(): Holding {
+    return changetype<Holding>(changetype<usize>(this) + this.baseBytes);
+  }
+
+  get holdingCount(): i32 {
+    let count = 0;
+    for (let holding = this.first; holding !== this.end; holding = holding.next) count++;
+    return count;
+  }
+
+  /** A lease that has none of its own reads the defaults. */
+  get details(): LeaseDetails {
+    return this.hasDetails ? changetype<LeaseDetails>(this.end) : DEFAULT_DETAILS;
+  }
+
+  get priority(): f64 {
+    return this.details.priority;
+  }
+
+  get tenant(): Tenant {
+    return this.details.tenant;
+  }
+
+  /** @inline */
+  get bytes(): usize {
+    return <usize>this.baseBytes + (this.hasDetails ? LeaseDetails.bytes(this.details.groupCount) : 0);
+  }
+
+  holdingOf(resource: Resource): Holding | null {
+    for (let holding = this.first; holding !== this.end; holding = holding.next) {
+      if (holding.resource === resource) return holding;
+    }
+    return null;
+  }
+}
+
+export function newestLease(worker: Worker): Lease | null {
+  return changetype<Lease | null>(worker.newestLease);
+}

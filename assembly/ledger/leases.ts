@@ -1,0 +1,149 @@
+// The one record of who holds what.
+
+import { MAX_LEASES, Refusal } from "../protocol";
+import { HashTable } from "../support/hash-table";
+import { free } from "../support/heap";
+import { refuse } from "../support/host";
+import { Allocation } from "./allocation";
+import { dropSettledDebts } from "./change-supplies";
+import { markChanged } from "./changed-workers";
+import { hasQueue, markFreed } from "./freed-workers";
+import { Lease, LeaseState, newestLease, TaskId } from "./lease";
+import { allocateLease, destroyLease, occupy, vacate } from "./occupancy";
+import { chargePool, chargeUsage, isCountingUsage, openAccounts, startCountingUsage } from "./usage";
+import { Worker } from "./worker";
+
+const leases = HashTable.create<Lease>();
+export let lastLeaseNumber: u64 = 0;
+/** Once the engine has a queue, no lease has a lower priority than this. */
+export let lowestPriority: f64 = Infinity;
+
+export function setLastLeaseNumber(number: u64): void {
+  lastLeaseNumber = number;
+}
+
+/** For a caller that has looked at every lease, and so knows a tighter bound. */
+export function setLowestPriority(priority: f64): void {
+  lowestPriority = priority;
+}
+
+export function leaseCount(): i32 {
+  return leases.size;
+}
+
+/** @inline */
+export function findLease(number: u64): Lease | null {
+  let lease = leases.first(<u32>number);
+  while (lease && lease.number !== number) lease = lease.chain;
+  return lease;
+}
+
+export function eachLease(visit: (lease: Lease) => void): void {
+  leases.each(visit);
+}
+
+/** @inline */
+export function checkRoomForLeases(count: i32): void {
+  if (leaseCount() + count > MAX_LEASES) refuse(Refusal.TooManyLeases, 0);
+}
+
+/** Makes everything that should refer to the lease do so. @inline */
+function link(lease: Lease): void {
+  const older = lease.older;
+  const newer = lease.newer;
+  const id = lease.id;
+  if (older) older.newer = lease;
+  if (newer) newer.older = lease;
+  else lease.worker.newestLease = changetype<usize>(lease);
+  if (id) id.lease = lease;
+  leases.insert(lease);
+}
+
+/** @inline */
+function unlink(lease: Lease): void {
+  const older = lease.older;
+  const newer = lease.newer;
+  const id = lease.id;
+  if (older) older.newer = newer;
+  if (newer) newer.older = older;
+  else lease.worker.newestLease = changetype<usize>(older);
+  leases.remove(lease);
+  if (!id) return;
+  id.lease = null;
+  id.release();
+}
+
+/** Lets the queue know that a lease has come, gone or changed for good. */
+export function tellQueue(lease: Lease): void {
+  const details = lease.details;
+  lowestPriority = min(lowestPriority, details.priority);
+  details.tenant.noteChanged();
+  for (let i = 0; i < <i32>details.groupCount; i++) details.membership(i).group.version++;
+}
+
+/** Makes a new lease real: it gets the next number, and can be found by that, by its id and by its worker. @inline */
+export function issueLease(lease: Lease, id: TaskId | null): void {
+  lease.number = ++lastLeaseNumber;
+  lease.id = id;
+  lease.older = newestLease(lease.worker);
+  lease.newer = null;
+  if (id) id.retain();
+  link(lease);
+  markChanged(lease.worker);
+  if (hasQueue) tellQueue(lease);
+}
+
+/** Undoes the last `issueLease`, as if its number had never been given out. */
+export function revokeLease(lease: Lease): void {
+  assert(lease.number === lastLeaseNumber);
+  lastLeaseNumber--;
+  markChanged(lease.worker);
+  unlink(lease);
+  destroyLease(lease);
+}
+
+/** @inline */
+function noteRoomGained(worker: Worker): void {
+  if (worker.hasDebts) dropSettledDebts(worker);
+  markChanged(worker);
+  markFreed(worker);
+}
+
+/** Ends a lease. It needs no memory. */
+export function closeLease(lease: Lease): void {
+  const worker = lease.worker;
+  if (hasQueue) tellQueue(lease);
+  unlink(lease);
+  destroyLease(lease);
+  noteRoomGained(worker);
+}
+
+/** Gives a lease other holdings. It keeps its number and its age, but not its address. */
+export function replaceLease(old: Lease, allocation: Allocation): Lease {
+  const detailBytes = old.bytes - old.baseBytes;
+  if (hasQueue) openAccounts(old.tenant, allocation);
+  const lease = allocateLease(old.worker, allocation, detailBytes, LeaseState.Active);
+  vacate(old);
+  memory.copy(changetype<usize>(lease.end), changetype<usize>(old.end), detailBytes);
+  occupy(lease);
+  chargeUsage(lease, 1);
+  chargeUsage(old, -1);
+  lease.tenant.noteChanged();
+
+  lease.number = old.number;
+  lease.id = old.id;
+  lease.older = old.older;
+  lease.newer = old.newer;
+  leases.remove(old);
+  link(lease);
+  free(changetype<usize>(old), old.bytes);
+  noteRoomGained(lease.worker);
+  return lease;
+}
+
+/** From now on, each resource knows how much of it is held. */
+export function countPoolUsage(): void {
+  if (isCountingUsage) return;
+  eachLease((lease: Lease): void => chargePool(lease, 1));
+  startCountingUsage();
+}

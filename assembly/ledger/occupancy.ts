@@ -1,0 +1,80 @@
+// A lease's record, and the room that it takes. The transaction tries leases out with these alone;
+// `leases.ts` adds what makes one real.
+
+import { TaskShape } from "../model/task-shape";
+import { allocate, free } from "../support/heap";
+import { Allocation } from "./allocation";
+import { hasQueue } from "./freed-workers";
+import { Holding, Lease, LeaseState } from "./lease";
+import { LeaseDetails, needsDetails } from "./lease-details";
+import { tenantOf } from "./tenants";
+import { chargeUsage, openAccounts } from "./usage";
+import { Worker } from "./worker";
+
+/** @inline */
+function adjustRoom(lease: Lease, sign: i64): void {
+  const worker = lease.worker;
+  for (let holding = lease.first, end = lease.end; holding !== end; holding = holding.next) {
+    worker.knownSupply(holding.resource).adjust(holding.amount, holding.devices, sign);
+  }
+  worker.tasks -= <i32>sign;
+}
+
+/** Takes a lease's room, and counts it in its spread groups. It needs no memory. */
+export function occupy(lease: Lease): void {
+  adjustRoom(lease, -1);
+  if (lease.hasDetails) lease.details.joinGroups();
+}
+
+/** Undoes `occupy`. */
+export function vacate(lease: Lease): void {
+  adjustRoom(lease, 1);
+  if (lease.hasDetails) lease.details.leaveGroups();
+}
+
+/** @inline */
+export function baseBytesFor(allocation: Allocation): usize {
+  let bytes = offsetof<Lease>();
+  for (let i = 0; i < allocation.length; i++) bytes += Holding.bytes(allocation.at(i).devices !== 0);
+  return bytes;
+}
+
+/** A record with its holdings written, and room for details of this size, if any. It occupies nothing yet. @inline */
+export function allocateLease(worker: Worker, allocation: Allocation, detailBytes: usize, state: LeaseState): Lease {
+  const baseBytes = baseBytesFor(allocation);
+  const lease = changetype<Lease>(allocate(baseBytes + detailBytes));
+  lease.worker = worker;
+  lease.baseBytes = <u16>baseBytes;
+  lease.state = <u8>state;
+  lease.hasDetails = detailBytes > 0;
+  let holding = lease.first;
+  for (let i = 0; i < allocation.length; i++) {
+    const portion = allocation.at(i);
+    holding.write(portion.resource, portion.amount, portion.devices);
+    holding = holding.next;
+  }
+  return lease;
+}
+
+/**
+ * A lease that occupies its room and counts toward its tenant, but has no number.
+ * The worker has a supply for each part of the allocation.
+ */
+export function createLease(worker: Worker, allocation: Allocation, shape: TaskShape, wantsDetails: bool): Lease {
+  const hasDetails = wantsDetails || needsDetails(shape);
+  if (hasQueue) openAccounts(tenantOf(shape), allocation);
+  const lease = allocateLease(worker, allocation, hasDetails ? LeaseDetails.bytesFor(shape) : 0, LeaseState.Active);
+  if (hasDetails) lease.details.init(shape, worker);
+  chargeUsage(lease, 1);
+  occupy(lease);
+  return lease;
+}
+
+/** Undoes `createLease`. @inline */
+export function destroyLease(lease: Lease): void {
+  const bytes = lease.bytes;
+  if (!lease.isSuspended) vacate(lease);
+  if (lease.state !== <u8>LeaseState.RoomOnly) chargeUsage(lease, -1);
+  if (lease.hasDetails) lease.details.dispose();
+  free(changetype<usize>(lease), bytes);
+}

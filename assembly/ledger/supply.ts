@@ -1,0 +1,49 @@
+import { INFINITE, MAX_AMOUNT, minus, TOO_DEEP } from "../model/amounts";
+import { Resource } from "../model/resource";
+import { DeviceSet, Devices } from "./devices";
+
+/** In place of a position among the holders: the worker lists the resource, with a capacity of 0. */
+export const NO_CAPACITY = -1;
+/** The worker does not list the resource. The supply is there only while tasks hold some. */
+export const ONLY_OWED = -2;
+
+/** How much one worker has of one resource. A worker's supplies are one dense array. */
+@unmanaged
+export class Supply {
+  resource: Resource;
+  /** Null for a plain quantity. Otherwise `capacity` and `free` are sums over these. */
+  devices: Devices | null;
+  /** Negative once more is held than there is. It stays INFINITE if the capacity is. */
+  free: i64;
+  capacity: i64;
+  /** The worker's position among the resource's holders, or NO_CAPACITY or ONLY_OWED. */
+  index: i32;
+  private padding: u32;
+
+  /** Infinite and zero capacities are left out of every score. */
+  get isScored(): bool {
+    return <u64>(this.capacity - 1) < <u64>(INFINITE - 1);
+  }
+
+  /** The largest plain quantity that fits. @inline */
+  get reach(): i64 {
+    const devices = this.devices;
+    return devices ? devices.reach : this.free;
+  }
+
+  /** Whether taking this much, fit or no fit, leaves every figure in range. */
+  canOwe(amount: i64): bool {
+    if (this.capacity === INFINITE) return true;
+    if (!this.devices) return minus(this.free, amount) !== TOO_DEEP;
+    // Devices that still have room can be filled afterwards, so the margin is wider.
+    const used = <u64>(this.capacity - this.free);
+    return used <= <u64>MAX_AMOUNT && amount <= MAX_AMOUNT - <i64>used;
+  }
+
+  /** Adds an amount to what is free if `sign` is 1, and takes it away if -1. @inline */
+  adjust(amount: i64, set: DeviceSet, sign: i64): void {
+    if (this.capacity !== INFINITE) this.free += sign * amount;
+    const devices = this.devices;
+    if (devices) devices.adjust(set, amount, sign);
+  }
+}

@@ -1,0 +1,212 @@
+// The one way to change the ledger and be able to take it back. Each change is made at once, and written in a journal.
+//
+// A search takes a savepoint, tries things, and rolls back to it. Savepoints nest. A call that is to keep its changes
+// ends with `commit`, and one that is refused is rolled back whole. So the journal is empty between calls.
+
+import { Name } from "../model/names";
+import { TaskShape } from "../model/task-shape";
+import { endGuarantee, permanent } from "../support/heap";
+import { onRefusal } from "../support/host";
+import { List } from "../support/list";
+import { Slice } from "../support/slice";
+import { Allocation } from "./allocation";
+import { markChanged } from "./changed-workers";
+import { Lease, LeaseState, TaskId } from "./lease";
+import { checkRoomForLeases, closeLease, issueLease, revokeLease } from "./leases";
+import { allocateLease, createLease, destroyLease, occupy, vacate } from "./occupancy";
+import { Worker } from "./worker";
+
+/** A position in the journal. */
+export type Savepoint = i32;
+
+/** State outside the ledger that is to be put back if the transaction is rolled back past this point. */
+@unmanaged
+export class Checkpoint {
+  /** Called once, when the checkpoint leaves the journal. It must not need memory. */
+  end: (checkpoint: Checkpoint, isRolledBack: bool) => void;
+}
+
+enum Step {
+  /** Its subject is a lease that has no number, and is never committed. */
+  Hold = 0,
+  Open = 1,
+  Suspend = 2,
+  Resume = 3,
+  /** A worker. */
+  Exclude = 4,
+  /** A name. */
+  Release = 5,
+  Checkpoint = 6,
+}
+
+/** An entry is its subject's address, whose lowest bits are free to hold the step. */
+const STEP_MASK: usize = 7;
+
+/** It always has room for one more entry, so a change that has been made can always be recorded. */
+const journal = permanent<List<usize>>();
+journal.makeRoom(64);
+/** The index has been told of the entries before this one. Most are rolled back before it looks. */
+let reported = 0;
+
+onRefusal((): void => {
+  rollBackTo(0);
+  endGuarantee();
+});
+
+function stepOf(entry: usize): Step {
+  return <Step>(entry & STEP_MASK);
+}
+
+function subjectOf<T>(entry: usize): T {
+  return changetype<T>(entry & ~STEP_MASK);
+}
+
+/** @inline */
+function record<T>(step: Step, subject: T): void {
+  journal.push(changetype<usize>(subject) | <usize>step);
+  if (journal.length === journal.capacity) journal.makeRoom(1);
+}
+
+export function savepoint(): Savepoint {
+  return journal.length;
+}
+
+/** Tries a task out on a worker: it takes room and counts toward its tenant and its spread groups, but gets no lease. */
+export function hold(worker: Worker, allocation: Allocation, shape: TaskShape): void {
+  record(Step.Hold, createLease(worker, allocation, shape, false));
+}
+
+/** Takes room, and one of the worker's `maxTasks`, for no task in particular. */
+export function holdRoom(worker: Worker, allocation: Allocation): void {
+  const lease = allocateLease(worker, allocation, 0, LeaseState.RoomOnly);
+  occupy(lease);
+  record(Step.Hold, lease);
+}
+
+/** Starts a task on a worker. With `wantsDetails`, the lease has details even if its shape calls for none. @inline */
+export function openLease(
+  worker: Worker,
+  allocation: Allocation,
+  shape: TaskShape,
+  id: TaskId | null,
+  wantsDetails: bool,
+): Lease {
+  checkRoomForLeases(1);
+  const lease = createLease(worker, allocation, shape, wantsDetails);
+  issueLease(lease, id);
+  record(Step.Open, lease);
+  return lease;
+}
+
+function applySuspension(lease: Lease, isSuspended: bool): void {
+  if (isSuspended) vacate(lease);
+  lease.state = <u8>(isSuspended ? LeaseState.Suspended : LeaseState.Active);
+  if (!isSuspended) occupy(lease);
+}
+
+/** Evicts a lease, or takes that back. One that is still suspended at the commit is closed. */
+export function setSuspended(lease: Lease, isSuspended: bool): void {
+  if (lease.isSuspended === isSuspended) return;
+  applySuspension(lease, isSuspended);
+  record(isSuspended ? Step.Suspend : Step.Resume, lease);
+}
+
+/** Hides a worker from the index. */
+export function exclude(worker: Worker): void {
+  worker.isExcluded = true;
+  record(Step.Exclude, worker);
+}
+
+/** Takes over one reference to a name, and gives it up when the transaction ends, either way. */
+export function releaseAtEnd(name: Name): void {
+  record(Step.Release, name);
+}
+
+export function addCheckpoint(checkpoint: Checkpoint): void {
+  record(Step.Checkpoint, checkpoint);
+}
+
+function markWorkerOf(entry: usize): void {
+  if (stepOf(entry) === Step.Exclude) markChanged(subjectOf<Worker>(entry));
+  else if (stepOf(entry) <= Step.Resume) markChanged(subjectOf<Lease>(entry).worker);
+}
+
+/** Lists the workers that the transaction has changed, for the index. @inline */
+export function reportTentativeChanges(): void {
+  while (reported < journal.length) markWorkerOf(journal.at(reported++));
+}
+
+function undo(entry: usize): void {
+  switch (stepOf(entry)) {
+    case Step.Hold:
+      destroyLease(subjectOf<Lease>(entry));
+      break;
+    case Step.Open:
+      revokeLease(subjectOf<Lease>(entry));
+      break;
+    case Step.Suspend:
+    case Step.Resume:
+      applySuspension(subjectOf<Lease>(entry), stepOf(entry) === Step.Resume);
+      break;
+    case Step.Exclude:
+      subjectOf<Worker>(entry).isExcluded = false;
+      break;
+    case Step.Release:
+      subjectOf<Name>(entry).release();
+      break;
+    default:
+      subjectOf<Checkpoint>(entry).end(subjectOf<Checkpoint>(entry), true);
+  }
+}
+
+/** Undoes everything since the savepoint, newest first. It needs no memory. */
+export function rollBackTo(start: Savepoint): void {
+  while (journal.length > start) {
+    const entry = journal.pop();
+    if (reported > journal.length) {
+      reported = journal.length;
+      markWorkerOf(entry);
+    }
+    undo(entry);
+  }
+}
+
+function finish(entry: usize): void {
+  const step = stepOf(entry);
+  if (step === Step.Suspend) closeLease(subjectOf<Lease>(entry));
+  else if (step === Step.Release) subjectOf<Name>(entry).release();
+  else if (step === Step.Checkpoint) subjectOf<Checkpoint>(entry).end(subjectOf<Checkpoint>(entry), false);
+  else assert(false, "a search has left something in the transaction");
+}
+
+/** Makes the call's changes final. It needs no memory. @inline */
+export function commit(): void {
+  for (let i = 0; i < journal.length; i++) {
+    if (stepOf(journal.at(i)) !== Step.Open) finish(journal.at(i));
+  }
+  journal.length = 0;
+  reported = 0;
+}
+
+function subjectsSince<T>(start: Savepoint, step: Step): Slice<T> {
+  const subjects = Slice.inScratch<T>(journal.length - start);
+  for (let i = start; i < journal.length; i++) {
+    if (stepOf(journal.at(i)) === step) subjects.push(subjectOf<T>(journal.at(i)));
+  }
+  return subjects;
+}
+
+/** The leases that have been suspended since a savepoint, and still are. */
+export function suspendedSince(start: Savepoint): Slice<Lease> {
+  const leases = subjectsSince<Lease>(start, Step.Suspend);
+  let kept = 0;
+  for (let i = 0; i < leases.length; i++) {
+    if (leases.at(i).isSuspended) leases.set(kept++, leases.at(i));
+  }
+  leases.length = kept;
+  return leases;
+}
+
+export function excludedSince(start: Savepoint): Slice<Worker> {
+  return subjectsSince<Worker>(start, Step.Exclude);
+}

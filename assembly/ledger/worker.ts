@@ -1,0 +1,133 @@
+import { Label } from "../model/label";
+import { HeldName, Name } from "../model/names";
+import { Resource } from "../model/resource";
+import { Supply } from "./supply";
+
+/** What the index keeps in everything that it holds: workers, and its own nodes. */
+@unmanaged
+export class IndexEntry {
+  /** The node that holds it, or 0. */
+  parent: usize;
+  lane: i32;
+  /** Where it sorts. */
+  key: u64;
+}
+
+/** One of a worker's labels or taints. */
+@unmanaged
+export class WorkerLabel {
+  /** Null for a taint. */
+  key: Name | null;
+  label: Label;
+  /** The worker's position among the label's holders. */
+  index: i32;
+}
+
+/** What a decision reads comes first, to share a cache line. The policy's own storage follows the record. */
+@unmanaged
+export class Worker extends IndexEntry {
+  /** One block: the supplies, then their devices. */
+  supplies: usize;
+  supplyCount: i32;
+  /** Rises with each worker added, from 1, and breaks every tie. */
+  order: u32;
+  tasks: i32;
+  /** It takes tasks while it has fewer than this: `maxTasks`, or 0 if it is draining. */
+  taskLimit: i32;
+  /** The bindings' number for it. */
+  slot: i32;
+  /** The lease taken last, or 0. The others are linked from it. */
+  newestLease: usize;
+  /** The next of the workers that the index has yet to catch up with, if `isChanged`. */
+  nextChanged: Worker | null;
+  /** The index rows that it is in. */
+  rows: u64;
+  labelCount: u16;
+  labelAndTaintCount: u16;
+  isChanged: bool;
+  /** A search over several tasks has chosen it already, and the index is not to offer it again. */
+  isExcluded: bool;
+  /** Whether any of its supplies is only owed. */
+  hasDebts: bool;
+  draining: bool;
+
+  maxTasks: f64;
+  /** Labels, then taints. */
+  labels: usize;
+  supplyBytes: usize;
+  /** Its position in the list of all workers. */
+  index: i32;
+  /** One more than its position among the freed workers, or 0. */
+  freedIndex: i32;
+  /** The reservation that holds room on it, or 0. */
+  reservation: usize;
+  private padding: u32;
+
+  get isTainted(): bool {
+    return this.labelAndTaintCount > this.labelCount;
+  }
+
+  /** Whether it takes tasks at all. */
+  get isOpen(): bool {
+    return this.tasks < this.taskLimit;
+  }
+
+  /** Whether a search may find it. */
+  get isSearchable(): bool {
+    return this.isOpen && !this.isExcluded;
+  }
+
+  /** The bytes that the policy asked to have on each worker. They start as zeros. */
+  policyStorage<T>(): T {
+    return changetype<T>(changetype<usize>(this) + offsetof<Worker>());
+  }
+
+  setAdmission(maxTasks: f64, draining: bool): void {
+    this.maxTasks = maxTasks;
+    this.draining = draining;
+    // The conversion saturates.
+    this.taskLimit = draining ? 0 : <i32>maxTasks;
+  }
+
+  supplyAt(position: i32): Supply {
+    return changetype<Supply>(this.supplies + <usize>position * offsetof<Supply>());
+  }
+
+  /** @inline */
+  supplyOf(resource: Resource): Supply | null {
+    const hint = resource.positionHint;
+    return hint < this.supplyCount && this.supplyAt(hint).resource === resource
+      ? this.supplyAt(hint)
+      : this.findSupply(resource);
+  }
+
+  private findSupply(resource: Resource): Supply | null {
+    for (let position = 0; position < this.supplyCount; position++) {
+      if (this.supplyAt(position).resource !== resource) continue;
+      resource.positionHint = position;
+      return this.supplyAt(position);
+    }
+    return null;
+  }
+
+  /** The supply of a resource that the worker is known to have. @inline */
+  knownSupply(resource: Resource): Supply {
+    return changetype<Supply>(assert(this.supplyOf(resource)));
+  }
+
+  labelAt(position: i32): WorkerLabel {
+    return changetype<WorkerLabel>(this.labels + <usize>position * offsetof<WorkerLabel>());
+  }
+
+  labelOf(key: Name | null): Label | null {
+    for (let position = 0; position < <i32>this.labelCount; position++) {
+      if (this.labelAt(position).key === key) return this.labelAt(position).label;
+    }
+    return null;
+  }
+}
+
+/** One of the workers that have a resource or a label. */
+export function holderAt(name: HeldName, position: i32): Worker {
+  return changetype<Worker>(name.holders.at(position));
+}

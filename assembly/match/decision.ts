@@ -1,0 +1,97 @@
+import { firstShortage } from "../ledger/room";
+import { Worker } from "../ledger/worker";
+import { TaskShape } from "../model/task-shape";
+import { scratchRecord } from "../support/scratch";
+import { Slice } from "../support/slice";
+import { isAllowed, matchingTerm } from "./fit";
+import { baseScoreOf } from "./index/upkeep";
+import { Scorer, scoreOf, scorerFor } from "./policy";
+import { Shortlist } from "./shortlist";
+import { brokenRule } from "./spread";
+
+/**
+ * The caller's own test, in place of the spread rules, for workers that otherwise fit. The caller extends this record
+ * with what the test needs. It may try things in the transaction and roll them back, but it may not search.
+ */
+@unmanaged
+export class Gate {
+  admits: (gate: Gate, worker: Worker, shape: TaskShape) => bool;
+}
+
+/** One search for one task's workers: what is asked, and the best found so far. */
+@unmanaged
+export class Decision extends Shortlist {
+  shape: TaskShape;
+  private gate: Gate | null;
+  scorer: Scorer | null;
+  /** For each preference, whether every worker that meets it has been considered already. */
+  exhausted: Slice<bool>;
+  /** How many workers were turned down for their labels or taints, which the index might have known. */
+  wastedOnRules: i32;
+  /** Whether the task has no preferences or spread rules, and there is no gate. */
+  private isPlain: bool;
+
+  /** It looks for the best `limit` workers. @inline */
+  static of(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
+    const decision = scratchRecord<Decision>();
+    const preferenceCount = shape.preferences.length;
+    decision.start(limit);
+    decision.shape = shape;
+    decision.gate = gate;
+    decision.scorer = scorerFor(shape);
+    decision.wastedOnRules = 0;
+    decision.isPlain = !gate && (preferenceCount | shape.spreads.length) === 0;
+    if (preferenceCount > 0) decision.exhausted = noneExhausted(preferenceCount);
+    return decision;
+  }
+
+  /** The exact check of a worker that takes tasks. Returns false if it had too little room, or cost too much. @inline */
+  consider(worker: Worker, baseScore: i64): bool {
+    const shape = this.shape;
+    if (!isAllowed(worker, shape)) {
+      this.wastedOnRules++;
+      return true;
+    }
+    if (firstShortage(worker, shape.demands)) return false;
+    const score = scoreOf(worker, this.scorer, baseScore);
+    if (!this.isPlain) return this.considerFurther(worker, score);
+    if (!this.clearsBar(score, worker.order)) return false;
+    this.add(worker, 0, score);
+    return true;
+  }
+
+  /** The same for any worker. */
+  ask(worker: Worker): void {
+    if (worker.isSearchable) this.consider(worker, baseScoreOf(worker));
+  }
+
+  /** The sum of the preferences that the worker meets, or -1 if one of them has had it considered already. */
+  private weightOf(worker: Worker): f64 {
+    const preferences = this.shape.preferences;
+    let weight: f64 = 0;
+    for (let i = 0; i < preferences.length; i++) {
+      if (matchingTerm(preferences.at(i).selector, worker) < 0) continue;
+      if (this.exhausted.at(i)) return -1;
+      weight += preferences.at(i).weight;
+    }
+    return weight;
+  }
+
+  private considerFurther(worker: Worker, score: i64): bool {
+    const shape = this.shape;
+    const gate = this.gate;
+    const weight = this.weightOf(worker);
+    if (!this.clearsWeighedBar(weight, score, worker.order)) {
+      if (shape.preferences.length > 0) this.wastedOnRules++;
+      return false;
+    }
+    if (gate ? gate.admits(gate, worker, shape) : !brokenRule(worker, shape)) this.add(worker, weight, score);
+    return true;
+  }
+}
+
+function noneExhausted(count: i32): Slice<bool> {
+  const exhausted = Slice.inScratch<bool>(count);
+  for (let i = 0; i < count; i++) exhausted.push(false);
+  return exhausted;
+}

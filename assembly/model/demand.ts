@@ -1,0 +1,19 @@
+import { times } from "./amounts";
+import { Resource } from "./resource";
+
+/** What a task asks of one resource. */
+@unmanaged
+export class Demand {
+  /** With `devices`, this is for each one, and 0 asks for the whole of each. */
+  amount: i64;
+  /** 0 for a plain quantity. */
+  devices: i64;
+  resource: Resource;
+  private padding: u32;
+
+  /** No worker gives it less in all. */
+  get leastTotal(): i64 {
+    if (this.devices === 0) return this.amount;
+    return times(this.amount ? this.amount : max(this.resource.smallestDevice, 1), this.devices);
+  }
+}

@@ -1,0 +1,59 @@
+import { NameKind } from "../protocol";
+import { cacheName, HeldName, Name } from "./names";
+
+/** One value of one key, which is its scope. A taint is a label that has no key. */
+@unmanaged
+export class Label extends HeldName {
+  /** Its bit among the index's rows, or 0 until a selector needs one. */
+  row: u64;
+  /** NaN where the text is not a number. */
+  number: f64;
+  /** Its neighbours among the values of its key that some worker has. */
+  previousHeld: Label | null;
+  nextHeld: Label | null;
+
+  /** Returns the worker's position among the holders. The list must have room. */
+  addHolder(worker: usize): i32 {
+    if (this.holders.length === 0) this.joinKey();
+    this.holders.push(worker);
+    return this.holders.length - 1;
+  }
+
+  /** Returns the holder that takes its position, which is the removed one itself if that was the last. */
+  removeHolder(index: i32): usize {
+    const moved = this.holders.swapRemove(index);
+    if (this.holders.length === 0) this.leaveKey();
+    return moved;
+  }
+
+  private joinKey(): void {
+    const key = changetype<Key | null>(this.scope);
+    if (!key) return;
+    const next = key.firstHeld;
+    this.previousHeld = null;
+    this.nextHeld = next;
+    if (next) next.previousHeld = this;
+    key.firstHeld = this;
+  }
+
+  private leaveKey(): void {
+    const key = changetype<Key | null>(this.scope);
+    const previous = this.previousHeld;
+    const next = this.nextHeld;
+    if (next) next.previousHeld = previous;
+    if (previous) previous.nextHeld = next;
+    else if (key) key.firstHeld = next;
+  }
+}
+
+@unmanaged
+export class Key extends Name {
+  /** The first of its values that some worker has. */
+  firstHeld: Label | null;
+}
+
+export function cacheLabel(key: Name | null, text: usize, number: f64): Label {
+  const label = cacheName<Label>(NameKind.Label, key, text);
+  label.number = number;
+  return label;
+}

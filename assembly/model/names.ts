@@ -1,0 +1,170 @@
+// Interned text. A name's address is its integer id, and it lives for as long as something refers to it.
+
+import { NameKind } from "../protocol";
+import { HashTable } from "../support/hash-table";
+import { allocateZeroed, free, permanent } from "../support/heap";
+import { List } from "../support/list";
+import { scratch } from "../support/scratch";
+
+/** The start of every named record. The record's own fields follow, then the size of its text, then the text. */
+@unmanaged
+export class Name {
+  chain: Name | null;
+  hash: u32;
+  references: u32;
+  /** The name that this one belongs to, as a label's value belongs to its key. */
+  scope: Name | null;
+  kind: u16;
+  textOffset: u16;
+  /** A number for whatever goes through the names, such as a snapshot or a plan, to keep on each. */
+  mark: i32;
+
+  get text(): usize {
+    return changetype<usize>(this) + this.textOffset;
+  }
+
+  get textBytes(): usize {
+    return byteCount(this.text);
+  }
+
+  retain(): void {
+    this.references++;
+  }
+
+  release(): void {
+    assert(this.references > 0);
+    this.references--;
+    if (this.references === 0) forget(this);
+  }
+
+  /** Retains it for 1, and releases it for -1. */
+  count(change: i32): void {
+    if (change > 0) this.retain();
+    else this.release();
+  }
+
+  hasText(text: usize): bool {
+    return isSameText(this.text, text);
+  }
+
+  startsWith(prefix: Name): bool {
+    return prefix.textBytes <= this.textBytes && memory.compare(this.text, prefix.text, prefix.textBytes) === 0;
+  }
+}
+
+/** A name that knows which workers have it. */
+@unmanaged
+export class HeldName extends Name {
+  private holdersData: usize;
+  private holdersLength: i32;
+  private holdersCapacity: i32;
+
+  /** The workers' addresses, in no order. */
+  get holders(): List<usize> {
+    return changetype<List<usize>>(changetype<usize>(this) + offsetof<Name>());
+  }
+}
+
+export const names = HashTable.create<Name>();
+/** Names whose ids the bindings have cached. Each is retained. */
+export const cachedNames = permanent<List<Name>>();
+
+type Disposer = (name: Name) => void;
+const disposers = memory.data(16 * sizeof<usize>(), 8);
+
+/** Says how a kind of name frees what it owns. */
+export function onForget(kind: NameKind, dispose: Disposer): void {
+  store<Disposer>(disposers + <usize>kind * sizeof<usize>(), dispose);
+}
+
+function disposeHolders(name: Name): void {
+  changetype<HeldName>(name).holders.dispose();
+}
+
+onForget(NameKind.Resource, disposeHolders);
+onForget(NameKind.Label, disposeHolders);
+
+/** Text is UTF-16, and its size in bytes stands just before it. */
+export function byteCount(text: usize): usize {
+  return load<u32>(text - sizeof<u32>());
+}
+
+export function isSameText(text: usize, other: usize): bool {
+  return byteCount(text) === byteCount(other) && memory.compare(text, other, byteCount(text)) === 0;
+}
+
+/** Room for a text in the scratch space, with its size filled in. */
+export function scratchText(bytes: usize): usize {
+  const text = scratch(sizeof<u32>() + bytes) + sizeof<u32>();
+  store<u32>(text - sizeof<u32>(), bytes);
+  return text;
+}
+
+/** @inline */
+function mix(hash: u64, bits: u64): u64 {
+  const product = (hash ^ bits) * 0x9e37_79b9_7f4a_7c15;
+  return product ^ (product >> 32);
+}
+
+function hashText(kind: NameKind, scope: Name | null, text: usize): u32 {
+  const end = text + byteCount(text);
+  let hash = mix(<u64>kind, (<u64>changetype<usize>(scope)) << 32);
+  let at = text;
+  for (; at + sizeof<u64>() <= end; at += sizeof<u64>()) hash = mix(hash, load<u64>(at));
+  let rest: u64 = 1;
+  for (; at < end; at += sizeof<u16>()) rest = (rest << 16) | load<u16>(at);
+  return <u32>mix(mix(hash, rest), 0);
+}
+
+function forget(name: Name): void {
+  const scope = name.scope;
+  names.remove(name);
+  const dispose = load<Disposer | null>(disposers + <usize>name.kind * sizeof<usize>());
+  if (dispose) dispose(name);
+  free(changetype<usize>(name), name.textOffset + name.textBytes);
+  if (scope) scope.release();
+}
+
+export function findName(kind: NameKind, scope: Name | null, text: usize): Name | null {
+  const hash = hashText(kind, scope, text);
+  let name = names.first(hash);
+  while (name && !(name.hash === hash && name.kind === kind && name.scope === scope && name.hasText(text)))
+    name = name.chain;
+  return name;
+}
+
+function textOffset<T>(): usize {
+  return ((offsetof<T>() + 3) & ~3) + sizeof<u32>();
+}
+
+export function nameSize<T>(text: usize): usize {
+  return textOffset<T>() + byteCount(text);
+}
+
+/** A new name with one reference. The fields that `T` adds are zero. */
+export function createName<T>(kind: NameKind, scope: Name | null, text: usize): T {
+  const name = changetype<Name>(allocateZeroed(nameSize<T>(text)));
+  name.hash = hashText(kind, scope, text);
+  name.references = 1;
+  name.scope = scope;
+  name.kind = <u16>kind;
+  name.textOffset = <u16>textOffset<T>();
+  memory.copy(name.text - sizeof<u32>(), text - sizeof<u32>(), byteCount(text) + sizeof<u32>());
+  if (scope) scope.retain();
+  names.insert(name);
+  return changetype<T>(name);
+}
+
+/** Finds or creates a name, and keeps its id valid until `clearNameCache`. */
+export function cacheName<T>(kind: NameKind, scope: Name | null, text: usize): T {
+  cachedNames.makeRoom(1);
+  const found = findName(kind, scope, text);
+  if (found) found.retain();
+  const name = found ? found : changetype<Name>(createName<T>(kind, scope, text));
+  cachedNames.push(name);
+  return changetype<T>(name);
+}
+
+export function clearNameCache(): void {
+  while (cachedNames.length > 0) cachedNames.pop().release();
+}

@@ -1,0 +1,147 @@
+// Shapes that outlast their call. Prepared tasks, waiting tasks and leases that are alike share one.
+
+import { NameKind } from "../protocol";
+import { allocate, ensureBlocks, free, permanent } from "../support/heap";
+import { List } from "../support/list";
+import { alignedSize, zeroedRecord } from "../support/scratch";
+import { Span } from "../support/span";
+import { Demand } from "./demand";
+import { createName, findName, Name, nameSize, onForget } from "./names";
+import { Clause, eachClause, INTOLERANT, Selector, Term } from "./selector";
+import { Preference, SpreadRule, TaskShape } from "./task-shape";
+
+/** Copies the parts of a shape into one block, or where there is no block yet, only measures them. */
+@unmanaged
+class Copier {
+  block: usize;
+  bytes: usize;
+
+  /** While it only measures, this returns the original. */
+  copy<T>(part: T, bytes: usize): T {
+    const copy = this.block + this.bytes;
+    this.bytes += alignedSize(bytes);
+    if (!this.block) return part;
+    memory.copy(copy, changetype<usize>(part), bytes);
+    return changetype<T>(copy);
+  }
+
+  copySpan<T>(span: Span<T>): Span<T> {
+    return span.length === 0 ? Span.empty<T>() : this.copy<Span<T>>(span, span.bytes);
+  }
+
+  copyList(clause: Clause): Clause {
+    clause.labels = this.copy<usize>(clause.labels, clause.listBytes);
+    return clause;
+  }
+
+  copySelector(original: Selector): Selector {
+    const selector = this.copySpan<Term>(original);
+    for (let t = 0; t < selector.length; t++) {
+      const clauses = this.copySpan<Clause>(selector.at(t).clauses);
+      selector.at(t).clauses = clauses;
+      for (let c = 0; c < clauses.length; c++) this.copyList(clauses.at(c));
+    }
+    return selector;
+  }
+
+  copyShape(from: TaskShape, to: TaskShape): void {
+    const selector = from.selector;
+    const tolerations = from.tolerations;
+    to.priority = from.priority;
+    to.workerId = from.workerId;
+    to.tenant = from.tenant;
+    to.demands = this.copySpan<Demand>(from.demands);
+    to.spreads = this.copySpan<SpreadRule>(from.spreads);
+    to.selector = selector ? this.copySelector(selector) : null;
+    to.tolerations =
+      tolerations === INTOLERANT ? INTOLERANT : this.copyList(this.copy<Clause>(tolerations, offsetof<Clause>()));
+    to.preferences = this.copySpan<Preference>(from.preferences);
+    for (let i = 0; i < to.preferences.length; i++) {
+      to.preferences.at(i).selector = this.copySelector(to.preferences.at(i).selector);
+    }
+  }
+}
+
+function countName(name: Name | null, change: i32): void {
+  if (name) name.count(change);
+}
+
+function countSelector(selector: Selector | null, change: i32): void {
+  if (!selector) return;
+  if (change > 0) eachClause(selector, (clause: Clause): void => clause.countReferences(1));
+  else eachClause(selector, (clause: Clause): void => clause.countReferences(-1));
+}
+
+/** Adds 1 or -1 to the references of every name in a shape. */
+function countReferences(shape: TaskShape, change: i32): void {
+  for (let i = 0; i < shape.demands.length; i++) shape.demands.at(i).resource.count(change);
+  for (let i = 0; i < shape.preferences.length; i++) countSelector(shape.preferences.at(i).selector, change);
+  for (let i = 0; i < shape.spreads.length; i++) {
+    countName(shape.spreads.at(i).group, change);
+    countName(shape.spreads.at(i).key, change);
+  }
+  countSelector(shape.selector, change);
+  shape.tolerations.countReferences(change);
+  countName(shape.workerId, change);
+  countName(shape.tenant, change);
+}
+
+function createResident(shape: TaskShape): TaskShape {
+  const copier = zeroedRecord<Copier>();
+  copier.copyShape(shape, shape);
+  const bytes = copier.bytes;
+  ensureBlocks(nameSize<TaskShape>(shape.words), bytes, 0);
+
+  const resident = createName<TaskShape>(NameKind.Shape, null, shape.words);
+  resident.words = resident.text;
+  resident.block = allocate(bytes);
+  resident.blockBytes = bytes;
+  copier.block = resident.block;
+  copier.bytes = 0;
+  copier.copyShape(shape, resident);
+  countReferences(resident, 1);
+  return resident;
+}
+
+/** The resident shape that is like this one, with one more reference. */
+export function retainShape(shape: TaskShape): TaskShape {
+  const found = shape.isResident ? shape : changetype<TaskShape | null>(findName(NameKind.Shape, null, shape.words));
+  if (!found) return createResident(shape);
+  found.retain();
+  return found;
+}
+
+onForget(NameKind.Shape, (name: Name): void => {
+  const shape = changetype<TaskShape>(name);
+  countReferences(shape, -1);
+  free(shape.block, shape.blockBytes);
+});
+
+/** The shapes of prepared tasks, whose addresses the bindings have cached. Each is retained. */
+export const cachedShapes = permanent<List<TaskShape>>();
+
+/** Of all the cached shapes. */
+export let cachedShapeBytes: f64 = 0;
+
+/** Returns a resident shape whose address stays valid until `clearShapeCache`. */
+export function cacheShape(shape: TaskShape): TaskShape {
+  cachedShapes.makeRoom(1);
+  const resident = retainShape(shape);
+  if (resident.isCached) {
+    resident.release();
+    return resident;
+  }
+  resident.isCached = true;
+  cachedShapes.push(resident);
+  cachedShapeBytes += <f64>(nameSize<TaskShape>(resident.words) + resident.blockBytes);
+  return resident;
+}
+
+export function clearShapeCache(): void {
+  cachedShapeBytes = 0;
+  while (cachedShapes.length > 0) {
+    const shape = cachedShapes.pop();
+    shape.isCached = false;
+    shape.release();
+  }
+}

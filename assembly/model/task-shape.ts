@@ -1,0 +1,107 @@
+import { scratchRecord } from "../support/scratch";
+import { Slice } from "../support/slice";
+import { Span } from "../support/span";
+import { Demand } from "./demand";
+import { Key } from "./label";
+import { isSameText, Name } from "./names";
+import { Resource } from "./resource";
+import { Clause, INTOLERANT, Selector } from "./selector";
+
+/** A worker's id, as a task names it. It outlasts the worker, and finds the next one of that id. */
+@unmanaged
+export class WorkerId extends Name {
+  /** The address of the worker that has this id now, or 0. */
+  worker: usize;
+}
+
+@unmanaged
+export class Preference {
+  weight: f64;
+  selector: Selector;
+  private padding: u32;
+}
+
+@unmanaged
+export class SpreadRule {
+  group: Name;
+  /** Null makes each worker a domain. */
+  key: Key | null;
+  /** i32.MAX_VALUE where there is no limit. */
+  maxSkew: i32;
+  maxPerDomain: i32;
+  /** A cache for `match/spread.ts`: the most tasks that a domain may hold, and the version that it is true of. */
+  limitVersion: u64;
+  limit: i32;
+  private padding: u32;
+}
+
+/**
+ * Everything about a task but its id.
+ *
+ * A shape that has just been read lies in the scratch space, and has no references. One that must outlast its call
+ * is made resident: interned like a name, with its words as its text, and counted.
+ */
+@unmanaged
+export class TaskShape extends Name {
+  priority: f64;
+  demands: Span<Demand>;
+  selector: Selector | null;
+  tolerations: Clause;
+  /** The only worker to consider. */
+  workerId: WorkerId | null;
+  preferences: Span<Preference>;
+  spreads: Span<SpreadRule>;
+  /** Null if the task names none. */
+  tenant: Name | null;
+  /** Its message, as text. Tasks whose words are the same are alike in every way. */
+  words: usize;
+  /** In a resident shape, the block that holds the parts above. */
+  block: usize;
+  blockBytes: usize;
+  /** Whether the bindings have its address cached. */
+  isCached: bool;
+
+  /** A shape in the scratch space that has these demands and no rules. @inline */
+  static of(demands: Span<Demand>): TaskShape {
+    const shape = scratchRecord<TaskShape>();
+    shape.references = 0;
+    shape.priority = 0;
+    shape.demands = demands;
+    shape.selector = null;
+    shape.tolerations = INTOLERANT;
+    shape.workerId = null;
+    shape.preferences = Span.empty<Preference>();
+    shape.spreads = Span.empty<SpreadRule>();
+    shape.tenant = null;
+    return shape;
+  }
+
+  get isResident(): bool {
+    return this.references > 0;
+  }
+
+  demandFor(resource: Resource | null): Demand | null {
+    for (let i = 0; i < this.demands.length; i++) {
+      if (this.demands.at(i).resource === resource) return this.demands.at(i);
+    }
+    return null;
+  }
+
+  isLike(other: TaskShape): bool {
+    return this === other || isSameText(this.words, other.words);
+  }
+}
+
+/** One task of a call. */
+@unmanaged
+export class Task {
+  shape: TaskShape;
+  /** The text of its id, or 0. */
+  id: usize;
+}
+
+export function shapesOf(tasks: Span<Task>): Slice<TaskShape> {
+  const shapes = Slice.inScratch<TaskShape>(tasks.length);
+  for (let i = 0; i < tasks.length; i++) shapes.push(tasks.at(i).shape);
+  return shapes;
+}

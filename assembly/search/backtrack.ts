@@ -1,0 +1,260 @@
+// Placing a group's members one after another, and going back when one has no place.
+//
+// A member is tried on the workers that the search has chosen already, and on as many others as there are members
+// left. That loses nothing: if it fits on a worker further down the list, one of those is free for it instead.
+
+import { exclude, rollBackTo, Savepoint, savepoint } from "../ledger/transaction";
+import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
+import { couldTake } from "../match/fit";
+import { bestWorker, bestWorkers } from "../match/search";
+import { TaskShape } from "../model/task-shape";
+import { Strategy } from "../protocol";
+import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
+import { Slice } from "../support/slice";
+import { Span } from "../support/span";
+import { Attempt } from "./attempt";
+import { lacksOnlyDevices, nextDeviceChoice, sharesDevices } from "./device-choices";
+import { Member, Members, SMALL_GROUP } from "./members";
+import { hostOfLongestRun } from "./one-worker";
+
+/** Enough for every small group but those with very many ways to share devices. */
+const SMALL_GROUP_RETRIES = 10_000_000;
+const LARGE_GROUP_RETRIES = 5000;
+
+/** Where a member's next worker comes from. An order of these is packed four bits each, the first lowest. */
+enum Source {
+  None = 0,
+  /** The worker that a reservation starts from. */
+  Seed = 1,
+  /** Those that have been chosen already. */
+  Chosen = 2,
+  /** The one with room for the most members. */
+  LongestRun = 3,
+  /** The policy's choice, then the runners-up. */
+  Best = 4,
+  RunnersUp = 5,
+  /** Any that would have room on the attempt's terms. The index knows only those that have it now. */
+  Any = 6,
+}
+
+const PACKING: u32 = Source.Chosen | (Source.LongestRun << 4) | (Source.Best << 8) | (Source.RunnersUp << 12);
+const SPREADING: u32 = Source.Best | (Source.RunnersUp << 4) | (Source.Chosen << 8);
+/** Room that is free goes before room that has to be made. */
+const EVICTING: u32 = Source.Seed | (SPREADING << 4) | (Source.Any << 16);
+
+/** A worker that the search has chosen: it is hidden from the index, and has been entered. */
+@unmanaged
+class ChosenWorker {
+  worker: Worker;
+  memberCount: i32;
+  /** How often a member has lacked only devices there. */
+  deviceShortages: i32;
+}
+
+/** How far the search for one member has got. */
+@unmanaged
+class Level {
+  sources: u32;
+  /** How many workers the present source has given, and for a scan, where it has reached. */
+  given: i32;
+  scanned: i32;
+  /** The state before its worker was chosen. */
+  beforeChoosing: Savepoint;
+  chosenBefore: i32;
+  beforeHolding: Savepoint;
+  host: ChosenWorker;
+  shortagesBefore: i32;
+}
+
+/** Hides a worker from the index, and enters it. */
+export function chooseWorker(attempt: Attempt, worker: Worker): void {
+  exclude(worker);
+  attempt.enter(worker);
+}
+
+@unmanaged
+class Backtracking {
+  attempt: Attempt;
+  members: Members;
+  strategy: Strategy;
+  levels: Span<Level>;
+  chosen: Span<ChosenWorker>;
+  triesDevices: bool;
+
+  /** Returns whether every member found a place. */
+  run(): bool {
+    const count = this.members.length;
+    const start = savepoint();
+    const chosenBefore = this.chosen.length;
+    let retries = count <= SMALL_GROUP ? SMALL_GROUP_RETRIES : LARGE_GROUP_RETRIES;
+    let position = 0;
+    let placed = this.placeFirst(0);
+    while (placed ? position + 1 < count : position > 0 && retries-- > 0) {
+      position += placed ? 1 : -1;
+      placed = placed ? this.placeFirst(position) : this.placeDifferently(position);
+    }
+    rollBackTo(start);
+    this.chosen.length = chosenBefore;
+    for (let i = 0; i < chosenBefore; i++) this.chosen.at(i).memberCount = 0;
+    return placed;
+  }
+
+  addChosen(worker: Worker): ChosenWorker {
+    const added = this.chosen.append();
+    added.worker = worker;
+    added.memberCount = 0;
+    added.deviceShortages = 0;
+    return added;
+  }
+
+  private placeFirst(position: i32): bool {
+    const members = this.members;
+    const level = this.levels.at(position);
+    const followsTwin = position > 0 && members.at(position - 1).kind === members.at(position).kind;
+    level.sources = this.attempt.evicts ? EVICTING : this.strategy === Strategy.Pack ? PACKING : SPREADING;
+    level.given = 0;
+    level.scanned = followsTwin && members.length > SMALL_GROUP ? this.levels.at(position - 1).scanned : 0;
+    level.beforeChoosing = savepoint();
+    level.chosenBefore = this.chosen.length;
+    return this.placeOnNextWorker(position);
+  }
+
+  private placeDifferently(position: i32): bool {
+    const member = this.members.at(position);
+    const level = this.levels.at(position);
+    const host = level.host;
+    rollBackTo(level.beforeHolding);
+    if (host.deviceShortages !== level.shortagesBefore && nextDeviceChoice(host.worker, member.allocation)) {
+      member.holdPlace();
+      return true;
+    }
+    host.memberCount--;
+    this.putBack(level);
+    return !this.isForced(member) && this.placeOnNextWorker(position);
+  }
+
+  /** When only tasks like this one are left, it does not matter which worker takes it. */
+  private isForced(member: Member): bool {
+    return member.kind === this.members.at(this.members.length - 1).kind && member.shape.spreads.length === 0;
+  }
+
+  private placeOnNextWorker(position: i32): bool {
+    const member = this.members.at(position);
+    const level = this.levels.at(position);
+    for (let host = this.nextHost(position); host; host = this.nextHost(position)) {
+      const isTaken = this.strategy === Strategy.StrictSpread && host.memberCount > 0;
+      if (!isTaken && this.attempt.accepts(host.worker, member.shape)) {
+        this.place(member, level, host);
+        return true;
+      }
+      if (this.triesDevices && lacksOnlyDevices(host.worker, member.shape)) host.deviceShortages++;
+      this.putBack(level);
+    }
+    return false;
+  }
+
+  private place(member: Member, level: Level, host: ChosenWorker): void {
+    host.memberCount++;
+    level.host = host;
+    level.shortagesBefore = host.deviceShortages;
+    level.beforeHolding = savepoint();
+    if (this.triesDevices) member.assignFullest(host.worker);
+    else member.assign(host.worker);
+    member.holdPlace();
+  }
+
+  private putBack(level: Level): void {
+    rollBackTo(level.beforeChoosing);
+    this.chosen.length = level.chosenBefore;
+  }
+
+  /** The next worker to try a member on, which is chosen now if it had not been. */
+  private nextHost(position: i32): ChosenWorker | null {
+    const level = this.levels.at(position);
+    while (level.sources !== Source.None) {
+      const source = <Source>(level.sources & 15);
+      level.given++;
+      if (source === Source.Chosen && level.given <= this.chosen.length)
+        return this.chosenAt(position, level.given - 1);
+      const worker: Worker | null = source === Source.Chosen ? null : this.nextUnchosen(position, source);
+      if (worker) {
+        chooseWorker(this.attempt, worker);
+        return this.addChosen(worker);
+      }
+      level.sources >>= 4;
+      level.given = 0;
+    }
+    return null;
+  }
+
+  /** Packing tries the newest first. Spreading goes round. */
+  private chosenAt(position: i32, given: i32): ChosenWorker {
+    const count = this.chosen.length;
+    return this.chosen.at(this.strategy === Strategy.Pack ? count - 1 - given : (position + given) % count);
+  }
+
+  private nextUnchosen(position: i32, source: Source): Worker | null {
+    const attempt = this.attempt;
+    const shape = this.members.at(position).shape;
+    const level = this.levels.at(position);
+    const worthTrying = min(this.members.length - position, SMALL_GROUP);
+    const seed = attempt.reservesFrom;
+    if (source === Source.RunnersUp) return level.given < worthTrying ? runnerUp(attempt, shape, level.given) : null;
+    if (source === Source.Any) return level.given <= worthTrying ? nextScanned(attempt, shape, level) : null;
+    if (level.given > 1) return null;
+    if (source === Source.Seed) return seed && !seed.isExcluded ? seed : null;
+    return source === Source.LongestRun ? hostOfLongestRun(attempt, position) : bestWorker(shape, attempt);
+  }
+}
+
+function runnerUp(attempt: Attempt, shape: TaskShape, place: i32): Worker | null {
+  const mark = scratchMark();
+  const candidates = bestWorkers(shape, place + 1, attempt);
+  const worker = candidates.length > place ? candidates.at(place).worker : null;
+  rewindScratch(mark);
+  return worker;
+}
+
+function nextScanned(attempt: Attempt, shape: TaskShape, level: Level): Worker | null {
+  while (level.scanned < workers.length) {
+    const worker = workers.at(level.scanned++);
+    if (worker.isExcluded || !couldTake(worker, shape)) continue;
+    const start = savepoint();
+    attempt.enter(worker);
+    const hasRoom = attempt.accepts(worker, shape);
+    rollBackTo(start);
+    if (hasRoom) return worker;
+  }
+  return null;
+}
+
+function anySharesDevices(members: Members): bool {
+  for (let i = 0; i < members.length; i++) {
+    if (sharesDevices(members.at(i).shape)) return true;
+  }
+  return false;
+}
+
+/** Whether the attempt's members fit by a strategy. `given` are workers that the caller has chosen already. */
+export function backtrack(attempt: Attempt, strategy: Strategy, given: Slice<Worker>): bool {
+  const mark = scratchMark();
+  const members = attempt.members;
+  const search = scratchRecord<Backtracking>();
+  search.attempt = attempt;
+  search.members = members;
+  search.strategy = strategy;
+  search.levels = Span.inScratch<Level>(members.length);
+  search.levels.length = members.length;
+  search.chosen = Span.inScratch<ChosenWorker>(given.length + members.length);
+  search.triesDevices = false;
+  for (let i = 0; i < given.length; i++) search.addChosen(given.at(i));
+
+  let found = search.run();
+  if (!found && strategy !== Strategy.StrictSpread && members.length <= SMALL_GROUP && anySharesDevices(members)) {
+    search.triesDevices = true;
+    found = search.run();
+  }
+  rewindScratch(mark);
+  return found;
+}

@@ -1,0 +1,176 @@
+// Putting a run of a group's members on one worker.
+
+import { rollBackTo, savepoint } from "../ledger/transaction";
+import { Worker } from "../ledger/worker";
+import { Gate } from "../match/decision";
+import { bestWorker } from "../match/search";
+import { plus } from "../model/amounts";
+import { Demand } from "../model/demand";
+import { TaskShape } from "../model/task-shape";
+import { MAX_RESOURCES } from "../protocol";
+import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
+import { Span } from "../support/span";
+import { Attempt } from "./attempt";
+import { lacksOnlyDevices, nextDeviceChoice } from "./device-choices";
+import { Member, SMALL_GROUP } from "./members";
+
+/** How many choices of devices are tried on one worker. */
+const DEVICE_CHOICES = 200_000;
+
+/** An attempt's members from `start` up to `end`. As a gate, it admits the workers that have room for them all. */
+@unmanaged
+export class Run extends Gate {
+  attempt: Attempt;
+  start: i32;
+  end: i32;
+  /** How many more choices of devices may be tried on the present worker. */
+  private choicesLeft: i32;
+  /** Counts the times that a member lacked only devices. Only then can an earlier one's choice matter. */
+  private deviceShortages: i32;
+
+  static of(attempt: Attempt, start: i32, end: i32): Run {
+    const run = scratchRecord<Run>();
+    run.admits = (gate: Gate, worker: Worker, _combined: TaskShape): bool => changetype<Run>(gate).fitsFreeRoom(worker);
+    run.attempt = attempt;
+    run.start = start;
+    run.end = end;
+    run.deviceShortages = 0;
+    return run;
+  }
+
+  static ofAll(attempt: Attempt): Run {
+    return Run.of(attempt, 0, attempt.members.length);
+  }
+
+  /** Whether they fit a worker that has been entered. If so, they are left assigned to it, but hold nothing. */
+  fitsEntered(worker: Worker): bool {
+    const length = this.end - this.start;
+    if (<f64>(worker.tasks + length) > worker.maxTasks) return false;
+    const start = savepoint();
+    const stop = this.placeGreedily(worker);
+    const searches = stop < this.end && length <= SMALL_GROUP && lacksOnlyDevices(worker, this.memberAt(stop).shape);
+    rollBackTo(start);
+    this.choicesLeft = DEVICE_CHOICES;
+    const fit = searches ? this.placeSearchingDevices(worker, this.start) : stop === this.end;
+    rollBackTo(start);
+    return fit;
+  }
+
+  /** The same, for the room that a worker has now, less what is reserved. */
+  fitsFreeRoom(worker: Worker): bool {
+    const start = savepoint();
+    this.attempt.heedReservation(worker);
+    const fit = this.fitsEntered(worker);
+    rollBackTo(start);
+    return fit;
+  }
+
+  /** The same, on all the attempt's terms. */
+  fitsWorker(worker: Worker): bool {
+    const start = savepoint();
+    this.attempt.enter(worker);
+    const fit = this.fitsEntered(worker);
+    rollBackTo(start);
+    return fit;
+  }
+
+  /** The policy's choice among the workers that have room for them now. */
+  bestHost(): Worker | null {
+    const mark = scratchMark();
+    const host = bestWorker(this.combined(), this);
+    rewindScratch(mark);
+    return host;
+  }
+
+  private memberAt(position: i32): Member {
+    return this.attempt.members.at(position);
+  }
+
+  /** Returns the position of the first that does not fit, or `end`. */
+  private placeGreedily(worker: Worker): i32 {
+    let position = this.start;
+    for (; position < this.end && this.attempt.accepts(worker, this.memberAt(position).shape); position++) {
+      this.memberAt(position).assign(worker);
+      this.memberAt(position).holdPlace();
+    }
+    return position;
+  }
+
+  private placeSearchingDevices(worker: Worker, position: i32): bool {
+    if (position === this.end) return true;
+    const member = this.memberAt(position);
+    if (!this.attempt.accepts(worker, member.shape)) {
+      this.deviceShortages += <i32>lacksOnlyDevices(worker, member.shape);
+      return false;
+    }
+    const start = savepoint();
+    const shortagesBefore = this.deviceShortages;
+    member.assignFullest(worker);
+    do {
+      member.holdPlace();
+      if (this.placeSearchingDevices(worker, position + 1)) return true;
+      rollBackTo(start);
+    } while (
+      this.deviceShortages !== shortagesBefore &&
+      --this.choicesLeft > 0 &&
+      nextDeviceChoice(worker, member.allocation)
+    );
+    return false;
+  }
+
+  /** A task that every worker which can hold the run would take. */
+  private combined(): TaskShape {
+    const first = this.memberAt(this.start).shape;
+    const combined = TaskShape.of(Span.inScratch<Demand>(MAX_RESOURCES));
+    combined.tolerations = first.tolerations;
+    combined.preferences = first.preferences;
+    for (let position = this.start; position < this.end; position++) {
+      const shape = this.memberAt(position).shape;
+      for (let i = 0; i < shape.demands.length; i++) addDemand(combined.demands, shape.demands.at(i));
+      if (!combined.selector) combined.selector = shape.selector;
+      if (!combined.workerId) combined.workerId = shape.workerId;
+    }
+    return combined;
+  }
+}
+
+function addDemand(sums: Span<Demand>, demand: Demand): void {
+  let position = 0;
+  while (position < sums.length && sums.at(position).resource !== demand.resource) position++;
+  if (position === sums.length) {
+    if (position < MAX_RESOURCES)
+      memory.copy(changetype<usize>(sums.append()), changetype<usize>(demand), offsetof<Demand>());
+    return;
+  }
+  // Shares of devices do not add up to a demand. Then the first stands for them all, and the gate does the rest.
+  const sum = sums.at(position);
+  const resource = demand.resource;
+  const bothWhole =
+    resource.unitDeviceHolders === resource.deviceHolders &&
+    ((sum.amount % resource.unit) | (demand.amount % resource.unit)) === 0;
+  if ((sum.devices | demand.devices) === 0 && (resource.deviceHolders === 0 || bothWhole))
+    sum.amount = plus(sum.amount, demand.amount);
+}
+
+/** The worker with room for the longest run from `start`, if that is two or more. */
+export function hostOfLongestRun(attempt: Attempt, start: i32): Worker | null {
+  const mark = scratchMark();
+  const run = Run.of(attempt, start, start);
+  let host: Worker | null = null;
+  let fitting = 1;
+  let tooMany = attempt.members.length - start + 1;
+  while (tooMany - fitting > 1) {
+    // Doubling first keeps the cost in proportion to the run, and not to the group.
+    const length = min(fitting * 2, (fitting + tooMany) >> 1);
+    run.end = start + length;
+    const found = run.bestHost();
+    if (found) {
+      host = found;
+      fitting = length;
+    } else {
+      tooMany = length;
+    }
+  }
+  rewindScratch(mark);
+  return host;
+}

@@ -1,0 +1,83 @@
+import { TaskField } from "../../assembly/protocol.js";
+import type { Core } from "../core/core.js";
+import { errorAt, TaskfitError } from "../core/errors.js";
+import { checkFinite, checkName, type Fields, unknownField } from "./check.js";
+import { tenantId } from "./encode-labels.js";
+import { writePreferences, writeSpread } from "./encode-preferences.js";
+import { writeDemands } from "./encode-resources.js";
+import { writeSelector, writeTolerations } from "./encode-selector.js";
+import type { WorkerIds } from "./worker-ids.js";
+
+export const SHAPE_FIELDS = [
+  "resources",
+  "selector",
+  "tolerations",
+  "worker",
+  "prefer",
+  "spread",
+  "priority",
+  "tenant",
+];
+export const TASK_FIELDS = ["id", ...SHAPE_FIELDS];
+
+function misplacedField(name: string, value: unknown): TaskfitError {
+  if (name === "prepared") return errorAt("prepared", "invalid-input", "a prepared task cannot be copied or added to");
+  const error = unknownField("", name, TASK_FIELDS);
+  const looksLikeAmount = typeof value === "number" || typeof value === "string";
+  return looksLikeAmount
+    ? new TaskfitError(error.code, `${error.message}. Amounts go under resources`, error.path)
+    : error;
+}
+
+function writeRules(core: Core, workerIds: WorkerIds, spec: Fields): void {
+  const { inbox, names } = core;
+  const { selector, tolerations, worker } = spec;
+  if (selector !== undefined) {
+    inbox.write(TaskField.Selector);
+    writeSelector(core, selector, "selector");
+  }
+  if (tolerations !== undefined) {
+    inbox.write(TaskField.Tolerations);
+    writeTolerations(core, tolerations);
+  }
+  if (worker !== undefined) {
+    const id = checkName(worker, "worker");
+    inbox.write(TaskField.Worker);
+    inbox.write(names.workerIds.get(id) ?? names.addWorkerId(id, workerIds.find(id) ?? 0));
+  }
+}
+
+function writeOtherFields(core: Core, { prefer, spread, priority, tenant }: Fields): void {
+  const inbox = core.inbox;
+  if (prefer !== undefined) {
+    inbox.write(TaskField.Prefer);
+    writePreferences(core, prefer);
+  }
+  if (spread !== undefined) {
+    inbox.write(TaskField.Spread);
+    writeSpread(core, spread);
+  }
+  if (priority !== undefined) {
+    inbox.write(TaskField.Priority);
+    inbox.write(checkFinite(priority, "priority"));
+  }
+  if (tenant !== undefined) {
+    inbox.write(TaskField.Tenant);
+    inbox.write(tenantId(core, tenant, "tenant"));
+  }
+}
+
+/** Checks all of a task but its id, and adds it to the message. */
+export function writeShape(core: Core, workerIds: WorkerIds, spec: Fields): void {
+  for (const name in spec) {
+    const isKnown = name === "resources" || name === "id" || SHAPE_FIELDS.includes(name);
+    if (!isKnown && spec[name] !== undefined) throw misplacedField(name, spec[name]);
+  }
+  const start = core.inbox.skip();
+  const resources = spec.resources;
+  if (resources === undefined) core.inbox.write(0);
+  else writeDemands(core, resources);
+  writeRules(core, workerIds, spec);
+  writeOtherFields(core, spec);
+  core.inbox.closeText(start);
+}
