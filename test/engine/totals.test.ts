@@ -86,6 +86,11 @@ describe.each([
     expectSums(engine, { slots: 3, disk: 4e18 }, { slots: 2, disk: 3e18 });
   });
 
+  it("do not drift", () => {
+    const engine = pool(sized({ CPU: 0.1 }, { CPU: 0.2 }));
+    expectSums(engine, { CPU: 0.3 }, { CPU: 0.3 });
+  });
+
   it("may pass the range of one amount", () => {
     const engine = pool(sized(...Array(4).fill({ memory: 9e13 })));
     engine.place({ resources: { memory: 6e13 } });

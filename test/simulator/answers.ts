@@ -19,15 +19,10 @@ function snap(value, wanted) {
   return Math.abs(value - wanted) <= TOLERANCE * Math.max(wanted, 1) ? wanted : value;
 }
 
-function snapEach(sums, wanted) {
-  return Object.fromEntries(Object.entries(sums).map(([name, sum]) => [name, snap(sum, wanted[name])]));
-}
-
 /** For the calls that round: the answer, with each number that is close enough to the expected one replaced by it. */
 const SNAPPED = {
   scoreAll: (scores, expected) => scores.map((score, i) => snap(score, expected[i])),
   candidates: (listed, expected) => listed.map((one, i) => ({ ...one, score: snap(one.score, expected[i]?.score) })),
-  totals: (totals, expected) => ({ ...totals, free: snapEach(totals.free, expected.free) }),
 };
 
 /** Makes the call on the model, which must agree with the engine's outcome. */

@@ -31,9 +31,9 @@ export class Reference {
     this.engine = new Engine({ policy });
   }
 
-  /** A call that threw is left out, since it must have changed nothing. So are totals, whose sums may round. */
+  /** A call that threw is left out, since it must have changed nothing. */
   check(method, args, answer) {
-    if (answer?.error || method === "totals") return;
+    if (answer?.error) return;
     const plainForm = PLAIN_FORMS[method];
     assert.deepEqual(answer, plainForm ? plainForm(this.engine, ...args) : this.engine[method](...args));
   }

@@ -17,9 +17,10 @@ export function starved(engine, bytes, call) {
   }
 }
 
-/** What the core holds on to, its cache of names aside. */
+/** What the core holds on to, its caches of names and shapes aside. */
 export function footprint(engine) {
-  const { calls, names } = internalsOf(engine).core;
+  const { calls, names, shapes } = internalsOf(engine).core;
+  shapes.clear();
   names.clear();
   return { names: calls.nameCount(), bytes: calls.bytesInUse() };
 }

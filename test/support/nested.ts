@@ -9,6 +9,8 @@ export function pathsIn(value) {
   return [[], ...keys.flatMap((key) => pathsIn(value[key]).map((path) => [key, ...path]))];
 }
 
+export const valueAt = (value, path) => path.reduce((part, key) => part[key], value);
+
 /** A copy with one part replaced. */
 export function replaced(value, [key, ...rest], replacement) {
   if (key === undefined) return replacement;
