@@ -1,25 +1,17 @@
 import { MAX_GROUP } from "../../assembly/protocol.js";
-import { errorAt, invalid, pastLimit, show } from "../core/errors.js";
+import { errorAt, invalid, show } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { coreModule } from "../core/module.js";
 import { Channel } from "./channel.js";
-import {
-  checkBoolean,
-  checkChoice,
-  checkCount,
-  checkFields,
-  checkLength,
-  checkList,
-  checkName,
-  type Fields,
-} from "./check.js";
+import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName, type Fields } from "./check.js";
 import { readHeldTask, readTotals, readWorkerState } from "./decode.js";
 import { writeDemands, writeNamedDevices } from "./encode-resources.js";
 import { Prepared, writeTask } from "./encode-task.js";
 import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
 import { readExplanation } from "./explain.js";
-import { MAX_BATCH, MAX_SCORES } from "./limits.js";
+import { MAX_BATCH } from "./limits.js";
 import type { PreparedTask } from "./prepared-task.js";
+import { type Scores, scoreAll } from "./score-all.js";
 import { loadSnapshot, openSnapshot, readingSnapshot, saveSnapshot } from "./snapshot.js";
 import { type Settings, STRATEGIES, startCore } from "./start.js";
 import type {
@@ -239,23 +231,12 @@ export class Engine {
     }));
   }
 
+  /** Writes the scores to `into`, from its start, and returns it. It must hold them all. */
+  scoreAll<T extends Float32Array | Float64Array>(tasks: readonly Task[], options: { into: T }): T;
   /** Scores in a row for each task and a column for each worker, in the order added. Infinity means no fit. */
-  scoreAll(tasks: readonly Task[]): Float64Array {
-    const { core, workerIds } = this.#channel;
-    const count = checkLength(tasks, "tasks", MAX_BATCH);
-    const width = workerIds.addresses.size;
-    if (count * width > MAX_SCORES) throw pastLimit("tasks", count * width, MAX_SCORES, "scores");
-    core.compose(() => {
-      for (let row = 0; row < count; row++) this.#channel.append(tasks[row], row);
-    });
-    const matrix = core.calls.startScoring(count);
-    const scores = new Float64Array(count * width);
-    for (let row = 0; row < count; row++) {
-      core.calls.scoreRow(matrix, row);
-      core.outbox.position = 0;
-      scores.set(core.outbox.view(width), row * width);
-    }
-    return scores;
+  scoreAll(tasks: readonly Task[], options?: { into?: undefined }): Float64Array;
+  scoreAll(tasks: readonly Task[], options?: { into?: Scores | undefined }): Scores {
+    return scoreAll(this.#channel, tasks, options);
   }
 
   /** Whether a task fits now, later or never, and why each worker that turns it down does. */
