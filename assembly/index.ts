@@ -7,6 +7,7 @@ export { lookalike } from "./match/explain";
 export { cacheLabel as internLabel } from "./model/label";
 export { clearNameCache } from "./model/names";
 export { clearShapeCache } from "./model/resident-shapes";
+export { beginBatch, commitBatch, placeRows, placeTasks, releaseAll, rollBackBatch } from "./wire/bulk-calls";
 export { sumAmounts } from "./wire/compat-calls";
 export { describeLease, describeTask, describeTotals, describeWorker, listPlacements } from "./wire/describe-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
@@ -26,5 +27,5 @@ export {
   textOf,
 } from "./wire/setup";
 export { restore, save } from "./wire/snapshot-calls";
-export { adopt, holderOfId, place, placeAll, placeAllOptimized, placeGroup, release, resize } from "./wire/task-calls";
+export { adopt, holderOfId, place, placeAllOptimized, placeGroup, release, resize } from "./wire/task-calls";
 export { addWorker, removeWorker, slotOf, updateWorker } from "./wire/worker-calls";

@@ -32,6 +32,11 @@ export const MAX_LABELS = 1024;
 export const MAX_SPREAD_RULES = 16;
 export const MAX_GROUP = 100_000;
 
+/** The bulk calls send this many rows at a time, so that their messages stay small and in the cache. */
+export const ROWS_PER_MESSAGE = 256;
+/** Both message boxes have at least this many words from the start: enough for any id, or for any task's demands. */
+export const LEAST_BOX_WORDS = 1280;
+
 /** The optional parts of a task. */
 export enum TaskField {
   /** worker id */
@@ -102,6 +107,13 @@ export enum Refusal {
   WrongDeviceCount = 9,
   DuplicateTask = 10,
   BadSnapshot = 11,
+}
+
+export enum Released {
+  NotHeld = 0,
+  Yes = 1,
+  /** A batch is half placed, and one of its getters has made this call. */
+  NotNow = 2,
 }
 
 export enum Strategy {

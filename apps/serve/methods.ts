@@ -41,6 +41,8 @@ const ENGINE: Signatures<Exclude<keyof Engine, "prepare" | "snapshot">> = {
   resize: [asIs, asResources],
   release: [asIs],
   placement: [asIs],
+  placeColumns: [asIs],
+  releaseAll: [asIs],
   placements: [asIs],
   task: [asIs],
   totals: [],

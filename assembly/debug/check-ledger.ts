@@ -5,7 +5,7 @@ import { DeviceSet, Devices, deviceBit, shareOn } from "../ledger/devices";
 import { Lease, LeaseState, newestLease } from "../ledger/lease";
 import { findLease, lastLeaseNumber, leaseCount } from "../ledger/leases";
 import { ONLY_OWED, Supply } from "../ledger/supply";
-import { savepoint } from "../ledger/transaction";
+import { isTransactionOpen } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
 import { INFINITE } from "../model/amounts";
@@ -68,7 +68,7 @@ function checkLeases(worker: Worker): void {
 export function checkLedger(): void {
   let leases = 0;
   let changed = 0;
-  assert(savepoint() === 0);
+  assert(!isTransactionOpen());
   for (let index = 0; index < workers.length; index++) {
     const worker = workers.at(index);
     assert(worker.index === index && !worker.isExcluded);

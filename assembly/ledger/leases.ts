@@ -2,8 +2,10 @@
 
 import { MAX_LEASES, Refusal } from "../protocol";
 import { HashTable } from "../support/hash-table";
-import { free } from "../support/heap";
+import { CACHE_LINE, free } from "../support/heap";
 import { refuse } from "../support/host";
+import { prefetch, prefetchBlock } from "../support/prefetch";
+import { Slice } from "../support/slice";
 import { Allocation } from "./allocation";
 import { dropSettledDebts } from "./change-supplies";
 import { markChanged } from "./changed-workers";
@@ -36,6 +38,31 @@ export function findLease(number: u64): Lease | null {
   let lease = leases.first(<u32>number);
   while (lease && lease.number !== number) lease = lease.chain;
   return lease;
+}
+
+/** The lease of a number as callers have it, which may be any double. @inline */
+export function leaseNumbered(number: f64): Lease | null {
+  const whole = <i64>number;
+  return <f64>whole === number ? findLease(whole) : null;
+}
+
+/** Starts to load what releasing these leases will read, one step for them all at a time. */
+export function prefetchLeases(numbers: Slice<u32>): void {
+  for (let i = 0; i < numbers.length; i++) prefetch(leases.bucketOf(numbers.at(i)));
+  for (let i = 0; i < numbers.length; i++)
+    prefetchBlock(changetype<usize>(leases.first(numbers.at(i))), 2 * <usize>CACHE_LINE);
+  for (let i = 0; i < numbers.length; i++) {
+    const lease = leases.first(numbers.at(i));
+    if (lease) prefetchNeighbours(lease);
+  }
+}
+
+/** @inline */
+export function prefetchNeighbours(lease: Lease): void {
+  prefetch(changetype<usize>(lease.older) + offsetof<Lease>("newer"));
+  prefetch(changetype<usize>(lease.newer) + offsetof<Lease>("older"));
+  prefetch(changetype<usize>(lease.id));
+  lease.worker.prefetch();
 }
 
 export function eachLease(visit: (lease: Lease) => void): void {
@@ -94,8 +121,8 @@ export function issueLease(lease: Lease, id: TaskId | null): void {
 }
 
 /** Undoes the last `issueLease`, as if its number had never been given out. */
-export function revokeLease(lease: Lease): void {
-  assert(lease.number === lastLeaseNumber);
+export function revokeLastLease(): void {
+  const lease = changetype<Lease>(assert(findLease(lastLeaseNumber)));
   lastLeaseNumber--;
   markChanged(lease.worker);
   unlink(lease);

@@ -1,4 +1,4 @@
-import { createName, findName } from "../model/names";
+import { createNameIfNew, findName } from "../model/names";
 import { NameKind, Refusal } from "../protocol";
 import { refuse } from "../support/host";
 import { TaskId } from "./lease";
@@ -14,13 +14,15 @@ export function findId(text: usize): TaskId | null {
  * @inline
  */
 export function takeId(text: usize): TaskId | null {
-  return text ? createId(text) : null;
+  if (!text) return null;
+  const id = tryTakeId(text);
+  if (!id) refuse(Refusal.DuplicateTask, changetype<usize>(findId(text)));
+  return id;
 }
 
-function createId(text: usize): TaskId {
-  const taken = findId(text);
-  if (taken) refuse(Refusal.DuplicateTask, changetype<usize>(taken));
-  const id = createName<TaskId>(NameKind.TaskId, null, text);
-  releaseAtEnd(id);
+/** The same for an id that is given, but null if it is in use. */
+export function tryTakeId(text: usize): TaskId | null {
+  const id = createNameIfNew<TaskId>(NameKind.TaskId, text);
+  if (id) releaseAtEnd(id);
   return id;
 }

@@ -12,12 +12,15 @@ import { Slice } from "../support/slice";
 import { Allocation } from "./allocation";
 import { markChanged } from "./changed-workers";
 import { Lease, LeaseState, TaskId } from "./lease";
-import { checkRoomForLeases, closeLease, issueLease, revokeLease } from "./leases";
+import { checkRoomForLeases, closeLease, issueLease, revokeLastLease } from "./leases";
 import { allocateLease, createLease, destroyLease, occupy, vacate } from "./occupancy";
 import { Worker } from "./worker";
 
-/** A position in the journal. */
-export type Savepoint = i32;
+/**
+ * The length of the journal, and in the upper half, how many leases the transaction had opened. Those are the leases
+ * with the highest numbers, so they need no entries, and a batch of millions takes no memory to be able to undo.
+ */
+export type Savepoint = u64;
 
 /** State outside the ledger that is to be put back if the transaction is rolled back past this point. */
 @unmanaged
@@ -29,14 +32,13 @@ export class Checkpoint {
 enum Step {
   /** Its subject is a lease that has no number, and is never committed. */
   Hold = 0,
-  Open = 1,
-  Suspend = 2,
-  Resume = 3,
+  Suspend = 1,
+  Resume = 2,
   /** A worker. */
-  Exclude = 4,
+  Exclude = 3,
   /** A name. */
-  Release = 5,
-  Checkpoint = 6,
+  Release = 4,
+  Checkpoint = 5,
 }
 
 /** An entry is its subject's address, whose lowest bits are free to hold the step. */
@@ -47,6 +49,7 @@ const journal = permanent<List<usize>>();
 journal.makeRoom(64);
 /** The index has been told of the entries before this one. Most are rolled back before it looks. */
 let reported = 0;
+let openedCount: u32 = 0;
 
 onRefusal((): void => {
   rollBackTo(0);
@@ -68,7 +71,11 @@ function record<T>(step: Step, subject: T): void {
 }
 
 export function savepoint(): Savepoint {
-  return journal.length;
+  return ((<u64>openedCount) << 32) | <u64>journal.length;
+}
+
+export function isTransactionOpen(): bool {
+  return (journal.length | openedCount) !== 0;
 }
 
 /** Tries a task out on a worker: it takes room and counts toward its tenant and its spread groups, but gets no lease. */
@@ -94,8 +101,18 @@ export function openLease(
   checkRoomForLeases(1);
   const lease = createLease(worker, allocation, shape, wantsDetails);
   issueLease(lease, id);
-  record(Step.Open, lease);
+  openedCount++;
+  if (id) dropReleaseOf(id);
   return lease;
+}
+
+/** A lease keeps its own id alive, so the transaction need not. */
+function dropReleaseOf(id: TaskId): void {
+  const entry = changetype<usize>(id) | <usize>Step.Release;
+  if (journal.length === 0 || journal.at(journal.length - 1) !== entry) return;
+  journal.length--;
+  reported = min(reported, journal.length);
+  id.release();
 }
 
 function applySuspension(lease: Lease, isSuspended: bool): void {
@@ -141,9 +158,6 @@ function undo(entry: usize): void {
     case Step.Hold:
       destroyLease(subjectOf<Lease>(entry));
       break;
-    case Step.Open:
-      revokeLease(subjectOf<Lease>(entry));
-      break;
     case Step.Suspend:
     case Step.Resume:
       applySuspension(subjectOf<Lease>(entry), stepOf(entry) === Step.Resume);
@@ -159,9 +173,10 @@ function undo(entry: usize): void {
   }
 }
 
-/** Undoes everything since the savepoint, newest first. It needs no memory. */
+/** Undoes everything since the savepoint. It needs no memory. */
 export function rollBackTo(start: Savepoint): void {
-  while (journal.length > start) {
+  for (; openedCount > <u32>(start >> 32); openedCount--) revokeLastLease();
+  while (journal.length > <i32>start) {
     const entry = journal.pop();
     if (reported > journal.length) {
       reported = journal.length;
@@ -181,16 +196,15 @@ function finish(entry: usize): void {
 
 /** Makes the call's changes final. It needs no memory. @inline */
 export function commit(): void {
-  for (let i = 0; i < journal.length; i++) {
-    if (stepOf(journal.at(i)) !== Step.Open) finish(journal.at(i));
-  }
+  for (let i = 0; i < journal.length; i++) finish(journal.at(i));
   journal.length = 0;
+  openedCount = 0;
   reported = 0;
 }
 
 function subjectsSince<T>(start: Savepoint, step: Step): Slice<T> {
-  const subjects = Slice.inScratch<T>(journal.length - start);
-  for (let i = start; i < journal.length; i++) {
+  const subjects = Slice.inScratch<T>(journal.length - <i32>start);
+  for (let i = <i32>start; i < journal.length; i++) {
     if (stepOf(journal.at(i)) === step) subjects.push(subjectOf<T>(journal.at(i)));
   }
   return subjects;

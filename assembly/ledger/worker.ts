@@ -1,6 +1,8 @@
 import { Label } from "../model/label";
 import { HeldName, Name } from "../model/names";
 import { Resource } from "../model/resource";
+import { CACHE_LINE } from "../support/heap";
+import { prefetch } from "../support/prefetch";
 import { Supply } from "./supply";
 
 /** What the index keeps in everything that it holds: workers, and its own nodes. */
@@ -80,6 +82,11 @@ export class Worker extends IndexEntry {
   /** The bytes that the policy asked to have on each worker. They start as zeros. */
   policyStorage<T>(): T {
     return changetype<T>(changetype<usize>(this) + offsetof<Worker>());
+  }
+
+  /** A worker's supplies are made just after it, so they nearly always follow it in memory. @inline */
+  prefetch(): void {
+    for (let line: usize = 0; line < 5; line++) prefetch(changetype<usize>(this) + line * <usize>CACHE_LINE);
   }
 
   setAdmission(maxTasks: f64, draining: bool): void {

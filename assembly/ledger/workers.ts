@@ -37,6 +37,11 @@ export function setPolicyBytesPerWorker(bytes: usize): void {
   workerBytes = offsetof<Worker>() + bytes;
 }
 
+/** Whether the pool has outgrown the processor's nearer caches, so that loading ahead pays. @inline */
+export function isPoolLarge(): bool {
+  return workers.length > 4096;
+}
+
 export function workersInOrder(): List<Worker> {
   if (isInOrder) return workers;
   sort<Worker>(workers.data, workers.length, (a: Worker, b: Worker): bool => a.order < b.order);

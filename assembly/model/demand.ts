@@ -11,6 +11,13 @@ export class Demand {
   resource: Resource;
   private padding: u32;
 
+  /** @inline */
+  init(resource: Resource, devices: i64, amount: i64): void {
+    this.resource = resource;
+    this.devices = devices;
+    this.amount = amount;
+  }
+
   /** No worker gives it less in all. */
   get leastTotal(): i64 {
     if (this.devices === 0) return this.amount;

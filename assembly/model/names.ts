@@ -2,7 +2,7 @@
 
 import { NameKind } from "../protocol";
 import { HashTable } from "../support/hash-table";
-import { allocateZeroed, free, permanent } from "../support/heap";
+import { allocate, free, permanent } from "../support/heap";
 import { List } from "../support/list";
 import { scratch } from "../support/scratch";
 
@@ -90,7 +90,19 @@ export function byteCount(text: usize): usize {
 }
 
 export function isSameText(text: usize, other: usize): bool {
-  return byteCount(text) === byteCount(other) && memory.compare(text, other, byteCount(text)) === 0;
+  const bytes = byteCount(text);
+  if (bytes !== byteCount(other)) return false;
+  let at: usize = 0;
+  while (at + sizeof<u64>() <= bytes && load<u64>(text + at) === load<u64>(other + at)) at += sizeof<u64>();
+  while (at < bytes && load<u16>(text + at) === load<u16>(other + at)) at += sizeof<u16>();
+  return at === bytes;
+}
+
+/** With its size. It may copy one code unit more than there is. */
+export function copyText(to: usize, text: usize): void {
+  const bytes = byteCount(text);
+  store<u32>(to - sizeof<u32>(), bytes);
+  for (let at: usize = 0; at < bytes; at += sizeof<u32>()) store<u32>(to + at, load<u32>(text + at));
 }
 
 /** Room for a text in the scratch space, with its size filled in. */
@@ -126,7 +138,11 @@ function forget(name: Name): void {
 }
 
 export function findName(kind: NameKind, scope: Name | null, text: usize): Name | null {
-  const hash = hashText(kind, scope, text);
+  return findHashed(kind, scope, text, hashText(kind, scope, text));
+}
+
+/** @inline */
+function findHashed(kind: NameKind, scope: Name | null, text: usize, hash: u32): Name | null {
   let name = names.first(hash);
   while (name && !(name.hash === hash && name.kind === kind && name.scope === scope && name.hasText(text)))
     name = name.chain;
@@ -141,18 +157,31 @@ export function nameSize<T>(text: usize): usize {
   return textOffset<T>() + byteCount(text);
 }
 
-/** A new name with one reference. The fields that `T` adds are zero. */
-export function createName<T>(kind: NameKind, scope: Name | null, text: usize): T {
-  const name = changetype<Name>(allocateZeroed(nameSize<T>(text)));
-  name.hash = hashText(kind, scope, text);
+function addName(kind: NameKind, scope: Name | null, text: usize, hash: u32, offset: usize): Name {
+  const name = changetype<Name>(allocate(offset + byteCount(text)));
+  // Blocks are whole words, and for these few a loop is quicker than a call out to fill or copy.
+  for (let at: usize = 0; at < offset; at += sizeof<u32>()) store<u32>(changetype<usize>(name) + at, 0);
+  name.hash = hash;
   name.references = 1;
   name.scope = scope;
   name.kind = <u16>kind;
-  name.textOffset = <u16>textOffset<T>();
-  memory.copy(name.text - sizeof<u32>(), text - sizeof<u32>(), byteCount(text) + sizeof<u32>());
+  name.textOffset = <u16>offset;
+  copyText(name.text, text);
   if (scope) scope.retain();
   names.insert(name);
-  return changetype<T>(name);
+  return name;
+}
+
+/** A new name with one reference. The fields that `T` adds are zero. */
+export function createName<T>(kind: NameKind, scope: Name | null, text: usize): T {
+  return changetype<T>(addName(kind, scope, text, hashText(kind, scope, text), textOffset<T>()));
+}
+
+/** The same for a name with no scope, but null if it exists already. */
+export function createNameIfNew<T>(kind: NameKind, text: usize): T | null {
+  const hash = hashText(kind, null, text);
+  if (findHashed(kind, null, text, hash)) return null;
+  return changetype<T>(addName(kind, null, text, hash, textOffset<T>()));
 }
 
 /** Finds or creates a name, and keeps its id valid until `clearNameCache`. */

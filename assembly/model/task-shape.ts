@@ -76,6 +76,19 @@ export class TaskShape extends Name {
     return shape;
   }
 
+  /** A copy in the scratch space, with other demands. @inline */
+  withDemands(demands: Span<Demand>): TaskShape {
+    const shape = TaskShape.of(demands);
+    shape.priority = this.priority;
+    shape.selector = this.selector;
+    shape.tolerations = this.tolerations;
+    shape.workerId = this.workerId;
+    shape.preferences = this.preferences;
+    shape.spreads = this.spreads;
+    shape.tenant = this.tenant;
+    return shape;
+  }
+
   get isResident(): bool {
     return this.references > 0;
   }

@@ -57,7 +57,7 @@ export class HashTable<T> {
   }
 
   /** @inline */
-  private bucketOf(hash: u32): usize {
+  bucketOf(hash: u32): usize {
     const index = hash & (this.capacity - 1);
     const bucket = index < this.bucketsInUse ? index : index - (this.capacity >> 1);
     return load<usize>(this.segmentOf(bucket)) + (bucket % SEGMENT_BUCKETS) * sizeof<usize>();

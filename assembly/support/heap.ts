@@ -9,6 +9,8 @@ import { refuse, viewsMoved } from "./host";
 /** Up to here sizes go in steps of 8. Above, there are eight steps to a doubling, each whole cache lines. */
 const SMALL: usize = 512;
 export const CACHE_LINE: u64 = 64;
+/** Memory always goes on this far past the last block, for alignment and so that a prefetch may overshoot. */
+const MARGIN: u64 = 8 * CACHE_LINE;
 const LARGEST: usize = 1 << 31;
 const PAGE_BITS = 16;
 /** One page short of 4 GiB, so that the end of every block is an address. */
@@ -49,7 +51,7 @@ function freeListOf(size: usize): usize {
 /** Makes `bytes` of never-used memory available, if it can. */
 function growFor(bytes: u64): bool {
   const pages = <u64>memory.size();
-  const needed = ((top + bytes + CACHE_LINE) >> PAGE_BITS) + 1;
+  const needed = ((top + bytes + MARGIN) >> PAGE_BITS) + 1;
   if (IS_DEBUG && top + bytes + CACHE_LINE > starvedAt) return false;
   if (needed <= pages) return true;
   if (needed > MAX_PAGES) return false;

@@ -1,12 +1,17 @@
-import { savepoint } from "../ledger/transaction";
+import { isTransactionOpen } from "../ledger/transaction";
 import { resetScratch } from "../support/scratch";
 import { rewindInbox } from "./inbox";
 import { outbox } from "./outbox";
 
-/** Starts a call that reads the inbox or writes the outbox. @inline */
-export function beginCall(): void {
-  assert(savepoint() === 0, "the last call left its transaction open");
+/** Starts the next message of a batch, whose transaction is open. @inline */
+export function continueCall(): void {
   resetScratch();
   rewindInbox();
   outbox.length = 0;
+}
+
+/** Starts a call that reads the inbox or writes the outbox. @inline */
+export function beginCall(): void {
+  assert(!isTransactionOpen(), "the last call left its transaction open");
+  continueCall();
 }

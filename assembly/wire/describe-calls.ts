@@ -1,7 +1,7 @@
 // Calls that say what the ledger holds.
 
 import { newestLease } from "../ledger/lease";
-import { countPoolUsage, findLease, leaseCount } from "../ledger/leases";
+import { countPoolUsage, leaseCount, leaseNumbered } from "../ledger/leases";
 import { firstPoolResource } from "../ledger/pool-resources";
 import { Supply } from "../ledger/supply";
 import { Worker } from "../ledger/worker";
@@ -53,7 +53,7 @@ export function listPlacements(worker: Worker): i32 {
 /** Out, if it is held: a named placement. */
 export function describeLease(number: f64): bool {
   beginCall();
-  const lease = findLease(<i64>number);
+  const lease = leaseNumbered(number);
   if (lease) writeNamedPlacement(lease);
   return lease !== null;
 }
@@ -61,7 +61,7 @@ export function describeLease(number: f64): bool {
 /** Out, if it is held: priority, tenant, { resource, amount }..., 0. */
 export function describeTask(number: f64): bool {
   beginCall();
-  const lease = findLease(<i64>number);
+  const lease = leaseNumbered(number);
   if (!lease) return false;
   makeRoomInOutbox(3 + 2 * lease.holdingCount);
   write(lease.priority);

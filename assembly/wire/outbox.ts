@@ -1,6 +1,7 @@
 // Where a call leaves its answer. `protocol.ts` has the grammar.
 
 import { Lease, TaskId } from "../ledger/lease";
+import { copyText } from "../model/names";
 import { permanent } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
@@ -62,8 +63,8 @@ function writeId(id: TaskId | null): void {
   const text = outbox.data + <usize>(outbox.length + 1) * sizeof<f64>();
   outbox.length += textWords(id);
   assert(outbox.length <= outbox.capacity);
-  store<u32>(text - sizeof<u32>(), id ? id.textBytes : 0);
-  if (id) memory.copy(text, id.text, id.textBytes);
+  if (id) copyText(text, id.text);
+  else store<u64>(text - sizeof<u64>(), 0);
 }
 
 /** For a task whose id the bindings do not have to hand. It makes its own room. */

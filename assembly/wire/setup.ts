@@ -6,15 +6,17 @@ import { findName, Name } from "../model/names";
 import { cachedShapeBytes, cacheShape } from "../model/resident-shapes";
 import { Resource } from "../model/resource";
 import { TaskShape, WorkerId } from "../model/task-shape";
-import { NameKind } from "../protocol";
+import { LEAST_BOX_WORDS, NameKind } from "../protocol";
 import { resetScratch } from "../support/scratch";
-import { inbox, positionAfter, rewindInbox, skipTo } from "./inbox";
-import { outbox } from "./outbox";
+import { growInbox, inbox, positionAfter, rewindInbox, skipTo } from "./inbox";
+import { makeRoomInOutbox, outbox } from "./outbox";
 import { readShape } from "./read-task";
 
 /** For a core that has been given its policy. */
 export function start(): void {
   assert(policy.baseScore && policy.report && (policy.archive || !policy.learn), "the policy is incomplete");
+  growInbox(0, LEAST_BOX_WORDS);
+  makeRoomInOutbox(LEAST_BOX_WORDS);
   checkRoomToRebuild();
   rebuild();
 }

@@ -1,16 +1,14 @@
 import { TaskId } from "../ledger/lease";
-import { checkRoomForLeases, findLease } from "../ledger/leases";
+import { checkRoomForLeases, leaseNumbered } from "../ledger/leases";
 import { findId, takeId } from "../ledger/task-ids";
-import { commit, openLease } from "../ledger/transaction";
+import { commit, isTransactionOpen, openLease } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { adoptTask, placeTask, releaseLease, resizeLease } from "../match/changes";
-import { checkpointLearning } from "../match/learning";
 import { shapesOf, TaskShape } from "../model/task-shape";
-import { Strategy } from "../protocol";
+import { Released, Strategy } from "../protocol";
 import { Attempt } from "../search/attempt";
 import { carryOut, planGroup } from "../search/group";
 import { optimize } from "../search/optimize";
-import { resetScratch } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { beginCall } from "./call";
 import { positionAfter, readText, rewindInbox, skipTo } from "./inbox";
@@ -18,29 +16,16 @@ import { makeRoomInOutbox, namedPlacementWords, placementWords, writeNamedPlacem
 import { readDemands, readId, readNamedDevices, readShape, readTasks } from "./read-task";
 
 /** @inline */
-function placeNext(): void {
-  const shape = readShape();
-  const id = takeId(readId());
+export function placeAndWrite(shape: TaskShape, id: TaskId | null): void {
   makeRoomInOutbox(placementWords(shape.demands.length));
   writePlacement(placeTask(shape, id));
 }
 
-/** In: a task. Out: a placement. */
-export function place(): void {
+/** In, unless its shape is resident and it has no id: a task. Out: a placement. */
+export function place(resident: TaskShape | null): void {
   beginCall();
-  placeNext();
-  commit();
-}
-
-/** In: tasks. Out: a placement for each. */
-export function placeAll(count: i32): void {
-  beginCall();
-  checkRoomForLeases(count);
-  checkpointLearning();
-  for (let i = 0; i < count; i++) {
-    resetScratch();
-    placeNext();
-  }
+  const shape = resident ? resident : readShape();
+  placeAndWrite(shape, resident ? null : takeId(readId()));
   commit();
 }
 
@@ -50,7 +35,7 @@ function makeRoomForPlacements(shapes: Slice<TaskShape>): void {
   makeRoomInOutbox(words);
 }
 
-/** The same, placing as much as it can in any order. */
+/** In: tasks whose ids are known to be free. Out: a placement for each, of as many as it can place in any order. */
 export function placeAllOptimized(count: i32): void {
   beginCall();
   const tasks = readTasks(count);
@@ -96,7 +81,7 @@ export function adopt(worker: Worker): void {
 export function resize(number: f64): bool {
   beginCall();
   const demands = readDemands();
-  const lease = findLease(<i64>number);
+  const lease = leaseNumbered(number);
   if (!lease) return false;
   makeRoomInOutbox(namedPlacementWords(demands.length, lease.id));
   const resized = resizeLease(lease, demands);
@@ -104,11 +89,13 @@ export function resize(number: f64): bool {
   return resized !== null;
 }
 
-/** It leaves the inbox and the outbox as they are. */
-export function release(number: f64): bool {
-  const lease = findLease(<i64>number);
-  if (lease) releaseLease(lease);
-  return lease !== null;
+/** Returns a Released. It leaves the inbox and the outbox as they are. */
+export function release(number: f64): Released {
+  if (isTransactionOpen()) return Released.NotNow;
+  const lease = leaseNumbered(number);
+  if (!lease) return Released.NotHeld;
+  releaseLease(lease);
+  return Released.Yes;
 }
 
 /** In, from a word on: a task's id. Returns its lease, or -1 if it waits, or 0. */

@@ -42,8 +42,8 @@ export class Inbox {
     this.length = at + 3;
   }
 
-  /** In place of a shape's words. */
-  writeResidentShape(address: Address): void {
+  /** In a word's lower half. A resident shape is written so, in place of its words. */
+  writeAddress(address: Address): void {
     this.#makeRoom(1);
     const at = this.length++ * HALVES_PER_WORD;
     this.#halves[at] = address;

@@ -4,7 +4,7 @@ import { Inbox, Outbox } from "./boxes.js";
 import { errorAt } from "./errors.js";
 import type { CoreExports } from "./exports.js";
 import { Names } from "./names.js";
-import { refusalError } from "./refusals.js";
+import { calledByGetter, refusalError } from "./refusals.js";
 import { ShapeCache } from "./shape-cache.js";
 import { textAt } from "./text.js";
 
@@ -41,11 +41,10 @@ export class Core {
 
   /** Starts a call that uses the inbox or the outbox. One made by a getter would write over the outer call's message. */
   begin(): void {
-    if (this.isReadingArgument) throw errorAt("argument", "invalid-input", "a getter in it may not call the engine");
+    if (this.isReadingArgument) throw calledByGetter();
     if (this.names.isFull) this.names.clear();
     if (this.shapes.isFull) this.shapes.clear();
-    this.inbox.length = 0;
-    this.outbox.position = 0;
+    this.nextMessage();
   }
 
   /** Starts a call, and writes its message from a caller's arguments. The core is called only once that is over. */
@@ -57,6 +56,25 @@ export class Core {
     } finally {
       this.isReadingArgument = false;
     }
+  }
+
+  /** Within `compose`: a batch of so many tasks, which `place` sends in parts. If that throws, none is placed. */
+  inBatch<T>(count: number, place: () => T): T {
+    this.calls.beginBatch(count);
+    try {
+      const result = place();
+      this.calls.commitBatch();
+      return result;
+    } catch (error) {
+      this.calls.rollBackBatch();
+      throw error;
+    }
+  }
+
+  /** Starts the next message of a call. */
+  nextMessage(): void {
+    this.inbox.length = 0;
+    this.outbox.position = 0;
   }
 
   /** In no order, but for a gang's tasks, which are in theirs. */

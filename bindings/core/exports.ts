@@ -1,4 +1,4 @@
-import type { NameKind, Strategy } from "../../assembly/protocol.js";
+import type { NameKind, Released, Strategy } from "../../assembly/protocol.js";
 import type { POLICY_EXPORTS, Policy } from "./policies.js";
 
 /** A record in the core's memory, such as a name or a worker. 0 is none. */
@@ -33,14 +33,20 @@ export interface CoreExports extends PolicyExports {
   removeWorker(worker: Address): void;
   slotOf(worker: Address): number;
 
-  place(): void;
-  placeAll(count: number): void;
+  place(resident: Address): void;
   placeAllOptimized(count: number): void;
   placeGroup(count: number, strategy: Strategy): number;
   adopt(worker: Address): void;
   resize(lease: number): number;
-  release(lease: number): number;
+  release(lease: number): Released;
   holderOfId(word: number): number;
+
+  beginBatch(count: number): void;
+  placeTasks(count: number): number;
+  placeRows(count: number, columns: number): void;
+  commitBatch(): void;
+  rollBackBatch(): void;
+  releaseAll(count: number): number;
 
   describeWorker(worker: Address): void;
   listPlacements(worker: Address): number;

@@ -49,3 +49,7 @@ export function refusalError(refusal: Refusal, name: string, amount: unknown): T
 export function duplicateTask(id: string): TaskfitError {
   return errorAt("id", "duplicate-id", `there is already a task ${show(id)}`);
 }
+
+export function calledByGetter(): TaskfitError {
+  return errorAt("argument", "invalid-input", "a getter in it may not call the engine");
+}

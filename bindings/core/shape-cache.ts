@@ -29,7 +29,7 @@ export class ShapeCache {
 
   /** Caches the shape that starts at a word of the inbox. `last` is the epoch in which its task was last cached. */
   add(word: number, last: Epoch | undefined): Address {
-    const address = this.#calls.cacheShapeAt(word);
+    const address = this.#calls.cacheShapeAt(word) >>> 0;
     const added = this.#calls.shapeCacheBytes() - this.#newBytes - this.#returnedBytes;
     if (last?.cache === this.epoch.cache) this.#returnedBytes += added;
     else this.#newBytes += added;

@@ -1,10 +1,11 @@
 import { MAX_NAME_LENGTH } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { fieldOf, invalid, within } from "../core/errors.js";
+import type { Address } from "../core/exports.js";
 import { duplicateTask } from "../core/refusals.js";
 import { isObject } from "./check.js";
 import { readNamedPlacement, readPlacement } from "./decode.js";
-import { writeTask } from "./encode-task.js";
+import { Prepared, writeTask } from "./encode-task.js";
 import type { Placement } from "./types.js";
 import { WorkerIds } from "./worker-ids.js";
 
@@ -38,6 +39,12 @@ export class Channel {
     } finally {
       core.isReadingArgument = false;
     }
+  }
+
+  /** The same for a prepared task, which needs no message. Returns its shape. */
+  sendPrepared(task: Prepared): Address {
+    this.core.begin();
+    return Prepared.shapeIn(this.core, this.workerIds, task);
   }
 
   /** Starts a call with tasks that are to be held or to wait. Returns their ids, which are all different and free. */
@@ -79,9 +86,9 @@ export class Channel {
     return placements;
   }
 
-  /** 0, which is never held, for a lease or an id that is not one. */
+  /** 0, which is never held, for an id that is not. */
   leaseOf(leaseOrId: unknown): number {
-    if (typeof leaseOrId === "number") return Number.isSafeInteger(leaseOrId) ? leaseOrId : 0;
+    if (typeof leaseOrId === "number") return leaseOrId;
     if (typeof leaseOrId !== "string") throw invalid("leaseOrId", "a lease or a task's id", leaseOrId);
     this.core.begin();
     return Math.max(this.#holderOf(leaseOrId), 0);

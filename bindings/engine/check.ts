@@ -94,3 +94,11 @@ export function checkWeight(value: unknown, field: Field): number {
   if (value !== undefined && checkFinite(value, field) <= 0) throw invalid(field, "a number above 0", value);
   return (value as number | undefined) ?? 1;
 }
+
+/** The length of an array, a typed array or the like, read once. */
+export function checkArrayLike(value: unknown, field: Field, limit: number): number {
+  const length: unknown = typeof value === "object" ? (value as ArrayLike<unknown> | null)?.length : undefined;
+  if (!Number.isInteger(length) || (length as number) < 0) throw invalid(field, "an array or a typed array", value);
+  if ((length as number) > limit) throw pastLimit(field, length as number, limit, "entries");
+  return length as number;
+}

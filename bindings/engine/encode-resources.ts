@@ -11,7 +11,7 @@ export function resourceId(core: Core, name: string, field: Field): Address {
   return core.names.resources.get(name) ?? core.names.addResource(checkName(name, fieldOf(field, name)));
 }
 
-function tooManyResources(field: Field, resources: object): Error {
+export function tooManyResources(field: Field, resources: object): Error {
   return pastLimit(field, Object.keys(resources).length, MAX_RESOURCES, "resources");
 }
 

@@ -43,24 +43,28 @@ export class Prepared {
     return Prepared.is(task) ? task.#spec : (copyOf(task, 0) as Fields);
   }
 
-  static write(core: Core, workerIds: WorkerIds, task: Prepared): void {
-    if (task.#epoch !== core.shapes.epoch) task.#cache(core, workerIds);
-    core.inbox.writeResidentShape(task.#shape);
+  /** The address of its shape in this core, valid until the next call begins. */
+  static shapeIn(core: Core, workerIds: WorkerIds, task: Prepared): Address {
+    if (task.#epoch !== core.shapes.epoch) {
+      task.#shape = cacheShape(core, workerIds, task.#spec, task.#epoch);
+      task.#epoch = core.shapes.epoch;
+    }
+    return task.#shape;
   }
+}
 
-  #cache(core: Core, workerIds: WorkerIds): void {
-    const start = core.inbox.length;
-    writeShape(core, workerIds, this.#spec);
-    this.#shape = core.shapes.add(start, this.#epoch);
-    this.#epoch = core.shapes.epoch;
-    core.inbox.length = start;
-  }
+/** Checks a task's shape and makes it resident. It leaves the message as it was. */
+export function cacheShape(core: Core, workerIds: WorkerIds, spec: Fields, last?: Epoch): Address {
+  const start = core.inbox.length;
+  writeShape(core, workerIds, spec);
+  core.inbox.length = start;
+  return core.shapes.add(start, last);
 }
 
 /** Checks a task and adds it to the message. Returns its id, if it has one. */
 export function writeTask(core: Core, workerIds: WorkerIds, task: unknown): string | undefined {
   if (Prepared.is(task)) {
-    Prepared.write(core, workerIds, task);
+    core.inbox.writeAddress(Prepared.shapeIn(core, workerIds, task));
     core.inbox.write(0);
     return undefined;
   }

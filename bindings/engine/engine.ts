@@ -1,7 +1,8 @@
-import { MAX_GROUP } from "../../assembly/protocol.js";
+import { MAX_GROUP, Released } from "../../assembly/protocol.js";
 import { errorAt, invalid, show } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { coreModule } from "../core/module.js";
+import { calledByGetter } from "../core/refusals.js";
 import { Channel } from "./channel.js";
 import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName, type Fields } from "./check.js";
 import { readHeldTask, readTotals, readWorkerState } from "./decode.js";
@@ -10,7 +11,10 @@ import { Prepared, writeTask } from "./encode-task.js";
 import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
 import { readExplanation } from "./explain.js";
 import { MAX_BATCH } from "./limits.js";
+import { placeInOrder } from "./place-all.js";
+import { ColumnPlacer } from "./place-columns.js";
 import type { PreparedTask } from "./prepared-task.js";
+import { releaseEach } from "./release-all.js";
 import { type Scores, scoreAll } from "./score-all.js";
 import { loadSnapshot, openSnapshot, readingSnapshot, saveSnapshot } from "./snapshot.js";
 import { type Settings, STRATEGIES, startCore } from "./start.js";
@@ -19,9 +23,11 @@ import type {
   Explanation,
   GroupStrategy,
   HeldTask,
+  PlacedColumns,
   Placement,
   Resources,
   Task,
+  TaskColumns,
   TaskSpec,
   Totals,
   WorkerSpec,
@@ -39,6 +45,7 @@ export class Engine {
   static name = "Engine";
   readonly #channel: Channel;
   readonly #settings: Settings;
+  #columnPlacer: ColumnPlacer | undefined;
 
   static {
     internalsOf = (engine) => {
@@ -121,25 +128,33 @@ export class Engine {
   /** Places a task on the best worker that fits it. Null means that none does now. */
   place(task: Task): Placement | null {
     const channel = this.#channel;
-    const id = channel.send(task);
+    const resident = Prepared.is(task) ? channel.sendPrepared(task) : 0;
+    const id = resident === 0 ? channel.send(task) : undefined;
     channel.observer?.changed();
-    channel.core.calls.place();
+    channel.core.calls.place(resident);
     return channel.readPlacement(id);
   }
 
   /**
-   * The same as `place` on each task in order, in one call to the core. A mistake in any task places none.
+   * The same as `place` on each task in order. A mistake in any task places none.
    * With `optimize`, it searches for a way to place more.
    */
   placeAll(tasks: readonly Task[], options: { optimize?: boolean } = {}): (Placement | null)[] {
     const channel = this.#channel;
     const { optimize = false } = checkFields(options, "", ["optimize"], "options");
     const optimizes = checkBoolean(optimize, "optimize");
-    const ids = channel.sendAll(checkList(tasks, "tasks", MAX_BATCH));
     channel.observer?.changed();
-    if (optimizes) channel.core.calls.placeAllOptimized(ids.length);
-    else channel.core.calls.placeAll(ids.length);
+    if (!optimizes) return placeInOrder(channel, tasks);
+    const ids = channel.sendAll(checkList(tasks, "tasks", MAX_BATCH));
+    channel.core.calls.placeAllOptimized(ids.length);
     return ids.map((id) => channel.readPlacement(id));
+  }
+
+  /** The same as `place` on each row in order, with no object made for a row. A mistake in any row places none. */
+  placeColumns(tasks: TaskColumns): PlacedColumns {
+    this.#channel.observer?.changed();
+    this.#columnPlacer ??= new ColumnPlacer(this.#channel);
+    return this.#columnPlacer.place(tasks);
   }
 
   /** Places all the tasks or none: on few workers (`pack`), many (`spread`), one (`strict-pack`), or each on its own (`strict-spread`). */
@@ -180,9 +195,15 @@ export class Engine {
   release(leaseOrId: number | string): boolean {
     const channel = this.#channel;
     const lease = channel.leaseOf(leaseOrId);
-    if (channel.core.calls.release(lease) === 0) return false;
-    channel.observer?.released(lease);
-    return true;
+    const released = channel.core.calls.release(lease);
+    if (released === Released.NotNow) throw calledByGetter();
+    if (released === Released.Yes) channel.observer?.released(lease);
+    return released === Released.Yes;
+  }
+
+  /** The same as `release` on each. Returns how many were held. */
+  releaseAll(leasesOrIds: ArrayLike<number | string>): number {
+    return releaseEach(this.#channel, leasesOrIds);
   }
 
   placement(leaseOrId: number | string): Placement | undefined {

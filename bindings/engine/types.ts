@@ -80,6 +80,26 @@ export interface Placement {
   devices?: Record<string, number[]>;
 }
 
+/** Many tasks, as columns of one length. Row `i` is a shape, with that row's amounts in place of its own. */
+export interface TaskColumns {
+  /** Tasks without ids. The default is `[{}]`. */
+  shapes?: readonly Task[];
+  /** Each row's position in `shapes`. Without it, every row has the first. */
+  shape?: ArrayLike<number>;
+  resources?: Record<string, ArrayLike<number>>;
+}
+
+export interface PlacedColumns {
+  /** How many rows fitted. */
+  placed: number;
+  /** 0 where the row did not fit. */
+  leases: Float64Array;
+  /** Positions in `workerIds`, and -1 where the row did not fit. */
+  workers: Int32Array;
+  /** Results share it until the workers change, and it stays valid after that. */
+  workerIds: readonly string[];
+}
+
 export interface WorkerState {
   id: string;
   labels: Record<string, string>;

@@ -51,7 +51,7 @@ export class Ranking {
   loadFirst(names: readonly string[]): { lease: number; slot: number } | undefined {
     const { calls, outbox } = this.#channel.core;
     if (!this.#send(names)) return undefined;
-    calls.place();
+    calls.place(0);
     const lease = outbox.read();
     return lease === 0 ? undefined : { lease, slot: outbox.read() };
   }
