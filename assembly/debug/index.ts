@@ -5,6 +5,7 @@ import { checkLedger } from "./check-ledger";
 import { checkQueue } from "./check-queue";
 import { checkReferences } from "./check-references";
 import { checkReservations } from "./check-reservations";
+import { checkSpread } from "./check-spread";
 import { checkUsage } from "./check-usage";
 
 export * from "../index";
@@ -15,6 +16,7 @@ export { nameCount } from "./check-references";
 export function checkInvariants(): void {
   checkLedger();
   checkUsage();
+  checkSpread();
   checkIndex();
   checkQueue();
   checkReservations();

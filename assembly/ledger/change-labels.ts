@@ -1,9 +1,8 @@
 // Replacing a worker's labels and taints. `planLabels` may refuse; `installLabels` cannot.
 
 import { Label } from "../model/label";
-import { allocate, free } from "../support/heap";
+import { free } from "../support/heap";
 import { Span } from "../support/span";
-import { noteRelabelled } from "./spread-groups";
 import { Worker, WorkerLabel } from "./worker";
 
 let taintedWorkers = 0;
@@ -48,11 +47,10 @@ export function labelBytes(count: i32): usize {
   return <usize>count * offsetof<WorkerLabel>();
 }
 
-export function installLabels(worker: Worker, labels: Span<WorkerLabel>): void {
-  const block = allocate(labelBytes(labels.length));
+/** It keeps them in `block`, which is of their `labelBytes`. */
+export function installLabels(worker: Worker, labels: Span<WorkerLabel>, block: usize): void {
   for (let i = 0; i < labels.length; i++) labels.at(i).label.retain();
   removeLabels(worker);
-  if (worker.tasks > 0) noteRelabelled();
   worker.labels = block;
   worker.labelAndTaintCount = <u16>labels.length;
   worker.labelCount = 0;

@@ -4,23 +4,33 @@
 import { Name } from "../model/names";
 import { SpreadRule } from "../model/task-shape";
 import { free, trySpare } from "../support/heap";
-import { addPair, findPair, firstPair, Pair, removePair } from "../support/pairs";
+import { Tally } from "../support/tally";
 import { Worker } from "./worker";
 
 /** A group that is asked about by more keys than this starts its counts again. */
 const MAX_KEYS = 32;
 
-/** Rises when a worker that holds tasks is given other labels, which makes every count stale. */
-let labelVersion: u64 = 1;
 /** Rises whenever a task joins or leaves any group, if only in the transaction, and whenever the workers change. */
 export let spreadVersion: u64 = 1;
 
-export function noteRelabelled(): void {
-  labelVersion++;
+/** Told when a group that `isWatched` has gained (1) or lost (-1) a task on a worker. It must not need memory. */
+type GroupWatcher = (group: SpreadGroup, worker: Worker, change: i32) => void;
+/** Told when a worker has entered (1) or is about to leave (-1) its domains. It must not need memory. */
+type DomainWatcher = (worker: Worker, change: i32) => void;
+
+let groupWatcher: GroupWatcher | null = null;
+let domainWatcher: DomainWatcher | null = null;
+
+export function watchSpread(ofGroups: GroupWatcher, ofDomains: DomainWatcher): void {
+  groupWatcher = ofGroups;
+  domainWatcher = ofDomains;
 }
 
-export function noteDomainsChanged(): void {
+/** A worker enters its domains (1) when it is added, and leaves them (-1) when it is removed. An update does both. */
+export function countInDomains(worker: Worker, change: i32): void {
+  const watcher = domainWatcher;
   spreadVersion++;
+  if (watcher) watcher(worker, change);
 }
 
 /** One task's place in one group. */
@@ -32,53 +42,23 @@ export class Membership {
   next: Membership | null;
 }
 
-@unmanaged
-class DomainCount extends Pair {
-  count: i32;
-}
-
 /** The address of a worker's label with this key, or 0. With no key, each worker is a domain. */
 export function domainOf(worker: Worker, key: Name | null): usize {
   return key ? changetype<usize>(worker.labelOf(key)) : changetype<usize>(worker);
 }
 
-/** A group's counts by one key. Its address is that of its first field, which owns the counts. */
+/** A group's counts by the domains of one key. */
 @unmanaged
-class DomainCounts {
-  private firstCount: usize;
+class DomainCounts extends Tally {
   key: Name | null;
   next: DomainCounts | null;
-  /** The counts are true only while this is the present `labelVersion`. */
-  private version: u64;
+  /** False until they are first counted, and once they have lacked memory. */
+  areValid: bool;
 
-  get areValid(): bool {
-    return this.version === labelVersion;
-  }
-
-  countIn(domain: usize): i32 {
-    const found = findPair<DomainCount>(changetype<usize>(this), domain);
-    return found ? found.count : 0;
-  }
-
-  /** Without memory for a new domain, the counts go stale. */
+  /** @inline */
   add(worker: Worker, change: i32): void {
     const domain = domainOf(worker, this.key);
-    if (!domain || !this.areValid) return;
-    let found = findPair<DomainCount>(changetype<usize>(this), domain);
-    const block: usize = found ? 0 : trySpare(offsetof<DomainCount>());
-    if (block) found = addPair<DomainCount>(block, changetype<usize>(this), domain);
-    if (!found) {
-      this.version = 0;
-      return;
-    }
-    found.count += change;
-    if (found.count === 0) removePair<DomainCount>(found);
-  }
-
-  clear(): void {
-    const owner = changetype<usize>(this);
-    while (this.firstCount) removePair<DomainCount>(changetype<DomainCount>(firstPair<DomainCount>(owner)));
-    this.version = labelVersion;
+    if (domain && this.areValid) this.areValid = this.tryAdd(domain, change);
   }
 }
 
@@ -89,6 +69,8 @@ export class SpreadGroup extends Name {
   private firstMember: Membership | null;
   private firstCounts: DomainCounts | null;
   private keyCount: i32;
+  /** Whether anything else has been made from its counts, and must follow them. */
+  isWatched: bool;
 
   get isEmpty(): bool {
     return !this.firstMember;
@@ -117,10 +99,23 @@ export class SpreadGroup extends Name {
   countIn(key: Name | null, domain: usize): i32 {
     if (this.isEmpty) return 0;
     const counts = this.countsBy(key);
-    return counts ? counts.countIn(domain) : this.countMembersIn(key, domain);
+    return counts ? counts.countOf(domain) : this.countMembersIn(key, domain);
   }
 
-  /** Counts that are up to date, or null if memory is short. */
+  /** For the debug build. Taking every member out of true counts leaves nothing. */
+  countsAreTrue(): bool {
+    let areTrue = true;
+    let counts = this.firstCounts;
+    while (counts) {
+      this.addMembers(counts, -1);
+      areTrue = areTrue && (!counts.areValid || counts.size === 0);
+      this.addMembers(counts, 1);
+      counts = counts.next;
+    }
+    return areTrue;
+  }
+
+  /** Counts that are up to date, or null if memory is short. @inline */
   private countsBy(key: Name | null): DomainCounts | null {
     let found = this.firstCounts;
     while (found && found.key !== key) found = found.next;
@@ -147,6 +142,8 @@ export class SpreadGroup extends Name {
       counts.add(worker, change);
       counts = counts.next;
     }
+    const watcher = groupWatcher;
+    if (this.isWatched && watcher) watcher(this, worker, change);
   }
 
   private addKey(key: Name | null): DomainCounts | null {
@@ -164,9 +161,14 @@ export class SpreadGroup extends Name {
 
   private recount(counts: DomainCounts): void {
     counts.clear();
+    counts.areValid = true;
+    this.addMembers(counts, 1);
+  }
+
+  private addMembers(counts: DomainCounts, change: i32): void {
     let member = this.firstMember;
     while (member && counts.areValid) {
-      counts.add(member.worker, 1);
+      counts.add(member.worker, change);
       member = member.next;
     }
   }

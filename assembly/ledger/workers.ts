@@ -1,7 +1,7 @@
 // The workers that are present.
 
 import { MAX_WORKERS, Refusal } from "../protocol";
-import { allocateZeroed, ensureBlocks, free, permanent } from "../support/heap";
+import { allocate, allocateZeroed, ensureBlocks, free, permanent } from "../support/heap";
 import { refuse } from "../support/host";
 import { List } from "../support/list";
 import { sort } from "../support/sort";
@@ -9,8 +9,10 @@ import { Span } from "../support/span";
 import { installLabels, labelBytes, planLabels, removeLabels } from "./change-labels";
 import { installSupplies, planSupplies, removeSupplies, SupplySpec, supplyBytes } from "./change-supplies";
 import { forgetFreed, hasQueue, makeRoomForFreedWorkers, markFreed } from "./freed-workers";
+import { newestLease } from "./lease";
+import { LeaseDetails } from "./lease-details";
 import { notePoolChanged } from "./pool-version";
-import { noteDomainsChanged } from "./spread-groups";
+import { countInDomains } from "./spread-groups";
 import { Worker, WorkerLabel } from "./worker";
 
 /** The fields that a call gives a worker. Null, or -1, leaves one as it is. */
@@ -79,12 +81,26 @@ export function createWorker(slot: i32, change: WorkerChange): Worker {
   worker.maxTasks = Infinity;
   worker.index = workers.length;
   workers.push(worker);
-  apply(worker, change, labels);
+  installRules(worker, change, labels, installRoom(worker, change, labels));
   return worker;
 }
 
 export function changeWorker(worker: Worker, change: WorkerChange): void {
-  apply(worker, change, plan(worker, change, 0));
+  const labels = plan(worker, change, 0);
+  const labelBlock = installRoom(worker, change, labels);
+  // Other labels may put the worker's tasks in other domains.
+  if (labels) eachDetailsOn(worker, (details: LeaseDetails): void => details.leaveGroups());
+  countInDomains(worker, -1);
+  installRules(worker, change, labels, labelBlock);
+  if (labels) eachDetailsOn(worker, (details: LeaseDetails): void => details.joinGroups());
+}
+
+function eachDetailsOn(worker: Worker, visit: (details: LeaseDetails) => void): void {
+  let lease = newestLease(worker);
+  while (lease) {
+    visit(lease.details);
+    lease = lease.older;
+  }
 }
 
 /** Does everything that can refuse the call. Returns the new labels and taints, if they change. */
@@ -96,24 +112,29 @@ function plan(worker: Worker, change: WorkerChange, recordBytes: usize): Span<Wo
   return labels;
 }
 
-function apply(worker: Worker, change: WorkerChange, labels: Span<WorkerLabel> | null): void {
+/** Takes the blocks that `plan` made sure of, before any cache can. Returns the one for the labels. */
+function installRoom(worker: Worker, change: WorkerChange, labels: Span<WorkerLabel> | null): usize {
   const specs = change.supplies;
   if (specs) installSupplies(worker, specs);
-  if (labels) installLabels(worker, labels);
+  return labels ? allocate(labelBytes(labels.length)) : 0;
+}
+
+function installRules(worker: Worker, change: WorkerChange, labels: Span<WorkerLabel> | null, labelBlock: usize): void {
+  if (labels) installLabels(worker, labels, labelBlock);
   const maxTasks = change.maxTasks >= 0 ? change.maxTasks : worker.maxTasks;
   worker.setAdmission(maxTasks, change.draining >= 0 ? <bool>change.draining : worker.draining);
   markFreed(worker);
   notePoolChanged();
-  noteDomainsChanged();
+  countInDomains(worker, 1);
 }
 
 export function destroyWorker(worker: Worker): void {
   assert(worker.tasks === 0 && !worker.isChanged && !worker.reservation);
+  countInDomains(worker, -1);
   removeSupplies(worker);
   removeLabels(worker);
   forgetFreed(worker);
   notePoolChanged();
-  noteDomainsChanged();
   const moved = workers.swapRemove(worker.index);
   moved.index = worker.index;
   if (moved !== worker) isInOrder = false;

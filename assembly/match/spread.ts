@@ -1,52 +1,50 @@
 // Whether a worker's domains may take one more task of a group.
 
-import { domainOf, groupOf, SpreadGroup, spreadVersion } from "../ledger/spread-groups";
-import { holderAt, Worker } from "../ledger/worker";
-import { workers } from "../ledger/workers";
-import { Key } from "../model/label";
+import { domainOf, groupOf, spreadVersion, watchSpread } from "../ledger/spread-groups";
+import { Worker } from "../ledger/worker";
 import { SpreadRule, TaskShape } from "../model/task-shape";
-import { hasRoomAndIsAllowed, passesSelectorAndTaints } from "./fit";
+import { rewindScratch, scratchMark } from "../support/scratch";
+import { countTaskInCensuses, countWorkerInCensuses, findLowestCounts, LowestCounts } from "./census";
+import { hasRoomAndIsAllowed } from "./fit";
 
-const NO_LIMIT = i32.MAX_VALUE;
+export const NO_LIMIT = i32.MAX_VALUE;
 
-/** Whether the worker's domain counts when skew is measured. */
-function isEligible(worker: Worker, shape: TaskShape): bool {
-  return !worker.draining && passesSelectorAndTaints(worker, shape);
+watchSpread(countTaskInCensuses, countWorkerInCensuses);
+
+function limitsSkew(rule: SpreadRule): bool {
+  return rule.maxSkew < rule.maxPerDomain;
 }
 
-function fewestOnAWorker(group: SpreadGroup, shape: TaskShape): i32 {
-  let fewest = i32.MAX_VALUE;
-  // Ties go to the oldest workers, so an empty one is soonest found among the newest.
-  for (let i = workers.length - 1; i >= 0 && fewest > 0; i--) {
-    const count = group.countIn(null, changetype<usize>(workers.at(i)));
-    if (count < fewest && isEligible(workers.at(i), shape)) fewest = count;
-  }
-  return fewest;
-}
-
-function fewestWithALabel(group: SpreadGroup, key: Key, shape: TaskShape): i32 {
-  let fewest = i32.MAX_VALUE;
-  let label = key.firstHeld;
-  while (label && fewest > 0) {
-    const count = group.countIn(key, changetype<usize>(label));
-    for (let i = 0; i < label.holders.length && count < fewest; i++) {
-      if (isEligible(holderAt(label, i), shape)) fewest = count;
-    }
-    label = label.nextHeld;
-  }
-  return fewest;
-}
-
-function findLimit(rule: SpreadRule, shape: TaskShape): i32 {
-  const group = groupOf(rule);
-  const key = rule.key;
-  if (group.isEmpty || rule.maxSkew >= rule.maxPerDomain) return rule.maxPerDomain;
-  const fewest = key ? fewestWithALabel(group, key, shape) : fewestOnAWorker(group, shape);
+/** The most tasks that a domain may hold while the emptiest holds `fewest`. */
+function limitAbove(fewest: i32, rule: SpreadRule): i32 {
   return <i32>min(<i64>fewest + rule.maxSkew, <i64>rule.maxPerDomain);
 }
 
-/** The most tasks that a domain may hold once this one is placed. */
-function limitOf(rule: SpreadRule, shape: TaskShape): i32 {
+function findLimit(rule: SpreadRule, shape: TaskShape): i32 {
+  if (groupOf(rule).isEmpty || !limitsSkew(rule)) return rule.maxPerDomain;
+  const mark = scratchMark();
+  const lowest = LowestCounts.ofNone();
+  findLowestCounts(lowest, rule, shape);
+  const limit = limitAbove(lowest.first, rule);
+  rewindScratch(mark);
+  return limit;
+}
+
+/**
+ * For a task that is to follow `fellows` others of its group onto one worker: a count that the worker's domain must
+ * be below now.
+ */
+export function limitBehind(fellows: i32, rule: SpreadRule, shape: TaskShape): i32 {
+  if (!limitsSkew(rule)) return rule.maxPerDomain - fellows;
+  const lowest = LowestCounts.ofNone();
+  findLowestCounts(lowest, rule, shape);
+  // In the emptiest domain, the fellows raise the lowest count as far as the next.
+  const emptiestHasRoom = lowest.first < limitAbove(lowest.second, rule) - fellows;
+  return max(limitAbove(lowest.first, rule) - fellows, emptiestHasRoom ? lowest.first + 1 : 0);
+}
+
+/** The most tasks that a domain may hold once this one is placed. @inline */
+export function limitOf(rule: SpreadRule, shape: TaskShape): i32 {
   if (rule.limitVersion !== spreadVersion) rule.limit = findLimit(rule, shape);
   rule.limitVersion = spreadVersion;
   return rule.limit;

@@ -34,6 +34,7 @@ export class Label extends HeldName {
     this.nextHeld = next;
     if (next) next.previousHeld = this;
     key.firstHeld = this;
+    key.heldCount++;
   }
 
   private leaveKey(): void {
@@ -43,13 +44,15 @@ export class Label extends HeldName {
     if (next) next.previousHeld = previous;
     if (previous) previous.nextHeld = next;
     else if (key) key.firstHeld = next;
+    if (key) key.heldCount--;
   }
 }
 
 @unmanaged
 export class Key extends Name {
-  /** The first of its values that some worker has. */
+  /** The first of its values that some worker has, and how many those are. */
   firstHeld: Label | null;
+  heldCount: i32;
 }
 
 export function cacheLabel(key: Name | null, text: usize, number: f64): Label {

@@ -1,7 +1,7 @@
 // Shapes that outlast their call. Prepared tasks, waiting tasks and leases that are alike share one.
 
 import { NameKind } from "../protocol";
-import { allocate, ensureBlocks, free, permanent } from "../support/heap";
+import { allocate, ensureBlocks, free, permanent, trySpare } from "../support/heap";
 import { List } from "../support/list";
 import { alignedSize, zeroedRecord } from "../support/scratch";
 import { Span } from "../support/span";
@@ -116,6 +116,26 @@ onForget(NameKind.Shape, (name: Name): void => {
   countReferences(shape, -1);
   free(shape.block, shape.blockBytes);
 });
+
+/** A copy for a cache to keep, which is not interned. Null if memory is short. */
+export function tryCopyShape(shape: TaskShape): TaskShape | null {
+  const copier = zeroedRecord<Copier>();
+  const recordBytes = alignedSize(offsetof<TaskShape>());
+  copier.copyShape(shape, shape);
+  const copy = changetype<TaskShape | null>(trySpare(recordBytes + copier.bytes));
+  if (!copy) return null;
+  copy.blockBytes = recordBytes + copier.bytes;
+  copier.block = changetype<usize>(copy);
+  copier.bytes = recordBytes;
+  copier.copyShape(shape, copy);
+  countReferences(copy, 1);
+  return copy;
+}
+
+export function freeShapeCopy(copy: TaskShape): void {
+  countReferences(copy, -1);
+  free(changetype<usize>(copy), copy.blockBytes);
+}
 
 /** The shapes of prepared tasks, whose addresses the bindings have cached. Each is retained. */
 export const cachedShapes = permanent<List<TaskShape>>();

@@ -18,6 +18,16 @@ export class Clause {
   prefixCount: i32;
   isIndexed: bool;
 
+  /** Sets up a new record, with an empty list. */
+  init(kind: ClauseKind, key: Name | null): void {
+    this.kind = kind;
+    this.key = key;
+    this.bound = 0;
+    this.labels = 0;
+    this.labelCount = 0;
+    this.prefixCount = 0;
+  }
+
   get listBytes(): usize {
     return <usize>(this.labelCount + this.prefixCount) * sizeof<usize>();
   }
@@ -52,10 +62,14 @@ export class Clause {
   }
 
   tolerates(taint: Label): bool {
+    return this.hasPrefixOf(taint) || this.lists(taint);
+  }
+
+  hasPrefixOf(taint: Label): bool {
     for (let i = 0; i < this.prefixCount; i++) {
       if (taint.startsWith(this.labelAt(this.labelCount + i))) return true;
     }
-    return this.lists(taint);
+    return false;
   }
 
   lists(label: Label): bool {
@@ -65,6 +79,12 @@ export class Clause {
       start = select(middle, start, changetype<usize>(this.labelAt(middle)) <= changetype<usize>(label));
     }
     return this.labelCount > 0 && this.labelAt(start) === label;
+  }
+
+  isLike(other: Clause): bool {
+    if (this.kind !== other.kind || this.key !== other.key || this.bound !== other.bound) return false;
+    if (this.labelCount !== other.labelCount || this.prefixCount !== other.prefixCount) return false;
+    return memory.compare(this.labels, other.labels, this.listBytes) === 0;
   }
 
   /** For a clause that outlasts its call: adds 1 or -1 to the references of every name in it. */
@@ -89,6 +109,23 @@ export function eachClause(selector: Selector, visit: (clause: Clause) => void):
     const clauses = selector.at(t).clauses;
     for (let c = 0; c < clauses.length; c++) visit(clauses.at(c));
   }
+}
+
+export function isSameSelector(a: Selector | null, b: Selector | null): bool {
+  if (!a || !b) return a === b;
+  if (a.length !== b.length) return false;
+  for (let t = 0; t < a.length; t++) {
+    if (!isSameClauses(a.at(t).clauses, b.at(t).clauses)) return false;
+  }
+  return true;
+}
+
+function isSameClauses(a: Span<Clause>, b: Span<Clause>): bool {
+  if (a.length !== b.length) return false;
+  for (let c = 0; c < a.length; c++) {
+    if (!a.at(c).isLike(b.at(c))) return false;
+  }
+  return true;
 }
 
 /** The tolerations of a task that has none. */

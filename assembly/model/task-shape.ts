@@ -33,6 +33,14 @@ export class SpreadRule {
   limitVersion: u64;
   limit: i32;
   private padding: u32;
+
+  init(group: Name, key: Key | null, maxSkew: i32, maxPerDomain: i32): void {
+    this.group = group;
+    this.key = key;
+    this.maxSkew = maxSkew;
+    this.maxPerDomain = maxPerDomain;
+    this.limitVersion = 0;
+  }
 }
 
 /**

@@ -9,7 +9,7 @@ import { bestWorker, bestWorkerAmong } from "../match/search";
 import { Strategy } from "../protocol";
 import { List } from "../support/list";
 import { Slice } from "../support/slice";
-import { Attempt } from "./attempt";
+import { Attempt, Obstacle } from "./attempt";
 import { backtrack } from "./backtrack";
 import { Run } from "./one-worker";
 
@@ -43,6 +43,8 @@ export function planGroup(attempt: Attempt): bool {
   const members = attempt.members;
   const strategy = attempt.strategy;
   if (members.length <= 1) return members.length === 0 || planOne(attempt, null);
+  // The searches pass over full domains without a word, so any rule may be what stands in the way.
+  if (members.hasSpreadRules) attempt.obstacle = Obstacle.SpreadLimit;
   if (!members.arrange()) return false;
   const packs = strategy === Strategy.Pack || strategy === Strategy.StrictPack;
   if (packs && planOnOneWorker(attempt)) return true;

@@ -4,13 +4,11 @@ import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { Gate } from "../match/decision";
 import { bestWorker } from "../match/search";
-import { plus } from "../model/amounts";
-import { Demand } from "../model/demand";
 import { TaskShape } from "../model/task-shape";
-import { MAX_RESOURCES } from "../protocol";
 import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
-import { Span } from "../support/span";
+import { Slice } from "../support/slice";
 import { Attempt } from "./attempt";
+import { combine } from "./combined";
 import { lacksOnlyDevices, nextDeviceChoice } from "./device-choices";
 import { Member, SMALL_GROUP } from "./members";
 
@@ -77,7 +75,9 @@ export class Run extends Gate {
   /** The policy's choice among the workers that have room for them now. */
   bestHost(): Worker | null {
     const mark = scratchMark();
-    const host = bestWorker(this.combined(), this);
+    const shapes = this.shapes();
+    const combined = combine(shapes);
+    const host: Worker | null = combined ? bestWorker(combined, this) : null;
     rewindScratch(mark);
     return host;
   }
@@ -118,38 +118,11 @@ export class Run extends Gate {
     return false;
   }
 
-  /** A task that every worker which can hold the run would take. */
-  private combined(): TaskShape {
-    const first = this.memberAt(this.start).shape;
-    const combined = TaskShape.of(Span.inScratch<Demand>(MAX_RESOURCES));
-    combined.tolerations = first.tolerations;
-    combined.preferences = first.preferences;
-    for (let position = this.start; position < this.end; position++) {
-      const shape = this.memberAt(position).shape;
-      for (let i = 0; i < shape.demands.length; i++) addDemand(combined.demands, shape.demands.at(i));
-      if (!combined.selector) combined.selector = shape.selector;
-      if (!combined.workerId) combined.workerId = shape.workerId;
-    }
-    return combined;
+  private shapes(): Slice<TaskShape> {
+    const shapes = Slice.inScratch<TaskShape>(this.end - this.start);
+    for (let position = this.start; position < this.end; position++) shapes.push(this.memberAt(position).shape);
+    return shapes;
   }
-}
-
-function addDemand(sums: Span<Demand>, demand: Demand): void {
-  let position = 0;
-  while (position < sums.length && sums.at(position).resource !== demand.resource) position++;
-  if (position === sums.length) {
-    if (position < MAX_RESOURCES)
-      memory.copy(changetype<usize>(sums.append()), changetype<usize>(demand), offsetof<Demand>());
-    return;
-  }
-  // Shares of devices do not add up to a demand. Then the first stands for them all, and the gate does the rest.
-  const sum = sums.at(position);
-  const resource = demand.resource;
-  const bothWhole =
-    resource.unitDeviceHolders === resource.deviceHolders &&
-    ((sum.amount % resource.unit) | (demand.amount % resource.unit)) === 0;
-  if ((sum.devices | demand.devices) === 0 && (resource.deviceHolders === 0 || bothWhole))
-    sum.amount = plus(sum.amount, demand.amount);
 }
 
 /** The worker with room for the longest run from `start`, if that is two or more. */

@@ -109,13 +109,11 @@ function readSpreads(): Span<SpreadRule> {
   const count = readInt();
   const rules = Span.inScratch<SpreadRule>(count);
   for (let i = 0; i < count; i++) {
-    const rule = rules.append();
-    rule.group = readRecord<Name>();
-    rule.key = readRecord<Key | null>();
+    const group = readRecord<Name>();
+    const key = readRecord<Key | null>();
     // These conversions saturate.
-    rule.maxSkew = <i32>readNumber();
-    rule.maxPerDomain = <i32>readNumber();
-    rule.limitVersion = 0;
+    const maxSkew = <i32>readNumber();
+    rules.append().init(group, key, maxSkew, <i32>readNumber());
   }
   return rules;
 }
@@ -132,25 +130,16 @@ function readSelector(): Selector {
   return selector;
 }
 
-function startClause(clause: Clause, kind: ClauseKind, key: Name | null): void {
-  clause.kind = kind;
-  clause.key = key;
-  clause.bound = 0;
-  clause.labels = 0;
-  clause.labelCount = 0;
-  clause.prefixCount = 0;
-}
-
 function readClause(clause: Clause): void {
   const kind = readInt();
-  startClause(clause, kind, readRecord<Name>());
+  clause.init(kind, readRecord<Name>());
   if (kind === ClauseKind.OneOf || kind === ClauseKind.NoneOf) readLabels(clause, readInt(), 0);
   else if (kind >= ClauseKind.Above) clause.bound = readNumber();
 }
 
 function readTolerations(): Clause {
   const clause = scratchRecord<Clause>();
-  startClause(clause, ClauseKind.Tolerates, null);
+  clause.init(ClauseKind.Tolerates, null);
   const labelCount = readInt();
   readLabels(clause, labelCount, readInt());
   return clause;

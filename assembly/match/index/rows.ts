@@ -69,15 +69,6 @@ function giveRow(label: Label): void {
   }
 }
 
-function isSame(a: Clause, b: Clause): bool {
-  if (a.kind !== b.kind || a.key !== b.key || a.bound !== b.bound) return false;
-  return (
-    a.labelCount === b.labelCount &&
-    a.prefixCount === b.prefixCount &&
-    memory.compare(a.labels, b.labels, a.listBytes) === 0
-  );
-}
-
 /** Tells the clause which rows hold the workers that pass it, if any do. */
 export function findRows(clause: Clause): void {
   clause.rows = 0;
@@ -88,7 +79,7 @@ export function findRows(clause: Clause): void {
     clause.rows |= label.row;
   }
   for (let i = 0; !clause.isIndexed && i < savedCount; i++) {
-    clause.isIndexed = isSame(clause, saved(i));
+    clause.isIndexed = clause.isLike(saved(i));
     if (clause.isIndexed) clause.rows = saved(i).rows;
   }
 }
