@@ -1,5 +1,5 @@
 import { ROWS_PER_MESSAGE } from "../../assembly/protocol.js";
-import { fieldOf, within } from "../core/errors.js";
+import { fieldOf, isOutOfMemory, within } from "../core/errors.js";
 import { duplicateTask } from "../core/refusals.js";
 import type { Channel } from "./channel.js";
 import { checkLength } from "./check.js";
@@ -22,6 +22,8 @@ function placePart(channel: Channel, tasks: readonly unknown[], placements: (Pla
   try {
     for (let index = start; index < end; index++) ids.push(channel.append(tasks[index], index));
   } catch (error) {
+    // The core has then rolled the batch back, and what it learned from more tasks would stay.
+    if (isOutOfMemory(error)) throw error;
     // The first mistake is the one to report, and only the core can tell whether an earlier id is in use.
     placeWritten(channel, ids, placements, start);
     throw error;
