@@ -14,6 +14,7 @@ import { fieldError, invalidField } from "../support/errors.js";
 import { isObject } from "../support/objects.js";
 import type { Method } from "./json-rpc.js";
 import {
+  asColumns,
   asCount,
   asIs,
   asQueueOptions,
@@ -36,13 +37,13 @@ const ENGINE: Signatures<Exclude<keyof Engine, "prepare" | "snapshot">> = {
   workers: [],
   place: [asTasks],
   placeAll: [asTasks, asIs],
+  placeColumns: [asColumns],
   placeGroup: [asTasks, asIs],
   adopt: [asTasks, asIs, asIs],
   resize: [asIs, asResources],
   release: [asIs],
-  placement: [asIs],
-  placeColumns: [asIs],
   releaseAll: [asIs],
+  placement: [asIs],
   placements: [asIs],
   task: [asIs],
   totals: [],

@@ -1,9 +1,9 @@
-// How the values that JSON lacks travel: Infinity as "Infinity", bytes as base64, and nothing as null.
+// How the values that JSON lacks travel: Infinity as "Infinity", bytes as base64, typed arrays as lists, and nothing as null.
 
 import { fieldError } from "../support/errors.js";
-import { isObject } from "../support/objects.js";
+import { type Fields, isObject } from "../support/objects.js";
 
-/** Field names from an argument down to a number. "*" stands for every field. */
+/** Field names from an argument down to a number. "*" stands for every field. A list stands for each of its items. */
 type Path = readonly string[];
 
 /** Turns one parameter into the argument that the library takes, which then checks it. */
@@ -11,9 +11,13 @@ export type Reader = (param: unknown) => unknown;
 
 const ITEMS_A_PIECE = 1024;
 
+function revive(value: unknown): unknown {
+  return value === "Infinity" ? Number.POSITIVE_INFINITY : value;
+}
+
 function reviveAt(value: unknown, path: Path, depth: number): unknown {
   const step = path[depth];
-  if (step === undefined) return value === "Infinity" ? Number.POSITIVE_INFINITY : value;
+  if (step === undefined) return Array.isArray(value) ? value.map(revive) : revive(value);
   for (const item of Array.isArray(value) ? value : [value]) {
     if (!isObject(item)) continue;
     const fields = item as Record<string, unknown>;
@@ -33,11 +37,13 @@ const AMOUNTS: Path[] = [
   ["resources", "*"],
   ["resources", "*", "size"],
 ];
+const TASK_NUMBERS: Path[] = [...AMOUNTS, ["spread", "maxSkew"], ["spread", "maxPerDomain"]];
 
 export const asIs: Reader = (param) => param;
 export const asCount = infiniteAt([]);
 export const asResources = infiniteAt(["*"], ["*", "size"]);
-export const asTasks = infiniteAt(...AMOUNTS, ["spread", "maxSkew"], ["spread", "maxPerDomain"]);
+export const asTasks = infiniteAt(...TASK_NUMBERS);
+export const asColumns = infiniteAt(["resources", "*"], ...TASK_NUMBERS.map((path) => ["shapes", ...path]));
 export const asWorkers = infiniteAt(...AMOUNTS, ["maxTasks"], ["max"]);
 export const asQueueOptions = infiniteAt(["patience"], ["tenants", "*", "quota", "*"]);
 
@@ -55,16 +61,32 @@ function spellInfinity(_: string, value: unknown): unknown {
   return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
 }
 
-/** A result as JSON. A list goes in pieces, since the whole may be longer than a string can be. */
-export function* writeResult(result: unknown): Generator<string> {
-  if (!(Array.isArray(result) || result instanceof Float64Array)) {
-    yield JSON.stringify(result ?? null, spellInfinity);
-    return;
-  }
+type NumberColumn = Float64Array | Int32Array;
+
+function isNumberColumn(value: unknown): value is NumberColumn {
+  return value instanceof Float64Array || value instanceof Int32Array;
+}
+
+function* writeList(list: readonly unknown[] | NumberColumn): Generator<string> {
   yield "[";
-  for (let start = 0; start < result.length; start += ITEMS_A_PIECE) {
-    const items = JSON.stringify([...result.slice(start, start + ITEMS_A_PIECE)], spellInfinity).slice(1, -1);
+  for (let start = 0; start < list.length; start += ITEMS_A_PIECE) {
+    const items = JSON.stringify([...list.slice(start, start + ITEMS_A_PIECE)], spellInfinity).slice(1, -1);
     yield start === 0 ? items : `,${items}`;
   }
   yield "]";
+}
+
+function* writeColumns(columns: Fields): Generator<string> {
+  for (const [index, [name, column]] of Object.entries(columns).entries()) {
+    yield `${index === 0 ? "{" : ","}${JSON.stringify(name)}:`;
+    yield* writeResult(column);
+  }
+  yield "}";
+}
+
+/** A result as JSON. Lists and columns go in pieces, since the whole may be longer than a string can be. */
+export function* writeResult(result: unknown): Generator<string> {
+  if (Array.isArray(result) || isNumberColumn(result)) yield* writeList(result);
+  else if (isObject(result) && Object.values(result).some(isNumberColumn)) yield* writeColumns(result);
+  else yield JSON.stringify(result ?? null, spellInfinity);
 }

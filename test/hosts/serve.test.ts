@@ -75,6 +75,9 @@ describe("the methods", () => {
       ["place", { id: "named", resources: { CPU: 1 } }],
       ["resize", "named", { CPU: 2 }],
       ["adopt", { resources: { CPU: 500 } }, "node-3"],
+      ["placeColumns", { shapes: tasks(3), shape: [2, 0, 1, 1], resources: { CPU: [1, 0, 9000, 0.5] } }],
+      ["placeColumns", {}],
+      ["releaseAll", [7, 7, "absent", 1]],
       ["placeAll", tasks(1500)],
       ["explain", { resources: { GPU: 8 } }],
       ["place", { resources: { GPU: 9 } }],
@@ -94,8 +97,7 @@ describe("the methods", () => {
       ["workers"],
     ];
     const engine = new Engine({ policy });
-    const travelled = (_, value) =>
-      value instanceof Float64Array ? [...value] : value === Infinity ? "Infinity" : value;
+    const travelled = (_, value) => (ArrayBuffer.isView(value) ? [...value] : value === Infinity ? "Infinity" : value);
     const expected = calls.map(([method, ...params]) => engine[method](...params) ?? null);
     expect(outcomes(calls, "--policy", policy)).toEqual(JSON.parse(JSON.stringify(expected, travelled)));
   });
@@ -116,6 +118,20 @@ describe("the methods", () => {
     expect(placed).toEqual({ lease: 1, worker: word, task: word });
     expect(state).toMatchObject({ labels: { maxTasks: word }, maxTasks: word, free: { [word]: word } });
     expect([candidates, scores, queue]).toEqual([[{ worker: word, score: 0 }], [word, 0], null]);
+  });
+
+  it('read "Infinity" in a column and in its shapes', () => {
+    const word = "Infinity";
+    const shapes = [{ resources: { disk: word }, selector: { kind: [word] }, spread: { group: word, maxSkew: word } }];
+    const [, result, refusal, released] = outcomes([
+      ["addWorker", { id: word, resources: { CPU: 2, disk: word, net: word }, labels: { kind: word } }],
+      ["placeColumns", { shapes, resources: { CPU: [1, word, 1], net: [word, 1, 1] } }],
+      ["placeColumns", { resources: { CPU: [0, null] } }],
+      ["releaseAll", [1, 2, 3, word]],
+    ]);
+    expect(result).toEqual({ placed: 2, leases: [1, 0, 2], workers: [0, -1, 0], workerIds: [word] });
+    expect(refusal.data).toEqual({ code: "invalid-input", path: ["resources", "CPU", 1] });
+    expect(released).toBe(2);
   });
 
   it("take 1e999 for Infinity, and __proto__ for a name", () => {
