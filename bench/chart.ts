@@ -15,6 +15,7 @@ const SERIES = [
   { heading: "C++ f64 µs", label: "C++ AVX2, f64", colour: "#a475f9" },
   { heading: "C++ i16 µs", label: "C++ AVX2, i16", colour: "#cf4a7e" },
   { heading: "taskfit µs", label: "taskfit", colour: "#0969da" },
+  { heading: "bulk µs", label: "taskfit, bulk calls", colour: "#1a7f37" },
 ];
 
 function x(workers: number): number {
@@ -49,7 +50,7 @@ function lines(rows: PlainRow[]): string[] {
   return measured.flatMap(({ heading, label, colour }) => {
     const points = rows.map((row) => `${x(Number(row.workers))},${y(Number(row[heading]))}`);
     const time = endOf(heading).toLocaleString("en-US", { maximumSignificantDigits: 2 });
-    const isOurs = label === "taskfit";
+    const isOurs = label.startsWith("taskfit");
     labelTop = Math.max(y(endOf(heading)) + 4, labelTop + LINE_HEIGHT);
     return [
       `<polyline points="${points.join(" ")}" fill="none" stroke="${colour}" stroke-width="${isOurs ? 4 : 2}"/>`,

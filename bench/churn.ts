@@ -5,12 +5,11 @@ import { Engine, type Policy, type Task } from "taskfit";
 import { totalOf } from "../apps/support/amounts.js";
 import { Random } from "../apps/support/random.js";
 import type { Picks } from "./figure.js";
-import { repeating } from "./repeating.js";
 import type { Workload } from "./workloads.js";
 
 const FULLNESS = 0.85;
 /** The script repeats after this many decisions. */
-const SCRIPT_LENGTH = 2 ** 20;
+export const SCRIPT_LENGTH = 2 ** 20;
 /** Each contender keeps this many of its first picks, to be compared. */
 export const PICKS_KEPT = 100_000;
 
@@ -24,6 +23,12 @@ export interface Contender {
 
 /** Running tasks sit in numbered seats. This ends the task in one, seats a new task, and returns the id of its worker. */
 type Decide = (seat: number, task: number) => string | null;
+
+/** How far along the script a pool is, and the first picks that were made on it. */
+interface Progress {
+  step: number;
+  picks: Picks;
+}
 
 function seatsToFill({ workers, tasks, scarce }: Workload): number {
   const capacity = workers.reduce((sum, worker) => sum + totalOf(worker.resources?.[scarce]), 0);
@@ -39,16 +44,22 @@ export class Churn {
   readonly seatCount: number;
   readonly departures: Uint32Array;
   readonly arrivals: Uint32Array;
-  readonly #leases: Float64Array;
+  /** For each seat, or 0. */
+  readonly leases: Float64Array;
+  /** For each seat, if tasks have ids. They are then released by id. */
+  readonly #ids: string[] | undefined;
+  /** The engine's contenders share it, as they share the pool. */
+  readonly #progress: Progress = { step: 0, picks: [] };
   readonly #seatedTasks: Uint32Array;
   #startingSeats: Int32Array | undefined;
 
-  constructor(workload: Workload, policy: Policy) {
+  constructor(workload: Workload, policy: Policy, { hasIds = false } = {}) {
     this.workload = workload;
     this.policy = policy;
     this.seatCount = seatsToFill(workload);
     this.engine = new Engine({ policy });
-    this.#leases = new Float64Array(this.seatCount);
+    this.leases = new Float64Array(this.seatCount);
+    this.#ids = hasIds ? Array.from(this.leases, (_, seat) => `task-${seat}`) : undefined;
     this.#seatedTasks = new Uint32Array(this.seatCount);
     for (const worker of workload.workers) this.engine.addWorker(worker);
 
@@ -72,69 +83,44 @@ export class Churn {
   }
 
   contender(): Contender {
-    return this.follower("taskfit", this.#decider(this.workload.tasks));
+    return this.follower("taskfit", this.#decider(this.workload.tasks), this.#progress);
   }
 
   preparedContender(): Contender {
-    const prepared = new Map(this.workload.tasks.map((task) => [task, this.engine.prepare(task)]));
-    return this.follower(
-      "taskfit, prepared",
-      this.#decider(this.workload.tasks.map((task) => prepared.get(task) as Task)),
-    );
-  }
-
-  /** Each task has an id, by which it is released. */
-  namedContender(): Contender {
-    const { engine } = this;
     const { tasks } = this.workload;
-    const ids = Array.from({ length: this.seatCount }, (_, seat) => `task-${seat}`);
-    const handles: (number | string)[] = [...this.#leases];
-    return this.follower("taskfit, with ids", (seat, task) => {
-      const id = ids[seat] as string;
-      engine.release(handles[seat] as number | string);
-      handles[seat] = id;
-      return engine.place({ id, resources: tasks[task]?.resources })?.worker ?? null;
-    });
+    const prepared = new Map([...new Set(tasks)].map((task) => [task, this.engine.prepare(task)]));
+    const decide = this.#decider(tasks.map((task) => prepared.get(task) as Task));
+    return this.follower("taskfit, prepared", decide, this.#progress);
   }
 
-  /** One of its decisions is a whole batch: it ends the oldest so many tasks, and places as many with `placeAll`. */
-  batchContender(size: number): Contender {
-    const { engine, arrivals, seatCount } = this;
-    const { tasks } = this.workload;
-    const leases = this.#leases;
-    const picks: Picks = [];
-    const batch: Task[] = [];
-    let first = 0;
-    const replaceBatch = (): void => {
-      for (let row = 0; row < size; row++) {
-        engine.release(leases[(first + row) % seatCount] as number);
-        batch[row] = tasks[arrivals[(first + row) % SCRIPT_LENGTH] as number] as Task;
-      }
-      for (const placement of engine.placeAll(batch)) {
-        leases[first++ % seatCount] = placement?.lease ?? 0;
-        if (picks.length < PICKS_KEPT) picks.push(placement?.worker ?? null);
-      }
-    };
-    return { name: "taskfit, placeAll", advance: repeating(replaceBatch), picks: () => picks };
-  }
-
-  follower(name: string, decide: Decide): Contender {
+  follower(name: string, decide: Decide, progress: Progress = { step: 0, picks: [] }): Contender {
     const { departures, arrivals } = this;
-    const picks: Picks = [];
-    let step = 0;
+    const { picks } = progress;
     const advance = (decisions: number): void => {
-      for (const end = step + decisions; step < end; step++) {
+      const end = progress.step + decisions;
+      for (let step = progress.step; step < end; step++) {
         const at = step % SCRIPT_LENGTH;
         const pick = decide(departures[at] as number, arrivals[at] as number);
         if (step < PICKS_KEPT) picks.push(pick);
       }
+      progress.step = end;
     };
     return { name, advance, picks: () => picks };
   }
 
+  #deciderByIds(ids: readonly string[]): Decide {
+    const { engine } = this;
+    const { tasks } = this.workload;
+    return (seat, task) => {
+      const id = ids[seat] as string;
+      engine.release(id);
+      return engine.place({ id, resources: tasks[task]?.resources })?.worker ?? null;
+    };
+  }
+
   #decider(tasks: readonly Task[]): Decide {
-    const engine = this.engine;
-    const leases = this.#leases;
+    if (this.#ids) return this.#deciderByIds(this.#ids);
+    const { engine, leases } = this;
     return (seat, task) => {
       engine.release(leases[seat] as number);
       const placement = engine.place(tasks[task] as Task);
@@ -146,7 +132,7 @@ export class Churn {
   #readSeats(): Int32Array {
     const positions = new Map(this.workload.workers.map((worker, position) => [worker.id, position]));
     const seats = new Int32Array(this.seatCount * 3).fill(-1);
-    for (const [seat, lease] of this.#leases.entries()) {
+    for (const [seat, lease] of this.leases.entries()) {
       const placement = this.engine.placement(lease);
       if (!placement) continue;
       const [devices = []] = Object.values(placement.devices ?? {});

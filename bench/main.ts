@@ -76,20 +76,27 @@ async function measure(name: string): Promise<Row[][]> {
 const results: Record<string, PlainRow[]> = {};
 const comparisons: Record<string, Comparison[]> = {};
 
-for (const checkout of checkouts) await installCases(checkout);
-for (const name of names) {
-  const [today = [], earlier] = await measure(name);
-  results[name] = today.map(plainRow);
-  printTable(name, results[name]);
-  if (!earlier) continue;
-  comparisons[name] = compareRows(today, earlier);
-  printTable(`${name}, against ${options.against}`, comparisons[name]);
+/** Called after each case, so that a run that is cut short keeps what it has measured. */
+async function saveFiles(): Promise<void> {
+  const machine = { cpu: cpus()[0]?.model, runtime: options.browser ? "Chromium" : `Node ${process.version}` };
+  const report = { ...machine, results, against: options.against && { commit: options.against, comparisons } };
+  if (options.json) await writeFile(options.json, `${JSON.stringify(report, null, 2)}\n`);
+  if (options.chart && results["best-fit"]) await writeFile(options.chart, drawChart(results["best-fit"]));
 }
 
-const machine = { cpu: cpus()[0]?.model, runtime: options.browser ? "Chromium" : `Node ${process.version}` };
-const report = { ...machine, results, against: options.against && { commit: options.against, comparisons } };
-if (options.json) await writeFile(options.json, `${JSON.stringify(report, null, 2)}\n`);
-if (options.chart) await writeFile(options.chart, drawChart(results["best-fit"] ?? []));
+for (const checkout of checkouts) await installCases(checkout);
+for (const name of names) {
+  const start = performance.now();
+  const [today = [], earlier] = await measure(name);
+  results[name] = today.map(plainRow);
+  printTable(`${name}, in ${Math.round((performance.now() - start) / 1000)} s`, results[name]);
+  if (earlier) {
+    comparisons[name] = compareRows(today, earlier);
+    printTable(`${name}, against ${options.against}`, comparisons[name]);
+  }
+  await saveFiles();
+}
+
 if (Object.values(comparisons).flat().some(hasOtherPicks)) {
   console.error(`Today's code does not pick the workers that ${options.against} picks.`);
   process.exitCode = 1;

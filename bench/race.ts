@@ -3,11 +3,11 @@
 import { Bench } from "tinybench";
 import type { Contender } from "./churn.js";
 import { costOf, type Figure, type Picks } from "./figure.js";
-import { awaitTurn } from "./turns.js";
+import { awaitTurn, endTurns } from "./turns.js";
 
-const WARM_UP_ROUNDS = 5;
-const ROUNDS = 21;
-const ROUND_MILLISECONDS = 40;
+const WARM_UP_ROUNDS = 4;
+const ROUNDS = 15;
+const ROUND_MILLISECONDS = 30;
 /** One sample is enough decisions to take about this long, so that reading the clock does not count. */
 const SAMPLE_MILLISECONDS = 0.5;
 /** A contender too slow to make this many decisions while it is timed makes the rest afterwards. */
@@ -16,8 +16,7 @@ const FEWEST_PICKS = 200;
 /** Does what is being timed, so many times over. */
 export type Action = (repeats: number) => void;
 
-/** Undefined stands for what cannot run here, such as a call that an earlier commit lacks. */
-type Entrant = Action | Contender | undefined;
+type Entrant = Action | Contender;
 type FigureForEach<List extends readonly unknown[]> = { -readonly [Index in keyof List]: Figure };
 
 /** Returns a function that times one round, in microseconds for one repeat. Each round sizes the next one's samples. */
@@ -33,25 +32,47 @@ function timer(action: Action): () => number {
   };
 }
 
-/** Microseconds for one repeat of each entrant. A contender's figure carries its picks. */
-export function timeInTurns<const Entrants extends readonly Entrant[]>(entrants: Entrants): FigureForEach<Entrants> {
-  const lanes = entrants.map((entrant) => ({
-    contender: typeof entrant === "object" ? entrant : undefined,
-    timeRound: entrant && timer(typeof entrant === "object" ? entrant.advance : entrant),
-    samples: [] as number[],
-  }));
+class Lane {
+  readonly #contender: Contender | undefined;
+  readonly #timeRound: () => number;
+  readonly #samples: number[] = [];
+
+  constructor(entrant: Entrant) {
+    this.#contender = typeof entrant === "object" ? entrant : undefined;
+    this.#timeRound = timer(typeof entrant === "object" ? entrant.advance : entrant);
+  }
+
+  runRound(): void {
+    this.#samples.push(this.#timeRound());
+  }
+
+  figure(): Figure {
+    const picks = this.#contender && picksOf(this.#contender, FEWEST_PICKS);
+    return { ...costOf(this.#samples.slice(WARM_UP_ROUNDS)), picks };
+  }
+}
+
+/**
+ * Microseconds for one repeat of the quickest entrant of each team. A contender's figure carries its picks.
+ * An empty team still takes its turn, as the other commit may field it.
+ */
+export function timeTeams<const Teams extends readonly (readonly Entrant[])[]>(teams: Teams): FigureForEach<Teams> {
+  const lanesByTeam = teams.map((team) => team.map((entrant) => new Lane(entrant)));
   for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
-    for (const { timeRound, samples } of lanes) {
+    for (const lanes of lanesByTeam) {
       awaitTurn();
-      if (timeRound) samples.push(timeRound());
+      for (const lane of lanes) lane.runRound();
     }
   }
-  awaitTurn();
-  const figures = lanes.map(({ contender, samples }) => ({
-    ...costOf(samples.slice(WARM_UP_ROUNDS)),
-    picks: contender && picksOf(contender, FEWEST_PICKS),
-  }));
-  return figures as FigureForEach<Entrants>;
+  endTurns();
+  return lanesByTeam.map((lanes) => quickest(lanes.map((lane) => lane.figure()))) as FigureForEach<Teams>;
+}
+
+/** The same for each entrant. Undefined stands for what cannot run here, such as a call that an earlier commit lacks. */
+export function timeInTurns<const Entrants extends readonly (Entrant | undefined)[]>(
+  entrants: Entrants,
+): FigureForEach<Entrants> {
+  return timeTeams(entrants.map((entrant) => (entrant ? [entrant] : []))) as FigureForEach<Entrants>;
 }
 
 function picksOf(contender: Contender, least: number): Picks {
@@ -74,7 +95,7 @@ export function checkPicks([first, ...others]: readonly Contender[]): void {
   }
 }
 
-export function quickest(figures: readonly Figure[]): Figure {
+function quickest(figures: readonly Figure[]): Figure {
   return figures.toSorted((a, b) => (a.value ?? Infinity) - (b.value ?? Infinity))[0] ?? costOf([]);
 }
 
@@ -83,13 +104,10 @@ export function quickest(figures: readonly Figure[]): Figure {
  * Throws if any picks another worker than the first does.
  */
 export function race<const Teams extends readonly (readonly Contender[])[]>(teams: Teams): FigureForEach<Teams> {
-  // An empty team still takes a turn, as the other commit may field it.
-  const entrants = teams.flatMap((team): readonly Entrant[] => (team.length > 0 ? team : [undefined]));
-  const figures = timeInTurns(entrants);
+  const figures = timeTeams(teams);
   const contenders = teams.flat();
   if (contenders.length > 1) checkPicks(contenders);
-  const figureOf = (contender: Contender): Figure => figures[entrants.indexOf(contender)] as Figure;
-  return teams.map((team) => quickest(team.map(figureOf))) as FigureForEach<Teams>;
+  return figures;
 }
 
 export function millisecondsFor(action: () => void): number {

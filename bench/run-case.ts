@@ -7,16 +7,14 @@ import { createInterface } from "node:readline";
 import type { Duplex } from "node:stream";
 import { build } from "esbuild";
 import type { Choices, Row } from "./case.js";
+import type { Work } from "./turns.js";
 
 /** Inside a checkout, "taskfit" is that checkout's own package. So one bundle of today's cases drives any commit. */
-function bundleIn(checkout: string): string {
-  return join(checkout, "build/case-process.mjs");
-}
-
 export async function installCases(checkout: string): Promise<void> {
   await build({
-    entryPoints: ["bench/case-process.ts"],
-    outfile: bundleIn(checkout),
+    entryPoints: ["bench/case-process.ts", "bench/fill-process.ts"],
+    outdir: join(checkout, "build"),
+    outExtension: { ".js": ".mjs" },
     bundle: true,
     format: "esm",
     platform: "node",
@@ -28,12 +26,14 @@ export async function installCases(checkout: string): Promise<void> {
 
 class CaseProcess {
   rows: Row[] | undefined;
+  /** Undefined once it has given its rows. */
+  next: Work | undefined;
   readonly #title: string;
   readonly #channel: Duplex;
   readonly #lines: AsyncIterator<string>;
 
   constructor(checkout: string, name: string, choices: Choices) {
-    const args = ["--expose-gc", bundleIn(checkout), name];
+    const args = ["--expose-gc", join(checkout, "build/case-process.mjs"), name];
     const child = spawn(process.execPath, args, { stdio: ["pipe", "inherit", "inherit", "pipe"] });
     // A process that dies early is reported when its channel ends.
     child.stdin?.on("error", () => {}).end(JSON.stringify(choices));
@@ -46,7 +46,9 @@ class CaseProcess {
   async stopped(): Promise<void> {
     const line = await this.#lines.next();
     if (line.done) throw new Error(`${this.#title} failed.`);
-    if (line.value !== "") this.rows = JSON.parse(line.value);
+    const message: Work | Row[] = JSON.parse(line.value);
+    this.next = Array.isArray(message) ? undefined : message;
+    if (Array.isArray(message)) this.rows = message;
   }
 
   async takeTurn(): Promise<void> {
@@ -56,12 +58,16 @@ class CaseProcess {
   }
 }
 
-/** The rows from each checkout. */
+/** The rows from each checkout. The rivals are the same for every commit, so they run beside the first alone. */
 export async function runCase(name: string, checkouts: readonly string[], choices: Choices): Promise<Row[][]> {
-  const processes = checkouts.map((checkout) => new CaseProcess(checkout, name, choices));
+  const processes = checkouts.map(
+    (checkout, side) => new CaseProcess(checkout, name, { ...choices, hasRivals: choices.hasRivals && side === 0 }),
+  );
   for (const each of processes) await each.stopped();
   while (processes.some(({ rows }) => !rows)) {
-    for (const each of processes) await each.takeTurn();
+    const timed = processes.filter(({ next }) => next === "timed");
+    for (const each of timed) await each.takeTurn();
+    if (timed.length === 0) await Promise.all(processes.map((each) => each.takeTurn()));
   }
   return processes.map(({ rows }) => rows as Row[]);
 }

@@ -1,15 +1,23 @@
-// When two commits are compared, each runs the same case in a process of its own, and only one runs at a time.
-// They change over before every timed round, so that a noisy machine slows them alike.
+// When two commits are compared, each runs the same case in a process of its own. Only one runs while anything is
+// timed, and they change over before every round, so that a noisy machine slows them alike. They set up at once.
 
-let handOver = (): void => {};
+/** What a process will do next. */
+export type Work = "timed" | "untimed";
 
-export function shareTurnsBy(waitForOther: () => void): void {
+let handOver = (_: Work): void => {};
+
+export function shareTurnsBy(waitForOther: (next: Work) => void): void {
   handOver = waitForOther;
 }
 
 /** Each commit must call this equally often, or their rounds drift apart. */
 export function awaitTurn(): void {
-  handOver();
+  handOver("timed");
+}
+
+/** Waits for the other commit's last round. Both then run at once, until their next turn. */
+export function endTurns(): void {
+  handOver("untimed");
 }
 
 /** What `measure` gives in each of so many rounds. */
@@ -18,7 +26,6 @@ export function inRounds<T>(rounds: number, measure: () => T): T[] {
     awaitTurn();
     return measure();
   });
-  // The other commit's last round comes before whatever is set up next.
-  awaitTurn();
+  endTurns();
   return results;
 }

@@ -1,13 +1,13 @@
 // What each kind of request costs on 100,000 workers, beside the same work without it.
 
-import type { TaskSpec } from "taskfit";
+import type { Engine, TaskSpec } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { poolSize, type Row, type Setting } from "../case.js";
 import { Churn, type Contender, deciding } from "../churn.js";
 import { ratioOf } from "../figure.js";
 import { type Action, timeInTurns } from "../race.js";
 import { repeating } from "../repeating.js";
-import { clusterWorkload, distinctWorkload, type Workload } from "../workloads.js";
+import { clusterWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 100_000;
 const ZONES = [..."abcdefgh"];
@@ -49,8 +49,7 @@ function withTaints(workload: Workload): Workload {
   return withFeature({ ...workload, workers }, (random) => ({ tolerations: [random.pick(["spot", "reserved"])] }));
 }
 
-function explaining(workload: Workload): Action {
-  const { engine } = new Churn(workload, "best-fit");
+function explaining(engine: Engine, workload: Workload): Action {
   let step = 0;
   return repeating(() => engine.explain(workload.tasks[step++ % workload.tasks.length] as TaskSpec));
 }
@@ -58,17 +57,17 @@ function explaining(workload: Workload): Action {
 export function features(setting: Setting): Row[] {
   const workers = poolSize(setting, WORKERS);
   const workload = labelled(clusterWorkload(workers, setting.trace));
-  const ordinary = deciding(workload);
-  const row = (feature: string, entrant: Action | Contender, without = ordinary): Row => {
-    const [time, plain] = timeInTurns([entrant, without]);
+  const churn = new Churn(workload, "best-fit");
+  const ordinary = churn.contender();
+  const row = (feature: string, entrant: Action | Contender): Row => {
+    const [time, plain] = timeInTurns([entrant, ordinary]);
     return { feature, workers, µs: time, "plain µs": plain.value, "x plain": ratioOf(time, plain) };
   };
   return [
-    row("8 resources, beside 4", deciding(distinctWorkload(workers, 8)), deciding(distinctWorkload(workers))),
-    row("ids", new Churn(workload, "best-fit").namedContender()),
+    row("ids", new Churn(workload, "best-fit", { hasIds: true }).contender()),
     row("tolerations", deciding(withTaints(workload))),
     ...Object.entries(FEATURES).map(([name, feature]) => row(name, deciding(withFeature(workload, feature)))),
-    row("explain", explaining(workload)),
-    row("explain with a selector", explaining(withFeature(workload, inOneZone))),
+    row("explain", explaining(churn.engine, workload)),
+    row("explain with a selector", explaining(churn.engine, withFeature(workload, inOneZone))),
   ];
 }

@@ -1,51 +1,44 @@
-// A million tasks into an empty pool, by a loop and by one call.
+// A million tasks into an empty pool, by one call and by a loop that keeps its results.
 
-import { Engine, type TaskSpec } from "taskfit";
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import { poolSize, type Row, type Setting } from "../case.js";
-import { costOf } from "../figure.js";
-import { awaitTurn, inRounds } from "../turns.js";
-import { clusterWorkload, type Workload } from "../workloads.js";
+import { costOf, type Figure, ratioOf } from "../figure.js";
+import type { Fill, FillCost } from "../fill-process.js";
+import { inRounds } from "../turns.js";
 
 const WORKERS = 200_000;
 const TASKS_PER_WORKER = 5;
-const ROUNDS = 7;
+/** It is bundled beside the cases. */
+const FILL_PROCESS = fileURLToPath(new URL("fill-process.mjs", import.meta.url));
 
-type Way = (engine: Engine, tasks: TaskSpec[]) => unknown;
-
-const byLoop: Way = (engine, tasks) => tasks.map((task) => engine.place(task));
-const byOneCall: Way = (engine, tasks) => engine.placeAll(tasks);
-
-/** The CPU time of all threads, so that garbage collection counts. */
-function cpuMicrosecondsEach({ workers }: Workload, tasks: TaskSpec[], way: Way): number {
-  const engine = new Engine();
-  for (const worker of workers) engine.addWorker(worker);
-  globalThis.gc?.();
-  awaitTurn();
-  const before = process.cpuUsage();
-  way(engine, tasks);
-  const { user, system } = process.cpuUsage(before);
-  awaitTurn();
-  return (user + system) / tasks.length;
-}
-
-function row(kind: string, workload: Workload, tasks: TaskSpec[]): Row {
-  const rounds = inRounds(ROUNDS, () => ({
-    loop: cpuMicrosecondsEach(workload, tasks, byLoop),
-    oneCall: cpuMicrosecondsEach(workload, tasks, byOneCall),
-  }));
+/** One round, since each takes seconds. More runs give more. */
+function measure(fill: Fill): { cpu: Figure; peak: Figure } {
+  const run = (): Buffer =>
+    execFileSync(process.execPath, ["--expose-gc", FILL_PROCESS], { input: JSON.stringify(fill) });
+  const costs = inRounds(1, (): FillCost => JSON.parse(String(run())));
   return {
-    kind,
-    workload: workload.name,
-    tasks: tasks.length,
-    "place CPU µs": costOf(rounds.map(({ loop }) => loop)),
-    "placeAll CPU µs": costOf(rounds.map(({ oneCall }) => oneCall)),
+    cpu: costOf(costs.map((cost) => cost.cpuMicroseconds)),
+    peak: costOf(costs.map((cost) => cost.peakMebibytes)),
   };
 }
 
 export function fill(setting: Setting): Row[] {
-  const workload = clusterWorkload(poolSize(setting, WORKERS), setting.trace);
-  const length = workload.workers.length * TASKS_PER_WORKER;
-  const plain = Array.from({ length }, (_, index) => workload.tasks[index % workload.tasks.length] as TaskSpec);
-  const named = plain.map(({ resources }, index) => ({ id: `task-${index}`, resources }));
-  return [row("without ids", workload, plain), row("with ids", workload, named)];
+  const workers = poolSize(setting, WORKERS);
+  const tasks = workers * TASKS_PER_WORKER;
+  const kinds = [false, true].map((hasIds) => {
+    const common = { trace: setting.trace, workers, tasks, hasIds };
+    return { hasIds, loop: measure({ ...common, call: "place" }), batch: measure({ ...common, call: "placeAll" }) };
+  });
+  return kinds.map(({ hasIds, loop, batch }) => ({
+    kind: hasIds ? "with ids" : "without ids",
+    tasks,
+    "loop CPU µs": loop.cpu,
+    "placeAll CPU µs": batch.cpu,
+    "loop peak MiB": loop.peak,
+    "placeAll peak MiB": batch.peak,
+    "CPU x loop": ratioOf(batch.cpu, loop.cpu),
+    "peak x loop": ratioOf(batch.peak, loop.peak),
+    "CPU x without ids": ratioOf(batch.cpu, kinds[0]?.batch.cpu as Figure),
+  }));
 }

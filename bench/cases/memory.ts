@@ -26,7 +26,7 @@ export function flatMemory(setting: Setting): Row[] {
   const present = poolSize(setting, PRESENT);
   const engine = new Engine();
   let added = 0;
-  return [100, 200, 500, 1000].map((turnovers) => {
+  return [10, 20, 50, 100].map((turnovers) => {
     while (added < turnovers * present) replaceWorker(engine, added++, present);
     globalThis.gc?.();
     const { rss, heapUsed, external } = process.memoryUsage();

@@ -1,8 +1,8 @@
 import type { Case } from "../case.js";
 import { cliffs } from "./cliffs.js";
 import { features } from "./features.js";
-import { bestFit, minFragmentation, policies } from "./matching.js";
-import { placeAll } from "./place-all.js";
+import { growth } from "./growth.js";
+import { bestFit, distinct, minFragmentation, policies } from "./matching.js";
 import { placeGroup } from "./place-group.js";
 import { scoreAll } from "./score-all.js";
 import { snapshots } from "./snapshots.js";
@@ -14,7 +14,8 @@ export const PORTABLE_CASES = new Map<string, Case>([
   ["policies", policies],
   ["min-fragmentation", minFragmentation],
   ["features", features],
-  ["place-all", placeAll],
+  ["distinct", distinct],
+  ["growth", growth],
   ["place-group", placeGroup],
   ["score-all", scoreAll],
   ["tail", tail],

@@ -5,7 +5,7 @@ import { poolSize, poolSizes, type Row, type Setting } from "../case.js";
 import { Churn } from "../churn.js";
 import { costOf, median } from "../figure.js";
 import { millisecondsFor } from "../race.js";
-import { inRounds } from "../turns.js";
+import { awaitTurn, inRounds } from "../turns.js";
 import { clusterWorkload, distinctWorkload, type Workload } from "../workloads.js";
 
 const ROUNDS = 10;
@@ -36,6 +36,8 @@ function row(workload: Workload): Row {
   advance(2 * DECISIONS_PER_ROUND);
   const timeRound = (): Float64Array => new Float64Array(DECISIONS_PER_ROUND).map(() => millisecondsFor(decide) * 1000);
   const rounds = inRounds(ROUNDS, timeRound).map((times) => times.sort());
+  // The longest call while growing, and the rescaling, are timed below.
+  awaitTurn();
   const inEachRound = (share: number): number[] =>
     rounds.map((times) => times[Math.floor(share * (times.length - 1))] as number);
   return {

@@ -9,8 +9,10 @@ const STYLES: ((fits: string[]) => string)[] = [
   (fits) => `scores[i] + penalties[${fits.map((test) => `(${test})`).join(" & ")}]`,
 ];
 
-/** Each scores the workload's first so many tasks. */
-export function scoreLoops(churn: Churn, tasks: number): (() => Float64Array)[] {
+export type Matrix = Float32Array | Float64Array;
+
+/** Each scores the workload's first so many tasks. Give it one type of matrix, so that it is compiled for that. */
+export function scoreLoops(churn: Churn, tasks: number): ((matrix: Matrix) => Matrix)[] {
   const columns = new Columns(churn);
   const width = columns.scores.length;
   const fits = columns.names.map((_, r) => `reach${r}[i] >= want${r}`);
@@ -18,9 +20,8 @@ export function scoreLoops(churn: Churn, tasks: number): (() => Float64Array)[] 
     const penalties = Float64Array.of(Number.POSITIVE_INFINITY, 0);
     const scores = columns.scores.map((score) => score / WHOLE);
     const loop = `for (let i = 0; i < ${width}; i++) row[i] = ${style(fits)};`;
-    const fillRow = compile<Float64Array, void>(columns, { penalties, scores }, loop);
-    return () => {
-      const matrix = new Float64Array(tasks * width);
+    const fillRow = compile<Matrix, void>(columns, { penalties, scores }, loop);
+    return (matrix) => {
       for (let task = 0; task < tasks; task++) fillRow(task, matrix.subarray(task * width, (task + 1) * width));
       return matrix;
     };

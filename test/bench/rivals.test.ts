@@ -1,6 +1,7 @@
 // A benchmark's ratio means something only if its rivals make the engine's picks, and it would notice if they did not.
 
 import { describe, expect, it } from "vitest";
+import { Batches } from "../../bench/batches.js";
 import { Churn } from "../../bench/churn.js";
 import { checkPicks } from "../../bench/race.js";
 import { objectLoop } from "../../bench/rivals/object-loop.js";
@@ -17,6 +18,28 @@ describe.each([cluster, distinctWorkload(WORKERS)])("on the $name workload", (wo
     const rivals = [...typedScans(churn), ...(policy === "best-fit" ? [objectLoop(churn)] : [])];
     for (const rival of rivals) rival.advance(2000);
     expect(() => checkPicks([churn.contender(), ...rivals])).not.toThrow();
+  });
+});
+
+describe("the engine's contenders", () => {
+  it("follow one script on one pool, with plain and prepared tasks in turn", () => {
+    const churn = new Churn(cluster, "best-fit");
+    const [scan] = typedScans(churn);
+    const [plain, prepared] = [churn.contender(), churn.preparedContender()];
+    for (const contender of [plain, prepared, plain, prepared]) contender.advance(500);
+    scan.advance(2000);
+    expect(plain.picks()).toEqual(scan.picks());
+  });
+
+  it("make the same picks with ids", () => {
+    const [plain, named] = [false, true].map((hasIds) => new Churn(cluster, "best-fit", { hasIds }).contender());
+    expect(() => checkPicks([plain, named])).not.toThrow();
+  });
+
+  it.each(["ofShapes", "ofAmounts"])("make the same batches %s as of objects, and lose no lease", (form) => {
+    const [first, second] = [0, 1].map(() => new Churn(cluster, "best-fit"));
+    expect(new Batches(first)[form]().picks()).toEqual(new Batches(second).ofObjects().picks());
+    expect(first.engine.totals().tasks).toBe(first.leases.filter(Boolean).length);
   });
 });
 
