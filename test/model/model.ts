@@ -1,6 +1,7 @@
 // The engine's behaviour with no index and no cleverness: every question is a scan of every worker.
 // It takes valid input only, with amounts as numbers.
 
+import { releaseEach } from "./columns.js";
 import { explain } from "./explain.js";
 import {
   byFullness,
@@ -294,6 +295,10 @@ export class Model {
     if (!held) return false;
     charge(held.worker, held.holdings, -1n);
     return this.leases.delete(held.lease);
+  }
+
+  releaseAll(leasesOrIds) {
+    return releaseEach(this, leasesOrIds);
   }
 
   find(leaseOrId) {

@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { Engine, POLICIES, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
+import { placementsOf } from "../model/columns.js";
 import { STRATEGIES } from "../model/groups.js";
 import { checkError } from "../support/errors.js";
 import { Hardship } from "./hardship.js";
@@ -15,6 +16,8 @@ const ENGINE_OPERATIONS = [
   [10, (run) => [run.engine.place(run.random.pick(run.prepared))]],
   [60, (run) => void run.engine.release(run.takeLease())],
   [2, (run) => run.engine.placeAll(run.world.tasks(8))],
+  [2, (run) => run.placeColumns()],
+  [2, (run) => void run.engine.releaseAll(Float64Array.from({ length: 4 }, () => run.takeLease()))],
   [0.002, (run) => run.engine.placeAll(run.world.tasks(6), { optimize: true })],
   [1, (run) => run.engine.placeGroup(run.world.tasks(4), run.random.pick(STRATEGIES)) ?? []],
   [1, (run) => void run.leases.push(run.engine.adopt(run.task(), run.workerId()).lease)],
@@ -24,6 +27,7 @@ const ENGINE_OPERATIONS = [
   [2, (run) => void run.engine.candidates(run.task(), 3)],
   [0.2, (run) => void run.engine.explain(run.task())],
   [0.1, (run) => void run.engine.scoreAll(run.world.tasks(2))],
+  [0.1, (run) => void run.engine.scoreAll(run.world.tasks(2), { into: run.scores })],
   [1, (run) => void run.engine.placements(run.workerId())],
 ];
 
@@ -66,6 +70,7 @@ export class Endurance {
     ]);
     this.shapes = Array.from({ length: 500 }, () => ({ ...this.world.task(), id: undefined }));
     this.prepared = this.shapes.slice(0, 20).map((task) => this.engine.prepare(task));
+    this.scores = new Float32Array(2 * workers);
     this.workerIds = Array.from({ length: workers }, () => this.addWorker());
   }
 
@@ -88,6 +93,12 @@ export class Endurance {
   /** Making a task costs more than placing it, so most are used again. */
   task() {
     return this.random.chance(0.05) ? this.world.task() : this.random.pick(this.shapes);
+  }
+
+  placeColumns() {
+    const columns = this.world.columns(this.random.between(0, 8));
+    const result = this.engine.placeColumns(this.random.chance(0.5) ? columns : { ...columns, shapes: this.prepared });
+    return placementsOf(this.hardship.engine, result);
   }
 
   waitingTask() {

@@ -17,6 +17,11 @@ export function mistakenCall(world) {
     () => ["updateWorker", world.workerId(), spoiled(world.fields("w"), random)],
     () => [random.pick(["place", "prepare", "candidates", "explain"]), spoiled(world.task(), random)],
     () => [random.pick(["placeAll", "placeGroup", "scoreAll"]), batch()],
+    () => ["placeColumns", spoiled({ ...world.columns(3), shape: [0, 0, 0] }, random)],
+    () => [
+      "releaseAll",
+      [random.between(1, 50), world.taskId(), random.pick(WRONG_ANYWHERE.filter((wrong) => !Number.isNaN(wrong)))],
+    ],
     () => ["adopt", spoiled(world.task(), random), world.workerId()],
     () => ["resize", random.between(1, 50), spoiled(world.demands(), random)],
   ])();

@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { Engine } from "taskfit";
+import { releaseEach } from "../model/columns.js";
 
 function place(engine, task) {
   const [first] = engine.candidates(task);
@@ -19,6 +20,7 @@ function scoresOf(engine, task, workerIds) {
 const PLAIN_FORMS = {
   place,
   placeAll: (engine, tasks) => tasks.map((task) => place(engine, task)),
+  releaseAll: releaseEach,
   candidates: (engine, task, limit) => engine.candidates(task).slice(0, limit),
   scoreAll(engine, tasks) {
     const workerIds = engine.workers().map(({ id }) => id);

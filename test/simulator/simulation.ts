@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { Engine } from "taskfit";
 import { Random } from "../../apps/support/random.js";
+import { placementsOf, tasksOf } from "../model/columns.js";
 import { inOneOrder } from "../model/explain.js";
 import { canPlace, followGroup, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
@@ -15,6 +16,8 @@ import { World } from "./world.js";
 const FEW_WORKERS = 12;
 /** So many are read back after each mix of calls. */
 const NEWEST_TASKS = 20;
+/** No score has this value. */
+const UNTOUCHED = -12345;
 
 /** Nothing but `task()` shows a task's priority and tenant while there is no queue. */
 class TenantWorld extends World {
@@ -37,13 +40,18 @@ const OPERATIONS = {
   place: (run) => run.both("place", run.world.task()),
   placePrepared(run) {
     if (run.prepared.length < 8) {
-      const { id: _, ...task } = run.world.task();
+      const task = run.world.shape();
       run.prepared.push([task, run.engine.prepare(task)]);
     }
     const [task, prepared] = run.random.pick(run.prepared);
     run.compare("place", [prepared], [task]);
   },
   placeAll: (run) => run.both("placeAll", run.world.tasks(12)),
+  placeColumns(run) {
+    const columns = run.world.columns(run.random.between(0, 12));
+    const result = run.engine.placeColumns(run.world.withPrepared(columns, run.engine));
+    run.check("placeAll", [tasksOf(columns)], placementsOf(run.engine, result));
+  },
   placeGroup(run) {
     const { engine, model } = run;
     const [tasks, strategy] = [run.world.tasks(4), run.random.pick(STRATEGIES)];
@@ -66,8 +74,23 @@ const OPERATIONS = {
   },
   resize: (run) => run.both("resize", run.leaseOrId(), run.world.demands()),
   release: (run) => run.both("release", run.leaseOrId()),
+  releaseAll(run) {
+    const entries = Array.from({ length: run.random.between(0, 8) }, () => run.leaseOrId());
+    const isTyped = entries.every(Number.isInteger) && run.random.chance(0.7);
+    run.both("releaseAll", isTyped ? run.random.pick([Float64Array, Uint32Array]).from(entries) : entries);
+  },
   candidates: (run) => run.both("candidates", run.world.task(), run.random.pick([undefined, 0, 1, 2, 7])),
   scoreAll: (run) => run.both("scoreAll", run.world.tasks(2)),
+  scoreInto(run) {
+    const tasks = run.world.tasks(2);
+    const scores = run.engine.scoreAll(tasks);
+    run.check("scoreAll", [tasks], scores);
+    const Type = run.random.pick([Float32Array, Float64Array]);
+    const spare = Array(run.random.pick([0, 3])).fill(UNTOUCHED);
+    const into = new Type(scores.length + spare.length).fill(UNTOUCHED);
+    assert.equal(run.engine.scoreAll(tasks, { into }), into);
+    assert.deepEqual(into, Type.from([...scores, ...spare]));
+  },
   look(run) {
     const leaseOrId = run.leaseOrId();
     run.both("placement", leaseOrId);
@@ -92,7 +115,15 @@ export class Simulation {
   }
 
   compare(method, engineArguments, args) {
-    const actual = outcome(() => this.engine[method](...engineArguments));
+    this.check(
+      method,
+      args,
+      outcome(() => this.engine[method](...engineArguments)),
+    );
+  }
+
+  /** The engine's answer must be the one that the model and the reference give to this call. */
+  check(method, args, actual) {
     this.calls++;
     try {
       checkAnswer(this.model, method, args, actual);

@@ -177,4 +177,47 @@ export class World {
   tasks(most) {
     return Array.from({ length: this.random.between(0, most) }, () => this.task());
   }
+
+  /** A task without an id. */
+  shape() {
+    const { id: _, ...shape } = this.task();
+    return shape;
+  }
+
+  /** A list, or a typed array that holds the values exactly. */
+  column(length, valueOfRow) {
+    const values = Array.from({ length }, valueOfRow);
+    const types = [Array, Float64Array, Float32Array, Int32Array, Uint8Array];
+    return this.random.pick(types.filter((Type) => values.every((value) => Type.of(value)[0] === value))).from(values);
+  }
+
+  amountColumns(rows) {
+    const { random } = this;
+    const parts = random.pick([1, 2, 10]);
+    const amount = () => random.between(0, 4 + this.variety) / parts;
+    const entries = this.some(this.names, 0.6).map((name) => [name, this.column(rows, amount)]);
+    if (this.has("devices")) entries.push(["GPU", this.column(rows, () => random.pick([0, 0.25, 0.6, 1, 1.5, 2]))]);
+    if (this.has("rare"))
+      entries.push([`licence-${random.between(1, this.racks)}`, this.column(rows, () => random.between(0, 1))]);
+    return Object.fromEntries(random.chance(0.3) ? entries.reverse() : entries);
+  }
+
+  /** For `placeColumns`. Any of the three fields may be left out. */
+  columns(rows) {
+    const { random } = this;
+    const shapes = random.chance(0.85) && Array.from({ length: random.between(1, 6) }, () => this.shape());
+    const lastShape = shapes ? shapes.length - 1 : 0;
+    return {
+      ...(shapes && { shapes }),
+      ...(random.chance(0.8) && { shape: this.column(rows, () => random.between(0, lastShape)) }),
+      ...(random.chance(0.6) && { resources: this.amountColumns(rows) }),
+    };
+  }
+
+  /** The same columns, with none, some or all of the shapes prepared. */
+  withPrepared(columns, engine) {
+    const share = this.random.pick([0, 0.5, 1]);
+    const shapes = columns.shapes?.map((shape) => (this.random.chance(share) ? engine.prepare(shape) : shape));
+    return { ...columns, shapes };
+  }
 }

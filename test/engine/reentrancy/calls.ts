@@ -17,6 +17,7 @@ const SHAPE = {
 };
 const TASK = { id: "outer", ...SHAPE };
 const TASKS = [TASK, cpu("second", 1, { priority: 1, tenant: "team" })];
+const COLUMNS = { shapes: [SHAPE, { resources: { CPU: 1 } }], shape: [1, 0], resources: { CPU: [0.5, 2] } };
 const FIELDS = {
   resources: { CPU: 6, disk: 2, GPU: { devices: 3, size: 2 } },
   labels: { zone: "a", rack: 2 },
@@ -85,15 +86,26 @@ const OUTER_CALLS = [
   }),
   onEngine("place", TASK),
   onEngine("placeAll", TASKS, { optimize: false }),
+  onEngine("placeColumns", COLUMNS),
+  outerCall("placeColumns with one column", QueueScene, [{ resources: { CPU: [1, 2] } }], ({ engine }, columns) =>
+    engine.placeColumns(columns),
+  ),
   onEngine("placeGroup", TASKS, "pack"),
   onEngine("adopt", TASK, "used", { GPU: [1] }),
   onEngine("resize", "held", RESOURCES),
   onEngine("release", "held"),
+  onEngine("releaseAll", ["held", 1, "absent"]),
   onEngine("placement", "held"),
   onEngine("task", "held"),
   onEngine("placements", "used"),
   onEngine("candidates", TASK, 2),
   onEngine("scoreAll", TASKS),
+  outerCall(
+    "scoreAll into an array",
+    QueueScene,
+    () => [TASKS, { into: new Float32Array(8) }],
+    ({ engine }, ...given) => engine.scoreAll(...given),
+  ),
   onEngine("explain", { ...TASK, resources: { CPU: 4, GPU: { devices: 2, size: 0.75 } }, worker: undefined }),
   attach(Queue),
   attach(AsyncQueue),
@@ -132,6 +144,8 @@ export const INNER_CALLS = Object.entries({
   "takes a snapshot": ({ engine }) => stateOf(Engine.restore(engine.snapshot())),
   "places a task of the same id": ({ engine }) => engine.place(cpu("outer", 2)),
   "takes the room": ({ engine }) => engine.place(cpu("inner", 7, { priority: 5 })),
+  "places columns": ({ engine }) => engine.placeColumns({ resources: { CPU: [1, 6] } }),
+  "releases a list": ({ engine }) => engine.releaseAll(Float64Array.of(1, 2)),
   releases: ({ engine }) => engine.release("held"),
   "removes the worker": ({ engine }) => engine.removeWorker("used"),
   "replaces the worker": ({ engine }) => [engine.removeWorker("used"), engine.addWorker(cpu("used", 3))],
