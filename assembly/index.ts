@@ -2,8 +2,8 @@
 // `bindings/core/exports.ts` types them.
 
 export { intern } from "./ledger/intern";
+export { lookalike } from "./match/census/census";
 export { sendToBack } from "./match/changes";
-export { lookalike } from "./match/explain";
 export { cacheLabel as internLabel } from "./model/label";
 export { clearNameCache } from "./model/names";
 export { clearShapeCache } from "./model/resident-shapes";
@@ -12,7 +12,7 @@ export { sumAmounts } from "./wire/compat-calls";
 export { describeLease, describeTask, describeTotals, describeWorker, listPlacements } from "./wire/describe-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
 export { addPlanType, plan, startPlan } from "./wire/plan-calls";
-export { candidates, explain, scoreRow, startScoring } from "./wire/query-calls";
+export { candidates, explain, scoreRows, startScoring } from "./wire/query-calls";
 export { attachQueue, cancel, countWaiting, listWaiting, startNext, submissionOfId, submit } from "./wire/queue-calls";
 export {
   bindWorkerId,

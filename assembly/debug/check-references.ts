@@ -3,6 +3,7 @@
 import { Lease } from "../ledger/lease";
 import { eachLease } from "../ledger/leases";
 import { workers } from "../ledger/workers";
+import { factColumns } from "../match/census/fact-columns";
 import { cachedNames, Name, names } from "../model/names";
 import { cachedShapes } from "../model/resident-shapes";
 import { Resource } from "../model/resource";
@@ -67,6 +68,7 @@ export function checkReferences(): void {
   eachLease(tallyLease);
   for (let i = 0; i < cachedNames.length; i++) tally(cachedNames.at(i));
   for (let i = 0; i < cachedShapes.length; i++) tally(cachedShapes.at(i));
+  for (let i = 0; i < factColumns.length; i++) tally(factColumns.at(i).subject);
   for (let w = 0; w < workers.length; w++) {
     const worker = workers.at(w);
     for (let i = 0; i < <i32>worker.labelAndTaintCount; i++) tally(worker.labelAt(i).label);

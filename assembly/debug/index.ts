@@ -1,5 +1,6 @@
 // The debug build: the core, and what the tests need to check it from inside and to starve it of memory.
 
+import { checkFacts } from "./check-facts";
 import { checkIndex } from "./check-index";
 import { checkLedger } from "./check-ledger";
 import { checkQueue } from "./check-queue";
@@ -18,6 +19,7 @@ export function checkInvariants(): void {
   checkUsage();
   checkSpread();
   checkIndex();
+  checkFacts();
   checkQueue();
   checkReservations();
   checkReferences();

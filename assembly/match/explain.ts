@@ -3,7 +3,6 @@
 import { devicesSpanned, firstBeyondCapacity, firstShortage, shareOfEach } from "../ledger/room";
 import { domainOf } from "../ledger/spread-groups";
 import { Worker } from "../ledger/worker";
-import { workers } from "../ledger/workers";
 import { Demand } from "../model/demand";
 import { Name } from "../model/names";
 import { Selector } from "../model/selector";
@@ -74,18 +73,13 @@ function differsOnlyInCase(name: Name, other: Name): bool {
   return true;
 }
 
-/** A resource or label key that some worker has, and that is this one in another letter case. */
-export function lookalike(name: Name): Name | null {
-  for (let w = 0; w < workers.length; w++) {
-    const worker = workers.at(w);
-    const count = name.kind === NameKind.Resource ? worker.supplyCount : <i32>worker.labelCount;
-    for (let i = 0; i < count; i++) {
-      const other =
-        name.kind === NameKind.Resource
-          ? (worker.supplyAt(i).resource as Name)
-          : changetype<Name>(worker.labelAt(i).key);
-      if (differsOnlyInCase(name, other)) return other;
-    }
+/** The worker's first resource or label key that is this one in another letter case. */
+export function lookalikeOn(worker: Worker, name: Name): Name | null {
+  const isResource = name.kind === NameKind.Resource;
+  const count = isResource ? worker.supplyCount : <i32>worker.labelCount;
+  for (let i = 0; i < count; i++) {
+    const other = isResource ? (worker.supplyAt(i).resource as Name) : changetype<Name>(worker.labelAt(i).key);
+    if (differsOnlyInCase(name, other)) return other;
   }
   return null;
 }

@@ -1,4 +1,5 @@
 import { Worker } from "../ledger/worker";
+import { noteFactsChanged, noteSlotVacated } from "../match/census/fact-columns";
 import { addToPool, removeFromPool, updateInPool } from "../match/changes";
 import { cancelReservationOn } from "../queue/reserve";
 import { beginCall } from "./call";
@@ -7,19 +8,24 @@ import { readWorkerChange } from "./read-worker";
 /** In: a worker of so many words. */
 export function addWorker(slot: i32, words: i32): Worker {
   beginCall();
-  return addToPool(slot, readWorkerChange(words, 0));
+  const worker = addToPool(slot, readWorkerChange(words, 0));
+  noteFactsChanged(worker);
+  return worker;
 }
 
 /** In: a worker of so many words. */
 export function updateWorker(worker: Worker, words: i32): void {
   beginCall();
   updateInPool(worker, readWorkerChange(words, worker.supplyCount));
+  noteFactsChanged(worker);
   cancelReservationOn(worker);
 }
 
 export function removeWorker(worker: Worker): void {
+  const slot = worker.slot;
   cancelReservationOn(worker);
   removeFromPool(worker);
+  noteSlotVacated(slot);
 }
 
 export function slotOf(worker: Worker): i32 {

@@ -113,6 +113,12 @@ export class Outbox {
     return length === 0 ? "" : textOfUnits(this.#units.subarray(start, start + length));
   }
 
+  /** An answer that is all scores, of 4 bytes each or of 8. Valid until the next call. */
+  scores(length: number, scoreBytes: number): Float32Array | Float64Array {
+    const { buffer, byteOffset } = this.#words;
+    return new (scoreBytes === BYTES_PER_WORD ? Float64Array : Float32Array)(buffer, byteOffset, length);
+  }
+
   /** Valid until the next call. */
   view(length: number): Float64Array {
     this.position += length;

@@ -55,8 +55,8 @@ export interface CoreExports extends PolicyExports {
   describeTotals(): void;
 
   candidates(limit: number): number;
-  startScoring(count: number): Address;
-  scoreRow(matrix: Address, task: number): void;
+  startScoring(count: number, scoreBytes: number, mostRows: number): Address;
+  scoreRows(matrix: Address, firstTask: number, rows: number): void;
   explain(): number;
   lookalike(name: Address): Address;
 

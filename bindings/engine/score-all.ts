@@ -7,6 +7,9 @@ import { MAX_BATCH, MAX_SCORES } from "./limits.js";
 
 export type Scores = Float32Array | Float64Array;
 
+/** Short rows are fetched several at a time: enough to share the cost of a call, and few enough to stay in the cache. */
+const SCORES_AT_A_TIME = 2048;
+
 /** Its methods and getters work on an array from any realm, and run none of a subclass's code. */
 const TYPED_ARRAY: Scores = Object.getPrototypeOf(Float64Array.prototype);
 
@@ -57,12 +60,14 @@ export function scoreAll(channel: Channel, tasks: readonly unknown[], options: u
   });
   // Only now, since a getter in a task could have detached it.
   if (into) checkRoom(into, count * width);
-  const matrix = core.calls.startScoring(count);
+  const scoreBytes = into && typeOf(into) === "Float32Array" ? 4 : 8;
+  const mostRows = Math.min(Math.ceil(SCORES_AT_A_TIME / width), count);
+  const matrix = core.calls.startScoring(count, scoreBytes, mostRows);
   const scores = into ?? new Float64Array(count * width);
-  for (let row = 0; row < count; row++) {
-    core.calls.scoreRow(matrix, row);
-    core.outbox.position = 0;
-    TYPED_ARRAY.set.call(scores, core.outbox.view(width), row * width);
+  for (let first = 0; first < count && width > 0; first += mostRows) {
+    const rows = Math.min(mostRows, count - first);
+    core.calls.scoreRows(matrix, first, rows);
+    TYPED_ARRAY.set.call(scores, core.outbox.scores(rows * width, scoreBytes), first * width);
   }
   return scores;
 }

@@ -9,6 +9,7 @@ import { Resource } from "../../model/resource";
 import { Refusal } from "../../protocol";
 import { canSpare } from "../../support/heap";
 import { refuse } from "../../support/host";
+import { noteFactsChanged } from "../census/fact-columns";
 import { findBaseScore, policy } from "../policy";
 import {
   assignColumn,
@@ -100,6 +101,7 @@ export function unindexWorker(worker: Worker): void {
 }
 
 function reindex(worker: Worker): void {
+  noteFactsChanged(worker);
   const key = sortKey(worker);
   const left = leave(worker);
   const stays = key >= left.key && key < left.keyLimit;
