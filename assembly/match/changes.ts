@@ -33,7 +33,7 @@ import {
   updateIndex,
 } from "./index/upkeep";
 import { learnFrom } from "./learning";
-import { allocateByPolicy } from "./policy";
+import { allocateByPolicy, makeRoomInPolicy, removeFromPolicy } from "./policy";
 import { bestWorker } from "./search";
 
 /** After this, one worker can take the next order and enter the index. */
@@ -48,6 +48,7 @@ function makeRoomAtTheBack(): void {
 
 export function addToPool(slot: i32, change: WorkerChange): Worker {
   makeRoomAtTheBack();
+  makeRoomInPolicy();
   const worker = createWorker(slot, change);
   indexWorker(worker);
   return worker;
@@ -71,6 +72,7 @@ export function updateInPool(worker: Worker, change: WorkerChange): void {
 export function removeFromPool(worker: Worker): void {
   for (let lease = newestLease(worker); lease; lease = newestLease(worker)) closeLease(lease);
   unindexWorker(worker);
+  removeFromPolicy(worker);
   destroyWorker(worker);
   limitUnsettled();
 }

@@ -7,6 +7,7 @@ import { TaskShape } from "../model/task-shape";
 import { permanent } from "../support/heap";
 import { Archive } from "./archive";
 import { Node } from "./index/node";
+import { Shortlist } from "./shortlist";
 
 /** Scores one task on any worker. A policy extends this with whatever it has worked out about the task. */
 @unmanaged
@@ -42,6 +43,15 @@ export class Policy {
   scorerFor: ((shape: TaskShape) => Scorer) | null;
   /** The same for its bounds. Without them, a search scores every worker that fits and whose base score could win. */
   boundsFor: ((shape: TaskShape) => Bounds) | null;
+  /**
+   * Searches in place of the index: it is given a `Decision`, and asks each worker that could join it, once. It may ask
+   * none and return false, which leaves the task to the index.
+   */
+  offerWorkers: ((decision: Shortlist) => bool) | null;
+  /** Called before a worker is added, for memory that `baseScore` will need. It may refuse the call. */
+  makeRoomForWorker: (() => void) | null;
+  /** Told of a worker that is about to go. It must not need memory. */
+  forgetWorker: ((worker: Worker) => void) | null;
   /** Whether the base score follows the order added, which the index can then sort by. */
   favoursOldest: bool;
   /** May move an allocation, made for the task's demands, from the fullest devices to others. */
@@ -85,4 +95,20 @@ export function allocateByPolicy(allocation: Allocation, worker: Worker, shape: 
   const chooseDevices = policy.chooseDevices;
   allocateOn(allocation, worker, shape.demands);
   if (chooseDevices) chooseDevices(worker, shape, allocation);
+}
+
+/** Returns whether the policy has made the search itself. @inline */
+export function searchByPolicy(decision: Shortlist): bool {
+  const offerWorkers = policy.offerWorkers;
+  return offerWorkers ? offerWorkers(decision) : false;
+}
+
+export function makeRoomInPolicy(): void {
+  const makeRoomForWorker = policy.makeRoomForWorker;
+  if (makeRoomForWorker) makeRoomForWorker();
+}
+
+export function removeFromPolicy(worker: Worker): void {
+  const forgetWorker = policy.forgetWorker;
+  if (forgetWorker) forgetWorker(worker);
 }

@@ -10,6 +10,7 @@ import { askHolders, askPreferred } from "./ask-holders";
 import { Decision, Gate } from "./decision";
 import { addMissingRows } from "./index/prefilter";
 import { FEW_WORKERS, updateIndex } from "./index/upkeep";
+import { searchByPolicy } from "./policy";
 import { Candidate } from "./shortlist";
 import { walkIndex } from "./walk";
 
@@ -27,7 +28,7 @@ function noteWaste(decision: Decision): void {
 function search(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
   updateIndex();
   const decision = Decision.of(shape, limit, gate);
-  if (askHolders(decision)) return decision;
+  if (askHolders(decision) || searchByPolicy(decision)) return decision;
   if (shape.preferences.length > 0) askPreferred(decision);
   walkIndex(decision);
   if (decision.wastedOnRules > 0) noteWaste(decision);

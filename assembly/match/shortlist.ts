@@ -23,7 +23,7 @@ function isBetter(a: Candidate, b: Candidate): bool {
 export class Shortlist {
   private barWeight: f64;
   barScore: i64;
-  private barOrder: u32;
+  barOrder: u32;
   /** The bar's score as a code, for the prefilter. */
   barCode: i32;
   /** The whole list, when it is of one. */

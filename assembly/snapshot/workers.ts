@@ -6,6 +6,7 @@ import { ONLY_OWED } from "../ledger/supply";
 import { Worker, WorkerLabel } from "../ledger/worker";
 import { createWorker, WorkerChange } from "../ledger/workers";
 import { indexWorker, makeRoomInIndex } from "../match/index/upkeep";
+import { makeRoomInPolicy } from "../match/policy";
 import { INFINITE, MAX_AMOUNT } from "../model/amounts";
 import { Label } from "../model/label";
 import { Name } from "../model/names";
@@ -93,6 +94,7 @@ export function readWorker(slot: i32, lastLease: u64): Worker {
   change.taints = readLabels(false);
   change.supplies = readSupplySpecs();
   expect(change.maxTasks >= 0 && change.maxTasks === floor(change.maxTasks));
+  makeRoomInPolicy();
   const worker = createWorker(slot, change);
   let previous: u64 = 0;
   for (let leases = readCount(MAX_LEASES); leases > 0; leases--) {

@@ -12,6 +12,8 @@ import { addPrice, clearPrices, findPrice, knownPrice, priceAt, priceCount, star
 
 /** The chance, against all the requests seen, that no more come to fill a gap. */
 const GIVE_UP = 0.02;
+/** Gaps are worked on four at a time, so the table of leftovers has so many more places at each end. */
+const OVERHANG = 3;
 const MAX_PRICE = 2.0;
 /** How much it counts that large tasks need room left together. */
 const DEVICE_CROWDING = 0.3;
@@ -47,14 +49,21 @@ export const forecast = changetype<Forecast>(memory.data(offsetof<Forecast>() + 
 const shares = permanent<List<i32>>();
 
 export function startForecast(): void {
-  forecast.leftovers = allocateZeroed((STEPS + 1) * sizeof<f64>());
+  forecast.leftovers = allocateZeroed((STEPS + 1 + 2 * OVERHANG) * sizeof<f64>()) + OVERHANG * sizeof<f64>();
+  // No share fits a gap that is smaller than it is.
+  for (let steps = -OVERHANG; steps < 0; steps++) store<f64>(leftoverAddress(steps), f64.MAX_VALUE);
   shares.makeRoom(STEPS);
   startPrices();
 }
 
 /** @inline */
+function leftoverAddress(steps: i32): usize {
+  return forecast.leftovers + <usize>steps * sizeof<f64>();
+}
+
+/** @inline */
 function leftoverAt(steps: i32): f64 {
-  return load<f64>(forecast.leftovers + <usize>steps * sizeof<f64>());
+  return load<f64>(leftoverAddress(steps));
 }
 
 /** @inline */
@@ -67,30 +76,61 @@ export function leftoverOnDevice(devices: Devices, free: i64): f64 {
   return free === devices.size ? min(leftoverOf(free), leftoverAt(STEPS)) : leftoverOf(free);
 }
 
+/** @inline */
 export function leftoverIn(supply: Supply): f64 {
   const devices = supply.devices;
   if (!devices) return leftoverOf(supply.free);
+  if (devices.reach <= 0) return 0;
   let sum: f64 = 0;
   for (let device = 0; device < devices.count; device++) sum += leftoverOnDevice(devices, devices.free(device));
   return sum;
 }
 
-/** A gap takes the next share that comes, of those that would leave less unused than waiting is expected to. */
-function expectedLeftover(gap: i32, giveUp: f64): f64 {
-  let mean = <f64>gap;
-  for (let previous = Infinity; mean < previous; ) {
-    let weight = giveUp;
-    let sum = giveUp * gap;
-    for (let i = 0; i < shares.length && shares.at(i) <= gap; i++) {
-      const after = leftoverAt(gap - shares.at(i));
-      const requests = after < mean ? history.requestsFor(shares.at(i)) : 0;
-      weight += requests;
-      sum += requests * after;
-    }
-    previous = mean;
-    mean = min(sum / weight, mean);
+/**
+ * Makes a new estimate for four gaps from `gap`: each takes the next share that comes, of those that would leave less
+ * unused than its last estimate. `shareCount` shares fit the largest. Returns whether any estimate fell.
+ * @inline
+ */
+function estimateFour(gap: i32, shareCount: i32, giveUp: f64, isFirst: bool): bool {
+  const address = leftoverAddress(gap);
+  const lowGaps = f64x2(gap, gap + 1);
+  const highGaps = f64x2(gap + 2, gap + 3);
+  const lowLast = v128.load(address);
+  const highLast = v128.load(address, 16);
+  let lowWeight = f64x2.splat(giveUp);
+  let highWeight = lowWeight;
+  let lowSum = f64x2.mul(lowWeight, lowGaps);
+  let highSum = f64x2.mul(highWeight, highGaps);
+  for (let i = 0; i < shareCount; i++) {
+    const share = shares.at(i);
+    const requests = f64x2.splat(history.requestsFor(share));
+    const lowAfter = v128.load(address - <usize>share * sizeof<f64>());
+    const highAfter = v128.load(address - <usize>share * sizeof<f64>(), 16);
+    const lowTaken = v128.and(requests, f64x2.lt(lowAfter, lowLast));
+    const highTaken = v128.and(requests, f64x2.lt(highAfter, highLast));
+    lowWeight = f64x2.add(lowWeight, lowTaken);
+    highWeight = f64x2.add(highWeight, highTaken);
+    lowSum = f64x2.add(lowSum, f64x2.mul(lowTaken, lowAfter));
+    highSum = f64x2.add(highSum, f64x2.mul(highTaken, highAfter));
   }
-  return mean;
+  const low = f64x2.pmin(isFirst ? lowGaps : lowLast, f64x2.div(lowSum, lowWeight));
+  const high = f64x2.pmin(isFirst ? highGaps : highLast, f64x2.div(highSum, highWeight));
+  v128.store(address, low);
+  v128.store(address, high, 16);
+  return v128.any_true(v128.or(f64x2.lt(low, lowLast), f64x2.lt(high, highLast)));
+}
+
+/** From any first guess, the estimates come down to the same answer. The last forecast is a close one. */
+function estimateLeftovers(giveUp: f64): void {
+  // Where a share is so small that one of four gaps depends on another, the later one is done again.
+  const stride = min(shares.at(0), 4);
+  let shareCount = 0;
+  for (let gap = 1; gap <= STEPS; gap += stride) {
+    while (shareCount < shares.length && shares.at(shareCount) <= gap + OVERHANG) shareCount++;
+    estimateFour(gap, shareCount, giveUp, true);
+    let hasFallen = true;
+    while (hasFallen) hasFallen = estimateFour(gap, shareCount, giveUp, false);
+  }
 }
 
 function forecastLeftovers(): void {
@@ -100,12 +140,8 @@ function forecastLeftovers(): void {
   for (let share = 1; share <= STEPS; share++) {
     if (history.requestsFor(share) > requests * 1e-6) shares.push(share);
   }
-  for (let gap = 1; gap <= STEPS; gap++) {
-    store<f64>(
-      forecast.leftovers + <usize>gap * sizeof<f64>(),
-      requests > 0 ? expectedLeftover(gap, requests * GIVE_UP) : 0,
-    );
-  }
+  if (shares.length > 0) estimateLeftovers(requests * GIVE_UP);
+  else memory.fill(forecast.leftovers, 0, (STEPS + 1) * sizeof<f64>());
 }
 
 function forecastSupport(focusAsked: f64): void {

@@ -118,7 +118,7 @@ function track(resource: Resource): Tracked {
   return least;
 }
 
-function amountOf(demand: Demand): f64 {
+export function amountOf(demand: Demand): f64 {
   const each = demand.amount ? <f64>demand.amount : <f64>demand.resource.largestDevice;
   return each * <f64>max(demand.devices, 1);
 }

@@ -2,6 +2,8 @@
 
 import { Worker } from "../../../ledger/worker";
 import { Label } from "../../../model/label";
+import { Clause } from "../../../model/selector";
+import { ClauseKind } from "../../../protocol";
 import { HashTable } from "../../../support/hash-table";
 import { allocateZeroed } from "../../../support/heap";
 import { Span } from "../../../support/span";
@@ -16,8 +18,11 @@ export class LabelPrice {
   price: f32;
   /** It is retained. */
   label: Label;
+  /** Stands for the label in a set of 32 bits. Where more labels have prices, some share one. */
+  bit: u32;
   hash: u32;
   chain: LabelPrice | null;
+  private padding: u32;
 }
 
 let records = changetype<Span<LabelPrice>>(0);
@@ -53,6 +58,7 @@ export function addPrice(label: Label): LabelPrice {
   added.usable = 0;
   added.price = 0;
   added.label = label;
+  added.bit = 1 << (records.length & 31);
   added.hash = label.hash;
   byLabel.insert(added);
   return added;
@@ -64,6 +70,7 @@ export function clearPrices(): void {
   records.length = 0;
 }
 
+/** @inline */
 export function priceOfLabels(worker: Worker): f32 {
   let sum: f32 = 0;
   for (let i = 0; i < <i32>worker.labelCount && records.length > 0; i++) {
@@ -71,4 +78,25 @@ export function priceOfLabels(worker: Worker): f32 {
     if (found) sum += found.price;
   }
   return sum;
+}
+
+export function bitsOfLabels(worker: Worker): u32 {
+  let bits: u32 = 0;
+  for (let i = 0; i < <i32>worker.labelCount; i++) {
+    const found = findPrice(worker.labelAt(i).label);
+    if (found) bits |= found.bit;
+  }
+  return bits;
+}
+
+/** Every worker that passes the clause has one of these bits. It is 0 where the bits cannot tell. */
+export function bitsOfClause(clause: Clause): u32 {
+  if (clause.kind !== ClauseKind.OneOf) return 0;
+  let bits: u32 = 0;
+  for (let i = 0; i < clause.labelCount; i++) {
+    const found = findPrice(clause.labelAt(i));
+    if (!found) return 0;
+    bits |= found.bit;
+  }
+  return bits;
 }

@@ -1,0 +1,265 @@
+// The search: a pass over the sketches, which asks only the workers that may fit and may clear the bar.
+// It only ever lets too much through, so the answer is the one that scoring every worker gives.
+//
+// A score is the charge for the room taken, plus the rise in waste. The bar, less that charge, plus what is stranded
+// already, is a worker's allowance: neither of the two forecasts may end further than that above today's leftover.
+
+import { fitsSupply } from "../../../ledger/room";
+import { Worker } from "../../../ledger/worker";
+import { workers } from "../../../ledger/workers";
+import { Demand } from "../../../model/demand";
+import { Selector } from "../../../model/selector";
+import { zeroedScratch } from "../../../support/scratch";
+import { Decision } from "../../decision";
+import { hasRoomAndIsAllowed } from "../../fit";
+import { scoreOf } from "../../policy";
+import { Shortlist } from "../../shortlist";
+import { isDrawn, MOST_STEPS, roundedDown, roundedUp } from "./draw";
+import { focusSupply, forecast } from "./forecast";
+import { amountOf, MAX_TRACKED } from "./history";
+import { bitsOfClause } from "./prices";
+import { leftoverChange, MOST_WASTE, POINTS_PER_STEP, WasteScorer, ZERO } from "./score";
+import {
+  Figure,
+  firstPage,
+  LEAST_SUPPORTS,
+  nextPage,
+  Page,
+  REQUEST_RELIEF,
+  reliefFor,
+  SKETCHES_PER_PAGE,
+  Sketch,
+} from "./sketch";
+
+/** Covers the rounding of the exact score's own arithmetic, in steps. */
+const SCORE_ERROR = 1e-6;
+
+/** One task in the sketches' terms, each figure rounded in the workers' favour. What it takes of each support follows. */
+@unmanaged
+class Sieve {
+  decision: Decision;
+  wanted: Demand | null;
+  /** A worker must have one of these bits, unless there are none. */
+  labels: u32;
+  reach: f32;
+  /** How many steps of the focus it takes. That can depend on the size of the devices. */
+  leastTaken: f32;
+  mostTaken: f32;
+  /** Which relief applies, and how many times over. */
+  relief: Figure;
+  reliefs: f32;
+  /** No worker on an earlier page has the reach. */
+  firstPage: Page | null;
+  /** The highest score, in steps, that clears the bar: for a worker that would win a tie, and for one that would lose it. */
+  barIfEarlier: f32;
+  barIfLater: f32;
+
+  /** @inline */
+  takenOf(support: i32): f32 {
+    return load<f32>(changetype<usize>(this) + <usize>support * sizeof<f32>(), offsetof<Sieve>());
+  }
+
+  setTakenOf(support: i32, steps: f32): void {
+    store<f32>(changetype<usize>(this) + <usize>support * sizeof<f32>(), steps, offsetof<Sieve>());
+  }
+}
+
+/** @inline */
+function barInSteps(points: f64): f32 {
+  const steps = points / POINTS_PER_STEP + SCORE_ERROR;
+  return steps < MOST_STEPS ? roundedUp(steps) : Infinity;
+}
+
+function readBar(sieve: Sieve): void {
+  const points = <f64>(sieve.decision.barScore - ZERO);
+  sieve.barIfEarlier = barInSteps(points + 0.5);
+  sieve.barIfLater = barInSteps(points - 0.5);
+}
+
+function bitsOfSelector(selector: Selector): u32 {
+  let bits: u32 = 0;
+  for (let t = 0; t < selector.length; t++) {
+    const clauses = selector.at(t).clauses;
+    let ofTerm: u32 = 0;
+    for (let c = 0; c < clauses.length && !ofTerm; c++) ofTerm = bitsOfClause(clauses.at(c));
+    if (!ofTerm) return 0;
+    bits |= ofTerm;
+  }
+  return bits;
+}
+
+function describeFocus(sieve: Sieve, demand: Demand): void {
+  const resource = demand.resource;
+  const isWhole = resource.deviceHolders > 0 && (demand.amount === 0 || demand.amount >= resource.largestDevice);
+  const areAllUnits = resource.unitDeviceHolders === resource.deviceHolders;
+  const unitsSpanned = resource.unitDeviceHolders > 0 ? demand.amount / resource.unit : 0;
+  const reach = demand.devices === 0 || (isWhole && areAllUnits) ? demand.leastTotal : demand.amount;
+  sieve.reach = <f32>reach;
+  sieve.firstPage = firstPage(reach);
+  sieve.leastTaken = roundedDown(<f64>demand.leastTotal * forecast.stepsPerUnit);
+  sieve.mostTaken = roundedUp(amountOf(demand) * forecast.stepsPerUnit);
+  sieve.relief = isWhole ? Figure.WholeRelief : reliefFor(demand);
+  sieve.reliefs = isWhole ? <f32>max(max(demand.devices, unitsSpanned), 1) : 1;
+}
+
+function sieveFor(decision: Decision): Sieve {
+  const sieve = changetype<Sieve>(zeroedScratch(offsetof<Sieve>() + MAX_TRACKED * sizeof<f32>()));
+  const scorer = changetype<WasteScorer>(decision.scorer);
+  const selector = decision.shape.selector;
+  const wanted = scorer.wanted;
+  sieve.decision = decision;
+  sieve.wanted = wanted;
+  sieve.labels = selector ? bitsOfSelector(selector) : 0;
+  sieve.reach = -1;
+  sieve.firstPage = firstPage(0);
+  sieve.relief = Figure.WholeRelief;
+  if (wanted) describeFocus(sieve, wanted);
+  for (let i = 0; i < forecast.supportCount; i++) {
+    sieve.setTakenOf(i, roundedDown(scorer.takenOf(i) * forecast.support(i).stepsPerUnit));
+  }
+  readBar(sieve);
+  return sieve;
+}
+
+/** The sketches of a page, one bit each. */
+type SketchSet = u32;
+
+/** The allowances on the page that was sifted last. */
+const allowances = memory.data(SKETCHES_PER_PAGE * sizeof<f32>(), 16);
+
+/** @inline */
+function allowanceAddress(position: i32): usize {
+  return allowances + <usize>position * sizeof<f32>();
+}
+
+/** @inline */
+function withLabels(page: Page, bits: u32): SketchSet {
+  let lacking: SketchSet = 0;
+  for (let i = 0; i < page.count; i += 4) {
+    const shared = v128.and(page.at(i).four(Figure.Labels), i32x4.splat(bits));
+    lacking |= i32x4.bitmask(i32x4.eq(shared, i32x4.splat(0))) << i;
+  }
+  return ~lacking;
+}
+
+/** Leaves out the sketches that are short of room, or over their allowance. A NaN rules out nothing. */
+function sift(sieve: Sieve, page: Page): SketchSet {
+  // The hottest loop of the policy. What it reads of the task is read here, to stay in registers.
+  const barOrder = i32x4.splat(sieve.decision.barOrder);
+  const barIfEarlier = f32x4.splat(sieve.barIfEarlier);
+  const barIfLater = f32x4.splat(sieve.barIfLater);
+  const reach = f32x4.splat(sieve.reach);
+  const leastTaken = f32x4.splat(sieve.leastTaken);
+  const mostTaken = f32x4.splat(sieve.mostTaken);
+  const reliefs = f32x4.splat(-sieve.reliefs);
+  const takenOfFirst = f32x4.splat(sieve.takenOf(0));
+  const takenOfSecond = f32x4.splat(sieve.takenOf(1));
+  const relief = sieve.relief;
+  const supportCount = forecast.supportCount;
+  const count = page.count;
+  let passing: SketchSet = 0;
+  for (let i = 0; i < count; i += 4) {
+    const sketch = page.at(i);
+    const bar = v128.bitselect(barIfEarlier, barIfLater, i32x4.le_u(sketch.four(Figure.Order), barOrder));
+    const charge = f32x4.mul(sketch.four(Figure.Price), leastTaken);
+    const allowance = f32x4.sub(f32x4.add(bar, sketch.four(Figure.Stranded)), charge);
+    let supported = f32x4.pmin(supportLeft(sketch, 0, takenOfFirst), supportLeft(sketch, 1, takenOfSecond));
+    for (let s = LEAST_SUPPORTS; s < supportCount; s++) {
+      supported = f32x4.pmin(supported, supportLeft(sketch, s, f32x4.splat(sieve.takenOf(s))));
+    }
+    const stranded = f32x4.sub(f32x4.sub(sketch.four(Figure.Usable), mostTaken), supported);
+    const isOver = f32x4.gt(f32x4.pmax(stranded, f32x4.mul(sketch.four(relief), reliefs)), allowance);
+    const isShort = v128.or(f32x4.lt(sketch.four(Figure.Reach), reach), f32x4.lt(supported, f32x4.splat(0)));
+    v128.store(allowanceAddress(i), allowance);
+    passing |= (i32x4.bitmask(v128.or(isOver, isShort)) ^ 15) << i;
+  }
+  return passing;
+}
+
+/** @inline */
+function supportLeft(sketch: Sketch, support: i32, taken: v128): v128 {
+  return f32x4.sub(sketch.four(Figure.Supported + support), taken);
+}
+
+/** Works out the change in leftover, which the sketch may only have had a bound on, and keeps it for the next task. @inline */
+function findChange(sieve: Sieve, sketch: Sketch, wanted: Demand): f64 {
+  const supply = focusSupply(sketch.worker);
+  if (!supply) return 0;
+  const change = fitsSupply(wanted, supply) ? leftoverChange(supply, wanted) : MOST_WASTE;
+  if (sieve.relief >= REQUEST_RELIEF) sketch.set(sieve.relief, roundedUp(-change));
+  return change;
+}
+
+/** @inline */
+function isWorthAsking(sieve: Sieve, sketch: Sketch, allowance: f32): bool {
+  const wanted = sieve.wanted;
+  // The index asks for no base score while a worker takes no tasks, so its sketch is out of date.
+  if (!sketch.worker.isSearchable) {
+    sketch.close();
+    return false;
+  }
+  return !wanted || sieve.relief === Figure.WholeRelief || !(findChange(sieve, sketch, wanted) > allowance);
+}
+
+/** Returns whether the bar has moved. @inline */
+function ask(decision: Decision, worker: Worker): bool {
+  const barOrder = decision.barOrder;
+  decision.ask(worker);
+  return decision.barOrder !== barOrder;
+}
+
+function offerEach(sieve: Sieve, page: Page, passing: SketchSet): void {
+  for (let rest = passing; rest; ) {
+    const position = <i32>ctz(rest);
+    const sketch = page.at(position);
+    rest &= rest - 1;
+    if (!isWorthAsking(sieve, sketch, load<f32>(allowanceAddress(position)))) continue;
+    if (!ask(sieve.decision, sketch.worker)) continue;
+    readBar(sieve);
+    if (rest) rest &= sift(sieve, page);
+  }
+}
+
+/** @inline */
+function passingOn(sieve: Sieve, page: Page): SketchSet {
+  const passing = sift(sieve, page);
+  return passing && sieve.labels ? passing & withLabels(page, sieve.labels) : passing;
+}
+
+/** For the debug build: every sketch is up to date, and none hides a worker that clears the bar. */
+function checkSearch(sieve: Sieve): void {
+  const decision = sieve.decision;
+  let unseen = 0;
+  for (let i = 0; i < workers.length; i++) unseen += <i32>workers.at(i).isSearchable;
+  let isSearched = false;
+  let page = firstPage(0);
+  while (page) {
+    isSearched = isSearched || page === sieve.firstPage;
+    const passing = isSearched ? passingOn(sieve, page) : 0;
+    for (let i = 0; i < page.count; i++) {
+      const worker = page.at(i).worker;
+      if (!worker.isSearchable) continue;
+      unseen--;
+      assert(isDrawn(worker, page.at(i)));
+      if ((passing >> i) & 1 || !hasRoomAndIsAllowed(worker, decision.shape)) continue;
+      assert(!decision.clearsBar(scoreOf(worker, decision.scorer, 0), worker.order));
+    }
+    page = nextPage(page);
+  }
+  assert(unseen === 0);
+}
+
+export function offerWorkers(shortlist: Shortlist): bool {
+  const decision = changetype<Decision>(shortlist);
+  // A preferred worker wins whatever its score, and it is the index that knows which are.
+  if (decision.shape.preferences.length > 0) return false;
+  const sieve = sieveFor(decision);
+  let page = sieve.firstPage;
+  while (page) {
+    const passing = passingOn(sieve, page);
+    if (passing) offerEach(sieve, page, passing);
+    page = nextPage(page);
+  }
+  if (!ASC_NO_ASSERT) checkSearch(sieve);
+  return true;
+}
