@@ -1,10 +1,11 @@
 // Every lane of the index must say what is true of the worker or the node in it.
 
 import { unsettledScales } from "../ledger/scales";
+import { Supply } from "../ledger/supply";
 import { IndexEntry, Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
 import { codeOf, highestCode, NO_CODE } from "../match/index/codes";
-import { columnAt, columnCount, measure, readingCode } from "../match/index/columns";
+import { columnAt, columnCount, groupCount } from "../match/index/columns";
 import { CLOSED, firstLane, laneBit, MAX_ROWS, Node } from "../match/index/node";
 import { rowsOf } from "../match/index/rows";
 import { root } from "../match/index/tree";
@@ -24,9 +25,11 @@ function checkCeilings(worker: Worker): void {
 function checkWorkerLane(leaf: Node, lane: i32): void {
   const worker = leaf.child<Worker>(lane);
   if (worker.isChanged) return;
-  measure(worker);
-  for (let index = 0; index < columnCount; index++)
-    assert(!columnAt(index).resource || leaf.code(index, lane) === readingCode(index));
+  for (let index = 0; index < columnCount; index++) {
+    const resource = columnAt(index).resource;
+    const supply: Supply | null = resource && worker.isOpen ? worker.supplyOf(resource) : null;
+    assert(!resource || leaf.code(index, lane) === (supply ? codeOf(columnAt(index).read(supply)) : NO_CODE));
+  }
   for (let row = 0; row < MAX_ROWS; row++) assert(((leaf.row(row) >> lane) & 1) === <u32>((worker.rows >> row) & 1));
   assert((rowsOf(worker) & ~worker.rows) === 0);
   assert(leaf.order(lane) === worker.order);
@@ -39,6 +42,8 @@ function checkChildLane(node: Node, lane: i32): void {
   assert(child.height === node.height - 1 && lane < node.count);
   for (let index = 0; index < columnCount; index++) assert(node.code(index, lane) === highestCode(child.codes(index)));
   for (let row = 0; row < MAX_ROWS; row++) assert(((node.row(row) & laneBit(lane)) !== 0) === (child.row(row) !== 0));
+  for (let group = 0; group < groupCount; group++) assert(child.highest.group(group) === node.codesOf(group, lane));
+  assert(child.leastScore === node.baseScore(lane) && child.leastOrder === node.order(lane));
   const least = child.occupied ? child.leastOf(child.occupied) : -1;
   assert(node.baseScore(lane) === (least < 0 ? CLOSED : child.baseScore(least)));
   assert(node.baseScore(lane) === CLOSED || node.order(lane) === child.order(least));

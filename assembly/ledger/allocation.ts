@@ -39,15 +39,25 @@ function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
   return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);
 }
 
-/** Fills an allocation, which must have the capacity, for demands that are known to fit. */
+/** Fills an allocation, which must have the capacity, for demands that are known to fit. @inline */
 export function allocateOn(allocation: Allocation, worker: Worker, demands: Span<Demand>): void {
-  allocation.length = 0;
-  for (let i = 0; i < demands.length; i++) {
-    const demand = demands.at(i);
-    const supply = worker.knownSupply(demand.resource);
-    const devices = supply.devices;
-    addPortion(allocation, demand.resource, totalTaken(demand, supply), devices ? fullestWithRoom(demand, devices) : 0);
+  let portion = allocation.first;
+  allocation.length = demands.length;
+  for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
+    portion.resource = demand.resource;
+    portion.amount = demand.amount;
+    portion.devices = 0;
+    if (demand.resource.deviceHolders > 0) allocateDevices(portion, demand, worker.knownSupply(demand.resource));
+    portion = allocation.after(portion);
   }
+}
+
+/** @inline */
+function allocateDevices(portion: Portion, demand: Demand, supply: Supply): void {
+  const devices = supply.devices;
+  if (!devices) return;
+  portion.amount = totalTaken(demand, supply);
+  portion.devices = fullestWithRoom(demand, devices);
 }
 
 /**

@@ -3,24 +3,24 @@
 
 import { Worker } from "./worker";
 
-let firstChanged: Worker | null = null;
+export let firstChangedWorker: Worker | null = null;
 export let changedWorkerCount = 0;
 
 /** @inline */
 export function markChanged(worker: Worker): void {
   if (worker.isChanged) return;
   worker.isChanged = true;
-  worker.nextChanged = firstChanged;
-  firstChanged = worker;
+  worker.nextChanged = firstChangedWorker;
+  firstChangedWorker = worker;
   changedWorkerCount++;
 }
 
 /** Takes any one off the list. @inline */
 export function takeChangedWorker(): Worker | null {
-  const worker = firstChanged;
+  const worker = firstChangedWorker;
   if (!worker) return null;
   worker.isChanged = false;
-  firstChanged = worker.nextChanged;
+  firstChangedWorker = worker.nextChanged;
   changedWorkerCount--;
   return worker;
 }

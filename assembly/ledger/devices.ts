@@ -9,7 +9,7 @@ export function deviceBit(device: i32): DeviceSet {
   return (<u64>1) << device;
 }
 
-/** One device's part of an amount that is split evenly over a set. The lowest numbers take any remainder. @inline */
+/** One device's part of an amount that is split evenly over a set. The lowest numbers take any remainder. */
 export function shareOn(amount: i64, set: DeviceSet, device: i32): i64 {
   const count = <i64>popcnt(set);
   if (count === 1) return amount;
@@ -64,13 +64,33 @@ export class Devices {
     this.findReach();
   }
 
-  /** Adds an amount to what is free on a set of devices if `sign` is 1, and takes it away if -1. */
+  /** Adds an amount to what is free on a set of devices if `sign` is 1, and takes it away if -1. @inline */
   adjust(set: DeviceSet, amount: i64, sign: i64): void {
+    if (set & (set - 1)) {
+      this.adjustSeveral(set, amount, sign);
+      return;
+    }
+    const device = lowestDevice(set);
+    const free = this.free(device) + sign * amount;
+    this.setFree(device, free);
+    if (sign < 0) this.findReach();
+    else this.reach = select(this.untouchedReach, max(this.reach, free), this.untouched !== 0);
+  }
+
+  private adjustSeveral(set: DeviceSet, amount: i64, sign: i64): void {
+    const count = <i64>popcnt(set);
+    const share = amount / count;
+    let remainder = amount - share * count;
     for (let rest = set; rest; rest &= rest - 1) {
       const device = lowestDevice(rest);
-      this.setFree(device, this.free(device) + sign * shareOn(amount, set, device));
+      this.setFree(device, this.free(device) + sign * (share + <i64>(remainder-- > 0)));
     }
     this.findReach();
+  }
+
+  /** The reach while some device is untouched. @inline */
+  private get untouchedReach(): i64 {
+    return this.size * select(this.untouchedCount, 1, this.areUnits);
   }
 
   /** @inline */
@@ -81,12 +101,13 @@ export class Devices {
 
   /** @inline */
   private findReach(): void {
-    let reach = this.areUnits ? this.size * this.untouchedCount : this.size;
-    if (!this.untouched) {
-      reach = i64.MIN_VALUE;
-      for (let device = 0; device < this.count; device++) reach = max(reach, this.free(device));
-    }
-    this.reach = reach;
+    this.reach = this.untouched ? this.untouchedReach : this.findLargestFree();
+  }
+
+  private findLargestFree(): i64 {
+    let largest = this.free(0);
+    for (let device = this.count - 1; device > 0; device--) largest = max(largest, this.free(device));
+    return largest;
   }
 
   withRoomFor(share: i64): DeviceSet {
@@ -97,9 +118,11 @@ export class Devices {
 
   /** The device with the least free that has room for a share, which one must. Lowest number on a tie. @inline */
   fullestWith(share: i64): i32 {
-    let best = 0;
-    let leastSpare = u64.MAX_VALUE;
-    for (let device = 0; device < this.count; device++) {
+    let best = lowestDevice(this.untouched);
+    let leastSpare = <u64>this.size;
+    // No touched device has room for the whole of one, and any that has room is fuller than an untouched one.
+    for (let rest = select<DeviceSet>(0, this.all & ~this.untouched, share === this.size); rest; rest &= rest - 1) {
+      const device = lowestDevice(rest);
       // A shortfall wraps round to more than any room.
       const spare = <u64>(this.free(device) - share);
       best = select(device, best, spare < leastSpare);

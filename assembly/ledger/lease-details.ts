@@ -90,5 +90,6 @@ function isFirstOfGroup(shape: TaskShape, position: i32): bool {
 
 /** @inline */
 export function needsDetails(shape: TaskShape): bool {
+  if (!shape.hasOptions) return false;
   return shape.priority !== 0 || tenantOf(shape) !== DEFAULT_TENANT || shape.spreads.length > 0;
 }

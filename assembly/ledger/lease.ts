@@ -24,6 +24,7 @@ export class Holding {
     return changetype<Resource>(this.tagged & ~ON_DEVICES);
   }
 
+  /** @inline */
   get devices(): DeviceSet {
     return this.tagged & ON_DEVICES ? load<DeviceSet>(changetype<usize>(this), PLAIN_BYTES) : 0;
   }
@@ -32,11 +33,12 @@ export class Holding {
     return changetype<Holding>(changetype<usize>(this) + Holding.bytes(<bool>(this.tagged & ON_DEVICES)));
   }
 
-  /** @inline */
-  write(resource: Resource, amount: i64, devices: DeviceSet): void {
+  /** Returns the holding after it. @inline */
+  write(resource: Resource, amount: i64, devices: DeviceSet): Holding {
     this.amount = amount;
     this.tagged = changetype<usize>(resource) | <usize>(devices !== 0);
     if (devices) store<DeviceSet>(changetype<usize>(this), devices, PLAIN_BYTES);
+    return changetype<Holding>(changetype<usize>(this) + Holding.bytes(devices !== 0));
   }
 }
 

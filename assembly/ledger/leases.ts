@@ -2,16 +2,16 @@
 
 import { MAX_LEASES, Refusal } from "../protocol";
 import { HashTable } from "../support/hash-table";
-import { CACHE_LINE, free } from "../support/heap";
+import { free } from "../support/heap";
 import { refuse } from "../support/host";
-import { prefetch, prefetchBlock } from "../support/prefetch";
+import { prefetch, prefetchLines } from "../support/prefetch";
 import { Slice } from "../support/slice";
 import { Allocation } from "./allocation";
 import { dropSettledDebts } from "./change-supplies";
 import { markChanged } from "./changed-workers";
 import { hasQueue, markFreed } from "./freed-workers";
 import { Lease, LeaseState, newestLease, TaskId } from "./lease";
-import { allocateLease, destroyLease, occupy, vacate } from "./occupancy";
+import { allocateLease, destroyLease, vacate } from "./occupancy";
 import { chargePool, chargeUsage, isCountingUsage, openAccounts, startCountingUsage } from "./usage";
 import { Worker } from "./worker";
 
@@ -36,21 +36,23 @@ export function leaseCount(): i32 {
 /** @inline */
 export function findLease(number: u64): Lease | null {
   let lease = leases.first(<u32>number);
-  while (lease && lease.number !== number) lease = lease.chain;
+  while (lease) {
+    if (lease.number === number) break;
+    lease = lease.chain;
+  }
   return lease;
 }
 
 /** The lease of a number as callers have it, which may be any double. @inline */
 export function leaseNumbered(number: f64): Lease | null {
-  const whole = <i64>number;
-  return <f64>whole === number ? findLease(whole) : null;
+  const lease = findLease(<i64>number);
+  return floor(number) === number ? lease : null;
 }
 
 /** Starts to load what releasing these leases will read, one step for them all at a time. */
 export function prefetchLeases(numbers: Slice<u32>): void {
   for (let i = 0; i < numbers.length; i++) prefetch(leases.bucketOf(numbers.at(i)));
-  for (let i = 0; i < numbers.length; i++)
-    prefetchBlock(changetype<usize>(leases.first(numbers.at(i))), 2 * <usize>CACHE_LINE);
+  for (let i = 0; i < numbers.length; i++) prefetchLines(changetype<usize>(leases.first(numbers.at(i))), 2);
   for (let i = 0; i < numbers.length; i++) {
     const lease = leases.first(numbers.at(i));
     if (lease) prefetchNeighbours(lease);
@@ -152,7 +154,7 @@ export function replaceLease(old: Lease, allocation: Allocation): Lease {
   const lease = allocateLease(old.worker, allocation, detailBytes, LeaseState.Active);
   vacate(old);
   memory.copy(changetype<usize>(lease.end), changetype<usize>(old.end), detailBytes);
-  occupy(lease);
+  if (lease.hasDetails) lease.details.joinGroups();
   chargeUsage(lease, 1);
   chargeUsage(old, -1);
   lease.tenant.noteChanged();

@@ -2,7 +2,7 @@
 // `leases.ts` adds what makes one real.
 
 import { TaskShape } from "../model/task-shape";
-import { allocate, free } from "../support/heap";
+import { allocateRecord, freeRecord } from "../support/heap";
 import { Allocation } from "./allocation";
 import { hasQueue } from "./freed-workers";
 import { Holding, Lease, LeaseState } from "./lease";
@@ -35,24 +35,26 @@ export function vacate(lease: Lease): void {
 /** @inline */
 export function baseBytesFor(allocation: Allocation): usize {
   let bytes = offsetof<Lease>();
-  for (let i = 0; i < allocation.length; i++) bytes += Holding.bytes(allocation.at(i).devices !== 0);
+  for (let portion = allocation.first, end = allocation.end; portion !== end; portion = allocation.after(portion)) {
+    bytes += Holding.bytes(portion.devices !== 0);
+  }
   return bytes;
 }
 
-/** A record with its holdings written, and room for details of this size, if any. It occupies nothing yet. @inline */
+/** A record that has taken its room, with space for details of this size, if any. @inline */
 export function allocateLease(worker: Worker, allocation: Allocation, detailBytes: usize, state: LeaseState): Lease {
   const baseBytes = baseBytesFor(allocation);
-  const lease = changetype<Lease>(allocate(baseBytes + detailBytes));
+  const lease = changetype<Lease>(allocateRecord(baseBytes + detailBytes));
   lease.worker = worker;
   lease.baseBytes = <u16>baseBytes;
   lease.state = <u8>state;
   lease.hasDetails = detailBytes > 0;
   let holding = lease.first;
-  for (let i = 0; i < allocation.length; i++) {
-    const portion = allocation.at(i);
-    holding.write(portion.resource, portion.amount, portion.devices);
-    holding = holding.next;
+  for (let portion = allocation.first, end = allocation.end; portion !== end; portion = allocation.after(portion)) {
+    holding = holding.write(portion.resource, portion.amount, portion.devices);
+    worker.knownSupply(portion.resource).adjust(portion.amount, portion.devices, -1);
   }
+  worker.tasks++;
   return lease;
 }
 
@@ -61,20 +63,27 @@ export function allocateLease(worker: Worker, allocation: Allocation, detailByte
  * The worker has a supply for each part of the allocation.
  */
 export function createLease(worker: Worker, allocation: Allocation, shape: TaskShape, wantsDetails: bool): Lease {
-  const hasDetails = wantsDetails || needsDetails(shape);
+  const hasDetails = needsDetails(shape) || wantsDetails;
   if (hasQueue) openAccounts(tenantOf(shape), allocation);
   const lease = allocateLease(worker, allocation, hasDetails ? LeaseDetails.bytesFor(shape) : 0, LeaseState.Active);
-  if (hasDetails) lease.details.init(shape, worker);
+  if (hasDetails) {
+    lease.details.init(shape, worker);
+    lease.details.joinGroups();
+  }
   chargeUsage(lease, 1);
-  occupy(lease);
   return lease;
 }
 
 /** Undoes `createLease`. @inline */
 export function destroyLease(lease: Lease): void {
   const bytes = lease.bytes;
-  if (!lease.isSuspended) vacate(lease);
+  if (!lease.isSuspended) adjustRoom(lease, 1);
   if (lease.state !== <u8>LeaseState.RoomOnly) chargeUsage(lease, -1);
-  if (lease.hasDetails) lease.details.dispose();
-  free(changetype<usize>(lease), bytes);
+  if (lease.hasDetails) disposeDetails(lease);
+  freeRecord(changetype<usize>(lease), bytes);
+}
+
+function disposeDetails(lease: Lease): void {
+  if (!lease.isSuspended) lease.details.leaveGroups();
+  lease.details.dispose();
 }

@@ -34,8 +34,9 @@ function totalOverDevices(demand: Demand, supply: Supply): i64 {
 /** @inline */
 export function fitsSupply(demand: Demand, supply: Supply): bool {
   const devices = supply.devices;
-  if (!devices) return demand.devices === 0 && demand.amount <= supply.free;
-  if (demand.devices === 0) return demand.amount <= devices.reach && devicesSpanned(demand, devices) > 0;
+  if (demand.devices) return devices !== null && fitsDevices(demand, devices);
+  if (!devices) return demand.amount <= supply.free;
+  if (demand.amount <= devices.size) return demand.amount <= devices.reach;
   return fitsDevices(demand, devices);
 }
 
@@ -56,10 +57,10 @@ function fitsCapacity(demand: Demand, supply: Supply): bool {
 
 /** The first demand that there is no room for now. @inline */
 export function firstShortage(worker: Worker, demands: Span<Demand>): Demand | null {
-  for (let i = 0; i < demands.length; i++) {
-    const demand = demands.at(i);
+  for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
     const supply = worker.supplyOf(demand.resource);
-    if (!supply || !fitsSupply(demand, supply)) return demand;
+    if (!supply) return demand;
+    if (!fitsSupply(demand, supply)) return demand;
   }
   return null;
 }

@@ -60,7 +60,7 @@ export function settleScales(onChange: (resource: Resource) => void): void {
     resource.unsettled = false;
     if (resource.largestHolders === 0) findLargestHolders(resource);
     if (resource.scale !== resource.wantedScale) {
-      resource.scale = resource.wantedScale;
+      resource.setScale(resource.wantedScale);
       onChange(resource);
     }
     resource.release();

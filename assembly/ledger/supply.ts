@@ -20,6 +20,10 @@ export class Supply {
   index: i32;
   private padding: u32;
 
+  get next(): Supply {
+    return changetype<Supply>(changetype<usize>(this) + offsetof<Supply>());
+  }
+
   /** Infinite and zero capacities are left out of every score. */
   get isScored(): bool {
     return <u64>(this.capacity - 1) < <u64>(INFINITE - 1);
@@ -42,8 +46,7 @@ export class Supply {
 
   /** Adds an amount to what is free if `sign` is 1, and takes it away if -1. @inline */
   adjust(amount: i64, set: DeviceSet, sign: i64): void {
-    if (this.capacity !== INFINITE) this.free += sign * amount;
-    const devices = this.devices;
-    if (devices) devices.adjust(set, amount, sign);
+    if (this.free !== INFINITE) this.free += sign * amount;
+    if (set) changetype<Devices>(assert(this.devices)).adjust(set, amount, sign);
   }
 }

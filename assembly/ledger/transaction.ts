@@ -85,9 +85,7 @@ export function hold(worker: Worker, allocation: Allocation, shape: TaskShape): 
 
 /** Takes room, and one of the worker's `maxTasks`, for no task in particular. */
 export function holdRoom(worker: Worker, allocation: Allocation): void {
-  const lease = allocateLease(worker, allocation, 0, LeaseState.RoomOnly);
-  occupy(lease);
-  record(Step.Hold, lease);
+  record(Step.Hold, allocateLease(worker, allocation, 0, LeaseState.RoomOnly));
 }
 
 /** Starts a task on a worker. With `wantsDetails`, the lease has details even if its shape calls for none. @inline */

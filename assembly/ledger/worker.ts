@@ -1,8 +1,7 @@
 import { Label } from "../model/label";
 import { HeldName, Name } from "../model/names";
 import { Resource } from "../model/resource";
-import { CACHE_LINE } from "../support/heap";
-import { prefetch } from "../support/prefetch";
+import { prefetchLines } from "../support/prefetch";
 import { Supply } from "./supply";
 
 /** What the index keeps in everything that it holds: workers, and its own nodes. */
@@ -11,8 +10,6 @@ export class IndexEntry {
   /** The node that holds it, or 0. */
   parent: usize;
   lane: i32;
-  /** Where it sorts. */
-  key: u64;
 }
 
 /** One of a worker's labels or taints. */
@@ -30,7 +27,8 @@ export class WorkerLabel {
 export class Worker extends IndexEntry {
   /** One block: the supplies, then their devices. */
   supplies: usize;
-  supplyCount: i32;
+  /** Of the supplies alone. */
+  supplyListBytes: usize;
   /** Rises with each worker added, from 1, and breaks every tie. */
   order: u32;
   tasks: i32;
@@ -74,9 +72,9 @@ export class Worker extends IndexEntry {
     return this.tasks < this.taskLimit;
   }
 
-  /** Whether a search may find it. */
+  /** Whether a search may find it. @inline */
   get isSearchable(): bool {
-    return this.isOpen && !this.isExcluded;
+    return this.tasks < select(0, this.taskLimit, this.isExcluded);
   }
 
   /** The bytes that the policy asked to have on each worker. They start as zeros. */
@@ -86,7 +84,7 @@ export class Worker extends IndexEntry {
 
   /** A worker's supplies are made just after it, so they nearly always follow it in memory. @inline */
   prefetch(): void {
-    for (let line: usize = 0; line < 5; line++) prefetch(changetype<usize>(this) + line * <usize>CACHE_LINE);
+    prefetchLines(changetype<usize>(this), 5);
   }
 
   setAdmission(maxTasks: f64, draining: bool): void {
@@ -96,23 +94,42 @@ export class Worker extends IndexEntry {
     this.taskLimit = draining ? 0 : <i32>maxTasks;
   }
 
+  get supplyCount(): i32 {
+    return <i32>(this.supplyListBytes / offsetof<Supply>());
+  }
+
+  set supplyCount(count: i32) {
+    this.supplyListBytes = <usize>count * offsetof<Supply>();
+  }
+
+  get firstSupply(): Supply {
+    return changetype<Supply>(this.supplies);
+  }
+
+  /** Just past the last supply. */
+  get suppliesEnd(): Supply {
+    return changetype<Supply>(this.supplies + this.supplyListBytes);
+  }
+
   supplyAt(position: i32): Supply {
     return changetype<Supply>(this.supplies + <usize>position * offsetof<Supply>());
   }
 
   /** @inline */
   supplyOf(resource: Resource): Supply | null {
-    const hint = resource.positionHint;
-    return hint < this.supplyCount && this.supplyAt(hint).resource === resource
-      ? this.supplyAt(hint)
-      : this.findSupply(resource);
+    const offset = resource.offsetHint;
+    const hinted = changetype<Supply>(this.supplies + offset);
+    if (offset < this.supplyListBytes) {
+      if (hinted.resource === resource) return hinted;
+    }
+    return this.findSupply(resource);
   }
 
   private findSupply(resource: Resource): Supply | null {
-    for (let position = 0; position < this.supplyCount; position++) {
-      if (this.supplyAt(position).resource !== resource) continue;
-      resource.positionHint = position;
-      return this.supplyAt(position);
+    for (let supply = this.firstSupply; supply !== this.suppliesEnd; supply = supply.next) {
+      if (supply.resource !== resource) continue;
+      resource.offsetHint = changetype<usize>(supply) - this.supplies;
+      return supply;
     }
     return null;
   }

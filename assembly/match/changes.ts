@@ -3,7 +3,7 @@
 import { openLeaseOnCredit } from "../ledger/adoption";
 import { Allocation, allocateRegardless, allocateResized, Portion } from "../ledger/allocation";
 import { Lease, newestLease, TaskId } from "../ledger/lease";
-import { closeLease, replaceLease } from "../ledger/leases";
+import { closeLease, prefetchNeighbours, replaceLease } from "../ledger/leases";
 import { openLease } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import {
@@ -11,14 +11,13 @@ import {
   createWorker,
   destroyWorker,
   giveNextOrder,
+  isPoolLarge,
   ordersAreExhausted,
   renumberWorkers,
   WorkerChange,
 } from "../ledger/workers";
 import { Demand } from "../model/demand";
-import { names } from "../model/names";
 import { TaskShape } from "../model/task-shape";
-import { prefetch, prefetchBlock } from "../support/prefetch";
 import { Span } from "../support/span";
 import { Node } from "./index/node";
 import {
@@ -77,9 +76,9 @@ export function removeFromPool(worker: Worker): void {
   limitUnsettled();
 }
 
-/** Opens a lease on the best worker that fits, if one does. */
+/** Opens a lease on the best worker that fits, if one does. The caller resets the scratch space. */
 export function placeTask(shape: TaskShape, id: TaskId | null): Lease | null {
-  const worker = bestWorker(shape, null);
+  const worker = decide(shape, 1, null).winner;
   let lease: Lease | null = null;
   if (worker) {
     const allocation = Span.inScratch<Portion>(shape.demands.length);
@@ -106,19 +105,21 @@ export function resizeLease(lease: Lease, demands: Span<Demand>): Lease | null {
   return resized;
 }
 
-/** Among a million ids, a release misses the cache several times. This makes the misses overlap. */
-function prefetchForRelease(worker: Worker, id: TaskId): void {
-  const chain = names.first(id.hash);
-  prefetch(changetype<usize>(worker) + offsetof<Worker>("freedIndex"));
-  prefetchBlock(worker.supplies, worker.supplyBytes);
+/** In a large pool a release misses the cache many times, as does the index after it. This makes the misses overlap. */
+function prefetchForRelease(lease: Lease): void {
+  const worker = lease.worker;
+  prefetchNeighbours(lease);
   changetype<Node>(worker.parent).prefetchLane(worker.lane);
-  prefetch(changetype<usize>(chain));
 }
 
 /** @inline */
 export function releaseLease(lease: Lease): void {
-  const id = lease.id;
-  if (id) prefetchForRelease(lease.worker, id);
   closeLease(lease);
   limitChanged();
+}
+
+/** @inline */
+export function releaseLoneLease(lease: Lease): void {
+  if (isPoolLarge()) prefetchForRelease(lease);
+  releaseLease(lease);
 }

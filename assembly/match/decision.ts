@@ -1,3 +1,4 @@
+import { anyWorkerIsTainted } from "../ledger/change-labels";
 import { firstShortage } from "../ledger/room";
 import { Worker } from "../ledger/worker";
 import { TaskShape } from "../model/task-shape";
@@ -28,35 +29,29 @@ export class Decision extends Shortlist {
   exhausted: Slice<bool>;
   /** How many workers were turned down for their labels or taints, which the index might have known. */
   wastedOnRules: i32;
-  /** Whether the task has no preferences or spread rules, and there is no gate. */
+  /** Whether room and the base score alone decide. */
   private isPlain: bool;
 
   /** It looks for the best `limit` workers. @inline */
   static of(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
     const decision = scratchRecord<Decision>();
-    const preferenceCount = shape.preferences.length;
     decision.start(limit);
     decision.shape = shape;
     decision.gate = gate;
     decision.scorer = scorerFor(shape);
     decision.wastedOnRules = 0;
-    decision.isPlain = !gate && (preferenceCount | shape.spreads.length) === 0;
-    if (preferenceCount > 0) decision.exhausted = noneExhausted(preferenceCount);
+    decision.isPlain =
+      (changetype<usize>(gate) | changetype<usize>(decision.scorer) | <usize>anyWorkerIsTainted()) === 0;
+    if (shape.hasOptions) decision.takeOptions();
     return decision;
   }
 
   /** The exact check of a worker that takes tasks. Returns false if it had too little room, or cost too much. @inline */
   consider(worker: Worker, baseScore: i64): bool {
-    const shape = this.shape;
-    if (!isAllowed(worker, shape)) {
-      this.wastedOnRules++;
-      return true;
-    }
-    if (firstShortage(worker, shape.demands)) return false;
-    const score = scoreOf(worker, this.scorer, baseScore);
-    if (!this.isPlain) return this.considerFurther(worker, score);
-    if (!this.clearsBar(score, worker.order)) return false;
-    this.add(worker, 0, score);
+    if (firstShortage(worker, this.shape.demands)) return false;
+    if (!this.isPlain) return this.considerFurther(worker, baseScore);
+    if (!this.clearsBar(baseScore, worker.order)) return false;
+    this.add(worker, 0, baseScore);
     return true;
   }
 
@@ -77,9 +72,21 @@ export class Decision extends Shortlist {
     return weight;
   }
 
-  private considerFurther(worker: Worker, score: i64): bool {
+  private takeOptions(): void {
+    const shape = this.shape;
+    const preferenceCount = shape.preferences.length;
+    if (shape.selector || shape.workerId || preferenceCount + shape.spreads.length > 0) this.isPlain = false;
+    if (preferenceCount > 0) this.exhausted = noneExhausted(preferenceCount);
+  }
+
+  private considerFurther(worker: Worker, baseScore: i64): bool {
     const shape = this.shape;
     const gate = this.gate;
+    if (!isAllowed(worker, shape)) {
+      this.wastedOnRules++;
+      return true;
+    }
+    const score = scoreOf(worker, this.scorer, baseScore);
     const weight = this.weightOf(worker);
     if (!this.clearsWeighedBar(weight, score, worker.order)) {
       if (shape.preferences.length > 0) this.wastedOnRules++;

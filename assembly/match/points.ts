@@ -1,9 +1,10 @@
 // The integer unit of most scores.
 
 import { Worker } from "../ledger/worker";
+import { INFINITE } from "../model/amounts";
+import { POINT_BITS } from "../model/resource";
 
-/** A score of 1 is 10^5 × 2^POINT_BITS points, so five-decimal amounts over a power of two are whole points. */
-export const POINT_BITS = 36;
+/** How many make a score of 1. */
 export const POINTS: f64 = 100_000.0 * <f64>((<i64>1) << POINT_BITS);
 
 /** Far enough above floating-point error that sums which are equal on paper round alike. */
@@ -23,11 +24,11 @@ export function fromPoints(points: i64): f64 {
 /** The sum of free / scale over the worker's resources. */
 export function roomLeft(worker: Worker): i64 {
   let points: i64 = 0;
-  for (let i = 0; i < worker.supplyCount; i++) {
-    const supply = worker.supplyAt(i);
-    if (!supply.isScored) continue;
-    const shift = <i64>(POINT_BITS - supply.resource.scale);
-    points += ((max(supply.free, 0) << max(shift, 0)) >> max(-shift, 0)) * supply.resource.coarseness;
+  for (let supply = worker.firstSupply, end = worker.suppliesEnd; supply !== end; supply = supply.next) {
+    const resource = supply.resource;
+    // Nothing is free of a capacity of 0, so only an infinite one needs leaving out.
+    const free = select<i64>(supply.free, 0, <u64>supply.free < <u64>INFINITE);
+    points += (free >> resource.pointsShift) * resource.pointsFactor;
   }
   return points;
 }

@@ -8,8 +8,9 @@ import { rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { askHolders, askPreferred } from "./ask-holders";
 import { Decision, Gate } from "./decision";
-import { addMissingRows } from "./index/prefilter";
+import { addMissingRows, preparePrefilter } from "./index/prefilter";
 import { FEW_WORKERS, updateIndex } from "./index/upkeep";
+import { indexVersion } from "./index/version";
 import { searchByPolicy } from "./policy";
 import { Candidate } from "./shortlist";
 import { walkIndex } from "./walk";
@@ -25,10 +26,15 @@ function noteWaste(decision: Decision): void {
   wastedOnRules = 0;
 }
 
-function search(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
+/** It leaves the decision in the scratch space. */
+export function decide(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
   updateIndex();
   const decision = Decision.of(shape, limit, gate);
-  if (askHolders(decision) || searchByPolicy(decision)) return decision;
+  // A shape has the index's notes only if asking the holders of something rare would not serve it better.
+  const hasNotes = shape.indexVersion === indexVersion;
+  if (!hasNotes && askHolders(decision)) return decision;
+  if (searchByPolicy(decision)) return decision;
+  if (!hasNotes) preparePrefilter(shape);
   if (shape.preferences.length > 0) askPreferred(decision);
   walkIndex(decision);
   if (decision.wastedOnRules > 0) noteWaste(decision);
@@ -38,7 +44,7 @@ function search(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
 /** The best worker that fits a task, and passes the gate if there is one. @inline */
 export function bestWorker(shape: TaskShape, gate: Gate | null): Worker | null {
   const mark = scratchMark();
-  const worker = search(shape, 1, gate).winner;
+  const worker = decide(shape, 1, gate).winner;
   rewindScratch(mark);
   return worker;
 }
@@ -46,7 +52,7 @@ export function bestWorker(shape: TaskShape, gate: Gate | null): Worker | null {
 /** Up to `limit` of them, best first. */
 export function bestWorkers(shape: TaskShape, limit: i32, gate: Gate | null): Slice<Candidate> {
   // A search for one worker keeps no list.
-  const candidates = search(shape, max(limit, 2), gate).ranked();
+  const candidates = decide(shape, max(limit, 2), gate).ranked();
   candidates.length = min(candidates.length, limit);
   return candidates;
 }

@@ -4,9 +4,9 @@
 import { Worker } from "../ledger/worker";
 import { eachClause } from "../model/selector";
 import { Decision } from "./decision";
-import { amountsFrom } from "./index/codes";
+import { amountsFrom, lanesAbove } from "./index/codes";
 import { firstLane, HIGHEST_OPEN_CODE, LANES, LaneSet, laneBit, Node, precedes } from "./index/node";
-import { lanesSelected, Prefilter } from "./index/prefilter";
+import { lanesSelected, prefilter, reaches } from "./index/prefilter";
 import { findRows } from "./index/rows";
 import { findCeilings } from "./index/summaries";
 import { countWalks, isBeingWalked, root } from "./index/tree";
@@ -37,14 +37,14 @@ const laneBounds = memory.data(MAX_HEIGHT * LANES * offsetof<Bound>(), 16);
 // The walk is the hottest code in the core, so it keeps its state here and not in arguments. It is never re-entered.
 
 let decision = changetype<Decision>(0);
-let prefilter = changetype<Prefilter>(0);
 let bounds: Bounds | null = null;
 /** Counts the workers asked in vain, and the nodes that their ceilings ruled out. It may wrap. */
 let misses = 0;
 
 /** @inline */
 function isOutOfReach(node: Node): bool {
-  if (!node.hasCeilings || prefilter.reaches(node)) return false;
+  if (!node.hasCeilings) return false;
+  if (reaches(node, decision.shape)) return false;
   misses++;
   return true;
 }
@@ -59,38 +59,47 @@ function visitWorker(leaf: Node, lane: i32): void {
   if (!decision.consider(leaf.child<Worker>(lane), leaf.baseScore(lane))) misses++;
 }
 
-/** @inline */
-function visitLeaf(leaf: Node): void {
+/** Takes a leaf's workers lowest score first, so the first that fits is usually the last. */
+function visitLeaf(leaf: Node, candidates: LaneSet): void {
+  const asked = decision;
   const missesBefore = misses;
-  let lanes = prefilter.lanesOf(leaf, decision.barCode);
-  while (lanes) {
+  let lanes = candidates;
+  do {
     const lane = leaf.leastOf(lanes);
-    if (!decision.clearsBar(leaf.baseScore(lane), leaf.order(lane))) break;
-    visitWorker(leaf, lane);
-    if (!decision.clearsBar(leaf.baseScore(lane), leaf.order(lane))) break;
+    const score = leaf.baseScore(lane);
+    if (!asked.clearsBar(score, leaf.order(lane))) break;
+    if (!asked.consider(leaf.child<Worker>(lane), score)) misses++;
+    else if (!asked.clearsBar(score, leaf.order(lane))) break;
     lanes &= ~laneBit(lane);
-  }
+  } while (lanes);
   learnFromMisses(leaf, missesBefore);
 }
 
 /** For scores that are base scores alone. It goes from left to right, which is from little room to much. */
 function walkByBaseScore(node: Node): void {
   if (isOutOfReach(node)) return;
+  const asked = decision;
+  let lanes = prefilter(node, asked.shape, asked.barCode);
+  if (!lanes) return;
   if (node.height === 0) {
-    visitLeaf(node);
+    visitLeaf(node, lanes);
     return;
   }
   const missesBefore = misses;
-  for (let lanes = prefilter.lanesOf(node, decision.barCode); lanes; lanes &= lanes - 1) {
+  do {
     const lane = firstLane(lanes);
-    if (decision.clearsBar(node.baseScore(lane), node.order(lane))) walkByBaseScore(node.child<Node>(lane));
-  }
+    const barBefore = asked.barCode;
+    lanes &= lanes - 1;
+    if (!asked.clearsBar(node.baseScore(lane), node.order(lane))) continue;
+    walkByBaseScore(node.child<Node>(lane));
+    if (asked.barCode !== barBefore) lanes &= ~lanesAbove(node.rankCodes, asked.barCode);
+  } while (lanes);
   learnFromMisses(node, missesBefore);
 }
 
 /** For task scores that have no bounds. */
 function walkEveryFit(node: Node): void {
-  for (let lanes = prefilter.lanesOf(node, decision.barCode); lanes; lanes &= lanes - 1) {
+  for (let lanes = prefilter(node, decision.shape, decision.barCode); lanes; lanes &= lanes - 1) {
     const lane = firstLane(lanes);
     if (!decision.clearsBar(node.baseScore(lane), node.order(lane))) continue;
     if (node.height > 0) walkEveryFit(node.child<Node>(lane));
@@ -141,7 +150,7 @@ function mayClearBar(node: Node, lane: i32): bool {
 function promisingLanes(node: Node): LaneSet {
   // A preferred worker wins whatever its score.
   const scoreDecides = decision.shape.preferences.length === 0;
-  let lanes = prefilter.lanesOf(node, scoreDecides ? decision.barCode : HIGHEST_OPEN_CODE);
+  let lanes = prefilter(node, decision.shape, scoreDecides ? decision.barCode : HIGHEST_OPEN_CODE);
   const known = bounds;
   if (lanes && known) {
     known.estimateLanes(known, node, estimates);
@@ -190,14 +199,13 @@ export function walkIndex(asked: Decision): void {
   const boundsFor = policy.boundsFor;
   assert(!isBeingWalked(), "a gate has searched");
   decision = asked;
-  prefilter = Prefilter.of(asked.shape);
   bounds = boundsFor ? boundsFor(asked.shape) : null;
   for (let i = 0; i < preferences.length; i++) {
     if (!asked.exhausted.at(i)) eachClause(preferences.at(i).selector, findRows);
   }
 
   countWalks(1);
-  if (bounds || preferences.length > 0) walkByBound(root);
+  if (changetype<usize>(bounds) | preferences.length) walkByBound(root);
   else if (asked.scorer) walkEveryFit(root);
   else walkByBaseScore(root);
   countWalks(-1);

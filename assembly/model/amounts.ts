@@ -11,10 +11,31 @@ export const TOO_DEEP: i64 = i64.MIN_VALUE;
 const SLACK = 1e-8;
 const EXPONENT_BITS: u64 = 0x7ff0_0000_0000_0000;
 
+/** Added to a number below 2^51, this leaves the nearest whole one in the double's low bits. */
+const WHOLE_IN_LOW_BITS: f64 = 1.5 * <f64>((<i64>1) << 52);
+/** Below these, a whole number is in range, and a double is fine enough to tell neighbouring units apart. */
+const USUAL_WHOLE = 9e13;
+const USUAL_FRACTION = 1e10;
+
+/** The whole number nearest to a small one, several times sooner than a conversion would give it. @inline */
+export function smallWhole(value: f64): i64 {
+  return reinterpret<i64>(value + WHOLE_IN_LOW_BITS) - reinterpret<i64>(WHOLE_IN_LOW_BITS);
+}
+
 /** The amount that a non-negative number means: rounded down, but never from something to nothing. @inline */
 export function toAmount(value: f64, unit: i64): i64 {
-  if (value * <f64>unit > <f64>MAX_AMOUNT) return TOO_MUCH;
   // The two parts are scaled apart because a large product would round.
+  const whole = floor(value);
+  const units = (value - whole) * <f64>unit;
+  // Most numbers are a whole count of units, give or take their rounding, and far from the end of the range.
+  const isUsual =
+    <i32>(abs(units - nearest(units)) <= SLACK) & <i32>(value < select(USUAL_WHOLE, USUAL_FRACTION, whole === value));
+  if (!isUsual) return toUnusualAmount(value, unit);
+  return max(smallWhole(whole) * unit + smallWhole(units), <i64>(value > 0));
+}
+
+function toUnusualAmount(value: f64, unit: i64): i64 {
+  if (value * <f64>unit > <f64>MAX_AMOUNT) return TOO_MUCH;
   const whole = floor(value);
   if (whole === value) return <i64>whole * unit;
   return max(<i64>whole * unit + fractionToUnits(value, value - whole, <f64>unit), 1);

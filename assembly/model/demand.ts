@@ -9,7 +9,10 @@ export class Demand {
   /** 0 for a plain quantity. */
   devices: i64;
   resource: Resource;
-  private padding: u32;
+  /** The index's note: a worker must have this reading in this column, and so at least this code. */
+  probeColumn: u16;
+  probeCode: i16;
+  probeAmount: i64;
 
   /** @inline */
   init(resource: Resource, devices: i64, amount: i64): void {

@@ -47,6 +47,7 @@ class Copier {
   copyShape(from: TaskShape, to: TaskShape): void {
     const selector = from.selector;
     const tolerations = from.tolerations;
+    to.hasOptions = from.hasOptions;
     to.priority = from.priority;
     to.workerId = from.workerId;
     to.tenant = from.tenant;

@@ -2,18 +2,19 @@ import { MAX_DECIMALS, NameKind } from "../protocol";
 import { cacheName, HeldName } from "./names";
 import { Total } from "./total";
 
+/** A resource's scale is worth 10^5 × 2^POINT_BITS points, so five-decimal amounts over it are whole points. */
+export const POINT_BITS = 36;
+
 /** A resource name, and what the pool knows about it. Its holders are the workers with some capacity. */
 @unmanaged
 export class Resource extends HeldName {
   /** How many of its smallest units make 1. */
   unit: i64;
-  /** What one unit is worth in units of the finest precision. */
-  coarseness: i64;
   /** Bounds on the sizes of its devices, which may be loose once workers have gone. 0 while it has none. */
   smallestDevice: i64;
   largestDevice: i64;
   /** Where in a worker's supplies it was last found. Workers tend to list resources in the same order. */
-  positionHint: i32;
+  offsetHint: usize;
 
   deviceHolders: i32;
   /** Holders whose devices are of size 1. */
@@ -22,6 +23,9 @@ export class Resource extends HeldName {
 
   /** Scores divide by 2 to this power. */
   scale: i32;
+  /** An amount's points are (amount >> pointsShift) * pointsFactor. Both follow from the scale and the unit. */
+  pointsShift: i64;
+  pointsFactor: i64;
   /** The scale that today's largest holder calls for, unless `largestHolders` is 0. */
   wantedScale: i32;
   largestHolders: i32;
@@ -31,6 +35,9 @@ export class Resource extends HeldName {
 
   /** The first of its columns in the index, or 0. */
   column: usize;
+  /** The index's notes: the `place` of its reach, if the first group of columns has that, and whether it has others. */
+  reachPlace: u64;
+  hasOtherColumns: bool;
 
   /** The tenant's account of it that was used last, or 0. */
   accountHint: usize;
@@ -62,7 +69,13 @@ export class Resource extends HeldName {
 
   setDecimals(decimals: i32): void {
     this.unit = powerOfTen(decimals);
-    this.coarseness = powerOfTen(MAX_DECIMALS - decimals);
+    this.setScale(this.scale);
+  }
+
+  setScale(scale: i32): void {
+    this.scale = scale;
+    this.pointsShift = max(scale - POINT_BITS, 0);
+    this.pointsFactor = (powerOfTen(MAX_DECIMALS) / this.unit) << max(POINT_BITS - scale, 0);
   }
 }
 

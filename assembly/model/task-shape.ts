@@ -52,6 +52,8 @@ export class SpreadRule {
 @unmanaged
 export class TaskShape extends Name {
   priority: f64;
+  /** The version of the index that the notes on its demands and clauses are true of, or 0. */
+  indexVersion: u64;
   demands: Span<Demand>;
   selector: Selector | null;
   tolerations: Clause;
@@ -68,11 +70,17 @@ export class TaskShape extends Name {
   blockBytes: usize;
   /** Whether the bindings have its address cached. */
   isCached: bool;
+  /** False only if it is nothing but demands, as most are. One test then stands for those of every other field. */
+  hasOptions: bool;
+  /** The index's note: whether any rows bear on it. */
+  hasRowRules: bool;
 
-  /** A shape in the scratch space that has these demands and no rules. @inline */
+  /** A shape in the scratch space that has these demands. The caller may give it options. @inline */
   static of(demands: Span<Demand>): TaskShape {
     const shape = scratchRecord<TaskShape>();
     shape.references = 0;
+    shape.indexVersion = 0;
+    shape.hasOptions = true;
     shape.priority = 0;
     shape.demands = demands;
     shape.selector = null;
@@ -87,6 +95,7 @@ export class TaskShape extends Name {
   /** A copy in the scratch space, with other demands. @inline */
   withDemands(demands: Span<Demand>): TaskShape {
     const shape = TaskShape.of(demands);
+    shape.hasOptions = this.hasOptions;
     shape.priority = this.priority;
     shape.selector = this.selector;
     shape.tolerations = this.tolerations;

@@ -35,6 +35,7 @@ export class HashTable<T> {
     return load<T | null>(this.bucketOf(hash));
   }
 
+  /** @inline */
   insert(record: T): void {
     this.link(record);
     this.size++;
@@ -59,7 +60,7 @@ export class HashTable<T> {
   /** @inline */
   bucketOf(hash: u32): usize {
     const index = hash & (this.capacity - 1);
-    const bucket = index < this.bucketsInUse ? index : index - (this.capacity >> 1);
+    const bucket = select(index, index - (this.capacity >> 1), index < this.bucketsInUse);
     return load<usize>(this.segmentOf(bucket)) + (bucket % SEGMENT_BUCKETS) * sizeof<usize>();
   }
 

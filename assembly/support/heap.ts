@@ -48,6 +48,11 @@ function freeListOf(size: usize): usize {
   return freeLists + sizeClass * sizeof<usize>();
 }
 
+/** For a size up to SMALL. The list just past theirs is always empty. @inline */
+function smallFreeListOf(size: usize): usize {
+  return freeLists + ((size - 1) >> 3) * sizeof<usize>();
+}
+
 /** Makes `bytes` of never-used memory available, if it can. */
 function growFor(bytes: u64): bool {
   const pages = <u64>memory.size();
@@ -108,9 +113,28 @@ export function free(block: usize, size: usize): void {
   if (IS_DEBUG) allocated -= roundUp(size);
   // Whatever still uses the block then goes wrong at once.
   if (IS_DEBUG) memory.fill(block, 0xdb, size);
-  const list = freeListOf(size);
+  push(freeListOf(size), block);
+}
+
+/** @inline */
+function push(list: usize, block: usize): void {
   store<usize>(block, load<usize>(list));
   store<usize>(list, block);
+}
+
+/** The same as `allocate`, for a size above 0, and quicker where it is small and a block is free. @inline */
+export function allocateRecord(size: usize): usize {
+  const list = smallFreeListOf(min(size, SMALL + 1));
+  const block = load<usize>(list);
+  if (IS_DEBUG || !block) return allocate(size);
+  store<usize>(list, load<usize>(block));
+  return block;
+}
+
+/** @inline */
+export function freeRecord(block: usize, size: usize): void {
+  if (IS_DEBUG || size > SMALL) free(block, size);
+  else push(smallFreeListOf(size), block);
 }
 
 /** Refuses the call now unless blocks of these sizes can all be allocated next. */

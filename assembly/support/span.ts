@@ -25,12 +25,26 @@ export class Span<T> {
     return offsetof<Span<T>>() + <usize>this.length * offsetof<T>();
   }
 
+  /** With `end` and `after`, for the hottest loops, where stepping an address is quicker than counting. */
+  get first(): T {
+    return changetype<T>(changetype<usize>(this) + offsetof<Span<T>>());
+  }
+
+  /** Just past the last record. */
+  get end(): T {
+    return changetype<T>(changetype<usize>(this) + this.bytes);
+  }
+
+  after(record: T): T {
+    return changetype<T>(changetype<usize>(record) + offsetof<T>());
+  }
+
   at(index: i32): T {
     assert(<u32>index < <u32>this.length);
     return changetype<T>(changetype<usize>(this) + offsetof<Span<T>>() + <usize>index * offsetof<T>());
   }
 
-  /** The next record, uninitialised. */
+  /** The next record, uninitialised. @inline */
   append(): T {
     this.length++;
     return this.at(this.length - 1);

@@ -1,14 +1,12 @@
 // Where the bindings write a call's message. `protocol.ts` has the grammar.
 
+import { smallWhole } from "../model/amounts";
 import { byteCount } from "../model/names";
 import { MAX_NAME_LENGTH } from "../protocol";
 import { allocate, permanent } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
 import { alignedSize } from "../support/scratch";
-
-/** Added to a whole number, this leaves it in the double's low bits, several times sooner than a conversion would. */
-const WHOLE_IN_LOW_BITS: f64 = 1.5 * <f64>((<i64>1) << 52);
 
 export const inbox = permanent<List<f64>>();
 /** Where the loader writes a string: its size, then its text. */
@@ -46,6 +44,16 @@ export function skipTo(target: usize): void {
   cursor = target;
 }
 
+/** @inline */
+export function numberAt(words: usize, index: usize): f64 {
+  return load<f64>(words + index * sizeof<f64>());
+}
+
+/** @inline */
+export function intAt(words: usize, index: usize): i32 {
+  return <i32>smallWhole(numberAt(words, index));
+}
+
 export function readNumber(): f64 {
   cursor += sizeof<f64>();
   return load<f64>(cursor - sizeof<f64>());
@@ -53,7 +61,7 @@ export function readNumber(): f64 {
 
 /** @inline */
 export function readInt(): i32 {
-  return <i32>reinterpret<i64>(readNumber() + WHOLE_IN_LOW_BITS);
+  return <i32>smallWhole(readNumber());
 }
 
 /** A name or a worker. @inline */

@@ -45,18 +45,30 @@ export function writeRecord<T>(record: T): void {
 
 /** There must be room. @inline */
 export function writePlacement(lease: Lease | null): void {
-  write(lease ? <f64>(<i64>lease.number) : 0);
-  if (!lease) return;
-  write(lease.worker.slot);
-  const countAt = outbox.length;
-  write(0);
-  for (let holding = lease.first; holding !== lease.end; holding = holding.next) {
-    if (!holding.devices) continue;
-    writeRecord(holding.resource);
-    write(<u32>holding.devices);
-    write(<u32>(holding.devices >> 32));
-    outbox.set(countAt, outbox.at(countAt) + 1);
+  if (!lease) {
+    write(0);
+    return;
   }
+  const start = outbox.data + <usize>outbox.length * sizeof<f64>();
+  let count = 0;
+  setWord(start, 0, <f64>(<i64>lease.number));
+  setWord(start, 1, lease.worker.slot);
+  for (let holding = lease.first, end = lease.end; holding !== end; holding = holding.next) {
+    const devices = holding.devices;
+    if (!devices) continue;
+    const entry = start + <usize>placementWords(count++) * sizeof<f64>();
+    setWord(entry, 0, changetype<usize>(holding.resource));
+    setWord(entry, 1, <i32>devices);
+    setWord(entry, 2, <i32>(devices >> 32));
+  }
+  setWord(start, 2, count);
+  outbox.length += placementWords(count);
+  assert(outbox.length <= outbox.capacity);
+}
+
+/** @inline */
+function setWord(words: usize, index: usize, value: f64): void {
+  store<f64>(words + index * sizeof<f64>(), value);
 }
 
 function writeId(id: TaskId | null): void {

@@ -10,7 +10,18 @@ import { ClauseKind, TaskField } from "../protocol";
 import { scratch, scratchRecord } from "../support/scratch";
 import { sortDistinct } from "../support/sort";
 import { Span } from "../support/span";
-import { isAtEmptyText, position, readAddress, readInt, readNumber, readRecord, readText, skipTo } from "./inbox";
+import {
+  intAt,
+  isAtEmptyText,
+  numberAt,
+  position,
+  readAddress,
+  readInt,
+  readNumber,
+  readRecord,
+  readText,
+  skipTo,
+} from "./inbox";
 
 /** @inline */
 function readWords(): TaskShape {
@@ -19,6 +30,7 @@ function readWords(): TaskShape {
   skipTo(words);
   const shape = TaskShape.of(readDemands());
   shape.words = words;
+  shape.hasOptions = position() < end;
   while (position() < end) readField(shape);
   return shape;
 }
@@ -73,12 +85,15 @@ function readField(shape: TaskShape): void {
 export function readDemands(): Span<Demand> {
   const count = readInt();
   const demands = Span.inScratch<Demand>(count);
-  for (let i = 0; i < count; i++) {
-    const demand = demands.append();
-    demand.resource = readRecord<Resource>();
-    demand.devices = <i64>readNumber();
-    demand.amount = toAmount(readNumber(), demand.resource.unit);
+  let words = position();
+  demands.length = count;
+  for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
+    const resource = changetype<Resource>(<usize>intAt(words, 0));
+    const devices = numberAt(words, 1);
+    demand.init(resource, devices === 0 ? 0 : <i64>devices, toAmount(numberAt(words, 2), resource.unit));
+    words += 3 * sizeof<f64>();
   }
+  skipTo(words);
   return demands;
 }
 

@@ -3,7 +3,7 @@ import { checkRoomForLeases, leaseNumbered } from "../ledger/leases";
 import { findId, takeId } from "../ledger/task-ids";
 import { commit, isTransactionOpen, openLease } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
-import { adoptTask, placeTask, releaseLease, resizeLease } from "../match/changes";
+import { adoptTask, placeTask, releaseLoneLease, resizeLease } from "../match/changes";
 import { shapesOf, TaskShape } from "../model/task-shape";
 import { Released, Strategy } from "../protocol";
 import { Attempt } from "../search/attempt";
@@ -94,7 +94,7 @@ export function release(number: f64): Released {
   if (isTransactionOpen()) return Released.NotNow;
   const lease = leaseNumbered(number);
   if (!lease) return Released.NotHeld;
-  releaseLease(lease);
+  releaseLoneLease(lease);
   return Released.Yes;
 }
 

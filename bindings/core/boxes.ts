@@ -87,7 +87,7 @@ export class Inbox {
 /** Reads the core's answer. */
 export class Outbox {
   position = 0;
-  #words = new Float64Array(0);
+  words = new Float64Array(0);
   #units = new Uint16Array(0);
   readonly #calls: CoreExports;
 
@@ -97,12 +97,12 @@ export class Outbox {
 
   refreshViews(): void {
     const { memory, outboxAddress, outboxCapacity } = this.#calls;
-    this.#words = new Float64Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity());
+    this.words = new Float64Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity());
     this.#units = new Uint16Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity() * UNITS_PER_WORD);
   }
 
   read(): number {
-    return this.#words[this.position++] as number;
+    return this.words[this.position++] as number;
   }
 
   readText(): string {
@@ -115,13 +115,13 @@ export class Outbox {
 
   /** An answer that is all scores, of 4 bytes each or of 8. Valid until the next call. */
   scores(length: number, scoreBytes: number): Float32Array | Float64Array {
-    const { buffer, byteOffset } = this.#words;
+    const { buffer, byteOffset } = this.words;
     return new (scoreBytes === BYTES_PER_WORD ? Float64Array : Float32Array)(buffer, byteOffset, length);
   }
 
   /** Valid until the next call. */
   view(length: number): Float64Array {
     this.position += length;
-    return this.#words.subarray(this.position - length, this.position);
+    return this.words.subarray(this.position - length, this.position);
   }
 }

@@ -23,6 +23,11 @@ export class Names {
   readonly workerIds = new Map<string, Address>();
   readonly groups = new Map<string, Address>();
   readonly tenants = new Map<string, Address>();
+  /** The resources of the last task by position. The next one nearly always has the same, which saves a lookup. */
+  readonly recentNames: string[] = [];
+  readonly recentResources: Address[] = [];
+  #lastId: Address = 0;
+  #lastText = "";
   #hasWorkerIds = false;
   readonly #texts = new Map<Address, string>();
   readonly #calls: CoreExports;
@@ -46,6 +51,8 @@ export class Names {
       cache.clear();
     this.#calls.clearNameCache();
     this.isFull = false;
+    this.recentNames.length = 0;
+    this.#lastId = 0;
   }
 
   addResource(name: string): Address {
@@ -88,7 +95,12 @@ export class Names {
   }
 
   textOf(id: Address): string {
-    return this.#texts.get(id) ?? textAt(this.#calls.memory, this.#calls.textOf(id));
+    if (id === this.#lastId) return this.#lastText;
+    const text = this.#texts.get(id);
+    if (text === undefined) return textAt(this.#calls.memory, this.#calls.textOf(id));
+    this.#lastId = id;
+    this.#lastText = text;
+    return text;
   }
 
   #add(kind: NameKind, text: string, cache?: Map<string, Address>): Address {

@@ -43,7 +43,7 @@ function placementOf(lease: number, worker: string, task: string | undefined, de
 export function readPlacement(core: Core, workerIds: WorkerIds, id: string | undefined): Placement | null {
   const lease = core.outbox.read();
   if (lease === 0) return null;
-  return placementOf(lease, workerIds.idAt(core.outbox.read()), id, readDevices(core));
+  return placementOf(lease, workerIds.idAt(core.outbox.read() | 0), id, readDevices(core));
 }
 
 export function readNamedPlacement(core: Core, workerIds: WorkerIds): Placement {

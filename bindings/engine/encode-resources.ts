@@ -33,23 +33,38 @@ function writeUnusualDemand(core: Core, id: Address, amount: unknown, field: Fie
   return true;
 }
 
+function resourceAt(core: Core, name: string, position: number): Address {
+  const { recentNames, recentResources } = core.names;
+  if (position < recentNames.length && recentNames[position] === name) return recentResources[position] as Address;
+  const id = resourceId(core, name, "resources");
+  if (position <= recentNames.length) {
+    recentNames[position] = name;
+    recentResources[position] = id;
+  }
+  return id;
+}
+
+/** Returns whether the amount asks for anything. */
+function writeDemand(core: Core, id: Address, name: string, amount: unknown): boolean {
+  const quantity = knownQuantity(amount);
+  if (quantity === undefined) return writeUnusualDemand(core, id, amount, fieldOf("resources", name));
+  if (quantity > 0) core.inbox.writeThree(id, 0, quantity);
+  return quantity > 0;
+}
+
 /** What a task asks for. A request of 0 is left out. */
 export function writeDemands(core: Core, value: unknown): void {
   const resources = checkObject(value, "resources");
-  const inbox = core.inbox;
-  const countAt = inbox.skip();
+  const countAt = core.inbox.skip();
+  let position = 0;
   let count = 0;
   for (const name in resources) {
     const amount = resources[name];
     if (amount === undefined) continue;
-    const id = resourceId(core, name, "resources");
-    const quantity = knownQuantity(amount);
-    if (quantity === 0) continue;
-    if (quantity !== undefined) inbox.writeThree(id, 0, quantity);
-    else if (!writeUnusualDemand(core, id, amount, fieldOf("resources", name))) continue;
+    if (!writeDemand(core, resourceAt(core, name, position++), name, amount)) continue;
     if (++count > MAX_RESOURCES) throw tooManyResources("resources", resources);
   }
-  inbox.fill(countAt, count);
+  core.inbox.fill(countAt, count);
 }
 
 function writeCapacity(core: Core, name: string, amount: unknown): void {

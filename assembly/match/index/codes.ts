@@ -11,7 +11,22 @@ const F32_BIAS = 127 * CODES_PER_OCTAVE;
 
 /** @inline */
 export function codeOf(amount: i64): i32 {
-  return <i32>(reinterpret<u64>(<f64>max(amount, 0) + 1.0) >> 42) - F64_BIAS + NO_CODE;
+  return <i32>levelOf(amount) + NO_CODE;
+}
+
+/** How far an amount's code is above NO_CODE. @inline */
+export function levelOf(amount: i64): u64 {
+  return (reinterpret<u64>(<f64>max(amount, 0) + 1.0) >> 42) - F64_BIAS;
+}
+
+/** The codes of a group of four columns, 16 bits each. */
+export type FourCodes = u64;
+export const COLUMNS_PER_GROUP = 4;
+export const NO_CODES: FourCodes = 0x8000_8000_8000_8000;
+
+/** The higher of each pair of codes. @inline */
+export function higherCodes(a: FourCodes, b: FourCodes): FourCodes {
+  return i64x2.extract_lane(i16x8.max_s(i64x2.splat(a), i64x2.splat(b)), 0);
 }
 
 /** For four codes in memory, f32 values above every amount that has those codes. @inline */
@@ -25,11 +40,28 @@ export function amountsFrom(codes: usize): v128 {
   return i32x4.shl(i32x4.add(v128.load16x4_s(codes), i32x4.splat(F32_BIAS - NO_CODE)), 13);
 }
 
+/** Eight codes, of which the highest is the highest of 32. @inline */
+function foldCodes(codes: usize): v128 {
+  const low = i16x8.max_s(v128.load(codes), v128.load(codes, 16));
+  return i16x8.max_s(low, i16x8.max_s(v128.load(codes, 32), v128.load(codes, 48)));
+}
+
 /** The highest of 32 codes. @inline */
 export function highestCode(codes: usize): i32 {
-  const low = i16x8.max_s(v128.load(codes), v128.load(codes, 16));
-  const high = i16x8.max_s(v128.load(codes, 32), v128.load(codes, 48));
-  return i16x8.extract_lane_s(spreadHighest(i16x8.max_s(low, high)), 0);
+  return i16x8.extract_lane_s(spreadHighest(foldCodes(codes)), 0);
+}
+
+/** Interleaves two vectors, and keeps the higher of what the two halves have in each place. @inline */
+function foldPair(a: v128, b: v128): v128 {
+  return i16x8.max_s(i16x8.shuffle(a, b, 0, 8, 1, 9, 2, 10, 3, 11), i16x8.shuffle(a, b, 4, 12, 5, 13, 6, 14, 7, 15));
+}
+
+/** The highest of each of four runs of 32 codes. @inline */
+export function highestCodes(codes: usize): FourCodes {
+  const first = foldPair(foldCodes(codes), foldCodes(codes + 64));
+  const second = foldPair(foldCodes(codes + 128), foldCodes(codes + 192));
+  const two = i16x8.max_s(i32x4.shuffle(first, second, 0, 4, 1, 5), i32x4.shuffle(first, second, 2, 6, 3, 7));
+  return i64x2.extract_lane(i16x8.max_s(two, i32x4.shuffle(two, two, 2, 3, 2, 3)), 0);
 }
 
 /** The highest of eight codes, in every place. @inline */
@@ -61,4 +93,15 @@ export function lowestAmong(codes: usize, set: u32): u32 {
   const fourth = reversedAmong(codes + 48, set >> 24);
   const best = spreadHighest(i16x8.max_s(i16x8.max_s(first, second), i16x8.max_s(third, fourth)));
   return set & toBits(i16x8.eq(first, best), i16x8.eq(second, best), i16x8.eq(third, best), i16x8.eq(fourth, best));
+}
+
+/** Which of 32 codes are above one. @inline */
+export function lanesAbove(codes: usize, code: i32): u32 {
+  const limit = i16x8.splat(<i16>code);
+  return toBits(
+    i16x8.gt_s(v128.load(codes), limit),
+    i16x8.gt_s(v128.load(codes, 16), limit),
+    i16x8.gt_s(v128.load(codes, 32), limit),
+    i16x8.gt_s(v128.load(codes, 48), limit),
+  );
 }

@@ -3,7 +3,7 @@
 import { Supply } from "../../ledger/supply";
 import { Worker } from "../../ledger/worker";
 import { Resource } from "../../model/resource";
-import { CODES_PER_OCTAVE, codeOf, NO_CODE } from "./codes";
+import { COLUMNS_PER_GROUP, FourCodes, levelOf, NO_CODES } from "./codes";
 
 export const MAX_COLUMNS = 32;
 
@@ -23,22 +23,17 @@ export class Column {
   resource: Resource | null;
   metric: i32;
   index: i32;
-  /** Codes up to this one are all the same to the sort key. */
-  lowestCode: i32;
-  /** Moves its bits to their place in the key. 0 if they have none. */
-  keyWeight: u32;
   /** The resource's next column. */
   next: Column | null;
+
+  /** Multiplying by this moves a code to its place in its group. */
+  get place(): u64 {
+    return (<u64>1) << ((this.index % COLUMNS_PER_GROUP) * 16);
+  }
 
   /** @inline */
   read(supply: Supply): i64 {
     return this.metric === Metric.Reach ? supply.reach : this.readOther(supply);
-  }
-
-  /** Its part of the sort key. @inline */
-  keyBits(code: i32): u32 {
-    const cell = min(max(code - this.lowestCode, 0), KEY_RANGE - 1) >> KEY_STEP_BITS;
-    return load<u32>(spreadCells + <usize>cell * sizeof<u32>()) * this.keyWeight;
   }
 
   private readOther(supply: Supply): i64 {
@@ -49,21 +44,11 @@ export class Column {
   }
 }
 
-/** The sort key is made of the first few columns, each over this many octaves below its scale. */
-const KEY_COLUMNS = 8;
-const KEY_RANGE = 8 * CODES_PER_OCTAVE;
-export const CELL_BITS = 8;
-/** KEY_RANGE is 2 to this power times the number of cells. */
-const KEY_STEP_BITS = 5;
-/** Untouched devices are counted from 0 to 64, on no scale. */
-const DEVICE_COUNT_SCALE = 7;
-
 const records = memory.data(MAX_COLUMNS * offsetof<Column>(), 8);
-/** For each cell, its bits moved apart to interleave with the other columns'. */
-const spreadCells = memory.data((1 << CELL_BITS) * sizeof<u32>(), 8);
-const readingCodes = memory.data(MAX_COLUMNS * sizeof<i16>(), 16);
 
 export let columnCount = 0;
+/** Columns are kept in groups of four. There is always one, whose spare columns have nothing in them. */
+export let groupCount = 1;
 
 export function columnAt(index: i32): Column {
   return changetype<Column>(records + <usize>index * offsetof<Column>());
@@ -84,16 +69,19 @@ export function assignColumn(index: i32, resource: Resource, metric: i32): Colum
   column.index = index;
   column.next = changetype<Column | null>(resource.column);
   resource.column = changetype<usize>(column);
-  column.keyWeight = index < KEY_COLUMNS ? 1 << index : 0;
+  if (metric === Metric.Reach && index < COLUMNS_PER_GROUP) resource.reachPlace = column.place;
+  else resource.hasOtherColumns = true;
   resource.retain();
-  rescaleColumns(resource);
-  if (index === columnCount) addKeyColumn();
+  columnCount = max(columnCount, index + 1);
+  groupCount = (columnCount + COLUMNS_PER_GROUP - 1) / COLUMNS_PER_GROUP;
   return column;
 }
 
 export function giveUpColumns(resource: Resource): void {
   let column = changetype<Column | null>(resource.column);
   resource.column = 0;
+  resource.reachPlace = 0;
+  resource.hasOtherColumns = false;
   while (column) {
     column.resource = null;
     resource.release();
@@ -101,59 +89,47 @@ export function giveUpColumns(resource: Resource): void {
   }
 }
 
-function addKeyColumn(): void {
-  columnCount++;
-  const stride = min(columnCount, KEY_COLUMNS);
-  const keptBits = min(32 / stride, CELL_BITS);
-  for (let cell = 0; cell < 1 << CELL_BITS; cell++) {
-    let spread: u32 = 0;
-    for (let bit = 0; bit < keptBits; bit++) spread |= ((cell >> (CELL_BITS - keptBits + bit)) & 1) << (bit * stride);
-    store<u32>(spreadCells + <usize>cell * sizeof<u32>(), spread);
+/** One worker's code in each column. */
+@unmanaged
+export class Readings {
+  group(index: i32): FourCodes {
+    return load<FourCodes>(this.address(index));
   }
-}
 
-/** A column's code for the worker measured last. */
-export function readingCode(index: i32): i32 {
-  return load<i16>(readingCodes + <usize>index * sizeof<i16>());
-}
+  setGroup(index: i32, codes: FourCodes): void {
+    store<FourCodes>(this.address(index), codes);
+  }
 
-function clearReadings(): void {
-  const nothing = i16x8.splat(<i16>NO_CODE);
-  v128.store(readingCodes, nothing);
-  v128.store(readingCodes, nothing, 16);
-  v128.store(readingCodes, nothing, 32);
-  v128.store(readingCodes, nothing, 48);
-}
+  /** A worker that no search may find has nothing. @inline */
+  measure(worker: Worker): void {
+    let first = NO_CODES;
+    for (let group = 1; group < groupCount; group++) this.setGroup(group, NO_CODES);
+    const end = select(worker.suppliesEnd, worker.firstSupply, worker.isSearchable);
+    for (let supply = worker.firstSupply; supply !== end; supply = supply.next) {
+      const resource = supply.resource;
+      first ^= levelOf(supply.reach) * resource.reachPlace;
+      if (resource.hasOtherColumns) first ^= this.measureOthers(supply);
+    }
+    this.setGroup(0, first);
+  }
 
-/**
- * Takes the worker's readings, and returns its sort key: the Z-order of their logarithms, then its order.
- * Workers that are close in this order lack the same things, so a node's maxima say much about them all.
- * @inline
- */
-export function measure(worker: Worker): u64 {
-  clearReadings();
-  let position: u32 = 0;
-  const supplyCount = worker.isSearchable ? worker.supplyCount : 0;
-  for (let i = 0; i < supplyCount; i++) {
-    const supply = worker.supplyAt(i);
+  /** Returns what it has for the first group, which `measure` keeps in a register. */
+  private measureOthers(supply: Supply): FourCodes {
+    let first: FourCodes = 0;
     let column = changetype<Column | null>(supply.resource.column);
     while (column) {
-      const code = codeOf(column.read(supply));
-      store<i16>(readingCodes + <usize>column.index * sizeof<i16>(), code);
-      position |= column.keyBits(code);
+      const group = column.index / COLUMNS_PER_GROUP;
+      const bits = levelOf(column.read(supply)) * column.place;
+      if (group > 0) this.setGroup(group, this.group(group) ^ bits);
+      else if (column.metric !== Metric.Reach) first ^= bits;
       column = column.next;
     }
+    return first;
   }
-  return ((<u64>position) << 32) | worker.order;
+
+  private address(group: i32): usize {
+    return changetype<usize>(this) + <usize>group * sizeof<FourCodes>();
+  }
 }
 
-/** Fits a resource's part of the sort key to its scale. */
-export function rescaleColumns(resource: Resource): void {
-  let column = changetype<Column | null>(resource.column);
-  while (column) {
-    const counts = column.metric === Metric.Untouched;
-    const octaves = counts ? DEVICE_COUNT_SCALE : resource.scale;
-    column.lowestCode = (counts ? NO_CODE : codeOf(resource.unit)) + octaves * CODES_PER_OCTAVE - KEY_RANGE;
-    column = column.next;
-  }
-}
+export const READINGS_BYTES = MAX_COLUMNS * sizeof<i16>();

@@ -4,9 +4,9 @@
 // sums up everything under it: the highest codes, the lowest (base score, order), and every row with a member.
 
 import { IndexEntry } from "../../ledger/worker";
-import { prefetch, prefetchBlock } from "../../support/prefetch";
-import { CODES_PER_OCTAVE, codeOf, lowestAmong, NO_CODE } from "./codes";
-import { columnCount } from "./columns";
+import { prefetch, prefetchLines } from "../../support/prefetch";
+import { CODES_PER_OCTAVE, COLUMNS_PER_GROUP, codeOf, FourCodes, lowestAmong, NO_CODE, NO_CODES } from "./codes";
+import { groupCount, READINGS_BYTES, Readings } from "./columns";
 
 export const LANES = 32;
 export const MAX_ROWS = 64;
@@ -18,7 +18,8 @@ export const CLOSED: i64 = i64.MAX_VALUE;
 /** Every other base score is far enough below CLOSED to have this code or a lower one. */
 export const HIGHEST_OPEN_CODE = NO_CODE + 63 * CODES_PER_OCTAVE - 1;
 
-const RANK_CODES: usize = 64;
+/** The header runs on past the fields, for the highest codes of every group of columns. */
+const RANK_CODES: usize = 128;
 const ORDERS: usize = RANK_CODES + LANES * sizeof<i16>();
 const BASE_SCORES: usize = ORDERS + LANES * sizeof<u32>();
 const CHILDREN: usize = BASE_SCORES + LANES * sizeof<i64>();
@@ -41,21 +42,30 @@ export function precedes(score: i64, order: u32, otherScore: i64, otherOrder: u3
   return score - <i64>(order < otherOrder) < otherScore;
 }
 
-/** Its `key` is the lowest that belongs in it. */
 @unmanaged
 export class Node extends IndexEntry {
-  /** The lowest key that belongs further right. */
+  /** The lowest key that belongs in it, and the lowest that belongs further right. */
+  key: u64;
   keyLimit: u64;
+  /** The lowest (base score, order) under it, as its lane in its parent has them. */
+  leastScore: i64;
+  leastOrder: u32;
   /** A leaf's lanes are in no order. An inner node's are the first few, by key. */
   occupied: LaneSet;
   /** 0 for a leaf. */
   height: u16;
   /** Set when a search has wasted time here, and cleared when a worker arrives anywhere below. */
   hasCeilings: bool;
+  private padding: u8;
 
-  static bytes(columns: i32): usize {
-    if (offsetof<Node>() > RANK_CODES) ERROR("a node's parts overlap");
-    return CODES + <usize>columns * (CODE_BYTES + sizeof<i64>());
+  static bytes(groups: i32): usize {
+    if (offsetof<Node>() + READINGS_BYTES > RANK_CODES) ERROR("a node's parts overlap");
+    return CODES + <usize>(groups * COLUMNS_PER_GROUP) * (CODE_BYTES + sizeof<i64>());
+  }
+
+  /** Its highest codes, as its lane in its parent has them. A change that leaves them alone need not touch the parent. */
+  get highest(): Readings {
+    return changetype<Readings>(changetype<usize>(this) + offsetof<Node>());
   }
 
   get above(): Node | null {
@@ -69,8 +79,8 @@ export class Node extends IndexEntry {
   clear(height: i32): void {
     memory.fill(changetype<usize>(this), 0, KEYS);
     memory.fill(changetype<usize>(this) + KEYS, 0xff, CODES - KEYS);
-    for (let column = 0; column < columnCount; column++) {
-      for (let lane = 0; lane < LANES; lane++) this.setCode(column, lane, NO_CODE);
+    for (let group = 0; group < groupCount; group++) {
+      for (let lane = 0; lane < LANES; lane++) this.setCodes(group, lane, NO_CODES);
     }
     this.height = <u16>height;
     this.keyLimit = u64.MAX_VALUE;
@@ -78,14 +88,14 @@ export class Node extends IndexEntry {
 
   /** If `hasCeilings`, no reading under this node is higher. Codes cannot tell an amount from one a byte larger; this can. */
   ceiling(column: i32): i64 {
-    return load<i64>(this.codes(columnCount) + <usize>column * sizeof<i64>());
+    return load<i64>(this.codes(groupCount * COLUMNS_PER_GROUP) + <usize>column * sizeof<i64>());
   }
 
   setCeiling(column: i32, amount: i64): void {
-    store<i64>(this.codes(columnCount) + <usize>column * sizeof<i64>(), amount);
+    store<i64>(this.codes(groupCount * COLUMNS_PER_GROUP) + <usize>column * sizeof<i64>(), amount);
   }
 
-  /** The address of a column's 32 codes. */
+  /** The address of a column's 32 codes. @inline */
   codes(column: i32): usize {
     return changetype<usize>(this) + CODES + <usize>column * CODE_BYTES;
   }
@@ -94,8 +104,27 @@ export class Node extends IndexEntry {
     return load<i16>(this.codes(column) + <usize>lane * sizeof<i16>());
   }
 
-  setCode(column: i32, lane: i32, code: i32): void {
-    store<i16>(this.codes(column) + <usize>lane * sizeof<i16>(), code);
+  /** A lane's codes in a group of columns. @inline */
+  codesOf(group: i32, lane: i32): FourCodes {
+    const first = group * COLUMNS_PER_GROUP;
+    let codes: FourCodes = 0;
+    for (let i = 0; i < COLUMNS_PER_GROUP; i++) codes |= (<u64>(<u16>this.code(first + i, lane))) << (i * 16);
+    return codes;
+  }
+
+  /** @inline */
+  setCodes(group: i32, lane: i32, codes: FourCodes): void {
+    const address = this.item<i16>(lane) + <usize>(group * COLUMNS_PER_GROUP) * CODE_BYTES;
+    store<u16>(address, codes, CODES);
+    store<u16>(address, codes >> 16, CODES + CODE_BYTES);
+    store<u16>(address, codes >> 32, CODES + 2 * CODE_BYTES);
+    store<u16>(address, codes >> 48, CODES + 3 * CODE_BYTES);
+  }
+
+  /** @inline */
+  setReadings(lane: i32, readings: Readings): void {
+    this.setCodes(0, lane, readings.group(0));
+    for (let group = 1; group < groupCount; group++) this.setCodes(group, lane, readings.group(group));
   }
 
   baseScore(lane: i32): i64 {
@@ -120,7 +149,7 @@ export class Node extends IndexEntry {
 
   /** The lane with the lowest (base score, order) in a set that is not empty. @inline */
   leastOf(lanes: LaneSet): i32 {
-    const close = lanes & (lanes - 1) ? lowestAmong(this.rankCodes, lanes) : lanes;
+    const close = lowestAmong(this.rankCodes, lanes);
     return close & (close - 1) ? this.breakTie(close) : firstLane(close);
   }
 
@@ -138,14 +167,19 @@ export class Node extends IndexEntry {
     return least;
   }
 
+  /** A child's lowest key, or the one that a worker had when it came to this leaf. */
+  keyOf(lane: i32): u64 {
+    return load<u64>(this.item<u64>(lane), KEYS);
+  }
+
   child<T>(lane: i32): T {
     return load<T>(this.item<usize>(lane), CHILDREN);
   }
 
   /** @inline */
-  attach(lane: i32, entry: IndexEntry): void {
+  attach(lane: i32, entry: IndexEntry, key: u64): void {
     store<IndexEntry>(this.item<usize>(lane), entry, CHILDREN);
-    if (this.height > 0) store<u64>(this.item<u64>(lane), entry.key, KEYS);
+    store<u64>(this.item<u64>(lane), key, KEYS);
     this.occupied |= laneBit(lane);
     entry.parent = changetype<usize>(this);
     entry.lane = lane;
@@ -157,12 +191,13 @@ export class Node extends IndexEntry {
     prefetch(this.rankCodes);
     prefetch(this.item<u32>(lane) + ORDERS);
     prefetch(this.item<i64>(lane) + BASE_SCORES);
-    prefetchBlock(this.codes(0), <usize>columnCount * CODE_BYTES);
+    prefetchLines(this.codes(0), COLUMNS_PER_GROUP);
   }
 
   /** Empties a lane, but for its rows. @inline */
   detach(lane: i32): void {
-    for (let column = 0; column < columnCount; column++) this.setCode(column, lane, NO_CODE);
+    this.setCodes(0, lane, NO_CODES);
+    for (let group = 1; group < groupCount; group++) this.setCodes(group, lane, NO_CODES);
     if (this.height > 0) store<u64>(this.item<u64>(lane), u64.MAX_VALUE, KEYS);
     this.occupied &= ~laneBit(lane);
   }
@@ -181,7 +216,7 @@ export class Node extends IndexEntry {
 
   /** @inline */
   private passes(lane: i32, key: u64): i32 {
-    return <i32>(load<u64>(this.item<u64>(lane), KEYS) <= key);
+    return <i32>(this.keyOf(lane) <= key);
   }
 
   row(row: i32): LaneSet {

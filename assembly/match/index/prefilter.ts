@@ -1,130 +1,97 @@
 // Which lanes of a node may hold a worker that fits a task. The prefilter may let too much through, never too little.
+//
+// It notes on the shape where to look, so a resident shape pays for that only when the index has changed its form.
 
 import { anyWorkerIsTainted } from "../../ledger/change-labels";
 import { times } from "../../model/amounts";
 import { Demand } from "../../model/demand";
-import { Resource } from "../../model/resource";
 import { Clause, eachClause, Selector } from "../../model/selector";
 import { TaskShape } from "../../model/task-shape";
 import { MAX_DEVICES } from "../../protocol";
-import { alignedSize, scratch } from "../../support/scratch";
+import { Span } from "../../support/span";
 import { codeOf, toBits } from "./codes";
 import { Metric } from "./columns";
 import { LaneSet, Node } from "./node";
 import { ensureRow, findRows } from "./rows";
 import { columnFor } from "./upkeep";
+import { indexVersion } from "./version";
 
-/** A reading that a worker must have. */
-@unmanaged
-class Probe {
-  amount: i64;
-  column: i32;
-  /** The highest code that is certainly too low. */
-  tooLow: i16;
-  private padding: u16;
+/** Says which reading a worker must have for a demand. Without a column, it asks for nothing. @inline */
+function setProbe(demand: Demand, metric: i32, amount: i64): void {
+  const column = columnFor(demand.resource, metric);
+  demand.probeAmount = column ? amount : 0;
+  demand.probeColumn = column ? <u16>column.index : 0;
+  demand.probeCode = <i16>codeOf(demand.probeAmount);
 }
 
-/** One task's conditions, in the index's terms. Its probes follow the record. */
-@unmanaged
-export class Prefilter {
-  private probesEnd: usize;
-  private selector: Selector | null;
-  /** Null if no worker is tainted. */
-  private tolerations: Clause | null;
-  private hasRules: bool;
-  private padding: u16;
-
-  /** It may add columns and rows to the index. @inline */
-  static of(shape: TaskShape): Prefilter {
-    const demands = shape.demands;
-    const filter = changetype<Prefilter>(
-      scratch(alignedSize(offsetof<Prefilter>()) + <usize>demands.length * offsetof<Probe>()),
-    );
-    filter.probesEnd = filter.probes;
-    for (let i = 0; i < demands.length; i++) {
-      const demand = demands.at(i);
-      if (demand.devices) filter.probeDevices(demand);
-      else filter.addProbe(demand.resource, Metric.Reach, demand.amount);
-    }
-    filter.selector = shape.selector;
-    filter.tolerations = anyWorkerIsTainted() ? shape.tolerations : null;
-    filter.hasRules = filter.selector !== null || filter.tolerations !== null;
-    if (filter.hasRules) eachRuleClause(shape, findRows);
-    return filter;
+function probeDevices(demand: Demand): void {
+  const resource = demand.resource;
+  // Where every holder has devices of size 1, a plain quantity asks for the same, and needs no column more.
+  const allUnits = resource.unitDeviceHolders === resource.holders.length;
+  const allDevices = resource.deviceHolders === resource.holders.length;
+  const isWhole = demand.amount === 0 || (allUnits && demand.amount === resource.unit);
+  let metric = <i32>min(demand.devices, MAX_DEVICES + 1);
+  let amount = demand.amount;
+  if (isWhole) {
+    metric = allUnits ? Metric.Reach : Metric.Untouched;
+    amount = allUnits ? times(resource.unit, demand.devices) : demand.devices;
+  } else if (demand.devices === 1 && allDevices) {
+    metric = Metric.Reach;
   }
+  setProbe(demand, metric, amount);
+}
 
-  /** Whether the node's ceilings leave any hope. */
-  reaches(node: Node): bool {
-    for (let address = this.probes; address < this.probesEnd; address += offsetof<Probe>()) {
-      const probe = changetype<Probe>(address);
-      if (node.ceiling(probe.column) < probe.amount) return false;
-    }
-    return true;
+/** Notes on a shape which columns and rows bear on it. It may add some to the index. @inline */
+export function preparePrefilter(shape: TaskShape): void {
+  const demands = shape.demands;
+  for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
+    if (demand.devices) probeDevices(demand);
+    else setProbe(demand, Metric.Reach, demand.amount);
   }
+  shape.hasRowRules = shape.selector !== null || anyWorkerIsTainted();
+  if (shape.hasRowRules) eachRuleClause(shape, findRows);
+  shape.indexVersion = indexVersion;
+}
 
-  /** Leaves out, too, lanes whose base score has a code above `highestScoreCode`. @inline */
-  lanesOf(node: Node, highestScoreCode: i32): LaneSet {
-    const lanes = this.lanesWithRoom(node, highestScoreCode);
-    return lanes && this.hasRules ? lanes & this.lanesAllowed(node) : lanes;
+/** Whether the node's ceilings leave any hope. */
+export function reaches(node: Node, shape: TaskShape): bool {
+  for (let i = 0; i < shape.demands.length; i++) {
+    const demand = shape.demands.at(i);
+    if (demand.probeAmount > 0 && node.ceiling(demand.probeColumn) < demand.probeAmount) return false;
   }
+  return true;
+}
 
-  private get probes(): usize {
-    return changetype<usize>(this) + alignedSize(offsetof<Prefilter>());
-  }
+/** It leaves out, too, lanes whose base score has a code above `highestScoreCode`. @inline */
+export function prefilter(node: Node, shape: TaskShape, highestScoreCode: i32): LaneSet {
+  assert(shape.indexVersion > 0);
+  const lanes = lanesWithRoom(node, shape.demands, highestScoreCode);
+  if (!shape.hasRowRules) return lanes;
+  return lanes ? lanes & lanesAllowed(node, shape) : 0;
+}
 
-  /** @inline */
-  private addProbe(resource: Resource, metric: i32, amount: i64): void {
-    const column = columnFor(resource, metric);
-    if (!column) return;
-    const probe = changetype<Probe>(this.probesEnd);
-    probe.amount = amount;
-    probe.column = column.index;
-    probe.tooLow = <i16>(codeOf(amount) - 1);
-    this.probesEnd += offsetof<Probe>();
+/** @inline */
+function lanesWithRoom(node: Node, demands: Span<Demand>, highestScoreCode: i32): LaneSet {
+  const highest = i16x8.splat(<i16>highestScoreCode);
+  let first = i16x8.gt_s(v128.load(node.rankCodes), highest);
+  let second = i16x8.gt_s(v128.load(node.rankCodes, 16), highest);
+  let third = i16x8.gt_s(v128.load(node.rankCodes, 32), highest);
+  let fourth = i16x8.gt_s(v128.load(node.rankCodes, 48), highest);
+  for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
+    const codes = node.codes(demand.probeColumn);
+    const needed = i16x8.splat(demand.probeCode);
+    first = v128.or(first, i16x8.gt_s(needed, v128.load(codes)));
+    second = v128.or(second, i16x8.gt_s(needed, v128.load(codes, 16)));
+    third = v128.or(third, i16x8.gt_s(needed, v128.load(codes, 32)));
+    fourth = v128.or(fourth, i16x8.gt_s(needed, v128.load(codes, 48)));
   }
+  return node.occupied & ~toBits(first, second, third, fourth);
+}
 
-  private probeDevices(demand: Demand): void {
-    const resource = demand.resource;
-    // Where every holder has devices of size 1, a plain quantity asks for the same, and needs no column more.
-    const allUnits = resource.unitDeviceHolders === resource.holders.length;
-    const allDevices = resource.deviceHolders === resource.holders.length;
-    const isWhole = demand.amount === 0 || (allUnits && demand.amount === resource.unit);
-    let metric = <i32>min(demand.devices, MAX_DEVICES + 1);
-    let amount = demand.amount;
-    if (isWhole) {
-      metric = allUnits ? Metric.Reach : Metric.Untouched;
-      amount = allUnits ? times(resource.unit, demand.devices) : demand.devices;
-    } else if (demand.devices === 1 && allDevices) {
-      metric = Metric.Reach;
-    }
-    this.addProbe(resource, metric, amount);
-  }
-
-  /** @inline */
-  private lanesWithRoom(node: Node, highestScoreCode: i32): LaneSet {
-    const tooHigh = i16x8.splat(<i16>(highestScoreCode + 1));
-    let first = i16x8.gt_s(tooHigh, v128.load(node.rankCodes));
-    let second = i16x8.gt_s(tooHigh, v128.load(node.rankCodes, 16));
-    let third = i16x8.gt_s(tooHigh, v128.load(node.rankCodes, 32));
-    let fourth = i16x8.gt_s(tooHigh, v128.load(node.rankCodes, 48));
-    for (let address = this.probes, end = this.probesEnd; address < end; address += offsetof<Probe>()) {
-      const probe = changetype<Probe>(address);
-      const codes = node.codes(probe.column);
-      const tooLow = i16x8.splat(probe.tooLow);
-      first = v128.and(first, i16x8.gt_s(v128.load(codes), tooLow));
-      second = v128.and(second, i16x8.gt_s(v128.load(codes, 16), tooLow));
-      third = v128.and(third, i16x8.gt_s(v128.load(codes, 32), tooLow));
-      fourth = v128.and(fourth, i16x8.gt_s(v128.load(codes, 48), tooLow));
-    }
-    return toBits(first, second, third, fourth) & node.occupied;
-  }
-
-  private lanesAllowed(node: Node): LaneSet {
-    const selector = this.selector;
-    const tolerations = this.tolerations;
-    const selected = selector ? lanesSelected(node, selector) : node.occupied;
-    return tolerations ? selected & lanesPassing(node, tolerations) : selected;
-  }
+function lanesAllowed(node: Node, shape: TaskShape): LaneSet {
+  const selector = shape.selector;
+  const selected = selector ? lanesSelected(node, selector) : node.occupied;
+  return anyWorkerIsTainted() ? selected & lanesPassing(node, shape.tolerations) : selected;
 }
 
 /** The clauses that a worker must pass. */

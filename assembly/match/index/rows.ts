@@ -11,6 +11,7 @@ import { passesClause } from "../fit";
 import { MAX_ROWS } from "./node";
 import { joinRows, leaveRows } from "./summaries";
 import { addRow } from "./tree";
+import { noteIndexReshaped } from "./version";
 
 /** A clause that is not a list of values has a row to itself. The one made longest ago gives way to a new one. */
 const CLAUSE_ROWS = 16;
@@ -92,6 +93,7 @@ export function ensureRow(clause: Clause): void {
   const labels = clause.listBytes ? trySpare(clause.listBytes) : 0;
   if (clause.listBytes && !labels) return;
   memory.copy(labels, clause.labels, clause.listBytes);
+  noteIndexReshaped();
   const copy = vacantClause();
   const row = copy.rows;
   memory.copy(changetype<usize>(copy), changetype<usize>(clause), offsetof<Clause>());

@@ -1,67 +1,78 @@
 // Keeping each node's lane in its parent true to what is under it.
 
 import { IndexEntry, Worker } from "../../ledger/worker";
-import { highestCode, NO_CODE } from "./codes";
-import { columnAt, columnCount, readingCode } from "./columns";
+import { COLUMNS_PER_GROUP, FourCodes, higherCodes, highestCode, highestCodes, NO_CODE } from "./codes";
+import { columnAt, columnCount, groupCount, Readings } from "./columns";
 import { CLOSED, firstLane, laneBit, Node, precedes } from "./node";
 
-/** Writes the worker measured last into its lane, and tells the nodes above. @inline */
-export function advertise(worker: Worker, baseScore: i64): void {
-  let node = changetype<Node>(worker.parent);
-  node.setRank(worker.lane, baseScore, worker.order);
-  raise(node, worker.lane);
-  while (node.parent) {
-    const lane = node.lane;
-    node = changetype<Node>(node.parent);
-    if (precedes(baseScore, worker.order, node.baseScore(lane), node.order(lane)))
-      node.setRank(lane, baseScore, worker.order);
-    raise(node, lane);
-  }
+/** @inline */
+function setHighest(node: Node, parent: Node, group: i32, codes: FourCodes): bool {
+  const hasChanged = codes !== node.highest.group(group);
+  node.highest.setGroup(group, codes);
+  parent.setCodes(group, node.lane, codes);
+  return hasChanged;
 }
 
 /** @inline */
-function raise(node: Node, lane: i32): void {
-  node.hasCeilings = false;
-  for (let column = 0; column < columnCount; column++)
-    node.setCode(column, lane, max(readingCode(column), node.code(column, lane)));
+function setLeast(node: Node, parent: Node, score: i64, order: u32): void {
+  node.leastScore = score;
+  node.leastOrder = order;
+  parent.setRank(node.lane, score, order);
 }
 
-/** Tells the nodes above that the worker of this order has left a leaf. @inline */
-export function retract(leaf: Node, order: u32): void {
+/** @inline */
+function raiseGroup(node: Node, parent: Node, group: i32, readings: Readings): bool {
+  return setHighest(node, parent, group, higherCodes(readings.group(group), node.highest.group(group)));
+}
+
+/** Tells the nodes above a leaf of a worker that has entered it, for as far up as that changes anything. @inline */
+export function announce(leaf: Node, readings: Readings, score: i64, order: u32): void {
   let node = leaf;
   for (let parent = node.above; parent; parent = node.above) {
-    const wasLeast = parent.order(node.lane) === order;
-    if (wasLeast) copyLeast(node, parent);
-    if (!copyCodes(node, parent) && !wasLeast) return;
+    let hasRisen = raiseGroup(node, parent, 0, readings);
+    for (let group = 1; group < groupCount; group++) hasRisen = raiseGroup(node, parent, group, readings) || hasRisen;
+    if (precedes(score, order, node.leastScore, node.leastOrder)) setLeast(node, parent, score, order);
+    else if (!hasRisen) return;
     node = parent;
   }
 }
 
-/** @inline */
-function copyCodes(node: Node, parent: Node): i32 {
-  let changed = 0;
-  for (let column = 0; column < columnCount; column++) {
-    const code = highestCode(node.codes(column));
-    changed |= code ^ parent.code(column, node.lane);
-    parent.setCode(column, node.lane, code);
+/** The same for the worker of this order, which has left it. @inline */
+export function retract(leaf: Node, order: u32): void {
+  let node = leaf;
+  for (let parent = node.above; parent; parent = node.above) {
+    const hasFallen = findHighest(node, parent);
+    if (node.leastOrder === order) findLeast(node, parent);
+    else if (!hasFallen) return;
+    node = parent;
   }
-  return changed;
 }
 
-function copyLeast(node: Node, parent: Node): void {
+/** Returns whether they changed. @inline */
+function findHighest(node: Node, parent: Node): bool {
+  let hasChanged = false;
+  let group = 0;
+  do {
+    hasChanged = setHighest(node, parent, group, highestCodes(node.codes(group * COLUMNS_PER_GROUP))) || hasChanged;
+  } while (++group < groupCount);
+  return hasChanged;
+}
+
+/** @inline */
+function findLeast(node: Node, parent: Node): void {
   if (!node.occupied) {
-    parent.setRank(node.lane, CLOSED, 0);
+    setLeast(node, parent, CLOSED, 0);
     return;
   }
   const least = node.leastOf(node.occupied);
-  parent.setRank(node.lane, node.baseScore(least), node.order(least));
+  setLeast(node, parent, node.baseScore(least), node.order(least));
 }
 
 /** Writes a node's whole lane in its parent, for the first `rowCount` rows. */
 export function summarise(node: Node, rowCount: i32): void {
   const parent = changetype<Node>(node.parent);
-  copyCodes(node, parent);
-  copyLeast(node, parent);
+  findHighest(node, parent);
+  findLeast(node, parent);
   for (let row = 0; row < rowCount; row++) {
     const others = parent.row(row) & ~laneBit(node.lane);
     parent.setRow(row, node.row(row) ? others | laneBit(node.lane) : others);

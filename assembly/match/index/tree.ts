@@ -3,17 +3,21 @@
 // The order only makes searches quick; their answers rest on the summaries alone. So a worker may stay in the
 // wrong leaf when there is no memory for a split, and a release never fails.
 
-import { IndexEntry, Worker } from "../../ledger/worker";
+import { IndexEntry } from "../../ledger/worker";
 import { free, trySpare } from "../../support/heap";
 import { onRefusal } from "../../support/host";
+import { Slice } from "../../support/slice";
 import { sort } from "../../support/sort";
-import { columnCount } from "./columns";
+import { COLUMNS_PER_GROUP } from "./codes";
+import { groupCount } from "./columns";
 import { firstLane, LANES, laneBit, Node } from "./node";
 import { summarise } from "./summaries";
 
 /** A node with fewer lanes than this joins a neighbour, if together they have no more than MERGED_LANES. */
 const SPARSE_LANES = 10;
 const MERGED_LANES = 26;
+/** A split leaves at least this many lanes on each side. */
+const FEWEST_AFTER_SPLIT = 8;
 
 export let root: Node = changetype<Node>(0);
 /** Rows past these are empty in every node. */
@@ -24,7 +28,8 @@ let spares: Node | null = null;
 let spareCount = 0;
 let nodeBytes: usize = 0;
 
-const splitKeys = memory.data(LANES * sizeof<u64>(), 8);
+/** Working space for a split, which may not need memory. */
+const sortedKeys = changetype<Slice<u64>>(memory.data(sizeof<u64>() * (1 + LANES), 8));
 
 /** Only the debug build keeps count. */
 let walks = 0;
@@ -68,12 +73,13 @@ function takeNode(height: i32): Node {
 
 /** At most how many bytes a tree takes that is built by inserting so many workers. */
 export function bytesToBuild(workers: i32, columns: i32): u64 {
-  // Nodes are at least half full, and the heap rounds their size up by at most an eighth.
-  const nodes = <u64>(workers / (LANES / 2 - 1) + 16);
-  return nodes * (Node.bytes(columns) + Node.bytes(columns) / 8 + 64);
+  const nodes = <u64>(workers / (FEWEST_AFTER_SPLIT - 1) + 16);
+  const bytes = Node.bytes(columns / COLUMNS_PER_GROUP + 1);
+  // The heap rounds a size up by at most an eighth.
+  return nodes * (bytes + bytes / 8 + 64);
 }
 
-/** Starts again with no workers and today's columns. The caller has checked for `bytesToBuild`. */
+/** Starts again with no workers and the present columns. There must be `bytesToBuild` to spare. */
 export function resetTree(): void {
   if (root) freeSubtree(root);
   while (spareCount > 0) {
@@ -83,7 +89,7 @@ export function resetTree(): void {
     free(changetype<usize>(node), nodeBytes);
   }
   root = changetype<Node>(0);
-  nodeBytes = Node.bytes(columnCount);
+  nodeBytes = Node.bytes(groupCount);
   tryAddSpareNodes();
   root = takeNode(0);
 }
@@ -93,10 +99,18 @@ function freeSubtree(node: Node): void {
   free(changetype<usize>(node), nodeBytes);
 }
 
-/** A leaf with a free lane where the key belongs, or null if that needs memory that there is not. @inline */
+/**
+ * A leaf with a free lane where the key belongs, or null if that needs memory that there is not.
+ * A worker is about to arrive there, so the ceilings on the way are dropped.
+ * @inline
+ */
 export function leafWithRoom(key: u64): Node | null {
   let node = root;
-  while (node.height > 0) node = node.childFor(key);
+  while (node.height > 0) {
+    node.hasCeilings = false;
+    node = node.childFor(key);
+  }
+  node.hasCeilings = false;
   return node.count < LANES ? node : splitForKey(node, key);
 }
 
@@ -107,39 +121,55 @@ function splitForKey(leaf: Node, key: u64): Node | null {
 }
 
 function moveLane(from: Node, fromLane: i32, to: Node, toLane: i32): void {
-  for (let column = 0; column < columnCount; column++) to.setCode(column, toLane, from.code(column, fromLane));
+  for (let group = 0; group < groupCount; group++) to.setCodes(group, toLane, from.codesOf(group, fromLane));
   to.setRank(toLane, from.baseScore(fromLane), from.order(fromLane));
   for (let row = 0; row < rowCount; row++) {
     if (!(from.row(row) & laneBit(fromLane))) continue;
     from.setRow(row, from.row(row) & ~laneBit(fromLane));
     to.setRow(row, to.row(row) | laneBit(toLane));
   }
-  to.attach(toLane, from.child<IndexEntry>(fromLane));
+  to.attach(toLane, from.child<IndexEntry>(fromLane), from.keyOf(fromLane));
   from.detach(fromLane);
 }
 
-function medianKey(leaf: Node): u64 {
-  for (let lane = 0; lane < LANES; lane++)
-    store<u64>(splitKeys + <usize>lane * sizeof<u64>(), leaf.child<Worker>(lane).key);
-  sort<u64>(splitKeys, LANES, (a: u64, b: u64): bool => a < b);
-  return load<u64>(splitKeys + (LANES / 2) * sizeof<u64>());
+/**
+ * The roundest key that leaves enough lanes on each side. A node is then one box of the Z-order, and not parts of two,
+ * whose maxima would together let through tasks that fit neither.
+ */
+function roundestKey(leaf: Node): u64 {
+  sortedKeys.length = 0;
+  for (let lane = 0; lane < LANES; lane++) sortedKeys.push(leaf.keyOf(lane));
+  sort<u64>(sortedKeys.data, LANES, (a: u64, b: u64): bool => a < b);
+  const low = sortedKeys.at(FEWEST_AFTER_SPLIT - 1);
+  const high = sortedKeys.at(LANES - FEWEST_AFTER_SPLIT);
+  return high & (u64.MAX_VALUE << (63 - clz(low ^ high)));
 }
 
-/** Moves the upper half of a full node to a new one on its right. */
+/** An inner node can be cut only where one of its children starts. */
+function roundestLane(node: Node): i32 {
+  let best = LANES / 2;
+  for (let lane = FEWEST_AFTER_SPLIT; lane <= LANES - FEWEST_AFTER_SPLIT; lane++) {
+    if (roundness(node.keyOf(lane)) > roundness(node.keyOf(best))) best = lane;
+  }
+  return best;
+}
+
+/** Moves the upper part of a full node to a new one on its right. */
 function split(node: Node): Node {
   if (!node.parent) addRoot();
   if (changetype<Node>(node.parent).count === LANES) split(changetype<Node>(node.parent));
   const right = takeNode(node.height);
-  right.key = node.height > 0 ? node.child<Node>(LANES / 2).key : medianKey(node);
+  const cut = node.height > 0 ? roundestLane(node) : 0;
+  right.key = node.height > 0 ? node.keyOf(cut) : roundestKey(node);
   right.keyLimit = node.keyLimit;
   node.keyLimit = right.key;
   for (let lane = 0; lane < LANES; lane++) {
-    const isUpper = node.height > 0 ? lane >= LANES / 2 : node.child<Worker>(lane).key >= right.key;
+    const isUpper = node.height > 0 ? lane >= cut : node.keyOf(lane) >= right.key;
     if (isUpper) moveLane(node, lane, right, right.count);
   }
   const parent = changetype<Node>(node.parent);
   for (let lane = parent.count; lane > node.lane + 1; lane--) moveLane(parent, lane - 1, parent, lane);
-  parent.attach(node.lane + 1, right);
+  parent.attach(node.lane + 1, right, right.key);
   summarise(node, rowCount);
   summarise(right, rowCount);
   return right;
@@ -148,11 +178,11 @@ function split(node: Node): Node {
 function addRoot(): void {
   const child = root;
   root = takeNode(child.height + 1);
-  root.attach(0, child);
+  root.attach(0, child, child.key);
   summarise(child, rowCount);
 }
 
-/** Called when a node has lost a lane. @inline */
+/** For a node that has lost a lane. @inline */
 export function mergeIfSparse(node: Node): void {
   if (node.count < SPARSE_LANES) mergeSparse(node);
 }
@@ -161,17 +191,24 @@ function mergeSparse(node: Node): void {
   const parent = node.above;
   if (!parent) {
     if (node.height > 0 && node.count === 1) dropRoot();
-  } else if (node.lane > 0 && canMerge(parent, node.lane - 1)) {
+  } else if (node.lane > 0 && shouldMerge(parent, node.lane - 1)) {
     merge(parent, node.lane - 1);
-  } else if (node.lane + 1 < parent.count && canMerge(parent, node.lane)) {
+  } else if (node.lane + 1 < parent.count && shouldMerge(parent, node.lane)) {
     merge(parent, node.lane);
   }
 }
 
-function canMerge(parent: Node, leftLane: i32): bool {
-  const left = parent.child<Node>(leftLane).count;
-  const right = parent.child<Node>(leftLane + 1).count;
-  return left + right <= (min(left, right) <= 1 ? LANES - 1 : MERGED_LANES);
+function roundness(key: u64): u64 {
+  return key === u64.MAX_VALUE ? 64 : ctz(key);
+}
+
+/** Unless one is all but empty, they must be the two halves of one box: the edge between them is their least round. */
+function shouldMerge(parent: Node, leftLane: i32): bool {
+  const left = parent.child<Node>(leftLane);
+  const right = parent.child<Node>(leftLane + 1);
+  if (min(left.count, right.count) <= 1) return left.count + right.count < LANES;
+  const areHalves = roundness(right.key) <= min(roundness(left.key), roundness(right.keyLimit));
+  return areHalves && left.count + right.count <= MERGED_LANES;
 }
 
 function merge(parent: Node, leftLane: i32): void {

@@ -1,19 +1,18 @@
 // Keeping the index in step with the pool.
 
-import { changedWorkerCount, markChanged, takeChangedWorker } from "../../ledger/changed-workers";
+import { changedWorkerCount, firstChangedWorker, markChanged, takeChangedWorker } from "../../ledger/changed-workers";
 import { settleScales, unsettledScales } from "../../ledger/scales";
 import { reportTentativeChanges } from "../../ledger/transaction";
 import { holderAt, Worker } from "../../ledger/worker";
-import { workers } from "../../ledger/workers";
+import { isPoolLarge, workers } from "../../ledger/workers";
 import { Resource } from "../../model/resource";
 import { Refusal } from "../../protocol";
 import { canSpare } from "../../support/heap";
 import { refuse } from "../../support/host";
 import { noteFactsChanged } from "../census/fact-columns";
-import { findBaseScore, policy } from "../policy";
+import { findBaseScore } from "../policy";
 import {
   assignColumn,
-  CELL_BITS,
   Column,
   columnAt,
   columnCount,
@@ -21,13 +20,15 @@ import {
   giveUpColumns,
   MAX_COLUMNS,
   Metric,
-  measure,
-  rescaleColumns,
+  READINGS_BYTES,
+  Readings,
 } from "./columns";
 import { CLOSED, firstLane, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
-import { advertise, joinRows, leaveRows, retract } from "./summaries";
+import { interleaveColumns, rescaleKey, sortKey } from "./sort-key";
+import { announce, joinRows, leaveRows, retract } from "./summaries";
 import { bytesToBuild, isBeingWalked, leafWithRoom, mergeIfSparse, resetTree, tryAddSpareNodes } from "./tree";
+import { noteIndexReshaped } from "./version";
 
 /** So few workers that asking each of them is as quick as a search. */
 export const FEW_WORKERS = 32;
@@ -37,8 +38,9 @@ const EAGER_COLUMNS = 8;
 const MAX_UNSETTLED = 64;
 /** The index catches up once this many workers have changed, so that no later call has much to do. */
 const MAX_CHANGED = 32;
-const BAND_BITS = 4;
-const FIRST_BAND_BITS = 10;
+
+/** Working space for the worker being indexed. */
+const measured = changetype<Readings>(memory.data(READINGS_BYTES, 8));
 
 export function baseScoreOf(worker: Worker): i64 {
   assert(!worker.isChanged);
@@ -46,9 +48,17 @@ export function baseScoreOf(worker: Worker): i64 {
 }
 
 /** @inline */
-function enter(worker: Worker, leaf: Node): void {
-  leaf.attach(firstLane(~leaf.occupied), worker);
-  advertise(worker, worker.isSearchable ? findBaseScore(worker) : CLOSED);
+function rankOf(worker: Worker): i64 {
+  return worker.isSearchable ? findBaseScore(worker) : CLOSED;
+}
+
+/** @inline */
+function enter(worker: Worker, leaf: Node, key: u64, readings: Readings, score: i64): void {
+  const lane = firstLane(~leaf.occupied);
+  leaf.attach(lane, worker, key);
+  leaf.setReadings(lane, readings);
+  leaf.setRank(lane, score, worker.order);
+  announce(leaf, readings, score, worker.order);
   if (worker.rows) joinRows(worker, worker.rows);
 }
 
@@ -61,27 +71,11 @@ function leave(worker: Worker): Node {
   return leaf;
 }
 
-/**
- * Measures a worker, and returns where it sorts. With no columns to sort by, that is by base score. Otherwise
- * idle workers that fail a selector would sit in every node, and no node's lowest base score would rule it out.
- * @inline
- */
-function sortKey(worker: Worker): u64 {
-  const key = measure(worker);
-  if (columnCount > 0) return policy.favoursOldest ? withinAgeBand(key, worker.order) : key;
-  return key | (min<u64>(worker.isOpen ? findBaseScore(worker) : CLOSED, u32.MAX_VALUE) << 32);
-}
-
-/** Sorts first into bands of age, each four times as wide as the last, so that a search ends in an early one. */
-function withinAgeBand(key: u64, order: u32): u64 {
-  const band = <u64>(32 - clz(order >> FIRST_BAND_BITS)) >> 1;
-  const position = key >> (columnCount * CELL_BITS > 32 - BAND_BITS ? 32 + BAND_BITS : 32);
-  return (band << (64 - BAND_BITS)) | (position << 32) | order;
-}
-
 function insert(worker: Worker): void {
-  worker.key = sortKey(worker);
-  enter(worker, changetype<Node>(assert(leafWithRoom(worker.key))));
+  const score = rankOf(worker);
+  measured.measure(worker);
+  const key = sortKey(measured, score, worker.order);
+  enter(worker, changetype<Node>(assert(leafWithRoom(key))), key, measured, score);
 }
 
 /** Refuses the call unless the index has the memory for one more worker. */
@@ -98,27 +92,53 @@ export function indexWorker(worker: Worker): void {
 export function unindexWorker(worker: Worker): void {
   reindexChangedWorkers();
   mergeIfSparse(leave(worker));
+  noteIndexReshaped();
 }
 
+/** Without the memory for a split, a worker goes back to the leaf that it left. */
+function reopen(leaf: Node): Node {
+  let node: Node | null = leaf;
+  while (node) {
+    node.hasCeilings = false;
+    node = node.above;
+  }
+  return leaf;
+}
+
+function move(worker: Worker, readings: Readings, score: i64): void {
+  const left = leave(worker);
+  const key = sortKey(readings, score, worker.order);
+  const found = leafWithRoom(key);
+  enter(worker, found ? found : reopen(left), key, readings, score);
+  mergeIfSparse(left);
+}
+
+/** @inline */
 function reindex(worker: Worker): void {
   noteFactsChanged(worker);
-  const key = sortKey(worker);
-  const left = leave(worker);
-  const stays = key >= left.key && key < left.keyLimit;
-  const found = stays ? left : leafWithRoom(key);
-  worker.key = key;
-  enter(worker, found ? found : left);
-  if (!stays) mergeIfSparse(left);
+  const score = rankOf(worker);
+  const leaf = changetype<Node>(worker.parent);
+  measured.measure(worker);
+  if (leaf.parent) {
+    move(worker, measured, score);
+    return;
+  }
+  // The pool is small enough for one leaf, so there is nowhere to move to and nobody to tell.
+  leaf.setReadings(worker.lane, measured);
+  leaf.setRank(worker.lane, score, worker.order);
+  leaf.hasCeilings = false;
 }
 
 /** For a worker whose labels or capacities may have changed, and not only what is free on it. */
 export function reindexUpdated(worker: Worker): void {
   setRows(worker, rowsOf(worker));
-  reindex(worker);
+  markChanged(worker);
+  reindexChangedWorkers();
   afterPoolChange(worker);
 }
 
 function afterPoolChange(worker: Worker): void {
+  noteIndexReshaped();
   for (let i = 0; i < worker.supplyCount && columnCount < EAGER_COLUMNS; i++) {
     const resource = worker.supplyAt(i).resource;
     const holders = resource.holders.length;
@@ -131,9 +151,19 @@ export function limitUnsettled(): void {
   if (unsettledScales() > MAX_UNSETTLED) updateIndex();
 }
 
+/** Loads the changed workers' leaves side by side, so that they wait for memory together. */
+function prefetchLeaves(): void {
+  let worker: Worker | null = isPoolLarge() ? firstChangedWorker : null;
+  for (let left = MAX_CHANGED + 1; left > 0 && worker; left--) {
+    changetype<Node>(worker.parent).prefetchLane(worker.lane);
+    worker = worker.nextChanged;
+  }
+}
+
 function reindexChangedWorkers(): void {
   assert(!isBeingWalked(), "a gate has searched, or changed the index");
   reportTentativeChanges();
+  if (changedWorkerCount > 2) prefetchLeaves();
   for (let worker = takeChangedWorker(); worker; worker = takeChangedWorker()) reindex(worker);
 }
 
@@ -143,7 +173,7 @@ export function limitChanged(): void {
 }
 
 function rescaleHolders(resource: Resource): void {
-  rescaleColumns(resource);
+  rescaleKey(resource);
   for (let i = 0; i < resource.holders.length; i++) markChanged(holderAt(resource, i));
 }
 
@@ -170,6 +200,7 @@ export function checkRoomToRebuild(): void {
 export function rebuild(): void {
   assert(!isBeingWalked());
   resetTree();
+  noteIndexReshaped();
   for (let i = 0; i < workers.length; i++) insert(workers.at(i));
 }
 
@@ -189,6 +220,8 @@ function addColumn(resource: Resource, metric: i32): Column | null {
   const index = vacantColumn();
   if (index === MAX_COLUMNS || !canSpare(bytesToBuild(workers.length, columnCount + 1))) return null;
   const column = assignColumn(index, resource, metric);
+  interleaveColumns();
+  rescaleKey(resource);
   rebuild();
   return column;
 }

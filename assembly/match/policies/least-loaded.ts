@@ -13,8 +13,7 @@ const DROPPED_BITS = 21;
 function meanLoad(worker: Worker): f64 {
   let sum: f64 = 0;
   let count = 0;
-  for (let i = 0; i < worker.supplyCount; i++) {
-    const supply = worker.supplyAt(i);
+  for (let supply = worker.firstSupply, end = worker.suppliesEnd; supply !== end; supply = supply.next) {
     if (!supply.isScored) continue;
     sum += (<f64>supply.capacity - <f64>supply.free) / <f64>supply.capacity;
     count++;
