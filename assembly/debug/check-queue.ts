@@ -6,6 +6,7 @@ import { workers } from "../ledger/workers";
 import { fits } from "../match/spread";
 import { nextArrival, waitingCount } from "../queue/backlog";
 import { DIMENSIONS } from "../queue/demand-vector";
+import { firstParked } from "../queue/next";
 import { Readiness, ShapeQueue, Submission } from "../queue/shape-queue";
 import { Among, LEAF, TreeNode } from "../queue/shape-tree";
 import { TenantQueue, tenantQueueOf, tenantQueues } from "../queue/tenant-queue";
@@ -55,6 +56,7 @@ function checkLeaf(leaf: TreeNode, tenantQueue: TenantQueue): i32 {
   assert(leaf.arrival(Among.Open) === (isOpen ? queue.arrival : Infinity));
   assert(leaf.arrival(Among.Blocked) === (isBlocked ? queue.arrival : Infinity));
   assert(leaf.arrival(Among.Reserving) === (queue.isBackingOff ? Infinity : queue.arrival));
+  assert(queue.readiness !== Readiness.Parked || isOnParkedList(queue));
   checkBlocked(queue);
   return checkSubmissions(queue);
 }
@@ -82,6 +84,21 @@ function checkFreedWorkers(): void {
   assert(freed === freedWorkers.length && (!hasQueue || freedWorkers.capacity >= workers.length));
 }
 
+function isOnParkedList(sought: ShapeQueue): bool {
+  let queue = firstParked;
+  while (queue && queue !== sought) queue = queue.nextParked;
+  return queue !== null;
+}
+
+/** A queue that had been freed would fail this, since the debug heap overwrites what is freed. */
+function checkParked(): void {
+  let queue = firstParked;
+  while (queue) {
+    assert(queue.readiness === Readiness.Parked && queue.first !== null);
+    queue = queue.nextParked;
+  }
+}
+
 export function checkQueue(): void {
   let tasks = 0;
   for (let i = 0; i < tenantQueues.length; i++) {
@@ -91,4 +108,5 @@ export function checkQueue(): void {
   }
   assert(tasks === waitingCount);
   checkFreedWorkers();
+  checkParked();
 }

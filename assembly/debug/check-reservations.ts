@@ -1,15 +1,17 @@
 // Every reservation must belong to a task that waits and could use it, and its workers must know of it.
 
 import { Reservation, reservationOn, reservingWaiters, Waiter } from "../ledger/reservations";
+import { Account, hasQuotaAlarmRung } from "../ledger/tenants";
 import { Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
 import { couldTake } from "../match/fit";
 import { firstBackingOff } from "../queue/back-off";
+import { leastTotal } from "../queue/quota";
 import { ShapeQueue } from "../queue/shape-queue";
 import { tenantQueueOf, tenantQueues } from "../queue/tenant-queue";
 
 function checkReservation(reservation: Reservation, waiter: Waiter): void {
-  assert(reservation.waiter === waiter);
+  assert(reservation.waiter === waiter && reservation.arrival === waiter.arrival);
   for (let i = 0; i < waiter.shapes.length; i++) {
     const worker = reservation.workerFor(i);
     const heeded = reservationOn(worker);
@@ -18,9 +20,19 @@ function checkReservation(reservation: Reservation, waiter: Waiter): void {
   }
 }
 
+/** Unless the alarm has rung, it must ring when the tenant no longer has the headroom. */
+function checkQuotaIsWatched(queue: ShapeQueue): void {
+  let account: Account | null = queue.tenant.firstQuota;
+  while (account && !hasQuotaAlarmRung()) {
+    assert(account.alarmBelow >= leastTotal(queue, account.resource));
+    account = account.nextQuota;
+  }
+}
+
 function checkWaiter(waiter: Waiter, index: i32): void {
   let reservation = waiter.firstReservation;
   assert(waiter.index === index && reservation !== null && changetype<ShapeQueue>(waiter).first !== null);
+  checkQuotaIsWatched(changetype<ShapeQueue>(waiter));
   while (reservation) {
     checkReservation(reservation, waiter);
     reservation = reservation.next;

@@ -1,7 +1,7 @@
 // Which cluster a drone is in.
 
 import { Drone, NO_LANE } from "./drone";
-import { appendHead, GROUP, headAt, laneCount, lanesNear, seatHead, termOf, vacate } from "./heads";
+import { appendHead, GROUP, headAt, laneCount, lanesNear, putHead, termOf, vacate } from "./heads";
 
 /** A drone joins a cluster that is strictly nearer than this. */
 const REACH = 1.0;
@@ -65,5 +65,5 @@ export function leave(drone: Drone): void {
   link(drone.previous, drone.next);
   if (lane === NO_LANE) return;
   if (drone.next === drone) vacate(lane);
-  else seatHead(drone.next, lane);
+  else putHead(drone.next, lane);
 }

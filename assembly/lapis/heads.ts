@@ -63,7 +63,7 @@ function raiseColumn(lane: i32, level: Level): void {
 }
 
 /** A head leaves its lane before its levels are next read, so the figures are written just this once. */
-export function seatHead(head: Drone, lane: i32): void {
+export function putHead(head: Drone, lane: i32): void {
   let total: f64 = 0;
   fillColumns(lane, 0);
   for (let i = 0; i < head.levelCount; i++) {
@@ -79,7 +79,7 @@ export function appendHead(head: Drone): void {
   if (laneCount > mostLanes(headCount)) closeGaps(headAddress(0));
   assert(laneCount < capacity);
   headCount++;
-  seatHead(head, laneCount++);
+  putHead(head, laneCount++);
 }
 
 export function vacate(lane: i32): void {
@@ -94,12 +94,12 @@ function mostLanes(heads: i32): i32 {
   return heads + (heads >> 2) + GROUP;
 }
 
-/** Seats the heads listed at `source` in the first lanes. */
+/** Puts the heads listed at `source` in the first lanes. */
 function closeGaps(source: usize): void {
   let seated = 0;
   for (let lane = 0; lane < laneCount; lane++) {
     const head = load<Drone | null>(source + <usize>lane * sizeof<usize>());
-    if (head) seatHead(head, seated++);
+    if (head) putHead(head, seated++);
   }
   laneCount = seated;
 }

@@ -46,6 +46,8 @@ export const reservingWaiters = permanent<List<Waiter>>();
 export class Reservation {
   waiter: Waiter;
   next: Reservation | null;
+  /** That of the task which it is for, since a waiter stands for one task after another. */
+  arrival: f64;
 
   static bytes(shapeCount: i32): usize {
     return offsetof<Reservation>() + <usize>shapeCount * sizeof<usize>();
@@ -68,7 +70,7 @@ export function reservationOn(worker: Worker): Reservation | null {
   return changetype<Reservation | null>(worker.reservation);
 }
 
-/** The caller sets its workers. */
+/** It has no workers until the caller has set one for each shape. */
 export function addReservation(waiter: Waiter): Reservation {
   reservingWaiters.makeRoom(1);
   const reservation = changetype<Reservation>(allocate(Reservation.bytes(waiter.shapes.length)));
@@ -77,6 +79,7 @@ export function addReservation(waiter: Waiter): Reservation {
     reservingWaiters.push(waiter);
   }
   reservation.waiter = waiter;
+  reservation.arrival = waiter.arrival;
   reservation.next = waiter.firstReservation;
   waiter.firstReservation = reservation;
   return reservation;

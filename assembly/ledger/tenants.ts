@@ -12,10 +12,12 @@ import { poolVersion } from "./pool-version";
 /** Set when some headroom has fallen below its `alarmBelow`, and cleared when the queue has looked. */
 let quotaAlarm = false;
 
-export function takeQuotaAlarm(): bool {
-  const hasRung = quotaAlarm;
+export function hasQuotaAlarmRung(): bool {
+  return quotaAlarm;
+}
+
+export function resetQuotaAlarm(): void {
   quotaAlarm = false;
-  return hasRung;
 }
 
 /** One tenant's use of one resource. */

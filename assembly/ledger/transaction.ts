@@ -5,7 +5,7 @@
 
 import { Name } from "../model/names";
 import { TaskShape } from "../model/task-shape";
-import { endGuarantee, permanent } from "../support/heap";
+import { isGuaranteed, permanent } from "../support/heap";
 import { onRefusal } from "../support/host";
 import { List } from "../support/list";
 import { Slice } from "../support/slice";
@@ -52,8 +52,8 @@ let reported = 0;
 let openedCount: u32 = 0;
 
 onRefusal((): void => {
+  assert(!isGuaranteed(), "a call was refused after it had been guaranteed its memory");
   rollBackTo(0);
-  endGuarantee();
 });
 
 function stepOf(entry: usize): Step {
@@ -119,7 +119,7 @@ function applySuspension(lease: Lease, isSuspended: bool): void {
   if (!isSuspended) occupy(lease);
 }
 
-/** Evicts a lease, or takes that back. One that is still suspended at the commit is closed. */
+/** Evicts a lease, which the commit then closes. Only a search, which rolls back, may resume one. */
 export function setSuspended(lease: Lease, isSuspended: bool): void {
   if (lease.isSuspended === isSuspended) return;
   applySuspension(lease, isSuspended);

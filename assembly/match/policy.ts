@@ -63,7 +63,7 @@ export class Policy {
 }
 
 /** Two such parts and the index's own marker for a closed worker all fit 63 bits. */
-export const MAX_SCORE: i64 = ((<i64>1) << 62) - ((<i64>1) << 52);
+const MAX_SCORE: i64 = ((<i64>1) << 62) - ((<i64>1) << 52);
 
 export const policy = permanent<Policy>();
 

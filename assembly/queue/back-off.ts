@@ -13,7 +13,7 @@ import { tenantQueueOf } from "./tenant-queue";
 
 const MAX_DOUBLINGS = 30;
 
-/** Those that are backing off, by the start of their round. */
+/** The shape queues that are backing off, earliest round first. */
 export let firstBackingOff: ShapeQueue | null = null;
 let lastBackingOff: ShapeQueue | null = null;
 let startCount: f64 = 0;

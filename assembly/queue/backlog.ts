@@ -8,7 +8,7 @@ import { createName, findName, nameSize, scratchText } from "../model/names";
 import { retainShape } from "../model/resident-shapes";
 import { Task, TaskShape } from "../model/task-shape";
 import { NameKind, Strategy } from "../protocol";
-import { allocate, endGuarantee, free, guarantee } from "../support/heap";
+import { allocate, endGuarantee, free, guarantee, isGuaranteed } from "../support/heap";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
@@ -62,6 +62,7 @@ export class Newcomer {
   }
 
   openQueue(): ShapeQueue {
+    assert(isGuaranteed());
     const queue = createName<ShapeQueue>(NameKind.ShapeQueue, null, this.key);
     const first = this.shapes.at(0);
     const tenantQueue = openTenantQueue(first.priority, tenantOf(first));

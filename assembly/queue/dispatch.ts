@@ -7,7 +7,7 @@ import { planEviction } from "../search/evict";
 import { planAsAssigned, planGroup, planOne } from "../search/group";
 import { resetScratch } from "../support/scratch";
 import { addDimensions, dimensions } from "./demand-vector";
-import { FEW_FREED, NextQuery, noteRoomTaken, noteTryInVain } from "./freed-room";
+import { FEW_FREED, freedRoom, NextQuery } from "./freed-room";
 import { firstIn, nextShapeQueue, park, reopenOverQuota, unparkAll } from "./next";
 import { exceedsQuota } from "./quota";
 import { cancelReservationsOverQuota, reserveAheadOf } from "./reserve";
@@ -70,7 +70,7 @@ function tryToStart(queue: ShapeQueue): Attempt | null {
   const blocked = freedWorkers.length > 0 ? Readiness.Parked : Readiness.Blocked;
   queue.triedUnder = queue.limitsVersion;
   queue.triedAt = freedVersion;
-  noteTryInVain();
+  freedRoom.noteTryInVain();
   setBack(queue, staysLimited || attempt.obstacle !== Obstacle.None ? Readiness.Limited : blocked);
   return null;
 }
@@ -87,12 +87,12 @@ function sweepTenantQueues(): void {
 /** The successful attempt of the next task or gang to start, or null when none can. */
 export function planNextStart(): Attempt | null {
   cancelReservationsOverQuota();
-  noteRoomTaken();
+  freedRoom.noteRoomTaken();
   let failures = 0;
   for (let queue = nextShapeQueue(); queue; queue = nextShapeQueue()) {
     const attempt = tryToStart(queue);
     if (attempt && !reserveAheadOf(queue, attempt.members)) return attempt;
-    if (attempt) noteRoomTaken();
+    if (attempt) freedRoom.noteRoomTaken();
     else if (++failures % FAILURES_PER_SWEEP === 0) sweepTenantQueues();
   }
   reopenOverQuota();

@@ -6,6 +6,7 @@ import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { couldTake, hasRoomAndIsAllowed } from "../match/fit";
 import { suspendBelow } from "../search/suspend";
+import { allocateZeroed } from "../support/heap";
 import { scratchRecord } from "../support/scratch";
 import { DemandVector, DIMENSIONS, RoomFilter, VECTOR_BYTES } from "./demand-vector";
 import { mayEvict } from "./rules";
@@ -15,15 +16,6 @@ import { setReadiness, TreeQuery } from "./shape-tree";
 /** Asking this many workers costs about as much as one search of the index. */
 export const FEW_FREED = 16;
 const MAX_ROOMS = 32;
-
-/** A cache, made by `survey`. It has a spare vector at its end. */
-const rooms = changetype<RoomFilter>(memory.data(<i32>offsetof<RoomFilter>() + (MAX_ROOMS + 1) * <i32>VECTOR_BYTES, 8));
-/** Until another worker is freed, the filter hides nothing from this priority or a lower one. */
-let validAt: u32 = 0;
-let validUpTo = -Infinity;
-/** For priorities above this, a new survey would give the same filter. */
-let exactAbove = Infinity;
-let triesInVain = 0;
 
 /** A query for the next shape queue to try. */
 @unmanaged
@@ -36,14 +28,6 @@ export class NextQuery extends TreeQuery {
     query.hasNotified = false;
     return query;
   }
-}
-
-export function noteRoomTaken(): void {
-  exactAbove = Infinity;
-}
-
-export function noteTryInVain(): void {
-  triesInVain++;
 }
 
 function mayUse(queue: ShapeQueue, worker: Worker): bool {
@@ -63,7 +47,7 @@ export function mayUseFreedRoom(queue: ShapeQueue): bool {
   return false;
 }
 
-/** The ratios by which one vector falls short of another, multiplied, on a scale of logarithms. */
+/** How far `vector` falls short of `room`: roughly the sum of the logarithms of the ratios. */
 function shortfall(vector: DemandVector, room: DemandVector): f64 {
   let sum: f64 = 0;
   for (let i = 0; i < DIMENSIONS; i++)
@@ -76,7 +60,7 @@ function widen(vector: DemandVector, room: DemandVector): void {
 }
 
 /** Adds a worker's room to the filter: as an entry of its own while there is space, and then by widening the nearest. */
-function addRoom(worker: Worker): void {
+function addRoom(rooms: RoomFilter, worker: Worker): void {
   const room = rooms.at(rooms.length);
   room.setToRoom(worker, false);
   if (rooms.passes(room)) return;
@@ -96,46 +80,78 @@ function addRoom(worker: Worker): void {
 /** The filter leaves out reserved room, so the shape queue that it is reserved for is told. Returns whether it was. */
 function notify(queue: ShapeQueue, worker: Worker): bool {
   if (queue.readiness !== Readiness.Blocked || !mayUse(queue, worker)) return false;
-  queue.triedAt = freedListEpoch;
+  queue.notifiedIn = freedListEpoch;
   setReadiness(queue, Readiness.Notified);
   return true;
 }
 
-function surveyWorker(worker: Worker, priority: f64, query: NextQuery): void {
-  const reservation = reservationOn(worker);
-  if (reservation && notify(changetype<ShapeQueue>(reservation.waiter), worker)) query.hasNotified = true;
-  const start = savepoint();
-  if (mayEvict(priority)) suspendBelow(worker, priority);
-  if (reservation && reservationAgainst(worker, priority)) holdReservedRoom(worker, reservation);
-  else if (reservation) exactAbove = max(exactAbove, reservation.waiter.priority);
-  if (worker.isOpen) addRoom(worker);
-  rollBackTo(start);
+/** A cache of the filter. The filter follows the record, and has a spare vector at its end. */
+@unmanaged
+class FreedRoom {
+  /** Until another worker is freed, the filter hides nothing from this priority or a lower one. */
+  private validUpTo: f64;
+  /** For priorities above this, a new survey would give the same filter. */
+  private exactAbove: f64;
+  private validAt: u32;
+  private triesInVain: i32;
+
+  static create(): FreedRoom {
+    const bytes = offsetof<FreedRoom>() + offsetof<RoomFilter>() + <usize>(MAX_ROOMS + 1) * VECTOR_BYTES;
+    const room = changetype<FreedRoom>(allocateZeroed(bytes));
+    room.validUpTo = -Infinity;
+    return room;
+  }
+
+  noteRoomTaken(): void {
+    this.exactAbove = Infinity;
+  }
+
+  noteTryInVain(): void {
+    this.triesInVain++;
+  }
+
+  /** The filter for tasks of a priority. A survey of many workers is put off until tries in vain have cost as much. */
+  filterFor(priority: f64, query: NextQuery): RoomFilter {
+    const isValid = this.validAt === freedVersion && priority <= this.validUpTo;
+    const pays = (this.triesInVain + 1) * FEW_FREED >= freedWorkers.length;
+    if (isValid && (priority > this.exactAbove || !pays)) return this.filter;
+    this.validAt = freedVersion;
+    if (pays) this.survey(priority, query);
+    else this.letEverythingPass();
+    return this.filter;
+  }
+
+  private get filter(): RoomFilter {
+    return changetype<RoomFilter>(changetype<usize>(this) + offsetof<FreedRoom>());
+  }
+
+  private letEverythingPass(): void {
+    this.validUpTo = Infinity;
+    this.exactAbove = Infinity;
+    this.filter.length = 1;
+    this.filter.at(0).fill(Infinity);
+  }
+
+  private survey(priority: f64, query: NextQuery): void {
+    // A survey that runs out of memory must not leave half a filter in use.
+    this.validUpTo = -Infinity;
+    this.exactAbove = mayEvict(priority) ? priority : -Infinity;
+    this.triesInVain = 0;
+    this.filter.length = 0;
+    for (let i = 0; i < freedWorkers.length; i++) this.surveyWorker(freedWorkers.at(i), priority, query);
+    this.validUpTo = priority;
+  }
+
+  private surveyWorker(worker: Worker, priority: f64, query: NextQuery): void {
+    const reservation = reservationOn(worker);
+    if (reservation && notify(changetype<ShapeQueue>(reservation.waiter), worker)) query.hasNotified = true;
+    const start = savepoint();
+    if (mayEvict(priority)) suspendBelow(worker, priority);
+    if (reservation && reservationAgainst(worker, priority)) holdReservedRoom(worker, reservation);
+    else if (reservation) this.exactAbove = max(this.exactAbove, reservation.waiter.priority);
+    if (worker.isOpen) addRoom(this.filter, worker);
+    rollBackTo(start);
+  }
 }
 
-function letEverythingPass(): void {
-  validUpTo = Infinity;
-  exactAbove = Infinity;
-  rooms.length = 1;
-  rooms.at(0).fill(Infinity);
-}
-
-function survey(priority: f64, query: NextQuery): void {
-  // A survey that runs out of memory must not leave half a filter in use.
-  validUpTo = -Infinity;
-  exactAbove = mayEvict(priority) ? priority : -Infinity;
-  triesInVain = 0;
-  rooms.length = 0;
-  for (let i = 0; i < freedWorkers.length; i++) surveyWorker(freedWorkers.at(i), priority, query);
-  validUpTo = priority;
-}
-
-/** The filter for tasks of a priority. A survey of many workers is put off until tries in vain have cost as much. */
-export function freedRoomFor(priority: f64, query: NextQuery): RoomFilter {
-  const isValid = validAt === freedVersion && priority <= validUpTo;
-  const pays = (triesInVain + 1) * FEW_FREED >= freedWorkers.length;
-  if (isValid && (priority > exactAbove || !pays)) return rooms;
-  validAt = freedVersion;
-  if (pays) survey(priority, query);
-  else letEverythingPass();
-  return rooms;
-}
+export const freedRoom = FreedRoom.create();

@@ -2,14 +2,14 @@
 
 import { freedVersion, freedWorkers } from "../ledger/freed-workers";
 import { Tenant } from "../ledger/tenants";
-import { freedRoomFor, mayUseFreedRoom, NextQuery } from "./freed-room";
+import { freedRoom, mayUseFreedRoom, NextQuery } from "./freed-room";
 import { exceedsQuota } from "./quota";
 import { rules } from "./rules";
 import { Readiness, ShapeQueue } from "./shape-queue";
 import { Among, setReadiness, TreeQuery } from "./shape-tree";
 import { TenantQueue, tenantQueues } from "./tenant-queue";
 
-let firstParked: ShapeQueue | null = null;
+export let firstParked: ShapeQueue | null = null;
 /** The `freedVersion` when the first of them was parked. */
 let parkedAt: u32 = 0;
 
@@ -27,7 +27,7 @@ export function unparkAll(): void {
   }
 }
 
-/** True, too, of one whose readiness is out of date. */
+/** Also true when its readiness is stale, so that a try corrects it. */
 function isWorthTrying(_query: TreeQuery, queue: ShapeQueue): bool {
   if (exceedsQuota(queue)) return queue.readiness !== Readiness.OverQuota;
   if (queue.readiness !== Readiness.Limited || !queue.isKnownBlocked) return true;
@@ -46,7 +46,7 @@ function limitToQuota(query: TreeQuery, tenant: Tenant): void {
 function firstBlocked(tenantQueue: TenantQueue, before: f64, query: NextQuery): ShapeQueue | null {
   if (freedWorkers.length === 0 || tenantQueue.exhaustedAt === freedVersion) return null;
   if (!tenantQueue.tree.hasAny(Among.Blocked, before)) return null;
-  query.filter = freedRoomFor(tenantQueue.priority, query);
+  query.filter = freedRoom.filterFor(tenantQueue.priority, query);
   query.accepts = mayStartInFreedRoom;
   limitToQuota(query, tenantQueue.tenant);
   const queue = tenantQueue.tree.earliest(query, Among.Blocked, before);
@@ -70,7 +70,7 @@ export function firstIn(tenantQueue: TenantQueue, before: f64, query: NextQuery)
   return open ? open : blocked;
 }
 
-/** It accepts none, so that it meets them all. */
+/** Always returns false, so that the search visits every match. */
 function reopen(_query: TreeQuery, queue: ShapeQueue): bool {
   if (mayUseFreedRoom(queue)) setReadiness(queue, Readiness.OverQuota);
   return false;
@@ -85,7 +85,7 @@ export function reopenOverQuota(): void {
   for (let i = 0; i < tenantQueues.length; i++) {
     const tenantQueue = tenantQueues.at(i);
     if (!tenantQueue.tenant.hasQuota || !tenantQueue.tree.hasAny(Among.Blocked, Infinity)) continue;
-    query.filter = freedRoomFor(tenantQueue.priority, query);
+    query.filter = freedRoom.filterFor(tenantQueue.priority, query);
     tenantQueue.tree.earliest(query, Among.Blocked, Infinity);
   }
 }

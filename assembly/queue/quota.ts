@@ -4,7 +4,7 @@ import { Resource } from "../model/resource";
 import { ShapeQueue } from "./shape-queue";
 
 /** The least that a shape queue's tasks take of a resource, all together. */
-function leastTotal(queue: ShapeQueue, resource: Resource): i64 {
+export function leastTotal(queue: ShapeQueue, resource: Resource): i64 {
   let total: i64 = 0;
   for (let i = 0; i < queue.shapes.length; i++) {
     const demand = queue.shapes.at(i).demandFor(resource);

@@ -43,7 +43,6 @@ function countReferences(newcomer: Newcomer, change: i32): void {
 
 /**
  * Takes from the victims what they need to wait again, which outlasts their leases, and guarantees the memory.
- * Nothing may refuse the call between this and `requeue`.
  */
 export function prepareRequeue(victims: Slice<Lease>): Slice<Newcomer> {
   const returning = Slice.inScratch<Newcomer>(victims.length);

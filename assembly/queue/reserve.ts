@@ -11,7 +11,7 @@ import {
   reservingWaiters,
   Waiter,
 } from "../ledger/reservations";
-import { takeQuotaAlarm } from "../ledger/tenants";
+import { hasQuotaAlarmRung, resetQuotaAlarm } from "../ledger/tenants";
 import { Worker } from "../ledger/worker";
 import { couldTake } from "../match/fit";
 import { brokenRule } from "../match/spread";
@@ -38,7 +38,8 @@ export function cancelReservationOn(worker: Worker): void {
 
 /** A task that would exceed its quota holds nothing. */
 export function cancelReservationsOverQuota(): void {
-  if (!takeQuotaAlarm()) return;
+  if (!hasQuotaAlarmRung()) return;
+  resetQuotaAlarm();
   for (let i = reservingWaiters.length - 1; i >= 0; i--) {
     const queue = changetype<ShapeQueue>(reservingWaiters.at(i));
     if (exceedsQuota(queue)) giveUpRoom(queue, null);

@@ -59,9 +59,11 @@ export class ShapeQueue extends Waiter {
   dimensionCount: u8;
   /** It has reserved room, or tried to, and waits some rounds before it does again. */
   isBackingOff: bool;
-  /** Its `limitsVersion` and the `freedVersion` when it was last tried. If it is notified, the `freedListEpoch`. */
+  /** Its `limitsVersion` and the `freedVersion` when it was last tried. */
   triedUnder: u32;
   triedAt: u32;
+  /** The `freedListEpoch` when it was notified. */
+  notifiedIn: u32;
   nextParked: ShapeQueue | null;
   previousBackingOff: ShapeQueue | null;
   nextBackingOff: ShapeQueue | null;
@@ -82,7 +84,7 @@ export class ShapeQueue extends Waiter {
   /** Whether only the freed workers can have room for it. */
   get isKnownBlocked(): bool {
     // A quota may have hidden it from the dispatch that its room came in.
-    if (this.readiness === Readiness.Notified) return this.triedAt === freedListEpoch;
+    if (this.readiness === Readiness.Notified) return this.notifiedIn === freedListEpoch;
     if (this.readiness === Readiness.Limited) return this.triedUnder === this.limitsVersion;
     return this.readiness >= Readiness.Blocked;
   }

@@ -1,6 +1,6 @@
 import { freedVersion } from "../ledger/freed-workers";
 import { Tenant } from "../ledger/tenants";
-import { allocateZeroed, canSpare, free, permanent } from "../support/heap";
+import { allocateZeroed, canSpare, free, isGuaranteed, permanent } from "../support/heap";
 import { List } from "../support/list";
 import { heapify, siftDown } from "../support/sort";
 import { rules } from "./rules";
@@ -89,11 +89,12 @@ function positionOf(priority: f64, tenant: Tenant): i32 {
   return start;
 }
 
-/** Finds or makes one. The caller has guaranteed the memory. */
+/** Finds or makes one. */
 export function openTenantQueue(priority: f64, tenant: Tenant): TenantQueue {
   const position = positionOf(priority, tenant);
   const found: TenantQueue | null = position < tenantQueues.length ? tenantQueues.at(position) : null;
   if (found && found.priority === priority && found.tenant === tenant) return found;
+  assert(isGuaranteed());
   const opened = changetype<TenantQueue>(allocateZeroed(TENANT_QUEUE_BYTES));
   opened.priority = priority;
   opened.tenant = tenant;

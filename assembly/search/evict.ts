@@ -118,7 +118,7 @@ class Eviction {
     return this.findVictims();
   }
 
-  /** For members that fit with all that is suspended gone. Leaves the attempt with the victims that they need. */
+  /** The members fit with every suspended lease gone. This resumes those that need not go, and notes the rest. */
   private reprieve(): bool {
     let before = this.findVictims();
     let victims = this.resumeNeedless(before);
@@ -186,6 +186,7 @@ class Eviction {
  * Members that must share a worker look only among those given.
  */
 export function planEviction(attempt: Attempt, below: f64, among: List<Worker>): bool {
+  assert(attempt.members.isArranged);
   const eviction = scratchRecord<Eviction>();
   attempt.evictsBelow = below;
   eviction.attempt = attempt;

@@ -31,8 +31,8 @@ function planOnOneWorker(attempt: Attempt): bool {
   return host !== null && run.fitsWorker(host);
 }
 
-/** For members that have been arranged. */
 export function planAcrossWorkers(attempt: Attempt): bool {
+  assert(attempt.members.isArranged);
   const none = Slice.empty<Worker>();
   if (attempt.strategy === Strategy.Spread && backtrack(attempt, Strategy.StrictSpread, none)) return true;
   return backtrack(attempt, attempt.strategy, none);
@@ -76,7 +76,8 @@ export function carryOut(attempt: Attempt, ids: Slice<TaskId | null>, wantsDetai
   const isGang = members.length > 1;
   const leases = Slice.inScratch<Lease>(members.length);
   checkRoomForLeases(members.length);
-  checkpointLearning();
+  // Evicting may be refused at the very end, for want of memory to make the victims wait again.
+  if (isGang || attempt.victims.length > 0) checkpointLearning();
   for (let i = 0; i < attempt.victims.length; i++) setSuspended(attempt.victims.at(i), true);
   for (let i = 0; i < members.length; i++) {
     const member = members.records.at(i);

@@ -66,12 +66,14 @@ export class Members {
   records: Span<Member>;
   private order: Slice<Member>;
   hasSpreadRules: bool;
+  isArranged: bool;
 
   static of(shapes: Slice<TaskShape>): Members {
     const members = scratchRecord<Members>();
     members.length = shapes.length;
     members.priority = -Infinity;
     members.hasSpreadRules = false;
+    members.isArranged = shapes.length < 2;
     members.records = Span.inScratch<Member>(shapes.length);
     members.order = Slice.inScratch<Member>(shapes.length);
     for (let i = 0; i < shapes.length; i++) {
@@ -104,6 +106,7 @@ export class Members {
       eachFits = eachFits && member.options > 0;
     }
     this.sort();
+    this.isArranged = true;
     return eachFits;
   }
 

@@ -31,9 +31,10 @@ function readingArchive(): Archive {
     for (let i = 0; i < count; i++) store<f64>(address + <usize>i * sizeof<f64>(), readFloat());
   };
   archive.passCount = (_archive: Archive, _value: i32, most: i32): i32 => readCount(most);
-  archive.passName = (_archive: Archive, _name: Name | null, kind: NameKind): Name | null => {
+  archive.passName = (_archive: Archive, old: Name | null, kind: NameKind): Name | null => {
     const name = readOptionalName<Name>(kind);
     if (name) name.retain();
+    if (old) old.release();
     return name;
   };
   return archive;

@@ -154,6 +154,10 @@ export function guarantee(bytes: u64): void {
   guaranteed = bytes;
 }
 
+export function isGuaranteed(): bool {
+  return guaranteed > 0;
+}
+
 export function endGuarantee(): void {
   guaranteed = 0;
 }

@@ -27,7 +27,7 @@ const prefetched = changetype<Slice<u32>>(memory.data((1 + PREFETCHED_LEASES) * 
 export function beginBatch(count: i32): void {
   beginCall();
   checkRoomForLeases(count);
-  checkpointLearning();
+  if (count > 1) checkpointLearning();
 }
 
 export function commitBatch(): void {

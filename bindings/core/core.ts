@@ -8,7 +8,7 @@ import { calledByGetter, refusalError } from "./refusals.js";
 import { ShapeCache } from "./shape-cache.js";
 import { textAt } from "./text.js";
 
-export interface WaitingTask {
+interface WaitingTask {
   id: string;
   arrival: number;
 }
@@ -42,8 +42,7 @@ export class Core {
   /** Starts a call that uses the inbox or the outbox. One made by a getter would write over the outer call's message. */
   begin(): void {
     if (this.isReadingArgument) throw calledByGetter();
-    if (this.names.isFull) this.names.clear();
-    if (this.shapes.isFull) this.shapes.clear();
+    if (this.names.isFull || this.shapes.isFull) this.#trimCaches();
     this.nextMessage();
   }
 
@@ -99,6 +98,12 @@ export class Core {
     this.calls.restore(workers);
     this.#unread = new Uint8Array(0);
     this.names.clear();
+  }
+
+  /** A cached shape keeps its names alive, so the shapes go whenever the names do. */
+  #trimCaches(): void {
+    this.shapes.clear();
+    if (this.names.isFull) this.names.clear();
   }
 
   #instantiate(module: WebAssembly.Module): ReturnType<typeof instantiateSync> {

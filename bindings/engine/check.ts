@@ -2,6 +2,7 @@
 
 import { MAX_NAME_LENGTH } from "../../assembly/protocol.js";
 import { errorAt, type Field, fieldOf, invalid, pastLimit, type TaskfitError } from "../core/errors.js";
+import { setEntry } from "./records.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -45,10 +46,14 @@ export function checkList(value: unknown, field: Field, limit: number): readonly
 }
 
 /** A copy of an object's enumerable fields, and of any known ones that are not, each read once. */
-export function copyFields(object: Fields, known: readonly string[] = []): Fields {
-  const names = new Set<string>();
-  for (const name in object) names.add(name);
-  return Object.fromEntries([...new Set([...names, ...known])].map((name) => [name, object[name]]));
+export function copyFields(object: Fields, known: readonly string[] = []): Record<string, unknown> {
+  const copy: Record<string, unknown> = {};
+  for (const name in object) setEntry(copy, name, object[name]);
+  for (const name of known) {
+    const value = Object.hasOwn(copy, name) ? undefined : object[name];
+    if (value !== undefined) copy[name] = value;
+  }
+  return copy;
 }
 
 export function checkText(value: unknown, field: Field): string {

@@ -1,13 +1,7 @@
 import type { Core } from "../core/core.js";
+import { setEntry } from "./records.js";
 import type { HeldTask, Placement, Totals, WorkerState } from "./types.js";
 import type { WorkerIds } from "./worker-ids.js";
-
-/** Sets an entry whose name is the user's. Plain assignment would take `__proto__` for the prototype. */
-export function setEntry<T>(record: Record<string, T>, name: string, value: T): void {
-  if (name === "__proto__")
-    Object.defineProperty(record, name, { value, enumerable: true, writable: true, configurable: true });
-  else record[name] = value;
-}
 
 function lowestBit(bits: number): number {
   return 31 - Math.clz32(bits & -bits);

@@ -5,7 +5,7 @@ import type { Address } from "../core/exports.js";
 import { checkFields, checkList, checkName, checkObject, checkWhole, copyFields, isObject } from "./check.js";
 import { checkQuantity, knownQuantity } from "./quantity.js";
 
-const DEVICE_FIELDS = ["devices", "size"];
+export const DEVICE_FIELDS = ["devices", "size"];
 
 export function resourceId(core: Core, name: string, field: Field): Address {
   return core.names.resources.get(name) ?? core.names.addResource(checkName(name, fieldOf(field, name)));

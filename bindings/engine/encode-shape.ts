@@ -8,16 +8,7 @@ import { writeDemands } from "./encode-resources.js";
 import { writeSelector, writeTolerations } from "./encode-selector.js";
 import type { WorkerIds } from "./worker-ids.js";
 
-export const SHAPE_FIELDS = [
-  "resources",
-  "selector",
-  "tolerations",
-  "worker",
-  "prefer",
-  "spread",
-  "priority",
-  "tenant",
-];
+const SHAPE_FIELDS = ["resources", "selector", "tolerations", "worker", "prefer", "spread", "priority", "tenant"];
 export const TASK_FIELDS = ["id", ...SHAPE_FIELDS];
 
 function misplacedField(name: string, value: unknown): TaskfitError {

@@ -4,6 +4,7 @@ import type { Epoch } from "../core/shape-cache.js";
 import { checkList, checkName, checkObject, copyFields, type Fields, isObject } from "./check.js";
 import { TASK_FIELDS, writeShape } from "./encode-shape.js";
 import { MAX_SELECTOR_SIZE } from "./limits.js";
+import { setEntry } from "./records.js";
 import type { WorkerIds } from "./worker-ids.js";
 
 /** No task has objects or lists nested deeper than this. */
@@ -13,8 +14,11 @@ function copyOf(value: unknown, depth: number): unknown {
   if (depth === DEEPEST) return value;
   if (Array.isArray(value)) return checkList(value, "task", MAX_SELECTOR_SIZE).map((item) => copyOf(item, depth + 1));
   if (!isObject(value)) return value;
-  const entries = Object.entries(copyFields(value, depth === 0 ? TASK_FIELDS : []));
-  return Object.fromEntries(entries.map(([name, field]) => [name, copyOf(field, depth + 1)]));
+  const copy = copyFields(value, depth === 0 ? TASK_FIELDS : []);
+  for (const name in copy) {
+    if (typeof copy[name] === "object") setEntry(copy, name, copyOf(copy[name], depth + 1));
+  }
+  return copy;
 }
 
 /**

@@ -4,7 +4,10 @@ import { Reason } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { formatCount, showName } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
-import { type Fields, isObject } from "./check.js";
+import { copyFields, type Fields, isObject } from "./check.js";
+import { DEVICE_FIELDS } from "./encode-resources.js";
+import { TASK_FIELDS } from "./encode-shape.js";
+import { setEntry } from "./records.js";
 import type { Explanation, ReasonKind } from "./types.js";
 
 /** Past this many, a message sums up the rest. */
@@ -104,4 +107,17 @@ export function readExplanation(core: Core, isFeasible: boolean, workers: number
     message: messageFor(core, refusals, fitting, workers, spec),
     reasons: publicReasons(core, refusals),
   };
+}
+
+/** The message quotes the task's amounts, which must be the ones that were sent, whatever a getter says next. */
+export function withAmountsCopied(task: Fields): Fields {
+  const copy = copyFields(task, TASK_FIELDS);
+  if (!isObject(copy.resources)) return copy;
+  const resources = copyFields(copy.resources);
+  for (const name in resources) {
+    const amount = resources[name];
+    if (isObject(amount)) setEntry(resources, name, copyFields(amount, DEVICE_FIELDS));
+  }
+  copy.resources = resources;
+  return copy;
 }

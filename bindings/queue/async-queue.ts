@@ -35,6 +35,8 @@ export class AsyncQueue {
   readonly #waiting = new Map<Address, Settle>();
   /** The grants that are held, by lease. */
   readonly #controllers = new Map<number, AbortController>();
+  /** The signals of the tasks that have come since the last dispatch. */
+  readonly #newWatches = new Set<SignalWatch>();
   #isDue = false;
 
   constructor(engine: Engine, options: QueueOptions = {}) {
@@ -95,6 +97,7 @@ export class AsyncQueue {
     try {
       // Reading the task may run a getter that aborts the signal, so that is asked last.
       submission = this.#enqueue(task, settle, () => watch.throwIfAborted());
+      this.#newWatches.add(watch);
     } catch (error) {
       watch.delete(cancel);
       throw error;
@@ -109,7 +112,15 @@ export class AsyncQueue {
   }
 
   #dispatch(): void {
+    const watches = [...this.#newWatches];
+    this.#newWatches.clear();
     this.#isDue = false;
+    for (const watch of watches) watch.poll();
+    this.#startAll();
+    for (const watch of watches) watch.follow();
+  }
+
+  #startAll(): void {
     try {
       for (let start = this.#backlog.startNext(); start; start = this.#backlog.startNext()) this.#grant(start);
     } catch (error) {

@@ -19,14 +19,15 @@ const watches = new WeakMap<AbortSignal, SignalWatch>();
 
 /** Calls back when a signal aborts. One listener serves all who wait on it, as Node warns about more than ten. */
 export class SignalWatch {
+  readonly #target: AbortSignal;
   readonly #signal: Methods;
   /** An earlier listener can stop the event on the signal itself, but not on one that follows it. */
-  readonly #follower: AbortSignal | undefined;
+  #follower: AbortSignal | undefined;
   readonly #callbacks = new Set<OnAbort>();
 
   private constructor(signal: AbortSignal) {
     this.#signal = methodsOf(signal);
-    this.#follower = signal instanceof AbortSignal ? AbortSignal.any?.([signal]) : undefined;
+    this.#target = signal;
   }
 
   /** There is one for each signal, since Node 20 never forgets a follower. */
@@ -42,20 +43,28 @@ export class SignalWatch {
 
   add(callback: OnAbort): void {
     if (this.#callbacks.size === 0) {
-      this.#signal.addEventListener("abort", this.#listener);
-      this.#follower?.addEventListener("abort", this.#listener);
+      this.#signal.addEventListener("abort", this.poll);
+      this.#follower?.addEventListener("abort", this.poll);
     }
     this.#callbacks.add(callback);
   }
 
-  delete(callback: OnAbort): void {
-    if (!this.#callbacks.delete(callback) || this.#callbacks.size > 0) return;
-    this.#signal.removeEventListener("abort", this.#listener);
-    this.#follower?.removeEventListener("abort", this.#listener);
+  /** For a signal that is still waited on after a dispatch. Following one costs more than all the rest of a call. */
+  follow(): void {
+    if (this.#follower || this.#callbacks.size === 0 || !(this.#target instanceof AbortSignal)) return;
+    this.#follower = AbortSignal.any?.([this.#target]);
+    this.#follower?.addEventListener("abort", this.poll);
+    this.poll();
   }
 
-  /** Anyone can dispatch an event of that name, so the signal is asked. */
-  readonly #listener = (): void => {
+  delete(callback: OnAbort): void {
+    if (!this.#callbacks.delete(callback) || this.#callbacks.size > 0) return;
+    this.#signal.removeEventListener("abort", this.poll);
+    this.#follower?.removeEventListener("abort", this.poll);
+  }
+
+  /** Calls back if the signal has aborted. The listener asks too, since anyone can dispatch an event of that name. */
+  readonly poll = (): void => {
     try {
       this.throwIfAborted();
     } catch (reason) {

@@ -3,6 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { POLICIES } from "taskfit";
 import { expect, it } from "vitest";
 import { ROOT, run, taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 
@@ -46,8 +47,13 @@ const SHOWN = [...readFileSync(join(ROOT, "docs/cli.md"), "utf8").matchAll(/^\$ 
 it("docs/cli.md shows what the commands print for the sample files", () => {
   const withoutSpeeds = (text) => text.replace(/(?<=\d h) +[\d,]+$/gm, "");
   expect(SHOWN).toHaveLength(3);
-  for (const [, command, shown] of SHOWN)
-    expect(withoutSpeeds(taskfit(SAMPLES, ...command.split(" ")).stdout)).toBe(withoutSpeeds(shown));
+  for (const [, command, shown] of SHOWN) {
+    const args = command.split(" ");
+    // The page need not show every policy that there is.
+    const policies = POLICIES.filter((policy) => shown.includes(`${policy} `));
+    if (args[0] === "simulate") args.push("--policy", policies.join());
+    expect(withoutSpeeds(taskfit(SAMPLES, ...args).stdout)).toBe(withoutSpeeds(shown));
+  }
 });
 
 it("reads either file, or both, from standard input", () => {

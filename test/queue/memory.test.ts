@@ -44,7 +44,7 @@ describe("memory stays flat", () => {
     await expectFlat(engine, async (round) => {
       const controller = new AbortController();
       const low = await queue.acquire(novel(round, "low", 3));
-      const givenUp = queue.acquire(novel(round, "waits", 3), controller).catch(() => "given up");
+      const givenUp = queue.acquire(novel(round, "waits", 3), { signal: controller.signal }).catch(() => "given up");
       const high = await queue.acquire(novel(round, "high", 3, { priority: round + 1 }));
       controller.abort();
       high.release();

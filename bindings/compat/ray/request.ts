@@ -2,8 +2,8 @@
 
 import { errorAt, fieldOf, invalid } from "../../core/errors.js";
 import { checkBoolean, checkFields, checkLength, checkObject, type Fields, isObject } from "../../engine/check.js";
-import { setEntry } from "../../engine/decode.js";
 import { MAX_BATCH } from "../../engine/limits.js";
+import { setEntry } from "../../engine/records.js";
 import { checkString, isAmount, notAnAmount } from "../common/check.js";
 import type { AcquiredResources, Resources } from "./types.js";
 
