@@ -33,7 +33,7 @@ import {
 } from "./index/upkeep";
 import { learnFrom } from "./learning";
 import { allocateByPolicy, makeRoomInPolicy, removeFromPolicy } from "./policy";
-import { bestWorker } from "./search";
+import { decide } from "./search";
 
 /** After this, one worker can take the next order and enter the index. */
 function makeRoomAtTheBack(): void {

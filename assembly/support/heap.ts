@@ -79,6 +79,7 @@ function tryAllocate(size: usize, leaving: u64): usize {
   const list = freeListOf(size);
   const block = load<usize>(list);
   if (!block) return carve(size, leaving);
+  assert(load<usize>(block) === 0 || load<usize>(block) >= __heap_base, "a block was written to after it was freed");
   store<usize>(list, load<usize>(block));
   if (IS_DEBUG) allocated += roundUp(size);
   return block;
@@ -110,6 +111,7 @@ export function canSpare(bytes: u64): bool {
 
 export function free(block: usize, size: usize): void {
   if (!block) return;
+  assert(block >= __heap_base, "this block never came from the heap");
   if (IS_DEBUG) allocated -= roundUp(size);
   // Whatever still uses the block then goes wrong at once.
   if (IS_DEBUG) memory.fill(block, 0xdb, size);

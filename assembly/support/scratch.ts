@@ -11,12 +11,15 @@ class Chunk {
 
 const FIRST_CHUNK: usize = 4096;
 
-let chunk: Chunk | null = null;
+let chunk = changetype<Chunk>(0);
 let next: usize = 0;
 let end: usize = 0;
 
+// There is always a chunk, so there is always somewhere to rewind to.
+addChunk(0);
+
 function addChunk(size: usize): void {
-  const previous = chunk;
+  const previous = changetype<Chunk | null>(chunk);
   const chunkSize = max(size + offsetof<Chunk>(), previous ? previous.size * 2 : FIRST_CHUNK);
   const added = changetype<Chunk>(allocate(chunkSize));
   added.size = chunkSize;
@@ -67,7 +70,6 @@ export function zeroedRecord<T>(): T {
 /** @inline */
 export function resetScratch(): void {
   const current = chunk;
-  if (!current) return;
   if (current.previous) freeOutgrown(current);
   next = changetype<usize>(current) + offsetof<Chunk>();
 }

@@ -41,7 +41,9 @@ it("survives a task that is cancelled in mid-dispatch, just after it was found n
     checkInvariants(engine);
   });
   engine.addWorker({ id: "small", resources: { CPU: 1 } });
-  const tooLarge = queue.acquire(cpu("too-large", 5, { priority: 2 }), { signal: controller.signal }).catch((reason) => reason);
+  const tooLarge = queue
+    .acquire(cpu("too-large", 5, { priority: 2 }), { signal: controller.signal })
+    .catch((reason) => reason);
   const urgent = await queue.acquire(cpu("urgent", 4, { priority: 1 }));
   expect([urgent.worker, await tooLarge]).toEqual(["w0", "cancelled"]);
   checkInvariants(engine);
