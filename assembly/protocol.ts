@@ -75,6 +75,8 @@ export enum ClauseKind {
   AtMost = 7,
   /** Made by the core from a task's tolerations. */
   Tolerates = 8,
+  /** Made by the core from a spread rule: the worker's domain holds fewer than `bound` of the group that it lists. */
+  HasVacancy = 9,
 }
 
 export enum NameKind {

@@ -1,15 +1,15 @@
 // Every lane of the index must say what is true of the worker or the node in it.
 
 import { unsettledScales } from "../ledger/scales";
-import { Supply } from "../ledger/supply";
 import { IndexEntry, Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
 import { codeOf, highestCode, NO_CODE } from "../match/index/codes";
-import { columnAt, columnCount, groupCount } from "../match/index/columns";
+import { Column, columnAt, columnCount, groupCount, TASK_SLOTS } from "../match/index/columns";
 import { CLOSED, firstLane, laneBit, MAX_ROWS, Node } from "../match/index/node";
 import { rowsOf } from "../match/index/rows";
 import { root } from "../match/index/tree";
 import { policy } from "../match/policy";
+import { Resource } from "../model/resource";
 
 function checkCeilings(worker: Worker): void {
   for (let entry: IndexEntry = worker; entry.parent; entry = changetype<IndexEntry>(entry.parent)) {
@@ -22,13 +22,18 @@ function checkCeilings(worker: Worker): void {
   }
 }
 
+function trueCode(worker: Worker, column: Column): i32 {
+  if (!worker.isOpen) return NO_CODE;
+  if (column.resource === TASK_SLOTS) return codeOf(worker.taskLimit - worker.tasks);
+  const supply = worker.supplyOf(changetype<Resource>(column.resource));
+  return supply ? codeOf(column.read(supply)) : NO_CODE;
+}
+
 function checkWorkerLane(leaf: Node, lane: i32): void {
   const worker = leaf.child<Worker>(lane);
   if (worker.isChanged) return;
   for (let index = 0; index < columnCount; index++) {
-    const resource = columnAt(index).resource;
-    const supply: Supply | null = resource && worker.isOpen ? worker.supplyOf(resource) : null;
-    assert(!resource || leaf.code(index, lane) === (supply ? codeOf(columnAt(index).read(supply)) : NO_CODE));
+    assert(!columnAt(index).resource || leaf.code(index, lane) === trueCode(worker, columnAt(index)));
   }
   for (let row = 0; row < MAX_ROWS; row++) assert(((leaf.row(row) >> lane) & 1) === <u32>((worker.rows >> row) & 1));
   assert((rowsOf(worker) & ~worker.rows) === 0);

@@ -46,6 +46,13 @@ export class Devices {
     return <i64>popcnt(this.untouched);
   }
 
+  /** What is free in all, leaving out any device that is overdrawn. */
+  get usable(): i64 {
+    let sum: i64 = 0;
+    for (let device = 0; device < this.count; device++) sum += max(this.free(device), 0);
+    return sum;
+  }
+
   /** The most that is free on any one. */
   get largestFree(): i64 {
     return this.untouched ? this.size : this.reach;

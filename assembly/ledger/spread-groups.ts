@@ -2,6 +2,7 @@
 // a cache of it, made when a rule first needs them. Without memory for the cache, the members are counted each time.
 
 import { Name } from "../model/names";
+import { Clause } from "../model/selector";
 import { SpreadRule } from "../model/task-shape";
 import { free, trySpare } from "../support/heap";
 import { Tally } from "../support/tally";
@@ -187,4 +188,9 @@ export class SpreadGroup extends Name {
 
 export function groupOf(rule: SpreadRule): SpreadGroup {
   return changetype<SpreadGroup>(rule.group);
+}
+
+/** The group of a `HasVacancy` clause. */
+export function listedGroup(clause: Clause): SpreadGroup {
+  return changetype<SpreadGroup>(clause.labelAt(0));
 }

@@ -4,7 +4,9 @@ import { Worker } from "../ledger/worker";
 import { TaskShape } from "../model/task-shape";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
+import { Span } from "../support/span";
 import { isAllowed, matchingTerm } from "./fit";
+import { Need } from "./index/needs";
 import { baseScoreOf } from "./index/upkeep";
 import { Scorer, scoreOf, scorerFor } from "./policy";
 import { Shortlist } from "./shortlist";
@@ -17,6 +19,8 @@ import { brokenRule } from "./spread";
 @unmanaged
 export class Gate {
   admits: (gate: Gate, worker: Worker, shape: TaskShape) => bool;
+  /** It admits no worker that fails one of these, or the task's spread rules, so the index may pass over such. */
+  needs: Span<Need>;
 }
 
 /** One search for one task's workers: what is asked, and the best found so far. */
@@ -29,6 +33,9 @@ export class Decision extends Shortlist {
   exhausted: Slice<bool>;
   /** How many workers were turned down for their labels or taints, which the index might have known. */
   wastedOnRules: i32;
+  /** How many the gate or the spread rules turned down, and the last of those. */
+  refusals: i32;
+  lastRefused: Worker;
   /** Whether room and the base score alone decide. */
   private isPlain: bool;
 
@@ -40,10 +47,16 @@ export class Decision extends Shortlist {
     decision.gate = gate;
     decision.scorer = scorerFor(shape);
     decision.wastedOnRules = 0;
+    decision.refusals = 0;
     decision.isPlain =
       (changetype<usize>(gate) | changetype<usize>(decision.scorer) | <usize>anyWorkerIsTainted()) === 0;
     if (shape.hasOptions) decision.takeOptions();
     return decision;
+  }
+
+  get needs(): Span<Need> {
+    const gate = this.gate;
+    return gate ? gate.needs : Span.empty<Need>();
   }
 
   /** The exact check of a worker that takes tasks. Returns false if it had too little room, or cost too much. @inline */
@@ -93,7 +106,13 @@ export class Decision extends Shortlist {
       return false;
     }
     if (gate ? gate.admits(gate, worker, shape) : !brokenRule(worker, shape)) this.add(worker, weight, score);
+    else this.refuse(worker);
     return true;
+  }
+
+  private refuse(worker: Worker): void {
+    this.refusals++;
+    this.lastRefused = worker;
   }
 }
 

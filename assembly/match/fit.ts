@@ -2,6 +2,7 @@
 // the index just narrows down whom to ask.
 
 import { firstBeyondCapacity, firstShortage } from "../ledger/room";
+import { domainOf, listedGroup } from "../ledger/spread-groups";
 import { Worker } from "../ledger/worker";
 import { Label } from "../model/label";
 import { Clause, Selector, Term } from "../model/selector";
@@ -18,7 +19,13 @@ export function firstUntolerated(worker: Worker, tolerations: Clause): Label | n
 
 export function passesClause(worker: Worker, clause: Clause): bool {
   if (clause.kind === ClauseKind.Tolerates) return firstUntolerated(worker, clause) === null;
+  if (clause.kind === ClauseKind.HasVacancy) return hasVacancy(worker, clause);
   return clause.accepts(worker.labelOf(clause.key));
+}
+
+function hasVacancy(worker: Worker, clause: Clause): bool {
+  const domain = domainOf(worker, clause.key);
+  return domain !== 0 && <f64>listedGroup(clause).countIn(clause.key, domain) < clause.bound;
 }
 
 export function firstFailedClause(worker: Worker, term: Term): Clause | null {

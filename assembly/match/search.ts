@@ -8,10 +8,11 @@ import { rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { askHolders, askPreferred } from "./ask-holders";
 import { Decision, Gate } from "./decision";
-import { addMissingRows, preparePrefilter } from "./index/prefilter";
+import { addMissingRows, narrowPrefilter, preparePrefilter } from "./index/prefilter";
 import { FEW_WORKERS, updateIndex } from "./index/upkeep";
 import { indexVersion } from "./index/version";
 import { searchByPolicy } from "./policy";
+import { noteRefusals } from "./refusals";
 import { Candidate } from "./shortlist";
 import { walkIndex } from "./walk";
 
@@ -35,9 +36,11 @@ export function decide(shape: TaskShape, limit: i32, gate: Gate | null): Decisio
   if (!hasNotes && askHolders(decision)) return decision;
   if (searchByPolicy(decision)) return decision;
   if (!hasNotes) preparePrefilter(shape);
+  if (shape.hasOptions) narrowPrefilter(shape, decision.needs);
   if (shape.preferences.length > 0) askPreferred(decision);
   walkIndex(decision);
   if (decision.wastedOnRules > 0) noteWaste(decision);
+  if (decision.refusals > FEW_WORKERS) noteRefusals(decision);
   return decision;
 }
 

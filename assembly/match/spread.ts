@@ -1,15 +1,13 @@
 // Whether a worker's domains may take one more task of a group.
 
-import { domainOf, groupOf, spreadVersion, watchSpread } from "../ledger/spread-groups";
+import { domainOf, groupOf, spreadVersion } from "../ledger/spread-groups";
 import { Worker } from "../ledger/worker";
 import { SpreadRule, TaskShape } from "../model/task-shape";
 import { rewindScratch, scratchMark } from "../support/scratch";
-import { countTaskInCensuses, countWorkerInCensuses, findLowestCounts, LowestCounts } from "./census";
+import { findLowestCounts, LowestCounts } from "./census";
 import { hasRoomAndIsAllowed } from "./fit";
 
 export const NO_LIMIT = i32.MAX_VALUE;
-
-watchSpread(countTaskInCensuses, countWorkerInCensuses);
 
 function limitsSkew(rule: SpreadRule): bool {
   return rule.maxSkew < rule.maxPerDomain;

@@ -68,6 +68,8 @@ export class TaskShape extends Name {
   /** In a resident shape, the block that holds the parts above. */
   block: usize;
   blockBytes: usize;
+  /** The index's note, if it `hasOptions`: the address of what narrows the present search further, or 0. */
+  narrowing: usize;
   /** Whether the bindings have its address cached. */
   isCached: bool;
   /** False only if it is nothing but demands, as most are. One test then stands for those of every other field. */

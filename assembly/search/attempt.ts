@@ -14,11 +14,13 @@ import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { Gate } from "../match/decision";
 import { hasRoomAndIsAllowed } from "../match/fit";
+import { Need } from "../match/index/needs";
 import { brokenRule } from "../match/spread";
 import { SpreadRule, TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
+import { Span } from "../support/span";
 import { Members } from "./members";
 import { suspendBelow } from "./suspend";
 
@@ -56,6 +58,7 @@ export class Attempt extends Gate {
   static of(shapes: Slice<TaskShape>, strategy: Strategy, waiter: Waiter | null): Attempt {
     const attempt = scratchRecord<Attempt>();
     attempt.admits = admitsFreeRoom;
+    attempt.needs = Span.empty<Need>();
     attempt.members = Members.of(shapes);
     attempt.strategy = strategy;
     attempt.waiter = waiter;

@@ -6,6 +6,7 @@ import { openLease, rollBackTo, savepoint, setSuspended } from "../ledger/transa
 import { Worker } from "../ledger/worker";
 import { checkpointLearning, learnFrom } from "../match/learning";
 import { bestWorker, bestWorkerAmong } from "../match/search";
+import { TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
 import { List } from "../support/list";
 import { Slice } from "../support/slice";
@@ -13,11 +14,24 @@ import { Attempt, Obstacle } from "./attempt";
 import { backtrack } from "./backtrack";
 import { Run } from "./one-worker";
 
+/** The index passes over full domains without asking the attempt, which so cannot tell what it has met. */
+function hasRoomButForSpread(shape: TaskShape): bool {
+  if (shape.spreads.length === 0) return false;
+  const unspread = TaskShape.of(shape.demands);
+  unspread.selector = shape.selector;
+  unspread.tolerations = shape.tolerations;
+  unspread.workerId = shape.workerId;
+  return bestWorker(unspread, null) !== null;
+}
+
 /** For a lone task: the best of the listed workers, or of all. */
 export function planOne(attempt: Attempt, among: List<Worker> | null): bool {
   const member = attempt.members.at(0);
   const worker = among ? bestWorkerAmong(among, member.shape, attempt) : bestWorker(member.shape, attempt);
-  if (!worker) return false;
+  if (!worker) {
+    if (attempt.waiter && !among && hasRoomButForSpread(member.shape)) attempt.obstacle = Obstacle.SpreadLimit;
+    return false;
+  }
   const start = savepoint();
   attempt.enter(worker);
   member.assign(worker);

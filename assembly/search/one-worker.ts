@@ -1,8 +1,11 @@
 // Putting a run of a group's members on one worker.
 
+import { Supply } from "../ledger/supply";
 import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { Gate } from "../match/decision";
+import { isAllowed } from "../match/fit";
+import { firstUnmet } from "../match/index/needs";
 import { bestWorker } from "../match/search";
 import { TaskShape } from "../model/task-shape";
 import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
@@ -11,6 +14,7 @@ import { Attempt } from "./attempt";
 import { combine } from "./combined";
 import { lacksOnlyDevices, nextDeviceChoice } from "./device-choices";
 import { Member, SMALL_GROUP } from "./members";
+import { needsOf } from "./needs";
 
 /** How many choices of devices are tried on one worker. */
 const DEVICE_CHOICES = 200_000;
@@ -25,10 +29,12 @@ export class Run extends Gate {
   private choicesLeft: i32;
   /** Counts the times that a member lacked only devices. Only then can an earlier one's choice matter. */
   private deviceShortages: i32;
+  /** In a search for a host, the last worker that lacked nothing but the room. */
+  private tooSmall: Worker | null;
 
   static of(attempt: Attempt, start: i32, end: i32): Run {
     const run = scratchRecord<Run>();
-    run.admits = (gate: Gate, worker: Worker, _combined: TaskShape): bool => changetype<Run>(gate).fitsFreeRoom(worker);
+    run.admits = (gate: Gate, worker: Worker, _combined: TaskShape): bool => changetype<Run>(gate).admitsHost(worker);
     run.attempt = attempt;
     run.start = start;
     run.end = end;
@@ -76,10 +82,32 @@ export class Run extends Gate {
   bestHost(): Worker | null {
     const mark = scratchMark();
     const shapes = this.shapes();
+    this.tooSmall = null;
     const combined = combine(shapes);
+    if (combined) this.needs = needsOf(shapes, combined);
     const host: Worker | null = combined ? bestWorker(combined, this) : null;
     rewindScratch(mark);
     return host;
+  }
+
+  /** Workers that are alike come up together, and only the first of them needs a trial. */
+  private admitsHost(worker: Worker): bool {
+    const tooSmall = this.tooSmall;
+    if (firstUnmet(this.needs, worker) !== null || (tooSmall !== null && hasSameRoom(worker, tooSmall))) return false;
+    if (this.fitsFreeRoom(worker)) return true;
+    if (this.onlyRoomMattersOn(worker)) this.tooSmall = worker;
+    return false;
+  }
+
+  private onlyRoomMattersOn(worker: Worker): bool {
+    const attempt = this.attempt;
+    const waiter = attempt.waiter;
+    if (attempt.members.hasSpreadRules || attempt.reservationToHeed(worker)) return false;
+    if (waiter && (waiter.tenant.hasQuota || attempt.reservesFrom !== null)) return false;
+    for (let position = this.start; position < this.end; position++) {
+      if (!isAllowed(worker, this.memberAt(position).shape)) return false;
+    }
+    return true;
   }
 
   private memberAt(position: i32): Member {
@@ -123,6 +151,25 @@ export class Run extends Gate {
     for (let position = this.start; position < this.end; position++) shapes.push(this.memberAt(position).shape);
     return shapes;
   }
+}
+
+function hasSameRoom(a: Worker, b: Worker): bool {
+  if (a.supplyCount !== b.supplyCount) return false;
+  for (let i = 0; i < a.supplyCount; i++) {
+    if (!isSameSupply(a.supplyAt(i), b.supplyAt(i))) return false;
+  }
+  return true;
+}
+
+function isSameSupply(a: Supply, b: Supply): bool {
+  const devices = a.devices;
+  const others = b.devices;
+  if (a.resource !== b.resource || a.capacity !== b.capacity || a.free !== b.free) return false;
+  if (!devices || !others) return devices === others;
+  let isSame = devices.count === others.count;
+  for (let device = 0; isSame && device < devices.count; device++)
+    isSame = devices.free(device) === others.free(device);
+  return isSame;
 }
 
 /** The worker with room for the longest run from `start`, if that is two or more. */

@@ -15,6 +15,17 @@ export enum Metric {
   Total = -1,
   /** How many devices are untouched. */
   Untouched = -2,
+  /** What is free, summed over the devices that are not overdrawn. */
+  Usable = -3,
+}
+
+export function readMetric(supply: Supply, metric: i32): i64 {
+  const devices = supply.devices;
+  if (metric === Metric.Reach) return supply.reach;
+  if (metric === Metric.Total) return supply.free;
+  if (metric === Metric.Usable) return devices ? devices.usable : supply.free;
+  if (!devices) return 0;
+  return metric === Metric.Untouched ? devices.untouchedCount : devices.freeOnEachOf(metric);
 }
 
 @unmanaged
@@ -33,18 +44,17 @@ export class Column {
 
   /** @inline */
   read(supply: Supply): i64 {
-    return this.metric === Metric.Reach ? supply.reach : this.readOther(supply);
-  }
-
-  private readOther(supply: Supply): i64 {
-    if (this.metric === Metric.Total) return supply.free;
-    const devices = supply.devices;
-    if (!devices) return 0;
-    return this.metric === Metric.Untouched ? devices.untouchedCount : devices.freeOnEachOf(this.metric);
+    return this.metric === Metric.Reach ? supply.reach : readMetric(supply, this.metric);
   }
 }
 
 const records = memory.data(MAX_COLUMNS * offsetof<Column>(), 8);
+
+/** Stands for how many more tasks a worker takes, so that this can have a column. No worker has a supply of it. */
+export const TASK_SLOTS = changetype<Resource>(memory.data(offsetof<Resource>(), 8));
+TASK_SLOTS.unit = 1;
+/** The sort key tells apart up to 2 to this power. */
+TASK_SLOTS.scale = 7;
 
 export let columnCount = 0;
 /** Columns are kept in groups of four. There is always one, whose spare columns have nothing in them. */
@@ -111,6 +121,14 @@ export class Readings {
       if (resource.hasOtherColumns) first ^= this.measureOthers(supply);
     }
     this.setGroup(0, first);
+    if (TASK_SLOTS.column) this.measureSlots(worker);
+  }
+
+  private measureSlots(worker: Worker): void {
+    const column = changetype<Column>(TASK_SLOTS.column);
+    const group = column.index / COLUMNS_PER_GROUP;
+    const slots = worker.isSearchable ? worker.taskLimit - worker.tasks : 0;
+    this.setGroup(group, this.group(group) ^ (levelOf(slots) * column.place));
   }
 
   /** Returns what it has for the first group, which `measure` keeps in a register. */

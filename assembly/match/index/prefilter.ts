@@ -8,12 +8,15 @@ import { Demand } from "../../model/demand";
 import { Clause, eachClause, Selector } from "../../model/selector";
 import { TaskShape } from "../../model/task-shape";
 import { MAX_DEVICES } from "../../protocol";
+import { scratchRecord } from "../../support/scratch";
 import { Span } from "../../support/span";
 import { codeOf, toBits } from "./codes";
 import { Metric } from "./columns";
+import { Need } from "./needs";
 import { LaneSet, Node } from "./node";
 import { ensureRow, findRows } from "./rows";
 import { columnFor } from "./upkeep";
+import { indexedVacancies } from "./vacancies";
 import { indexVersion } from "./version";
 
 /** Says which reading a worker must have for a demand. Without a column, it asks for nothing. @inline */
@@ -53,6 +56,31 @@ export function preparePrefilter(shape: TaskShape): void {
   shape.indexVersion = indexVersion;
 }
 
+/** What holds for one search alone: the domains that have a vacancy now, and a gate's needs. */
+@unmanaged
+class Narrowing {
+  vacancies: Span<Clause>;
+  needs: Span<Need>;
+
+  lanesOf(node: Node): LaneSet {
+    let lanes = lanesPassingAll(node, this.vacancies);
+    for (let i = 0; i < this.needs.length; i++) lanes &= this.needs.at(i).lanesOf(node);
+    return lanes;
+  }
+}
+
+/** For a shape that has options, before each search. */
+export function narrowPrefilter(shape: TaskShape, needs: Span<Need>): void {
+  const vacancies = shape.spreads.length > 0 ? indexedVacancies(shape) : Span.empty<Clause>();
+  shape.narrowing = 0;
+  if (vacancies.length + needs.length === 0) return;
+  const narrowing = scratchRecord<Narrowing>();
+  narrowing.vacancies = vacancies;
+  narrowing.needs = needs;
+  shape.narrowing = changetype<usize>(narrowing);
+  shape.hasRowRules = true;
+}
+
 /** Whether the node's ceilings leave any hope. */
 export function reaches(node: Node, shape: TaskShape): bool {
   for (let i = 0; i < shape.demands.length; i++) {
@@ -90,7 +118,8 @@ function lanesWithRoom(node: Node, demands: Span<Demand>, highestScoreCode: i32)
 
 function lanesAllowed(node: Node, shape: TaskShape): LaneSet {
   const selector = shape.selector;
-  const selected = selector ? lanesSelected(node, selector) : node.occupied;
+  let selected = selector ? lanesSelected(node, selector) : node.occupied;
+  if (shape.hasOptions && shape.narrowing !== 0) selected &= changetype<Narrowing>(shape.narrowing).lanesOf(node);
   return anyWorkerIsTainted() ? selected & lanesPassing(node, shape.tolerations) : selected;
 }
 
@@ -109,13 +138,15 @@ export function addMissingRows(shape: TaskShape): void {
 
 export function lanesSelected(node: Node, selector: Selector): LaneSet {
   let any: LaneSet = 0;
-  for (let t = 0; t < selector.length; t++) {
-    const clauses = selector.at(t).clauses;
-    let all = node.occupied;
-    for (let c = 0; c < clauses.length; c++) all &= lanesPassing(node, clauses.at(c));
-    any |= all;
-  }
+  for (let t = 0; t < selector.length; t++) any |= lanesPassingAll(node, selector.at(t).clauses);
   return any;
+}
+
+/** @inline */
+function lanesPassingAll(node: Node, clauses: Span<Clause>): LaneSet {
+  let all = node.occupied;
+  for (let c = 0; c < clauses.length; c++) all &= lanesPassing(node, clauses.at(c));
+  return all;
 }
 
 function lanesPassing(node: Node, clause: Clause): LaneSet {

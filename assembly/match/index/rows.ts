@@ -19,14 +19,14 @@ const CLAUSE_ROWS = 16;
 const LABEL_ROWS = MAX_ROWS - CLAUSE_ROWS;
 
 const savedClauses = memory.data(CLAUSE_ROWS * offsetof<Clause>(), 8);
-let savedCount = 0;
+export let savedCount = 0;
 let oldestSaved = 0;
 
 let labelRows: u64 = 0;
 /** How many workers each row had when its labels were given to it. */
 const rowLoads = memory.data(MAX_ROWS * sizeof<f64>(), 8);
 
-function saved(index: i32): Clause {
+export function saved(index: i32): Clause {
   return changetype<Clause>(savedClauses + <usize>index * offsetof<Clause>());
 }
 

@@ -22,6 +22,7 @@ import {
   Metric,
   READINGS_BYTES,
   Readings,
+  TASK_SLOTS,
 } from "./columns";
 import { CLOSED, firstLane, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
@@ -216,7 +217,7 @@ export function columnFor(resource: Resource, metric: i32): Column | null {
   return column || !isCommon(resource) ? column : addColumn(resource, metric);
 }
 
-function addColumn(resource: Resource, metric: i32): Column | null {
+export function addColumn(resource: Resource, metric: i32): Column | null {
   const index = vacantColumn();
   if (index === MAX_COLUMNS || !canSpare(bytesToBuild(workers.length, columnCount + 1))) return null;
   const column = assignColumn(index, resource, metric);
@@ -229,7 +230,7 @@ function addColumn(resource: Resource, metric: i32): Column | null {
 function vacantColumn(): i32 {
   for (let index = 0; index < columnCount; index++) {
     const resource = columnAt(index).resource;
-    if (resource && !isCommon(resource)) giveUpColumns(resource);
+    if (resource && resource !== TASK_SLOTS && !isCommon(resource)) giveUpColumns(resource);
     if (!columnAt(index).resource) return index;
   }
   return columnCount;
