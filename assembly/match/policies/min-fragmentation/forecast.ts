@@ -1,12 +1,13 @@
 // What the history says that future tasks will leave unused. It is worked out again every so often, and holds between.
 
-import { Devices } from "../../../ledger/devices";
+import { Devices, lowestDevice } from "../../../ledger/devices";
 import { Supply } from "../../../ledger/supply";
 import { Worker } from "../../../ledger/worker";
 import { workers } from "../../../ledger/workers";
 import { Resource } from "../../../model/resource";
 import { allocateZeroed, permanent } from "../../../support/heap";
 import { List } from "../../../support/list";
+import { lesser } from "./extremes";
 import { focusResource, history, MAX_CHOICES, MAX_TRACKED, STEPS } from "./history";
 import { addPrice, clearPrices, findPrice, knownPrice, priceAt, priceCount, startPrices } from "./prices";
 
@@ -73,7 +74,7 @@ export function leftoverOf(free: i64): f64 {
 
 /** A device that nothing has touched can also go to a task that wants a whole one. @inline */
 export function leftoverOnDevice(devices: Devices, free: i64): f64 {
-  return free === devices.size ? min(leftoverOf(free), leftoverAt(STEPS)) : leftoverOf(free);
+  return free === devices.size ? lesser(leftoverOf(free), leftoverAt(STEPS)) : leftoverOf(free);
 }
 
 /** @inline */
@@ -81,8 +82,9 @@ export function leftoverIn(supply: Supply): f64 {
   const devices = supply.devices;
   if (!devices) return leftoverOf(supply.free);
   if (devices.reach <= 0) return 0;
-  let sum: f64 = 0;
-  for (let device = 0; device < devices.count; device++) sum += leftoverOnDevice(devices, devices.free(device));
+  let sum = <f64>devices.untouchedCount * leftoverOnDevice(devices, devices.size);
+  for (let rest = devices.all & ~devices.untouched; rest; rest &= rest - 1)
+    sum += leftoverOf(devices.free(lowestDevice(rest)));
   return sum;
 }
 
@@ -179,7 +181,7 @@ function countUsable(): f64 {
     const supply = focusSupply(worker);
     const usable = supply ? floor(max(<f64>supply.free * forecast.stepsPerUnit - leftoverIn(supply), 0)) : 0;
     total += usable;
-    for (let i = 0; i < <i32>worker.labelCount; i++) {
+    for (let i = 0; i < <i32>worker.labelCount && usable > 0; i++) {
       const priced = findPrice(worker.labelAt(i).label);
       if (priced) priced.usable += usable;
     }

@@ -11,6 +11,7 @@ import { Demand } from "../../../model/demand";
 import { TaskShape } from "../../../model/task-shape";
 import { scratch } from "../../../support/scratch";
 import { Scorer } from "../../policy";
+import { greater, lesser } from "./extremes";
 import { focusSupply, forecast, leftoverIn, leftoverOf, leftoverOnDevice } from "./forecast";
 import { focusResource, MAX_TRACKED } from "./history";
 import { priceOfLabels } from "./prices";
@@ -73,16 +74,6 @@ function wasteOf(worker: Worker, free: i64, leftover: f64, taken: usize): f64 {
     supported = lesser(supported, left * support.stepsPerUnit);
   }
   return lesser(greater(leftover, <f64>free * forecast.stepsPerUnit - greater(supported, 0)), MOST_WASTE);
-}
-
-/** Wasm's own min and max are slow, for the sake of NaN. @inline */
-export function lesser(a: f64, b: f64): f64 {
-  return f64x2.extract_lane(f64x2.pmin(f64x2.splat(a), f64x2.splat(b)), 0);
-}
-
-/** @inline */
-function greater(a: f64, b: f64): f64 {
-  return f64x2.extract_lane(f64x2.pmax(f64x2.splat(a), f64x2.splat(b)), 0);
 }
 
 /** Unused device workers all count as the largest. Otherwise the small ones would fill first, and with them their labels. @inline */

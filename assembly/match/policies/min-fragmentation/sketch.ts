@@ -6,9 +6,10 @@ import { Worker } from "../../../ledger/worker";
 import { workers } from "../../../ledger/workers";
 import { Demand } from "../../../model/demand";
 import { allocateZeroed, CACHE_LINE } from "../../../support/heap";
+import { lesser } from "./extremes";
 import { forecast } from "./forecast";
 import { MAX_TRACKED, STEPS } from "./history";
-import { lesser, WorkerFigures } from "./score";
+import { WorkerFigures } from "./score";
 
 const MAX_REQUESTS = 16;
 /** So many supports always have figures, infinite if the forecast has fewer. */
