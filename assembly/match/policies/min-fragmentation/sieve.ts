@@ -20,6 +20,7 @@ import { amountOf, MAX_TRACKED } from "./history";
 import { bitsOfClause } from "./prices";
 import { leftoverChange, MOST_WASTE, POINTS_PER_STEP, WasteScorer, ZERO } from "./score";
 import {
+  FIGURES,
   Figure,
   firstPage,
   LEAST_SUPPORTS,
@@ -208,22 +209,54 @@ function ask(decision: Decision, worker: Worker): bool {
   return decision.barOrder !== barOrder;
 }
 
-function offerEach(sieve: Sieve, page: Page, passing: SketchSet): void {
+/** Returns whether the bar has moved. */
+function offerEach(sieve: Sieve, page: Page, passing: SketchSet): bool {
+  let moves = 0;
   for (let rest = passing; rest; ) {
-    const position = <i32>ctz(rest);
+    // It turns to the other end each time the bar moves, or a run of ever better workers would all be asked.
+    const position = <i32>(moves & 1 ? 31 - clz(rest) : ctz(rest));
     const sketch = page.at(position);
-    rest &= rest - 1;
+    rest &= ~(1 << position);
     if (!isWorthAsking(sieve, sketch, load<f32>(allowanceAddress(position)))) continue;
     if (!ask(sieve.decision, sketch.worker)) continue;
+    moves++;
     readBar(sieve);
     if (rest) rest &= sift(sieve, page);
   }
+  return moves > 0;
 }
 
 /** @inline */
 function passingOn(sieve: Sieve, page: Page): SketchSet {
   const passing = sift(sieve, page);
   return passing && sieve.labels ? passing & withLabels(page, sieve.labels) : passing;
+}
+
+/** For each kind of request, the page where the last one found its worker. Pages are never freed. */
+const promisingPages = memory.data(FIGURES * sizeof<usize>(), 8);
+
+/** Any sorting of the requests into kinds would do: whole devices go by their number, and shares by their column. */
+function promisingPageAddress(sieve: Sieve): usize {
+  const kind = sieve.relief === Figure.WholeRelief ? min(<i32>sieve.reliefs, REQUEST_RELIEF - 1) : sieve.relief;
+  return promisingPages + <usize>kind * sizeof<usize>();
+}
+
+/** @inline */
+function offerPage(sieve: Sieve, page: Page, promising: usize): void {
+  const passing = passingOn(sieve, page);
+  if (passing && offerEach(sieve, page, passing)) store<Page>(promising, page);
+}
+
+/** The sooner the bar is high, the fewer are asked, so the most promising page comes first. */
+function offerPages(sieve: Sieve): void {
+  const promising = promisingPageAddress(sieve);
+  const first = load<Page | null>(promising);
+  if (first) offerPage(sieve, first, promising);
+  let page = sieve.firstPage;
+  while (page) {
+    if (page !== first) offerPage(sieve, page, promising);
+    page = nextPage(page);
+  }
 }
 
 /** For the debug build: every sketch is up to date, and none hides a worker that clears the bar. */
@@ -254,12 +287,7 @@ export function offerWorkers(shortlist: Shortlist): bool {
   // A preferred worker wins whatever its score, and it is the index that knows which are.
   if (decision.shape.preferences.length > 0) return false;
   const sieve = sieveFor(decision);
-  let page = sieve.firstPage;
-  while (page) {
-    const passing = passingOn(sieve, page);
-    if (passing) offerEach(sieve, page, passing);
-    page = nextPage(page);
-  }
+  offerPages(sieve);
   if (!ASC_NO_ASSERT) checkSearch(sieve);
   return true;
 }

@@ -37,6 +37,7 @@ export enum Figure {
 
 /** The relief for the first of the recent requests, where a search has worked it out. The other requests follow. */
 export const REQUEST_RELIEF = Figure.Supported + MAX_TRACKED;
+export const FIGURES = REQUEST_RELIEF + MAX_REQUESTS;
 
 /** The first is for workers that are full, and the last for those with more than STEPS steps of reach. */
 const BANDS = 6;
@@ -106,9 +107,9 @@ export class Page {
   }
 }
 
-const PAGE_BYTES = <usize>CACHE_LINE + <usize>(REQUEST_RELIEF + MAX_REQUESTS) * COLUMN_BYTES;
+const PAGE_BYTES = <usize>CACHE_LINE + <usize>FIGURES * COLUMN_BYTES;
 
-/** A list of pages, of which only the last may have room. Workers that have not moved are in the order added, which suits ties. */
+/** A list of pages, of which only the last may have room. */
 @unmanaged
 class Band {
   first: Page | null;
