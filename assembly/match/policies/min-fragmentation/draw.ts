@@ -1,5 +1,6 @@
 // Drawing a worker's sketch. Every figure is rounded in the worker's favour, so it never looks worse than it is.
 
+import { Devices, lowestDevice } from "../../../ledger/devices";
 import { Supply } from "../../../ledger/supply";
 import { Worker } from "../../../ledger/worker";
 import { focusSupply, forecast, leftoverOnDevice } from "./forecast";
@@ -42,6 +43,15 @@ function drawSupports(sketch: Sketch, worker: Worker): void {
   }
 }
 
+/** The most that is free on a device that is in use. @inline */
+function largestGap(devices: Devices): i64 {
+  if (!devices.untouched) return devices.reach;
+  let largest: i64 = 0;
+  for (let rest = devices.all & ~devices.untouched; rest; rest &= rest - 1)
+    largest = max(largest, devices.free(lowestDevice(rest)));
+  return largest;
+}
+
 /** @inline */
 function drawFocus(sketch: Sketch, supply: Supply | null, figures: WorkerFigures): void {
   const devices = supply ? supply.devices : null;
@@ -53,6 +63,7 @@ function drawFocus(sketch: Sketch, supply: Supply | null, figures: WorkerFigures
   sketch.set(Figure.Price, supply ? roundedDown(figures.price) : 0);
   sketch.set(Figure.Relief, relief);
   sketch.set(Figure.WholeRelief, devices ? roundedUp(leftoverOnDevice(devices, devices.size)) : relief);
+  sketch.set(Figure.LargestGap, devices ? <f32>largestGap(devices) : Infinity);
   for (let i = 0; i < requestCount; i++) sketch.set(REQUEST_RELIEF + i, relief);
 }
 

@@ -143,6 +143,13 @@ function withLabels(page: Page, bits: u32): SketchSet {
   return ~lacking;
 }
 
+/** @inline */
+function hasEarlier(page: Page, order: u32): bool {
+  let earliest = i32x4.splat(order);
+  for (let i = 0; i < page.count; i += 4) earliest = i32x4.min_u(earliest, page.at(i).four(Figure.Order));
+  return v128.any_true(i32x4.ne(earliest, i32x4.splat(order)));
+}
+
 /** Leaves out the sketches that are short of room, or over their allowance. A NaN rules out nothing. */
 function sift(sieve: Sieve, page: Page): SketchSet {
   // The hottest loop of the policy. What it reads of the task is read here, to stay in registers.
@@ -228,6 +235,8 @@ function offerEach(sieve: Sieve, page: Page, passing: SketchSet): bool {
 
 /** @inline */
 function passingOn(sieve: Sieve, page: Page): SketchSet {
+  // A task that takes none of the focus lowers no waste. Once a worker is found where it adds none, only age can win.
+  if (!sieve.wanted && sieve.barIfLater < 0 && !hasEarlier(page, sieve.decision.barOrder)) return 0;
   const passing = sift(sieve, page);
   return passing && sieve.labels ? passing & withLabels(page, sieve.labels) : passing;
 }

@@ -15,7 +15,7 @@ const MAX_REQUESTS = 16;
 /** So many supports always have figures, infinite if the forecast has fewer. */
 export const LEAST_SUPPORTS = 2;
 
-/** Amounts are in steps, but for `Reach`. */
+/** Amounts are in steps, but for `Reach` and `LargestGap`. */
 export enum Figure {
   Worker = 0,
   Order = 1,
@@ -31,8 +31,10 @@ export enum Figure {
   /** The most by which the leftover can fall: for any request, and for each whole device that is taken. */
   Relief = 7,
   WholeRelief = 8,
+  /** A share that is larger than this amount fits only on untouched devices. */
+  LargestGap = 9,
   /** How much of the focus the first support lets tasks use. The other supports follow. */
-  Supported = 9,
+  Supported = 10,
 }
 
 /** The relief for the first of the recent requests, where a search has worked it out. The other requests follow. */
@@ -229,6 +231,15 @@ function requestAt(index: i32): Demand {
   return changetype<Demand>(requests + <usize>index * offsetof<Demand>());
 }
 
+/** Gaps that are too small for a share hold much of the leftover, and it relieves none of them. @inline */
+function firstReliefs(sketch: Sketch, demand: Demand): v128 {
+  const resource = demand.resource;
+  const maySpanSeveral = demand.devices > 1 || (demand.amount > resource.unit && resource.unitDeviceHolders > 0);
+  if (maySpanSeveral) return sketch.four(Figure.Relief);
+  const fitsNoGap = f32x4.lt(sketch.four(Figure.LargestGap), f32x4.splat(<f32>demand.amount));
+  return v128.bitselect(sketch.four(Figure.WholeRelief), sketch.four(Figure.Relief), fitsNoGap);
+}
+
 function addRequest(demand: Demand): Figure {
   const column = REQUEST_RELIEF + requestCount;
   requestAt(requestCount).amount = demand.amount;
@@ -236,7 +247,7 @@ function addRequest(demand: Demand): Figure {
   requestCount++;
   let page = firstPage(demand.amount);
   while (page) {
-    for (let i = 0; i < page.count; i += 4) page.at(i).setFour(column, page.at(i).four(Figure.Relief));
+    for (let i = 0; i < page.count; i += 4) page.at(i).setFour(column, firstReliefs(page.at(i), demand));
     page = nextPage(page);
   }
   return column;
