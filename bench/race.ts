@@ -58,6 +58,8 @@ class Lane {
  */
 export function timeTeams<const Teams extends readonly (readonly Entrant[])[]>(teams: Teams): FigureForEach<Teams> {
   const lanesByTeam = teams.map((team) => team.map((entrant) => new Lane(entrant)));
+  // Or the garbage of the set-up would be collected during the rounds.
+  globalThis.gc?.();
   for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
     for (const lanes of lanesByTeam) {
       awaitTurn();

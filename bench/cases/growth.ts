@@ -8,7 +8,7 @@ import { repeating } from "../repeating.js";
 
 const WORKERS = 10_000;
 const GROWTH = 10;
-const MOST_MEMBERS = 32;
+const MOST_MEMBERS = 16;
 const ZONES = 3;
 const WEB: TaskSpec = { resources: { CPU: 1 }, spread: { group: "web", maxPerDomain: 4 } };
 const DATABASE: TaskSpec = { resources: { CPU: 1 }, spread: { group: "db", by: "zone", maxPerDomain: 1 } };

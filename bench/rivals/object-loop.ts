@@ -20,6 +20,11 @@ interface Lease {
   devices: number[];
 }
 
+/** The starting leases share these lists, or millions of them would fill the heap. */
+const DEVICES_IN_SET = Array.from({ length: 2 ** MOST_DEVICES }, (_, set) =>
+  [...Array(MOST_DEVICES).keys()].filter((device) => set & (1 << device)),
+);
+
 function fits(worker: Worker, task: Amounts): boolean {
   for (const name in task) {
     if ((worker.free[name] as number) < (task[name] as number)) return false;
@@ -75,9 +80,14 @@ function toObjects(churn: Churn, columns: Columns): { workers: Worker[]; tasks: 
     return Object.fromEntries(amounts.filter(([, amount]) => amount));
   });
   const leases = Array.from({ length: churn.seatCount }, (_, seat) => {
-    const [worker = -1, task = 0, set = 0] = seats.subarray(seat * 3, seat * 3 + 3);
-    const devices = [...Array(MOST_DEVICES).keys()].filter((device) => set & (1 << device));
-    return worker < 0 ? null : { worker: workers[worker] as Worker, task: tasks[task] as Amounts, devices };
+    const position = seats[seat * 3] as number;
+    if (position < 0) return null;
+    const task = tasks[seats[seat * 3 + 1] as number] as Amounts;
+    return {
+      worker: workers[position] as Worker,
+      task,
+      devices: DEVICES_IN_SET[seats[seat * 3 + 2] as number] as number[],
+    };
   });
   return { workers, tasks, leases };
 }
