@@ -6,14 +6,19 @@ import { workers, workersInOrder } from "../ledger/workers";
 import { Demand } from "../model/demand";
 import { Resource } from "../model/resource";
 import { Task, TaskShape } from "../model/task-shape";
-import { rewindScratch, scratch, scratchMark, scratchRecord } from "../support/scratch";
+import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
+import { Slice } from "../support/slice";
 import { Span } from "../support/span";
 import { baseScoreOf, updateIndex } from "./index/upkeep";
 import { policy, scoreOf, scorerFor } from "./policy";
-import { paddedWidth, RANK_BLOCK, ReachRanks } from "./reach-ranks";
+import { paddedWidth, RANK_BLOCK, ReachRanks, vectorScratch } from "./reach-ranks";
 import { fits } from "./spread";
 
 const MAX_RANKED_RESOURCES = 16;
+/** So few that testing each costs less than ranking. */
+const FEW_SCORES = 16;
+/** So many workers stay in the cache from one pass over them to the next. */
+const RUN_LENGTH = 256;
 const VECTOR: usize = sizeof<v128>();
 
 /** One demand of the task whose row is being written. */
@@ -34,26 +39,29 @@ function reachDecides(demand: Demand): bool {
   return demand.resource.deviceHolders === 0 || demand.amount < unit || demand.amount % unit === 0;
 }
 
-/** Copies one vector of scores, with Infinity in the lanes that are short. @inline */
-function copyVector<Score>(to: usize, from: usize, isShort: v128): void {
-  v128.store(to, v128.bitselect(v128.splat<Score>(<Score>Infinity), v128.load(from), isShort));
-}
-
-/** The same for four scores, given a 32-bit lane for each. @inline */
-function copyFour<Score>(to: usize, from: usize, isShort: v128): void {
+/** Writes four scores, less their penalties, of which `tops` has the leading 32 bits. @inline */
+function copyFour<Score>(to: usize, from: usize, tops: v128): void {
+  const zero = i32x4.splat(0);
   if (sizeof<Score>() === sizeof<f32>()) {
-    copyVector<Score>(to, from, isShort);
+    v128.store(to, f32x4.sub(v128.load(from), tops));
   } else {
-    copyVector<Score>(to, from, v128.shuffle<i32>(isShort, isShort, 0, 0, 1, 1));
-    copyVector<Score>(to + VECTOR, from + VECTOR, v128.shuffle<i32>(isShort, isShort, 2, 2, 3, 3));
+    v128.store(to, f64x2.sub(v128.load(from), v128.shuffle<i32>(zero, tops, 0, 4, 1, 5)));
+    v128.store(to, f64x2.sub(v128.load(from, VECTOR), v128.shuffle<i32>(zero, tops, 2, 6, 3, 7)), VECTOR);
   }
 }
 
-/** The same for eight, given a 16-bit lane for each. @inline */
+/**
+ * Writes eight scores, with Infinity in the lanes that are short. It subtracts a penalty of 0 or -Infinity, which
+ * is cheaper than a select: past their leading 16 bits both are all zeros.
+ * @inline
+ */
 function copyEight<Score>(to: usize, from: usize, isShort: v128): void {
+  const zero = i16x8.splat(0);
+  const fractionBitsOnTop = sizeof<Score>() === sizeof<f32>() ? 7 : 4;
+  const tops = i16x8.shl(isShort, fractionBitsOnTop);
   const half = 4 * sizeof<Score>();
-  copyFour<Score>(to, from, i32x4.extend_low_i16x8_s(isShort));
-  copyFour<Score>(to + half, from + half, i32x4.extend_high_i16x8_s(isShort));
+  copyFour<Score>(to, from, v128.shuffle<i16>(zero, tops, 0, 8, 1, 9, 2, 10, 3, 11));
+  copyFour<Score>(to + half, from + half, v128.shuffle<i16>(zero, tops, 4, 12, 5, 13, 6, 14, 7, 15));
 }
 
 /** Writes the base scores of the workers that pass every test, and Infinity for the rest. It writes whole blocks. */
@@ -102,13 +110,32 @@ function scoreSurvivors<Score>(row: usize, shape: TaskShape): void {
   rewindScratch(mark);
 }
 
-function findBaseScores<Score>(): usize {
-  const scores = scratch(<usize>paddedWidth() * sizeof<Score>());
-  for (let i = 0; i < workers.length; i++) {
+function findBaseScores<Score>(scores: usize, first: i32, count: i32): void {
+  for (let i = first; i < first + count; i++) {
     const worker = workers.at(i);
     setScore<Score>(scores, i, worker.isOpen ? policy.report(baseScoreOf(worker)) : Infinity);
   }
-  return scores;
+}
+
+/** @inline */
+function findRanks(ranked: Span<ReachRanks>, resource: Resource): ReachRanks | null {
+  for (let i = 0; i < ranked.length; i++) {
+    if (ranked.at(i).resource === resource) return ranked.at(i);
+  }
+  return null;
+}
+
+/** One for each of the first few resources that the tasks ask for as plain quantities. */
+function startRanks(tasks: Span<Task>): Span<ReachRanks> {
+  const ranked = Span.inScratch<ReachRanks>(MAX_RANKED_RESOURCES);
+  for (let t = 0; t < tasks.length; t++) {
+    const demands = tasks.at(t).shape.demands;
+    for (let d = 0; d < demands.length && ranked.length < MAX_RANKED_RESOURCES; d++) {
+      const demand = demands.at(d);
+      if (demand.devices === 0 && !findRanks(ranked, demand.resource)) ranked.append().init(demand.resource, tasks);
+    }
+  }
+  return ranked;
 }
 
 /** It lasts until the scratch space is reset, and is true until the pool changes. */
@@ -127,11 +154,22 @@ export class ScoreMatrix {
     updateIndex();
     workersInOrder();
     matrix.tasks = tasks;
-    matrix.ranked = Span.inScratch<ReachRanks>(MAX_RANKED_RESOURCES);
-    matrix.tests = Span.inScratch<RankTest>(MAX_RANKED_RESOURCES);
-    matrix.baseScores = scoreBytes === sizeof<f32>() ? findBaseScores<f32>() : findBaseScores<f64>();
+    matrix.ranked = tasks.length * workers.length > FEW_SCORES ? startRanks(tasks) : Span.empty<ReachRanks>();
+    matrix.tests = Span.inScratch<RankTest>(matrix.ranked.length);
+    matrix.baseScores = vectorScratch(<usize>paddedWidth() * scoreBytes);
     matrix.scoreBytes = scoreBytes;
+    matrix.readWorkers();
     return matrix;
+  }
+
+  private readWorkers(): void {
+    const run = Slice.inScratch<i64>(min(workers.length, RUN_LENGTH));
+    for (let first = 0; first < workers.length; first += RUN_LENGTH) {
+      run.length = min(workers.length - first, RUN_LENGTH);
+      if (this.scoreBytes === sizeof<f32>()) findBaseScores<f32>(this.baseScores, first, run.length);
+      else findBaseScores<f64>(this.baseScores, first, run.length);
+      for (let i = 0; i < this.ranked.length; i++) this.ranked.at(i).rankWorkers(first, run);
+    }
   }
 
   /** The room that `fillRows` needs, which is a little more than its scores take. */
@@ -161,7 +199,7 @@ export class ScoreMatrix {
     this.tests.length = 0;
     for (let i = 0; i < demands.length; i++) {
       const demand = demands.at(i);
-      const reaches = demand.devices === 0 ? this.ranksOf(demand.resource) : null;
+      const reaches = demand.devices === 0 ? findRanks(this.ranked, demand.resource) : null;
       testsDecide = testsDecide && reaches !== null && reachDecides(demand);
       if (!reaches) continue;
       const test = this.tests.append();
@@ -169,16 +207,5 @@ export class ScoreMatrix {
       test.least = reaches.rankOf(demand.amount);
     }
     return testsDecide;
-  }
-
-  /** Null if the tasks name too many resources for this one to be ranked. @inline */
-  private ranksOf(resource: Resource): ReachRanks | null {
-    for (let i = 0; i < this.ranked.length; i++) {
-      if (this.ranked.at(i).resource === resource) return this.ranked.at(i);
-    }
-    if (this.ranked.length === MAX_RANKED_RESOURCES) return null;
-    const added = this.ranked.append();
-    added.init(resource, this.tasks);
-    return added;
   }
 }

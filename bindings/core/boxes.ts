@@ -88,6 +88,7 @@ export class Inbox {
 export class Outbox {
   position = 0;
   words = new Float64Array(0);
+  #singles = new Float32Array(0);
   #units = new Uint16Array(0);
   readonly #calls: CoreExports;
 
@@ -98,6 +99,7 @@ export class Outbox {
   refreshViews(): void {
     const { memory, outboxAddress, outboxCapacity } = this.#calls;
     this.words = new Float64Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity());
+    this.#singles = new Float32Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity() * HALVES_PER_WORD);
     this.#units = new Uint16Array(memory.buffer, outboxAddress() >>> 0, outboxCapacity() * UNITS_PER_WORD);
   }
 
@@ -115,8 +117,7 @@ export class Outbox {
 
   /** An answer that is all scores, of 4 bytes each or of 8. Valid until the next call. */
   scores(length: number, scoreBytes: number): Float32Array | Float64Array {
-    const { buffer, byteOffset } = this.words;
-    return new (scoreBytes === BYTES_PER_WORD ? Float64Array : Float32Array)(buffer, byteOffset, length);
+    return (scoreBytes === BYTES_PER_WORD ? this.words : this.#singles).subarray(0, length);
   }
 
   /** Valid until the next call. */

@@ -45,7 +45,8 @@ export function showName(name: string): string {
 
 /** With commas. It avoids `toLocaleString`, whose first call loads megabytes of locale data. */
 export function formatCount(count: number): string {
-  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+  const digits = String(Math.round(count));
+  return digits.length <= 3 ? digits : digits.replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /**

@@ -4,12 +4,12 @@ import type { Address } from "../core/exports.js";
 import { coreModule } from "../core/module.js";
 import { calledByGetter } from "../core/refusals.js";
 import { Channel } from "./channel.js";
-import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName, checkObject } from "./check.js";
+import { checkBoolean, checkChoice, checkCount, checkFields, checkList, checkName } from "./check.js";
 import { readHeldTask, readTotals, readWorkerState } from "./decode.js";
 import { writeDemands, writeNamedDevices } from "./encode-resources.js";
 import { Prepared, writeTask } from "./encode-task.js";
 import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
-import { readExplanation, withAmountsCopied } from "./explain.js";
+import { explain } from "./explain.js";
 import { MAX_BATCH } from "./limits.js";
 import { placeInOrder } from "./place-all.js";
 import { ColumnPlacer } from "./place-columns.js";
@@ -118,8 +118,8 @@ export class Engine {
 
   /** Checks and encodes a task once, for hot loops. Later changes to `task` do not affect it. */
   prepare(task: Omit<TaskSpec, "id">): PreparedTask {
-    // It is checked before it is copied, so that one past the limits is refused quickly.
-    this.#channel.send(task);
+    // The task is checked first, so that one past the limits is not copied.
+    if (!Prepared.is(task)) this.#channel.send(task);
     const spec = Prepared.specOf(task);
     if (spec.id !== undefined) throw invalid("id", "none, since a prepared task can be placed many times", spec.id);
     const prepared = Prepared.is(task) ? task : new Prepared(spec);
@@ -264,10 +264,7 @@ export class Engine {
 
   /** Whether a task fits now, later or never, and why each worker that turns it down does. */
   explain(task: Task): Explanation {
-    const { core, workerIds } = this.#channel;
-    const spec = Prepared.is(task) ? Prepared.specOf(task) : withAmountsCopied(checkObject(task, "task"));
-    this.#channel.send(spec);
-    return readExplanation(core, core.calls.explain() !== 0, workerIds.addresses.size, spec);
+    return explain(this.#channel, task);
   }
 
   /** Everything but the tasks that wait in a queue. Every later release can restore it. */

@@ -4,14 +4,18 @@ import { Reason } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { formatCount, showName } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
-import { copyFields, type Fields, isObject } from "./check.js";
+import type { Channel } from "./channel.js";
+import { checkObject, copyFields, type Fields, isObject } from "./check.js";
 import { DEVICE_FIELDS } from "./encode-resources.js";
 import { TASK_FIELDS } from "./encode-shape.js";
+import { Prepared, writeTask } from "./encode-task.js";
 import { setEntry } from "./records.js";
 import type { Explanation, ReasonKind } from "./types.js";
 
 /** Past this many, a message sums up the rest. */
 const MOST_IN_MESSAGE = 8;
+/** More than there will ever be, so that a name and a reason make one number. */
+const MOST_REASONS = 64;
 
 interface Refusals {
   reason: Reason;
@@ -44,10 +48,10 @@ function wordingOf(reason: Reason): Wording {
 
 /** In the order of the kinds, then the most workers first. */
 function readRefusals({ outbox, names }: Core, workers: number): Refusals[] {
-  const byCause = new Map<string, Refusals>();
+  const byCause = new Map<number, Refusals>();
   for (let counted = 0; counted < workers; ) {
     const entry = { reason: outbox.read(), name: outbox.read(), workers: outbox.read() };
-    const cause = `${entry.reason} ${entry.name}`;
+    const cause = entry.name * MOST_REASONS + entry.reason;
     counted += entry.workers;
     entry.workers += byCause.get(cause)?.workers ?? 0;
     byCause.set(cause, entry);
@@ -97,7 +101,7 @@ function publicReasons({ names }: Core, refusals: Refusals[]): Explanation["reas
   return [...byCause.values()];
 }
 
-export function readExplanation(core: Core, isFeasible: boolean, workers: number, spec: Fields): Explanation {
+function readExplanation(core: Core, isFeasible: boolean, workers: number, spec: Fields): Explanation {
   const all = readRefusals(core, workers);
   const fitting = all[0]?.reason === Reason.None ? all[0].workers : 0;
   const refusals = all.filter(({ reason }) => reason !== Reason.None);
@@ -109,15 +113,25 @@ export function readExplanation(core: Core, isFeasible: boolean, workers: number
   };
 }
 
-/** The message quotes the task's amounts, which must be the ones that were sent, whatever a getter says next. */
-export function withAmountsCopied(task: Fields): Fields {
-  const copy = copyFields(task, TASK_FIELDS);
-  if (!isObject(copy.resources)) return copy;
-  const resources = copyFields(copy.resources);
-  for (const name in resources) {
-    const amount = resources[name];
-    if (isObject(amount)) setEntry(resources, name, copyFields(amount, DEVICE_FIELDS));
+/** A copy of the task and of its amounts, so that the message quotes what was sent. */
+function withOwnAmounts(task: unknown): Fields {
+  const spec = copyFields(checkObject(task, "task"), TASK_FIELDS);
+  if (!isObject(spec.resources)) return spec;
+  const amounts = copyFields(spec.resources);
+  for (const name in amounts) {
+    const amount = amounts[name];
+    if (isObject(amount)) setEntry(amounts, name, copyFields(amount, DEVICE_FIELDS));
   }
-  copy.resources = resources;
-  return copy;
+  spec.resources = amounts;
+  return spec;
+}
+
+export function explain({ core, workerIds }: Channel, task: unknown): Explanation {
+  const spec = core.compose(() => {
+    const isPrepared = Prepared.is(task);
+    const copy = isPrepared ? Prepared.specOf(task) : withOwnAmounts(task);
+    writeTask(core, workerIds, isPrepared ? task : copy);
+    return copy;
+  });
+  return readExplanation(core, core.calls.explain() !== 0, workerIds.addresses.size, spec);
 }

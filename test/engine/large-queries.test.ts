@@ -116,7 +116,7 @@ describe("explain on a large pool", () => {
 });
 
 describe("scoreAll", () => {
-  const SIZES = [1, 31, 33, 150].flatMap((workers) => [1, 32, 160].map((tasks) => [workers, tasks]));
+  const SIZES = [1, 31, 33, 270].flatMap((workers) => [1, 32, 100].map((tasks) => [workers, tasks]));
 
   it.each(SIZES)("agrees with the model on %i workers and %i tasks, at either precision", (workers, count) => {
     for (const [index, policy] of ["best-fit", "cost-fit"].entries()) {
