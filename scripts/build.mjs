@@ -2,9 +2,8 @@
 
 import { chmod, copyFile, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
-import { buildCore } from "./build-core.mjs";
 import { buildTypes } from "./build-types.mjs";
-import { clearStamp, hashInputs, writeStamp } from "./stamp.mjs";
+import { CORES, isBuilt, PACKAGE, stamped } from "./stamp.mjs";
 
 const SHARED = { bundle: true, format: "esm", target: "es2022", packages: "external", logLevel: "warning" };
 
@@ -41,37 +40,43 @@ async function listPolicies() {
   return files.sort().map((name) => `${folder}/${name}`);
 }
 
-const policies = await listPolicies();
-const inputs = hashInputs();
-clearStamp();
-await rm("dist", { recursive: true, force: true });
-await mkdir("dist");
+async function buildCores() {
+  const { buildCore } = await import("./build-core.mjs");
+  const policies = await listPolicies();
+  await writeFile(CORES.output, await buildCore(["assembly/index.ts", ...policies], "release", "build/core.js"));
+  await buildCore(["assembly/debug/index.ts", ...policies], "debug", "build/core-debug.js");
+  await buildCore(["assembly/lapis/index.ts"], "release", "build/lapis.js");
+  await buildCore(["assembly/lapis/index.ts"], "debug", "build/lapis-debug.js");
+}
+
+async function bundle() {
+  const { metafile } = await build({
+    ...SHARED,
+    ...COMPACT,
+    entryPoints: {
+      index: "bindings/index.ts",
+      cli: "apps/cli/main.ts",
+      ray: "bindings/compat/ray/index.ts",
+      scaler: "bindings/compat/scaler/index.ts",
+      lapis: "bindings/compat/lapis/index.ts",
+      dask: "bindings/compat/dask/index.ts",
+    },
+    plugins: [binariesApart],
+    splitting: true,
+    outdir: "dist",
+    metafile: true,
+  });
+  await writeFile("build/bundle.json", JSON.stringify(metafile));
+  await chmod("dist/cli.js", 0o755);
+  for (const entry of ["index", "ray", "scaler", "lapis", "dask"]) await checkClassNames(entry);
+}
+
 await mkdir("build", { recursive: true });
-
-await writeFile("dist/taskfit.wasm", await buildCore(["assembly/index.ts", ...policies], "release", "build/core.js"));
-await buildCore(["assembly/debug/index.ts", ...policies], "debug", "build/core-debug.js");
-await buildCore(["assembly/lapis/index.ts"], "release", "build/lapis.js");
-await buildCore(["assembly/lapis/index.ts"], "debug", "build/lapis-debug.js");
-
-const { metafile } = await build({
-  ...SHARED,
-  ...COMPACT,
-  entryPoints: {
-    index: "bindings/index.ts",
-    cli: "apps/cli/main.ts",
-    ray: "bindings/compat/ray/index.ts",
-    scaler: "bindings/compat/scaler/index.ts",
-    lapis: "bindings/compat/lapis/index.ts",
-    dask: "bindings/compat/dask/index.ts",
-  },
-  plugins: [binariesApart],
-  splitting: true,
-  outdir: "dist",
-  metafile: true,
+await stamped(PACKAGE, async () => {
+  if (!isBuilt(CORES)) await stamped(CORES, buildCores);
+  await rm("dist", { recursive: true, force: true });
+  await mkdir("dist");
+  await copyFile(CORES.output, "dist/taskfit.wasm");
+  await bundle();
+  buildTypes();
 });
-await writeFile("build/bundle.json", JSON.stringify(metafile));
-await chmod("dist/cli.js", 0o755);
-for (const entry of ["index", "ray", "scaler", "lapis", "dask"]) await checkClassNames(entry);
-
-buildTypes();
-writeStamp(inputs);

@@ -3,7 +3,7 @@
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { isBuilt } from "./stamp.mjs";
+import { isBuilt, PACKAGE } from "./stamp.mjs";
 
 /** These override what an outer npm passes down, as under NODE_ENV=production or `npm pack --dry-run`. */
 const INSTALL =
@@ -32,4 +32,4 @@ function step(title, run) {
 }
 
 if (!isInstalled()) step("Installing dependencies...", () => spawnSync(INSTALL, { shell: true }));
-if (!isBuilt()) step("Building taskfit...", () => spawnSync(process.execPath, ["scripts/build.mjs"]));
+if (!isBuilt(PACKAGE)) step("Building taskfit...", () => spawnSync(process.execPath, ["scripts/build.mjs"]));
