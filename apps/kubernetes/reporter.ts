@@ -1,10 +1,10 @@
 // Tells users what became of their pods, through conditions and events, without getting in the way of bindings.
 
+import type { Refusal } from "../manifests/index.js";
 import { fullNameOf, type Pod } from "../manifests/objects.js";
 import { backoffMs, sleep } from "./api/backoff.js";
 import { type ApiClient, hasStatus, isOutdated, isRefusal, Status } from "./api/client.js";
 import { createEvent, markUnscheduled, type PodEvent, scheduledConditionOf } from "./api/writes.js";
-import type { Refusal } from "./cluster/cluster.js";
 import { log, messageOf } from "./log.js";
 import type { QueuedPod } from "./scheduling-queue.js";
 

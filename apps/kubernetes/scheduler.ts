@@ -2,11 +2,11 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { Policy } from "taskfit";
+import { Cluster } from "../manifests/index.js";
 import { isFinished, type Node, type Pod } from "../manifests/objects.js";
 import type { ApiClient } from "./api/client.js";
 import { Watch } from "./api/watch.js";
 import { Binder } from "./binder.js";
-import { Cluster } from "./cluster/cluster.js";
 import { log } from "./log.js";
 import { Metrics } from "./metrics.js";
 import { Reporter } from "./reporter.js";
@@ -35,7 +35,7 @@ export class Scheduler {
   constructor(client: ApiClient, name: string, policy: Policy) {
     this.#name = name;
     this.#client = client;
-    this.#cluster = new Cluster(policy);
+    this.#cluster = new Cluster({ policy, warn: log });
     this.#reporter = new Reporter(client, name, {
       explain: (queued) => (this.#queue.isUnschedulable(queued) ? this.#cluster.explain(queued) : undefined),
       isBinding: () => !this.#binder.isIdle,

@@ -1,7 +1,7 @@
 // The pods that name this scheduler and have no node yet, in the order in which they are tried.
 
+import { type PodRequest, requestOf } from "../manifests/index.js";
 import type { Pod } from "../manifests/objects.js";
-import { type PodRequest, requestOf } from "./cluster/cluster.js";
 
 /** What is kept from one version of a pod to the next. */
 interface History {

@@ -1,4 +1,16 @@
 // Kubernetes' nodes and pods, as `kubectl get -o json` prints them, turned into workers and tasks. It runs in browsers.
+//
+// `Cluster` is the scheduler's own model, with every rule among pods. It does no I/O:
+//
+//   const cluster = new Cluster({ policy });
+//   cluster.setNode(checkNode(node));
+//   cluster.setBound(checkPod(running), nodeName);  // any pod that has a node and has not finished
+//   const request = requestOf(checkPod(pending));
+//   cluster.reserve(request);                       // its node, which now holds it; or undefined, and then
+//   cluster.explain(request);                       // why not
+//   cluster.release(idOf(pod));
+//
+// `toWorkerSpec` and `toTaskSpec` translate one object alone, for callers that have no cluster yet, such as a plan.
 
 import type { Spread, TaskSpec, WorkerSpec } from "taskfit";
 import { MAX_SPREAD_RULES } from "../support/limits.js";
@@ -17,6 +29,9 @@ import {
 import { taskOf, workerOf } from "./specs.js";
 import { unsupportedFieldOf } from "./unsupported.js";
 
+export { checkNode, checkPod } from "./check.js";
+export { Cluster, type ClusterOptions, type PodRequest, type Refusal, requestOf } from "./cluster/cluster.js";
+export { idOf, type Node, type Pod } from "./objects.js";
 export { decimalsFor } from "./specs.js";
 
 export interface TranslatedPod {

@@ -146,6 +146,11 @@ export function fullNameOf(pod: Pod): string {
   return `${namespaceOf(pod)}/${pod.metadata.name}`;
 }
 
+/** Objects in a file may have no uid. */
+export function idOf(pod: Pod): string {
+  return pod.metadata.uid ?? fullNameOf(pod);
+}
+
 export function isFinished({ status }: Pod): boolean {
   return status?.phase === "Succeeded" || status?.phase === "Failed";
 }

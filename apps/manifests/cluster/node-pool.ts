@@ -9,9 +9,9 @@ import {
   type Task,
   TaskfitError,
   type WorkerSpec,
+  type WorkerState,
 } from "taskfit";
-import { decimalsFor } from "../../manifests/specs.js";
-import { log } from "../log.js";
+import { decimalsFor } from "../specs.js";
 
 export interface Allocation {
   readonly node: string;
@@ -29,14 +29,20 @@ export class NodePool {
   readonly #inEngine = new Set<string>();
   /** By node. A pod may be seen before its node, and may outlive it. */
   readonly #allocations = new Map<string, Set<Allocation>>();
+  readonly #warn: (message: string) => void;
 
-  constructor(policy: Policy) {
+  constructor(policy: Policy, warn: (message: string) => void) {
+    this.#warn = warn;
     this.#policy = policy;
     this.#engine = new Engine({ policy, decimals: this.#decimals });
   }
 
   get nodes(): number {
     return this.#inEngine.size;
+  }
+
+  workers(): WorkerState[] {
+    return this.#engine.workers();
   }
 
   setNode(worker: WorkerSpec): void {
@@ -104,7 +110,7 @@ export class NodePool {
     } catch (error) {
       if (!(error instanceof TaskfitError)) throw error;
       this.#removeFromEngine(name);
-      if (!this.#rebuildForRange()) log(`Leaving out node ${name}: ${error.message}`);
+      if (!this.#rebuildForRange()) this.#warn(`Leaving out node ${name}: ${error.message}`);
     }
   }
 

@@ -1,15 +1,15 @@
 // What is known of the cluster, and where a pod can go in it. Nothing here talks to the API server.
 
-import { type Policy, TaskfitError, type TaskSpec } from "taskfit";
-import { requestsOf } from "../../manifests/amounts.js";
-import { allOf, avoidanceOf, selectorOf, softTaintsOf } from "../../manifests/node-rules.js";
-import type { Node, Pod, Requirement } from "../../manifests/objects.js";
-import { type HostPort, hostPortsOf } from "../../manifests/pod-rules.js";
-import { taskOf, workerOf } from "../../manifests/specs.js";
-import { unsupportedFieldOf } from "../../manifests/unsupported.js";
+import { type Explanation, type Policy, TaskfitError, type TaskSpec, type WorkerState } from "taskfit";
 import { plural } from "../../support/format.js";
 import { MAX_PREFERENCES } from "../../support/limits.js";
 import { showName } from "../../support/text.js";
+import { requestsOf } from "../amounts.js";
+import { allOf, avoidanceOf, selectorOf, softTaintsOf } from "../node-rules.js";
+import { idOf, type Node, type Pod, type Requirement } from "../objects.js";
+import { type HostPort, hostPortsOf } from "../pod-rules.js";
+import { taskOf, workerOf } from "../specs.js";
+import { unsupportedFieldOf } from "../unsupported.js";
 import { type AssignedPod, InterPodRules, type Restriction } from "./inter-pod-rules.js";
 import { type Allocation, NodePool } from "./node-pool.js";
 import { Topology } from "./topology.js";
@@ -19,13 +19,22 @@ export interface PodRequest {
   readonly pod: Pod;
   readonly task: TaskSpec;
   readonly ports: HostPort[];
-  readonly unsupported: string | undefined;
 }
 
 /** Why a pod has no node. `reasonKey` is the same for messages that differ only in their counts. */
 export interface Refusal {
   message: string;
   reasonKey: string;
+  /** The engine's own account, unless the pod was refused before any node was tried. */
+  explanation?: Explanation;
+}
+
+export interface ClusterOptions {
+  policy?: Policy;
+  /** Places a pod as if it lacked the constraints that cannot be checked. By default such a pod is refused. */
+  ignoreUnchecked?: boolean;
+  /** Told of a node that is left out, because it is past one of the engine's limits. */
+  warn?: (message: string) => void;
 }
 
 type TrackedPod = Allocation & AssignedPod;
@@ -33,7 +42,7 @@ type TrackedPod = Allocation & AssignedPod;
 const NO_RULES: Pod["spec"] = {};
 
 export function requestOf(pod: Pod): PodRequest {
-  return { pod, task: taskOf(pod), ports: hostPortsOf(pod), unsupported: unsupportedFieldOf(pod) };
+  return { pod, task: taskOf(pod), ports: hostPortsOf(pod) };
 }
 
 /** Only the fields of an assigned pod that later decisions need. A cluster has too many pods to keep them whole. */
@@ -72,9 +81,11 @@ export class Cluster {
   readonly #interPodRules = new InterPodRules(this.#topology, this.#pods);
   /** The keys of all nodes' PreferNoSchedule taints, once worked out. */
   #softTaints: string[] | undefined;
+  readonly #ignoresUnchecked: boolean;
 
-  constructor(policy: Policy) {
-    this.#pool = new NodePool(policy);
+  constructor({ policy = "best-fit", ignoreUnchecked = false, warn = () => {} }: ClusterOptions = {}) {
+    this.#pool = new NodePool(policy, warn);
+    this.#ignoresUnchecked = ignoreUnchecked;
   }
 
   get usableNodes(): number {
@@ -83,6 +94,16 @@ export class Cluster {
 
   get heldPods(): number {
     return this.#pods.size;
+  }
+
+  /** Each usable node, with what it has and what is free. */
+  workers(): WorkerState[] {
+    return this.#pool.workers();
+  }
+
+  /** The path of the pod's first hard constraint that cannot be checked. */
+  uncheckedFieldOf(pod: Pod): string | undefined {
+    return unsupportedFieldOf(pod);
   }
 
   nodesOtherThan(uids: ReadonlySet<string>): string[] {
@@ -117,7 +138,7 @@ export class Cluster {
 
   /** Counts a pod that is bound, whether or not it fits. */
   setBound(pod: Pod, node: string): "added" | "changed" | "same" {
-    const uid = pod.metadata.uid as string;
+    const uid = idOf(pod);
     const resources = requestsOf(pod);
     const tracked = { pod: essentialsOf(pod), node, resources, ports: hostPortsOf(pod), lease: undefined };
     const before = this.#pods.get(uid);
@@ -139,13 +160,13 @@ export class Cluster {
 
   /** Chooses a node, and holds room on it until `release`. */
   reserve(request: PodRequest): string | undefined {
-    const { pod, task, ports, unsupported } = request;
-    if (unsupported) return undefined;
+    const { pod, task, ports } = request;
+    if (this.#refusedFieldOf(pod)) return undefined;
     try {
       const placed = this.#pool.place(this.#withClusterRules(request, this.#interPodRules.restrictionsOn(pod, ports)));
       if (!placed) return undefined;
       const { worker: node, lease } = placed;
-      this.#assign(pod.metadata.uid as string, {
+      this.#assign(idOf(pod), {
         pod: essentialsOf(pod),
         node,
         resources: task.resources,
@@ -162,7 +183,7 @@ export class Cluster {
 
   /** Undefined if the pod fits now. */
   explain(request: PodRequest): Refusal | undefined {
-    const { unsupported } = request;
+    const unsupported = this.#refusedFieldOf(request.pod);
     if (unsupported)
       return {
         message: `taskfit does not support ${unsupported}, so it will not bind this pod`,
@@ -176,14 +197,20 @@ export class Cluster {
     }
   }
 
+  #refusedFieldOf(pod: Pod): string | undefined {
+    return this.#ignoresUnchecked ? undefined : this.uncheckedFieldOf(pod);
+  }
+
   #explainFit(request: PodRequest): Refusal | undefined {
     const restrictions = this.#interPodRules.restrictionsOn(request.pod, request.ports);
-    const { verdict, message, reasons } = this.#pool.explain(this.#withClusterRules(request, restrictions));
+    const explanation = this.#pool.explain(this.#withClusterRules(request, restrictions));
+    const { verdict, message, reasons } = explanation;
     if (verdict === "now") return undefined;
     const notes = new Set(restrictions.filter(isRequired).map(describe));
     return {
       message: notes.size > 0 ? `${message}. In the selector, ${[...notes].join(", and ")}` : message,
       reasonKey: String(reasons.map(({ kind, name }) => `${kind} ${name}`).sort()),
+      explanation,
     };
   }
 

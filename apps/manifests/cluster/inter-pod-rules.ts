@@ -4,8 +4,8 @@
 // placed them and whatever rules they have, and measures skew over nodes that the pod may not tolerate. So the pods are
 // counted here, and the domains that they exclude go to the engine as part of the task's selector.
 
-import { NODE_NAME } from "../../manifests/node-rules.js";
-import type { Pod, PodAffinityTerm, SpreadConstraint } from "../../manifests/objects.js";
+import { NODE_NAME } from "../node-rules.js";
+import type { Pod, PodAffinityTerm, SpreadConstraint } from "../objects.js";
 import {
   ANY_ADDRESS,
   antiAffinityOf,
@@ -16,7 +16,7 @@ import {
   type PodSet,
   podsOfConstraint,
   podsOfTerm,
-} from "../../manifests/pod-rules.js";
+} from "../pod-rules.js";
 import type { Topology } from "./topology.js";
 
 /** As much as the heaviest affinity term. */

@@ -1,9 +1,9 @@
 // Which domain each node is in, and which nodes count when skew is measured.
 
 import { Engine, TaskfitError, type TaskSpec } from "taskfit";
-import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../../manifests/node-rules.js";
-import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../../manifests/objects.js";
-import { isHard } from "../../manifests/pod-rules.js";
+import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../node-rules.js";
+import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../objects.js";
+import { isHard } from "../pod-rules.js";
 
 const MAX_SCOPES_KEPT = 256;
 
