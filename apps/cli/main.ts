@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
 import { POLICIES, TaskfitError } from "taskfit";
 import { demo } from "./commands/demo.js";
-import { kubernetes, parseAddress, parseSchedulerName } from "./commands/kubernetes.js";
+import { kubernetes, parseAddress, parseNamespace, parseSchedulerName } from "./commands/kubernetes.js";
 import { place } from "./commands/place.js";
 import { plan } from "./commands/plan.js";
 import { serve } from "./commands/serve.js";
@@ -78,6 +78,9 @@ program
     "serve /healthz, /readyz and /metrics; the host defaults to 127.0.0.1",
     parseAddress,
   )
+  .option("--preempt", "evict pods of lower priority for a pod that fits nowhere")
+  .option("--leader-elect", "schedule only while holding a Lease, so that several replicas can run")
+  .option("--leader-elect-namespace <name>", "where the Lease is", parseNamespace, "kube-system")
   .action(kubernetes);
 
 program.command("demo").description("fill a generated cluster of 10,000 workers under each policy").action(demo);

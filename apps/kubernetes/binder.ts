@@ -4,14 +4,14 @@
 // newest. So the pod's room is held until the watch shows a newer version, which settles whether the binding worked.
 // When a binding fails or its answer is lost, a condition is written to the pod, to bring that new version about.
 
-import { fullNameOf } from "../manifests/objects.js";
+import { fullNameOf, priorityOf } from "../manifests/objects.js";
 import { backoffMs, sleep } from "./api/backoff.js";
-import { type ApiClient, hasStatus, isOutdated, isRefusal, Status } from "./api/client.js";
+import { type ApiClient, ApiError, hasStatus, isOutdated, isRefusal, Status } from "./api/client.js";
 import { bind, markUnscheduled } from "./api/writes.js";
 import { log, messageOf } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Reporter } from "./reporter.js";
-import { priorityOf, type QueuedPod } from "./scheduling-queue.js";
+import type { QueuedPod } from "./scheduling-queue.js";
 
 const MAX_IN_FLIGHT = 32;
 // Decisions are cheapest in one run, with the engine in the processor's cache and no answers to handle. But a change to
@@ -26,16 +26,19 @@ export interface Decision {
 
 export interface BinderHost {
   isCurrent(queued: QueuedPod): boolean;
-  /** The decision surely has had no effect, and never will. */
-  undo(queued: QueuedPod): void;
+  /** Their decisions surely have had no effect, and never will. */
+  undo(pods: QueuedPod[]): void;
   /** A request has ended, so another may be sent. */
   proceed(): void;
 }
 
 export class Binder {
   #batchSize = MAX_BATCH_SIZE;
-  /** Highest priority first. */
-  #unsent: Decision[] = [];
+  /** Highest priority first. Each entry is a pod, or a gang's members, and is sent whole or recalled whole. */
+  #recallable: Decision[][] = [];
+  #recallablePods = 0;
+  /** Unsent, but past recall: the rest of a gang that has begun, and pods whose volumes have been bound for them. */
+  #committed: Decision[] = [];
   readonly #inFlight = new Set<Decision>();
   readonly #client: ApiClient;
   readonly #host: BinderHost;
@@ -50,48 +53,64 @@ export class Binder {
   }
 
   get unsent(): number {
-    return this.#unsent.length;
+    return this.#recallablePods + this.#committed.length;
   }
 
   get isBatchFull(): boolean {
-    return this.#unsent.length >= this.#batchSize;
+    return this.unsent >= this.#batchSize;
   }
 
   get isIdle(): boolean {
-    return this.#unsent.length + this.#inFlight.size === 0;
+    return this.unsent + this.#inFlight.size === 0;
   }
 
-  add(decision: Decision): void {
-    this.#unsent.push(decision);
+  add(decisions: Decision[]): void {
+    this.#recallable.push(decisions);
+    this.#recallablePods += decisions.length;
+  }
+
+  commit(decisions: Decision[]): void {
+    for (const decision of decisions) this.#committed.push(decision);
   }
 
   send(): void {
-    while (this.#inFlight.size < MAX_IN_FLIGHT && this.#unsent.length > 0) {
-      const decision = this.#unsent.shift() as Decision;
+    while (this.#inFlight.size < MAX_IN_FLIGHT && this.unsent > 0) {
+      if (this.#committed.length === 0) this.#commitNext();
+      const decision = this.#committed.shift() as Decision;
       if (this.#host.isCurrent(decision.queued)) void this.#bind(decision);
-      if (this.#unsent.length === 0) this.#batchSize = Math.min(2 * this.#batchSize, MAX_BATCH_SIZE);
     }
   }
 
-  /** Undoes the decisions that have not been sent, because the cluster is no longer as it was when they were made. */
+  /** Undoes the decisions that can be, because the cluster is no longer as it was when they were made. */
   recall(): void {
-    const recalled = this.#unsent;
-    this.#unsent = [];
-    if (recalled.length > 0) this.#batchSize = MIN_BATCH_SIZE;
-    for (const { queued } of recalled) this.#host.undo(queued);
+    if (this.#recallablePods === 0) return;
+    const recalled = this.#recallable.flat();
+    this.#recallable = [];
+    this.#recallablePods = 0;
+    this.#batchSize = MIN_BATCH_SIZE;
+    this.#host.undo(recalled.map(({ queued }) => queued));
   }
 
   /** Keeps a pod from waiting behind unsent decisions of lower priority, or losing its room to them. */
-  makeWayFor(queued: QueuedPod): void {
-    const last = this.#unsent.at(-1);
-    if (last && priorityOf(last.queued) < priorityOf(queued)) this.recall();
+  makeWayFor({ pod }: QueuedPod): void {
+    const last = this.#recallable.at(-1)?.at(-1);
+    if (last && priorityOf(last.queued.pod) < priorityOf(pod)) this.recall();
   }
 
   /** The API server would bind a pod to a node that is gone, so this tries to outdate the bindings in flight to it. */
   intercept(node: string): void {
+    const stranded = this.#committed.filter((decision) => decision.node === node);
+    this.#committed = this.#committed.filter((decision) => decision.node !== node);
+    this.#host.undo(stranded.map(({ queued }) => queued));
     for (const decision of this.#inFlight) {
       if (decision.node === node) void this.#forceNewVersion(decision, new Error("the node was deleted"));
     }
+  }
+
+  #commitNext(): void {
+    this.#committed = this.#recallable.shift() as Decision[];
+    this.#recallablePods -= this.#committed.length;
+    if (this.#recallablePods === 0) this.#batchSize = Math.min(2 * this.#batchSize, MAX_BATCH_SIZE);
   }
 
   async #bind(decision: Decision): Promise<void> {
@@ -112,7 +131,9 @@ export class Binder {
     const { history } = decision.queued;
     if (hasStatus(error, Status.TooManyRequests)) {
       this.#metrics.bindings.throttled++;
-      this.#host.undo(decision.queued);
+      // A gang's member keeps its room and its turn, since others may have been bound.
+      if (decision.queued.group === undefined) this.#host.undo([decision.queued]);
+      else this.#committed.unshift(decision);
       return;
     }
     this.#metrics.bindings[isOutdated(error) ? "outdated" : "failed"]++;
@@ -130,13 +151,14 @@ export class Binder {
     const message = `Binding version ${pod.metadata.resourceVersion} of the pod to ${node} failed: ${messageOf(failure)}`;
     if (isOutdated(failure)) await sleep(backoffMs(3), closed);
     else if (!closed.aborted) log(`Cannot bind ${fullNameOf(pod)} to ${node}: ${messageOf(failure)}`);
+    if (this.#client.throttledMs > 0) await sleep(this.#client.throttledMs, closed);
 
     for (let attempt = 1; this.#host.isCurrent(queued) && !closed.aborted; attempt++) {
       try {
         await markUnscheduled(this.#client, pod, "SchedulerError", message);
-        this.#reporter.noteEvent(pod, "FailedScheduling", message);
+        this.#reporter.warn(queued, { message, reasonKey: `binding ${failure instanceof ApiError && failure.status}` });
       } catch (error) {
-        if (isRefusal(failure) && !isOutdated(failure) && !isOutdated(error)) return this.#host.undo(queued);
+        if (isRefusal(failure) && !isOutdated(failure) && !isOutdated(error)) return this.#host.undo([queued]);
         if (!isOutdated(error) && !closed.aborted) log(`Cannot update ${fullNameOf(pod)}: ${messageOf(error)}`);
       }
       await sleep(Math.max(backoffMs(attempt), this.#client.throttledMs), closed);

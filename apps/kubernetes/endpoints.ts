@@ -5,23 +5,27 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { TaskfitError } from "taskfit";
 import { log, messageOf } from "./log.js";
-import type { Scheduler } from "./scheduler.js";
 
 export interface Address {
   host: string;
   port: number;
 }
 
-function answer(scheduler: Scheduler, path: string | undefined): [status: number, body: string] {
+export interface Health {
+  isReady(): boolean;
+  metrics(): string;
+}
+
+function answer(health: Health, path: string | undefined): [status: number, body: string] {
   if (path === "/healthz") return [200, "ok\n"];
-  if (path === "/readyz") return scheduler.isReady ? [200, "ok\n"] : [503, "not watching the cluster\n"];
-  if (path === "/metrics") return [200, scheduler.metrics()];
+  if (path === "/readyz") return health.isReady() ? [200, "ok\n"] : [503, "not watching the cluster\n"];
+  if (path === "/metrics") return [200, health.metrics()];
   return [404, "try /healthz, /readyz or /metrics\n"];
 }
 
-export async function serveEndpoints(scheduler: Scheduler, { host, port }: Address): Promise<Server> {
+export async function serveEndpoints(health: Health, { host, port }: Address): Promise<Server> {
   const server = createServer((request, response) => {
-    const [status, body] = answer(scheduler, request.url?.split("?")[0]);
+    const [status, body] = answer(health, request.url?.split("?")[0]);
     response.writeHead(status, { "content-type": "text/plain; version=0.0.4; charset=utf-8" }).end(body);
   });
   try {

@@ -1,21 +1,36 @@
-// The scheduling loop: watches nodes and pods, decides in batches, and hands the decisions to the binder.
+// The scheduling loop: follows the cluster, decides in batches, and hands the decisions on to be bound.
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { Policy } from "taskfit";
-import { Cluster } from "../manifests/index.js";
-import { isFinished, type Node, type Pod } from "../manifests/objects.js";
+import { Cluster, type Refusal } from "../manifests/index.js";
+import { fullNameOf, isFinished, type KubeObject, type Node, type Pod } from "../manifests/objects.js";
+import { backoffMs } from "./api/backoff.js";
 import type { ApiClient } from "./api/client.js";
-import { Watch } from "./api/watch.js";
-import { Binder } from "./binder.js";
+import type { Observer } from "./api/watch.js";
+import { Binder, type BinderHost, type Decision } from "./binder.js";
+import { Decider, type DeciderHost, rankOf } from "./decider.js";
+import { Gangs } from "./gangs.js";
 import { log } from "./log.js";
-import { Metrics } from "./metrics.js";
-import { Reporter } from "./reporter.js";
-import { type QueuedPod, SchedulingQueue } from "./scheduling-queue.js";
+import { type Gauges, Metrics } from "./metrics.js";
+import { groupKeyOf } from "./pod-group.js";
+import { Prebinder, type PrebinderHost } from "./prebinder.js";
+import { Preemptor, type PreemptorHost } from "./preemptor.js";
+import { Reporter, type ReporterHost } from "./reporter.js";
+import { Change, type QueuedPod, SchedulingQueue } from "./scheduling-queue.js";
+import { followStorage } from "./storage-changes.js";
+import { Watches } from "./watches.js";
 
 /** Watches and health checks wait while a batch is decided. */
 const MAX_BATCH_MS = 500;
-const UNFINISHED = { fieldSelector: "status.phase!=Succeeded,status.phase!=Failed" };
 const STOP_WITHIN_MS = 5000;
+
+export interface SchedulingOptions {
+  schedulerName: string;
+  policy: Policy;
+  preempt?: boolean;
+}
+
+type Host = BinderHost & DeciderHost & PrebinderHost & PreemptorHost & ReporterHost;
 
 export class Scheduler {
   #isStopping = false;
@@ -23,155 +38,246 @@ export class Scheduler {
   #hasAnnounced = false;
   /** The last batch ran out of time, mostly on pods that fit nowhere. */
   #isBehind = false;
-  readonly #isCurrent = { nodes: false, pods: false };
   readonly #name: string;
   readonly #client: ApiClient;
   readonly #cluster: Cluster;
-  readonly #queue = new SchedulingQueue();
+  readonly #gangs: Gangs;
+  readonly #queue = new SchedulingQueue((queued) => rankOf(queued, this.#cluster, this.#gangs));
   readonly #metrics = new Metrics();
+  readonly #decider: Decider;
   readonly #reporter: Reporter;
+  readonly #prebinder: Prebinder;
   readonly #binder: Binder;
+  readonly #preemptor: Preemptor;
+  readonly #watches: Watches;
 
-  constructor(client: ApiClient, name: string, policy: Policy) {
-    this.#name = name;
+  constructor(client: ApiClient, { schedulerName, policy, preempt }: SchedulingOptions) {
+    const cluster = new Cluster({ policy, warn: log });
+    const host = this.#host();
+    this.#name = schedulerName;
     this.#client = client;
-    this.#cluster = new Cluster({ policy, warn: log });
-    this.#reporter = new Reporter(client, name, {
-      explain: (queued) => (this.#queue.isUnschedulable(queued) ? this.#cluster.explain(queued) : undefined),
-      isBinding: () => !this.#binder.isIdle,
-    });
-    const host = {
-      isCurrent: (queued: QueuedPod) => this.#queue.isCurrent(queued),
-      undo: (queued: QueuedPod) => this.#undo(queued),
-      proceed: () => this.#proceed(),
-    };
+    this.#cluster = cluster;
+    this.#gangs = new Gangs(cluster);
+    this.#decider = new Decider(cluster, this.#queue, this.#gangs, host, this.#metrics);
+    this.#reporter = new Reporter(client, schedulerName, host);
+    this.#prebinder = new Prebinder(client, cluster, host);
     this.#binder = new Binder(client, host, this.#reporter, this.#metrics);
+    this.#preemptor = new Preemptor(client, cluster, schedulerName, host, this.#reporter, this.#metrics);
+    const observers = {
+      nodes: this.#nodeObserver(),
+      pods: this.#podObserver(),
+      podGroups: this.#gangs.groups,
+      budgets: preempt ? this.#preemptor.budgets : undefined,
+      onReport: (isNews: boolean) => this.#noteWatchReport(isNews),
+    };
+    this.#watches = new Watches(client, cluster, observers, this.#metrics);
+    this.#followTables();
   }
 
-  /** Whether it knows the cluster as it is now. It decides nothing otherwise. */
+  /** Whether it knows the cluster as it is now, and may act on it. It decides nothing otherwise. */
   get isReady(): boolean {
-    return this.#isCurrent.nodes && this.#isCurrent.pods && !this.#isStopping;
+    return this.#watches.areCurrent && !this.#isStopping && this.#client.mayWrite();
   }
 
-  metrics(): string {
+  metrics(health: Pick<Gauges, "ready" | "leader">): string {
     const { size: pending, unschedulable } = this.#queue;
     const { usableNodes: nodes, heldPods: held } = this.#cluster;
-    return this.#metrics.render({ ready: Number(this.isReady), nodes, held, pending, unschedulable });
+    return this.#metrics.render({ ...health, nodes, held, pending, unschedulable });
   }
 
   /** Ends after `stop`. */
-  async run(): Promise<void> {
-    const nodes = new Watch<Node>(
-      this.#client,
-      "nodes",
-      {},
-      {
-        set: (node) => this.#setNode(node),
-        delete: (node) => this.#deleteNode(node.metadata.name),
-        keepOnly: (uids) => {
-          for (const name of this.#cluster.nodesOtherThan(uids)) this.#deleteNode(name);
-        },
-        setCurrent: (isCurrent) => this.#setCurrent("nodes", isCurrent),
+  run(): Promise<void> {
+    return this.#watches.run();
+  }
+
+  /** Decides no more, and gives what is under way a few seconds. Returns whether every binding has had its answer. */
+  async stop(): Promise<boolean> {
+    const deadline = performance.now() + STOP_WITHIN_MS;
+    const isBusy = (): boolean => !(this.#binder.isIdle && this.#reporter.isIdle);
+    this.#isStopping = true;
+    this.#proceed();
+    while (isBusy() && this.#client.mayWrite() && performance.now() < deadline) await delay(20);
+    const isSettled = this.#binder.isIdle;
+    this.#client.close();
+    return isSettled;
+  }
+
+  /** What the parts may ask of the whole. */
+  #host(): Host {
+    return {
+      isReady: () => this.isReady,
+      isCurrent: (queued) => this.#queue.isCurrent(queued),
+      isBinding: () => !this.#binder.isIdle,
+      pending: (uid) => this.#queue.get(uid),
+      gangsState: () => this.#watches.gangs.state,
+      explain: (queued) =>
+        this.#queue.isUnschedulable(queued) ? (queued.refusal ?? this.#cluster.explain(queued)) : undefined,
+      accept: (key, decisions) => this.#prebinder.keep(key, decisions) || this.#binder.add(decisions),
+      bind: (decisions) => this.#bindPrepared(decisions),
+      refuse: (queued, reason) => this.#refuse(queued, reason),
+      postpone: (queued, until) => this.#enqueueAt(queued, until),
+      preemptFor: (queued) => (this.#watches.preemption?.isOn ? this.#preemptor.consider(queued) : "none"),
+      withdraw: ({ id }) => !this.#gangs.isPartlyBound(this.#queue.get(id)?.group) && this.#prebinder.abandon(id),
+      undo: (pods) => this.#undo(pods),
+      noteFailure: (queued, message) => this.#noteFailure(queued, message),
+      retry: (uid) => this.#retry(uid),
+      reconsider: () => this.#reconsider(),
+      proceed: () => this.#proceed(),
+    };
+  }
+
+  #nodeObserver(): Observer<Node> {
+    return {
+      set: (node) => this.#cluster.setNode(node) && this.#reconsider(),
+      delete: (node) => this.#deleteNode(node.metadata.name),
+      keepOnly: (uids) => {
+        for (const name of this.#cluster.nodesOtherThan(uids)) this.#deleteNode(name);
       },
-    );
-    const pods = new Watch<Pod>(this.#client, "pods", UNFINISHED, {
+    };
+  }
+
+  #podObserver(): Observer<Pod> {
+    return {
       set: (pod) => this.#setPod(pod),
       delete: (pod) => this.#deletePod(pod.metadata.uid as string),
       keepOnly: (uids) => {
         for (const uid of [...this.#cluster.podsOtherThan(uids), ...this.#queue.otherThan(uids)]) this.#deletePod(uid);
       },
-      setCurrent: (isCurrent) => this.#setCurrent("pods", isCurrent),
+    };
+  }
+
+  #followTables(): void {
+    followStorage(this.#cluster.storage, { wake: (change) => this.#wake(change), recall: () => this.#binder.recall() });
+    this.#cluster.namespaces.onChange(() => this.#reconsider());
+    this.#gangs.groups.onChange((before, after) => {
+      // Its controller updates its status as each member starts.
+      if (JSON.stringify(before?.spec) === JSON.stringify(after?.spec) && before && after) return;
+      const key = fullNameOf((after ?? before) as KubeObject);
+      if (before) this.#binder.recall();
+      if (before) this.#prebinder.abandonGang(key);
+      this.#wake(Change.group(key));
     });
-    const { watchFailures } = this.#metrics;
-    await Promise.all([nodes.run(() => watchFailures.nodes++), pods.run(() => watchFailures.pods++)]);
   }
 
-  /** Decides no more, and gives what is under way a few seconds to finish. */
-  async stop(): Promise<void> {
-    const deadline = performance.now() + STOP_WITHIN_MS;
-    this.#isStopping = true;
-    this.#proceed();
-    while (!(this.#binder.isIdle && this.#reporter.isIdle) && performance.now() < deadline) await delay(20);
-    this.#client.close();
-  }
-
-  #setCurrent(resource: "nodes" | "pods", isCurrent: boolean): void {
-    this.#isCurrent[resource] = isCurrent;
+  #noteWatchReport(isNews: boolean): void {
     if (this.isReady && !this.#hasAnnounced) {
       log(`Scheduling pods whose schedulerName is ${this.#name}; nodes: ${this.#cluster.usableNodes}`);
       this.#hasAnnounced = true;
     }
-    this.#proceed();
-  }
-
-  #setNode(node: Node): void {
-    if (this.#cluster.setNode(node)) this.#reconsider();
+    if (isNews) this.#reconsider();
+    else this.#proceed();
   }
 
   #deleteNode(name: string): void {
     this.#cluster.deleteNode(name);
+    this.#prebinder.abandonNode(name);
     this.#binder.intercept(name);
     this.#reconsider();
   }
 
   #setPod(pod: Pod): void {
-    const { schedulerName, nodeName, schedulingGates } = pod.spec;
+    const { nodeName } = pod.spec;
     const uid = pod.metadata.uid as string;
-    const wantsNode = schedulerName === this.#name && !schedulingGates?.length && !pod.metadata.deletionTimestamp;
-    if (isFinished(pod) || !(nodeName || wantsNode)) this.#deletePod(uid);
+    if (isFinished(pod) || (!nodeName && pod.metadata.deletionTimestamp)) this.#deletePod(uid);
     else if (nodeName) this.#setBound(pod, nodeName);
     else this.#setPending(pod, uid);
   }
 
   #setPending(pod: Pod, uid: string): void {
+    if (this.#cluster.nominations.set(pod, this.#preemptor.nominationOf(pod))) this.#reconsider();
+    if (pod.spec.schedulerName !== this.#name || pod.spec.schedulingGates?.length) return;
     const known = this.#queue.get(uid);
     if (known?.pod.metadata.resourceVersion === pod.metadata.resourceVersion) return;
     const queued = this.#queue.put(pod);
+    this.#gangs.setMember(pod);
     if (!known) this.#binder.makeWayFor(queued);
+    this.#prebinder.abandon(uid);
     this.#requeue(queued);
   }
 
   #setBound(pod: Pod, node: string): void {
-    this.#forget(pod.metadata.uid as string);
+    const uid = pod.metadata.uid as string;
+    const group = groupKeyOf(pod);
+    const wasNominated = this.#forget(uid);
     const outcome = this.#cluster.setBound(pod, node);
-    if (outcome === "changed") this.#reconsider();
+    this.#gangs.setMember(pod);
+    // A member that another scheduler has bound counts too, and once the quorum is bound, the rest may preempt.
+    if (group !== undefined && (outcome === "added" || this.#gangs.hasQuorum(group))) this.#wake(Change.group(group));
+    if (outcome === "changed" || wasNominated) this.#reconsider();
     if (outcome !== "added") return;
     this.#binder.recall();
-    this.#queue.wakePodsWithSpread();
-    this.#proceed();
+    this.#wake(Change.PodAdded);
   }
 
   #deletePod(uid: string): void {
-    this.#forget(uid);
-    if (this.#cluster.release(uid)) this.#reconsider();
+    const wasNominated = this.#forget(uid);
+    if (this.#cluster.release(uid) || wasNominated) this.#reconsider();
   }
 
-  #forget(uid: string): void {
+  /** The pod waits no longer. Returns whether it had a nomination. */
+  #forget(uid: string): boolean {
     this.#queue.delete(uid);
+    this.#gangs.deleteMember(uid);
     this.#reporter.forget(uid);
+    this.#prebinder.abandon(uid);
+    return this.#cluster.nominations.delete(uid);
+  }
+
+  #wake(change: string): void {
+    this.#queue.wake(change);
+    this.#proceed();
   }
 
   /** Undoes the unsent decisions and retries the unschedulable pods, after a change that could alter any decision. */
   #reconsider(): void {
     this.#binder.recall();
-    this.#queue.wakeAll();
+    this.#wake(Change.Anything);
+  }
+
+  #retry(uid: string): void {
+    const queued = this.#queue.get(uid);
+    if (queued && this.#queue.isUnschedulable(queued)) this.#enqueueAt(queued, 0);
+  }
+
+  #refuse(queued: QueuedPod, reason: Refusal | undefined): void {
+    queued.refusal = reason;
+    this.#queue.addUnschedulable(queued);
+    this.#reporter.noteWaiting(queued);
+  }
+
+  #bindPrepared(decisions: Decision[]): void {
+    this.#binder.commit(decisions);
     this.#proceed();
   }
 
-  #undo(queued: QueuedPod): void {
-    if (this.#queue.isCurrent(queued)) this.#requeue(queued);
+  #noteFailure(queued: QueuedPod, message: string): void {
+    queued.history.notBefore = performance.now() + backoffMs(++queued.history.failedBinds);
+    this.#reporter.noteError(queued, message);
   }
 
-  /** Gives up any room that was held for the pod, and queues it again. */
+  #undo(pods: QueuedPod[]): void {
+    for (const queued of pods) {
+      if (this.#queue.isCurrent(queued)) this.#requeue(queued);
+    }
+    this.#wake(Change.Anything);
+  }
+
+  /** Gives up any room that was held for the pod, and queues it again. A gang sees to its members' backoff itself. */
   #requeue(queued: QueuedPod): void {
     if (this.#cluster.release(queued.uid)) this.#reconsider();
-    const enqueue = (): void => {
-      this.#queue.enqueue(queued);
-      this.#proceed();
-    };
-    const waitMs = queued.history.notBefore - performance.now();
-    if (waitMs > 0) setTimeout(enqueue, waitMs).unref();
-    else enqueue();
+    const isInGang = queued.group !== undefined && this.#watches.gangs.isOn && !this.#gangs.hasQuorum(queued.group);
+    this.#enqueueAt(queued, isInGang ? 0 : queued.history.notBefore);
+  }
+
+  #enqueueAt(queued: QueuedPod, time: number): void {
+    const waitMs = time - performance.now();
+    if (waitMs > 0) {
+      setTimeout(() => this.#enqueueAt(queued, time), waitMs).unref();
+      return;
+    }
+    // Another member may have brought its gang's turn on sooner.
+    if (!this.#cluster.held(queued.uid)) this.#queue.enqueue(queued);
+    this.#proceed();
   }
 
   /** Schedules a pass, unless one is due already. Events that arrive together thus share one. */
@@ -186,14 +292,14 @@ export class Scheduler {
   #pass(): void {
     const isThrottled = this.#client.throttledMs > 0;
     if (!this.isReady || isThrottled) this.#binder.recall();
-    else {
-      if (this.#binder.unsent === 0) this.#decideBatch();
-      this.#binder.send();
-    }
+    else if (this.#binder.unsent === 0) this.#decideBatch();
+    // What is left after a recall is the rest of a gang, or has its volumes, and so goes even when stopping.
+    if (!isThrottled && this.#client.mayWrite()) this.#binder.send();
+    this.#prebinder.send();
     this.#reporter.resume();
     this.#isPassDue = false;
-    const canDecideMore = this.isReady && this.#queue.hasActive && this.#binder.unsent === 0;
-    if (canDecideMore) this.#proceed();
+    const canDecideMore = this.#queue.hasActive && this.#binder.unsent === 0;
+    if (this.isReady && (canDecideMore || isThrottled)) this.#proceed();
   }
 
   #decideBatch(): void {
@@ -201,25 +307,15 @@ export class Scheduler {
     // In a cluster that keeps changing, starting over each time would never reach the pods at the back.
     if (!this.#isBehind) this.#queue.activateWoken();
     const unschedulableBefore = this.#queue.unschedulable;
+    const heldBefore = this.#cluster.heldPods;
     while (!this.#binder.isBatchFull && performance.now() < deadline) {
       const queued = this.#queue.next();
       if (!queued) break;
-      this.#decide(queued);
+      this.#decider.decide(queued);
     }
     const refused = this.#queue.unschedulable - unschedulableBefore;
-    this.#isBehind = performance.now() >= deadline && refused > this.#binder.unsent;
-    if (this.#binder.unsent > 0) this.#queue.wakePodsWithSpread();
-  }
-
-  #decide(queued: QueuedPod): void {
-    const started = performance.now();
-    const node = this.#cluster.reserve(queued);
-    this.#metrics.noteDecision((performance.now() - started) / 1000);
-    if (node !== undefined) {
-      this.#binder.add({ queued, node });
-      return;
-    }
-    this.#queue.addUnschedulable(queued);
-    this.#reporter.noteWaiting(queued);
+    const reserved = this.#cluster.heldPods - heldBefore;
+    this.#isBehind = performance.now() >= deadline && refused > reserved;
+    if (reserved > 0) this.#queue.wake(Change.PodAdded);
   }
 }

@@ -1,58 +1,84 @@
 // The pods that name this scheduler and have no node yet, in the order in which they are tried.
 
-import { type PodRequest, requestOf } from "../manifests/index.js";
+import { type PodRequest, type Refusal, requestOf } from "../manifests/index.js";
+import { MultiMap } from "../manifests/multimap.js";
 import type { Pod } from "../manifests/objects.js";
+import { affinityOf, isHard } from "../manifests/pod-rules.js";
+import { groupKeyOf } from "./pod-group.js";
 
-/** What is kept from one version of a pod to the next. */
+/** What is kept from one version of a pod to the next. Times are on the clock of `performance.now`. */
 interface History {
   readonly arrival: number;
+  readonly firstSeen: number;
   failedBinds: number;
-  /** On the clock of `performance.now`. */
   notBefore: number;
-  /** The `reasonKey` of the last event that said why the pod waits. */
-  lastReasonKey: string | undefined;
+  /** The last event that said why the pod waits. `serial` counts how often the reason has changed. */
+  warning: { reasonKey: string; serial: number; at: number } | undefined;
 }
 
 /** One version of a pod. A newer version replaces it, after which `isCurrent` is false for this one. */
 export interface QueuedPod extends PodRequest {
   readonly uid: string;
   readonly history: History;
+  /** The `namespace/name` of the PodGroup that it names. */
+  readonly group: string | undefined;
+  /** Why it waits, where that is not for the cluster to say. */
+  refusal: Refusal | undefined;
 }
 
-export function priorityOf({ pod }: QueuedPod): number {
-  return pod.spec.priority ?? 0;
+/** Compared in turn, and the lowest goes first. */
+export type Rank = number[];
+
+/** The changes that may let some waiting pods fit. Any other change that matters wakes them all. */
+export const Change = {
+  Anything: "anything",
+  PodAdded: "pod added",
+  Storage: "storage",
+  claim: (key: string): string => `claim ${key}`,
+  group: (key: string): string => `group ${key}`,
+} as const;
+
+function changesAwaitedBy({ pod, volumes: { claims }, group }: QueuedPod): string[] {
+  const changes: string[] = [Change.Anything, ...claims.map(({ key }) => Change.claim(key))];
+  if (claims.length > 0) changes.push(Change.Storage);
+  if (group !== undefined) changes.push(Change.group(group));
+  if (pod.spec.topologySpreadConstraints?.some(isHard) || affinityOf(pod).length > 0) changes.push(Change.PodAdded);
+  return changes;
 }
 
-/** Higher priority, then the older, then the first seen. The next pod sorts last. */
-function byQueueOrder(a: QueuedPod, b: QueuedPod): number {
-  const aCreated = a.pod.metadata.creationTimestamp ?? "";
-  const bCreated = b.pod.metadata.creationTimestamp ?? "";
-  const byAge = aCreated === bCreated ? b.history.arrival - a.history.arrival : aCreated < bCreated ? 1 : -1;
-  return priorityOf(a) - priorityOf(b) || byAge;
+function compare(a: Rank, b: Rank): number {
+  const index = a.findIndex((value, at) => value !== b[at]);
+  return index < 0 ? 0 : (a[index] as number) - (b[index] as number);
 }
 
 export class SchedulingQueue {
   #arrivals = 0;
-  /** The pods to try next. */
-  #active: QueuedPod[] = [];
-  #isSorted = true;
   readonly #pods = new Map<string, QueuedPod>();
-  /** Pods that fit nowhere when last tried. Those with a spread constraint may fit once another pod is bound. */
-  readonly #unschedulable = new Set<QueuedPod>();
-  readonly #unschedulableWithSpread = new Set<QueuedPod>();
-  /** Which of those two sets `activateWoken` will move to the active pods. */
-  readonly #woken = new Set<Set<QueuedPod>>();
+  /** The pods to try next. */
+  readonly #active = new Set<QueuedPod>();
+  /** Those of them that have been ranked, the next one last. It may also have some that are no longer active. */
+  #ranked: { queued: QueuedPod; rank: Rank }[] = [];
+  readonly #unranked = new Set<QueuedPod>();
+  /** Pods that fit nowhere when last tried, by each change that they wait for. */
+  readonly #unschedulable = new MultiMap<string, QueuedPod>();
+  /** The changes whose pods `activateWoken` will make active. */
+  readonly #woken = new Set<string>();
+  readonly #rankOf: (queued: QueuedPod) => Rank;
+
+  constructor(rankOf: (queued: QueuedPod) => Rank) {
+    this.#rankOf = rankOf;
+  }
 
   get size(): number {
     return this.#pods.size;
   }
 
   get unschedulable(): number {
-    return this.#unschedulable.size + this.#unschedulableWithSpread.size;
+    return this.#unschedulable.get(Change.Anything).size;
   }
 
   get hasActive(): boolean {
-    return this.#active.length > 0 || [...this.#woken].some(({ size }) => size > 0);
+    return this.#active.size + this.#woken.size > 0;
   }
 
   get(uid: string): QueuedPod | undefined {
@@ -68,14 +94,14 @@ export class SchedulingQueue {
   }
 
   isUnschedulable(queued: QueuedPod): boolean {
-    return this.#unschedulable.has(queued) || this.#unschedulableWithSpread.has(queued);
+    return this.#unschedulable.get(Change.Anything).has(queued);
   }
 
   /** Replaces any earlier version of the pod. The new one is not tried until `enqueue` is called for it. */
   put(pod: Pod): QueuedPod {
     const uid = pod.metadata.uid as string;
-    const fresh = { arrival: this.#arrivals++, failedBinds: 0, notBefore: 0, lastReasonKey: undefined };
-    const queued = { uid, history: this.#pods.get(uid)?.history ?? fresh, ...requestOf(pod) };
+    const history = this.#pods.get(uid)?.history ?? this.#newHistory();
+    const queued = { uid, history, group: groupKeyOf(pod), refusal: undefined, ...requestOf(pod) };
     this.delete(uid);
     this.#pods.set(uid, queued);
     return queued;
@@ -83,42 +109,62 @@ export class SchedulingQueue {
 
   delete(uid: string): void {
     const queued = this.#pods.get(uid);
-    if (!queued) return;
+    if (queued) this.take(queued);
     this.#pods.delete(uid);
-    this.#unschedulable.delete(queued);
-    this.#unschedulableWithSpread.delete(queued);
   }
 
   enqueue(queued: QueuedPod): void {
-    this.#active.push(queued);
-    this.#isSorted = false;
+    if (!this.isCurrent(queued) || this.#active.has(queued)) return;
+    this.take(queued);
+    this.#active.add(queued);
+    this.#unranked.add(queued);
+  }
+
+  /** The pod is then neither active nor unschedulable, as after `next`. */
+  take(queued: QueuedPod): void {
+    this.#active.delete(queued);
+    this.#unranked.delete(queued);
+    if (!this.isUnschedulable(queued)) return;
+    for (const change of changesAwaitedBy(queued)) this.#unschedulable.delete(change, queued);
   }
 
   next(): QueuedPod | undefined {
-    if (!this.#isSorted) this.#active = this.#active.filter((queued) => this.isCurrent(queued)).sort(byQueueOrder);
-    this.#isSorted = true;
-    let queued = this.#active.pop();
-    while (queued && !this.isCurrent(queued)) queued = this.#active.pop();
-    return queued;
+    if (this.#unranked.size > 0) this.#rank();
+    for (let entry = this.#ranked.pop(); entry; entry = this.#ranked.pop()) {
+      if (this.#active.delete(entry.queued)) return entry.queued;
+    }
+    return undefined;
   }
 
   addUnschedulable(queued: QueuedPod): void {
-    (queued.pod.spec.topologySpreadConstraints ? this.#unschedulableWithSpread : this.#unschedulable).add(queued);
+    for (const change of changesAwaitedBy(queued)) this.#unschedulable.add(change, queued);
   }
 
-  wakeAll(): void {
-    this.#woken.add(this.#unschedulable).add(this.#unschedulableWithSpread);
-  }
-
-  wakePodsWithSpread(): void {
-    this.#woken.add(this.#unschedulableWithSpread);
+  wake(change: string): void {
+    if (this.#unschedulable.get(change).size > 0) this.#woken.add(change);
   }
 
   activateWoken(): void {
-    for (const pods of this.#woken) {
-      for (const queued of pods) this.enqueue(queued);
-      pods.clear();
+    for (const change of this.#woken) {
+      for (const queued of this.#unschedulable.get(change)) this.enqueue(queued);
     }
     this.#woken.clear();
+  }
+
+  #newHistory(): History {
+    return {
+      arrival: this.#arrivals++,
+      firstSeen: performance.now(),
+      failedBinds: 0,
+      notBefore: 0,
+      warning: undefined,
+    };
+  }
+
+  #rank(): void {
+    this.#ranked = this.#ranked.filter(({ queued }) => this.#active.has(queued) && !this.#unranked.has(queued));
+    for (const queued of this.#unranked) this.#ranked.push({ queued, rank: this.#rankOf(queued) });
+    this.#unranked.clear();
+    this.#ranked.sort((a, b) => compare(b.rank, a.rank));
   }
 }

@@ -40,7 +40,7 @@ function toResources(totals: Totals): Record<string, Quantity> {
 }
 
 /** The API server does not check the amounts in a pod's status. One below zero counts for nothing. */
-function amountOf(quantity: Quantity): number {
+export function amountOf(quantity: Quantity): number {
   return String(quantity).startsWith("-") ? 0 : parseQuantity(quantity);
 }
 

@@ -64,7 +64,11 @@ const podTerm = objectOf(
   { labelSelector, namespaces: texts, namespaceSelector: labelSelector },
   { topologyKey: checkName },
 );
-const podAffinity = objectOf({ requiredDuringSchedulingIgnoredDuringExecution: listOf(podTerm) });
+const weightedPodTerm = objectOf({}, { weight: checkFinite, podAffinityTerm: podTerm });
+const podAffinity = objectOf({
+  requiredDuringSchedulingIgnoredDuringExecution: listOf(podTerm),
+  preferredDuringSchedulingIgnoredDuringExecution: listOf(weightedPodTerm),
+});
 const spreadConstraint = objectOf(
   { labelSelector, matchLabelKeys: texts, minDomains: checkFinite },
   { topologyKey: checkName, maxSkew: checkFinite },

@@ -12,25 +12,18 @@
 //
 // `toWorkerSpec` and `toTaskSpec` translate one object alone, for callers that have no cluster yet, such as a plan.
 
-import type { Spread, TaskSpec, WorkerSpec } from "taskfit";
+import type { TaskSpec, WorkerSpec } from "taskfit";
 import { MAX_SPREAD_RULES } from "../support/limits.js";
 import { checkNode, checkPod } from "./check.js";
-import { fullNameOf, isFinished, type Pod } from "./objects.js";
-import {
-  ANTI_AFFINITY,
-  antiAffinityOf,
-  hostPortsOf,
-  includes,
-  isHard,
-  nameOfSet,
-  podsOfConstraint,
-  podsOfTerm,
-} from "./pod-rules.js";
+import { fullNameOf, isFinished } from "./objects.js";
 import { taskOf, workerOf } from "./specs.js";
-import { unsupportedFieldOf } from "./unsupported.js";
+import { antiAffinityRules, portRules, topologyRules } from "./spread-rules.js";
+import { uncheckedOf } from "./unsupported.js";
 
 export { checkNode, checkPod } from "./check.js";
-export { Cluster, type ClusterOptions, type PodRequest, type Refusal, requestOf } from "./cluster/cluster.js";
+export { Cluster, type ClusterOptions } from "./cluster/cluster.js";
+export type { Refusal } from "./cluster/refusal.js";
+export { type PodRequest, requestOf } from "./cluster/request.js";
 export { idOf, type Node, type Pod } from "./objects.js";
 export { decimalsFor } from "./specs.js";
 
@@ -43,35 +36,6 @@ export interface TranslatedPod {
   node: string | undefined;
   /** It has succeeded or failed, and holds nothing. */
   isFinished: boolean;
-}
-
-/** A rule, or the path of a field that no rule can express. */
-type RuleOrField = Spread | string;
-
-function portRules(pod: Pod): Spread[] {
-  const ports = new Set(hostPortsOf(pod).map(({ port }) => port));
-  return Array.from(ports, (port) => ({ group: `host port ${port}`, maxPerDomain: 1 }));
-}
-
-/** A task always counts in the groups that it names, so a term becomes a rule only if it selects the pod itself. */
-function antiAffinityRules(pod: Pod): RuleOrField[] {
-  return antiAffinityOf(pod).map((term, index) => {
-    const pods = podsOfTerm(term, pod);
-    if (!includes(pods, pod)) return `${ANTI_AFFINITY}[${index}].labelSelector`;
-    return { group: nameOfSet(pods), by: term.topologyKey, maxPerDomain: 1 };
-  });
-}
-
-function topologyRules(pod: Pod): RuleOrField[] {
-  return (pod.spec.topologySpreadConstraints ?? []).flatMap((constraint, index): RuleOrField[] => {
-    if (!isHard(constraint)) return [];
-    const field = `spec.topologySpreadConstraints[${index}]`;
-    const pods = podsOfConstraint(constraint, pod);
-    if (!includes(pods, pod)) return [`${field}.labelSelector`];
-    if ((constraint.minDomains ?? 1) > 1) return [`${field}.minDomains`];
-    if (constraint.nodeAffinityPolicy === "Ignore") return [`${field}.nodeAffinityPolicy`];
-    return [{ group: nameOfSet(pods), by: constraint.topologyKey, maxSkew: constraint.maxSkew }];
-  });
 }
 
 /** Give the engine `decimalsFor` the workers, or it will refuse one that has over 81 TiB of anything. */
@@ -91,7 +55,7 @@ export function toTaskSpec(value: object): TranslatedPod {
   const spread = rules.length > 0 ? rules.slice(0, MAX_SPREAD_RULES) : undefined;
   const leftOut = [
     pod.spec.schedulingGates?.length ? "spec.schedulingGates" : undefined,
-    unsupportedFieldOf(pod),
+    uncheckedOf(pod)?.field,
     ...expressed,
     rules.length > MAX_SPREAD_RULES ? "spec.containers[].ports" : undefined,
   ];

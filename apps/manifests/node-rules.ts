@@ -76,11 +76,16 @@ interface KeyTests {
   lt?: number;
 }
 
+function intersection(some: string[], others: string[]): string[] {
+  const allowed = new Set(others);
+  return some.filter((value) => allowed.has(value));
+}
+
 function gather(tests: KeyTests, { operator, values }: Requirement): void {
   const listed = values ?? [];
   const isComparison = operator === "Gt" || operator === "Lt";
   const hasBound = listed.length === 1 && INTEGER.test(listed[0] as string);
-  if (operator === "In") tests.oneOf = tests.oneOf?.filter((value) => listed.includes(value)) ?? listed;
+  if (operator === "In") tests.oneOf = tests.oneOf ? intersection(tests.oneOf, listed) : listed;
   else if (operator === "NotIn") tests.not = tests.not?.concat(listed) ?? listed;
   else if (operator === "Exists" && tests.exists !== false) tests.exists = true;
   else if (operator === "DoesNotExist" && tests.exists !== true) tests.exists = false;

@@ -8,9 +8,16 @@ export interface Metadata {
   namespace?: string;
   uid?: string;
   resourceVersion?: string;
+  generation?: number;
   creationTimestamp?: string;
   deletionTimestamp?: string;
   labels?: Labels;
+  annotations?: Labels;
+  ownerReferences?: { uid?: string; controller?: boolean }[];
+}
+
+export interface KubeObject {
+  metadata: Metadata;
 }
 
 export interface Taint {
@@ -95,10 +102,17 @@ export interface Granted {
   allocatedResources?: ResourceList;
 }
 
+export interface PodVolume {
+  name?: string;
+  persistentVolumeClaim?: { claimName?: string };
+  [source: string]: unknown;
+}
+
 export interface PodSpec {
   schedulerName?: string;
   nodeName?: string;
   priority?: number;
+  preemptionPolicy?: string;
   schedulingGates?: { name: string }[];
   containers?: Container[];
   initContainers?: Container[];
@@ -109,7 +123,7 @@ export interface PodSpec {
   affinity?: { nodeAffinity?: NodeAffinity; podAffinity?: PodAffinity; podAntiAffinity?: PodAffinity };
   tolerations?: Toleration[];
   topologySpreadConstraints?: SpreadConstraint[];
-  volumes?: Record<string, unknown>[];
+  volumes?: PodVolume[];
   resourceClaims?: unknown[];
   workloadRef?: unknown;
   schedulingGroup?: unknown;
@@ -121,10 +135,13 @@ export interface PodCondition {
   reason?: string;
   message?: string;
   lastTransitionTime?: string;
+  observedGeneration?: number;
 }
 
 export interface PodStatus extends Granted {
   phase?: string;
+  startTime?: string;
+  nominatedNodeName?: string;
   conditions?: PodCondition[];
   containerStatuses?: Granted[];
   initContainerStatuses?: Granted[];
@@ -138,12 +155,22 @@ export interface Pod {
   status?: PodStatus;
 }
 
-export function namespaceOf({ metadata }: Pod): string {
+export interface DisruptionBudget {
+  metadata: Metadata;
+  spec?: { selector?: LabelSelector };
+  status?: { disruptionsAllowed?: number; disruptedPods?: Record<string, string> };
+}
+
+export function priorityOf({ spec }: Pod): number {
+  return spec.priority ?? 0;
+}
+
+export function namespaceOf({ metadata }: KubeObject): string {
   return metadata.namespace || "default";
 }
 
-export function fullNameOf(pod: Pod): string {
-  return `${namespaceOf(pod)}/${pod.metadata.name}`;
+export function fullNameOf(object: KubeObject): string {
+  return `${namespaceOf(object)}/${object.metadata.name}`;
 }
 
 /** Objects in a file may have no uid. */

@@ -1,9 +1,10 @@
-// What a pod says about other pods: host ports, anti-affinity and topology spread.
+// What a pod says about other pods: host ports, affinity and topology spread.
 
 import { isSidecar } from "./amounts.js";
 import { equalities } from "./node-rules.js";
 import {
   type LabelSelector,
+  type Labels,
   labelOf,
   namespaceOf,
   type Pod,
@@ -13,6 +14,7 @@ import {
 } from "./objects.js";
 
 export const ANY_ADDRESS = "0.0.0.0";
+export const AFFINITY = "spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution";
 export const ANTI_AFFINITY = "spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution";
 
 export interface HostPort {
@@ -21,11 +23,15 @@ export interface HostPort {
   address: string;
 }
 
-/** The pods in some namespaces, or in all, whose labels meet every requirement. */
+/** The pods whose labels meet every requirement, in the namespaces that are listed or that the selector matches. */
 export interface PodSet {
-  namespaces: string[] | undefined;
+  namespaces: string[];
+  namespaceSelector?: Requirement[];
   requirements: Requirement[];
 }
+
+/** Each namespace's labels. Where a caller does not have them, any `namespaceSelector` matches every namespace. */
+export type NamespaceLabels = (namespace: string) => Labels | undefined;
 
 const NO_PODS: PodSet = { namespaces: [], requirements: [] };
 
@@ -50,26 +56,53 @@ function meets(value: string | undefined, { operator, values }: Requirement): bo
   return (value !== undefined && (values ?? []).includes(value)) === (operator === "In");
 }
 
-export function includes({ namespaces, requirements }: PodSet, pod: Pod): boolean {
-  if (namespaces && !namespaces.includes(namespaceOf(pod))) return false;
-  return requirements.every((requirement) => meets(labelOf(pod.metadata.labels, requirement.key), requirement));
+export function meetsAll(labels: Labels | undefined, requirements: Requirement[]): boolean {
+  return requirements.every((requirement) => meets(labelOf(labels, requirement.key), requirement));
+}
+
+function spans({ namespaces, namespaceSelector }: PodSet, namespace: string, labelsOf?: NamespaceLabels): boolean {
+  if (namespaces.includes(namespace)) return true;
+  return namespaceSelector !== undefined && (!labelsOf || meetsAll(labelsOf(namespace), namespaceSelector));
+}
+
+export function includes(pods: PodSet, pod: Pod, namespaceLabels?: NamespaceLabels): boolean {
+  return spans(pods, namespaceOf(pod), namespaceLabels) && meetsAll(pod.metadata.labels, pods.requirements);
+}
+
+function nameOfRequirements(requirements: Requirement[]): string {
+  const tests = requirements.map(({ key, operator, values }) => `${key} ${operator} (${values?.toSorted() ?? ""})`);
+  return [...new Set(tests)].sort().join(", ");
 }
 
 /** The same text for the same set, in whatever order its requirements are written. */
-export function nameOfSet({ namespaces, requirements }: PodSet): string {
-  const tests = requirements.map(({ key, operator, values }) => `${key} ${operator} (${values?.toSorted() ?? ""})`);
-  return `${namespaces?.toSorted() ?? "*"}: ${[...new Set(tests)].sort().join(", ")}`;
+export function nameOfSet({ namespaces, namespaceSelector, requirements }: PodSet): string {
+  const selected = namespaceSelector ? `*${nameOfRequirements(namespaceSelector)}` : "";
+  return `${namespaces.toSorted()}${selected}: ${nameOfRequirements(requirements)}`;
+}
+
+export function affinityOf({ spec }: Pod): PodAffinityTerm[] {
+  return spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
 }
 
 export function antiAffinityOf({ spec }: Pod): PodAffinityTerm[] {
   return spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
 }
 
-/** Namespaces' labels are not known here, so any `namespaceSelector` is taken to match all of them. */
+/** The preferred terms of both kinds. Those of anti-affinity have weights below zero. */
+export function preferredTermsOf({ spec }: Pod): { term: PodAffinityTerm; weight: number }[] {
+  const drawn = spec.affinity?.podAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
+  const repelled = spec.affinity?.podAntiAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
+  return [
+    ...drawn.map(({ podAffinityTerm, weight }) => ({ term: podAffinityTerm, weight })),
+    ...repelled.map(({ podAffinityTerm, weight }) => ({ term: podAffinityTerm, weight: -weight })),
+  ];
+}
+
 export function podsOfTerm({ labelSelector, namespaces, namespaceSelector }: PodAffinityTerm, owner: Pod): PodSet {
   if (!labelSelector) return NO_PODS;
-  const listed = namespaces?.length ? namespaces : [namespaceOf(owner)];
-  return { namespaces: namespaceSelector ? undefined : listed, requirements: requirementsOf(labelSelector) };
+  const requirements = requirementsOf(labelSelector);
+  if (!namespaceSelector) return { namespaces: namespaces?.length ? namespaces : [namespaceOf(owner)], requirements };
+  return { namespaces: namespaces ?? [], namespaceSelector: requirementsOf(namespaceSelector), requirements };
 }
 
 export function isHard({ whenUnsatisfiable }: SpreadConstraint): boolean {

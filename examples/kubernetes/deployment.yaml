@@ -1,13 +1,18 @@
+# The highest priority that is not the system's own, so that no workload can evict its scheduler.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: taskfit
+value: 1000000000
+description: For the taskfit scheduler itself.
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: taskfit
   namespace: taskfit
 spec:
-  # There is no leader election, and two schedulers could give away the same room. Recreate stops the old one first.
-  replicas: 1
-  strategy:
-    type: Recreate
+  replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: taskfit
@@ -17,10 +22,18 @@ spec:
         app.kubernetes.io/name: taskfit
     spec:
       serviceAccountName: taskfit
+      priorityClassName: taskfit
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: taskfit
       containers:
         - name: scheduler
           image: registry.example.com/taskfit:1.0.0 # Build it from the Dockerfile in this folder.
-          args: [kubernetes, --policy, best-fit, --listen, "0.0.0.0:10251"]
+          args: [kubernetes, --leader-elect, --policy, best-fit, --listen, "0.0.0.0:10251"]
           ports:
             - name: http
               containerPort: 10251

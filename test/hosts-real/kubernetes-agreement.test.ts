@@ -1,47 +1,83 @@
-import { expect, it, onTestFinished } from "vitest";
+// Both schedulers run at once, each on its own copy of the same random islands.
+
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { Random } from "../../apps/support/random.js";
-import { inParallel, podPath } from "./kubernetes/control-plane.js";
-import { Island, RUNTIME_CLASS, THEMES } from "./kubernetes/islands.js";
-import { several, useScene } from "./kubernetes/scene.js";
+import { Island, PATIENT_CLASS, RUNTIME_CLASS, THEMES } from "./kubernetes/islands.js";
+import { provisionerOf } from "./kubernetes/provisioner.js";
+import { conditionOf, several, useScene } from "./kubernetes/scene.js";
 import { startKubeScheduler } from "./kubernetes/schedulers.js";
 
-const SEED = Number(process.env.TASKFIT_SEED ?? 1);
-const ISLANDS = 400;
+const FIRST_SEED = Number(process.env.TASKFIT_SEED ?? 1);
+const ISLANDS = THEMES.length * Number(process.env.TASKFIT_ISLANDS_PER_THEME ?? 10);
+const PREFIXES = { "default-scheduler": "theirs", taskfit: "ours" };
 
-const scene = useScene();
+const scene = useScene(["persistentvolume-binder"]);
 const { plane } = scene;
+const verdictsSeen = new Map(THEMES.map((theme) => [theme, new Set()]));
 
-const verdictsIn = (outcome) => Object.fromEntries(Object.entries(outcome).map(([name, node]) => [name, !!node]));
+beforeAll(() => plane.create([RUNTIME_CLASS, PATIENT_CLASS]));
 
-async function verdictsOfKubeScheduler(pods) {
-  await plane.addPods(pods.map((pod) => ({ ...pod, spec: { ...pod.spec, schedulerName: "default-scheduler" } })));
-  const { program } = await startKubeScheduler(plane);
-  onTestFinished(() => program.stop());
-  const outcome = await scene.outcome("default-scheduler");
-  await program.stop();
-  await inParallel(pods, (pod) => plane.call("DELETE", `${podPath(pod)}?gracePeriodSeconds=0`));
-  return verdictsIn(outcome);
+function islandsFor(scheduler, seed) {
+  const random = new Random(seed);
+  return several(ISLANDS, (index) => {
+    const theme = THEMES[index % THEMES.length];
+    return new Island(`${PREFIXES[scheduler]}-${theme}-${index}`, theme, scheduler, random);
+  });
+}
+
+/** Undefined until the scheduler has decided, and has deleted some victim if it nominated the pod. */
+function verdictOn({ name, residents }, pods) {
+  const { spec, status } = pods.get(name);
+  if (spec.nodeName) return "bound";
+  if (conditionOf({ status })?.reason !== "Unschedulable") return undefined;
+  if (!status.nominatedNodeName) return "waits";
+  const names = residents.map(({ metadata }) => metadata.name);
+  const victims = names.filter((resident) => pods.get(resident).metadata.deletionTimestamp);
+  return victims.length > 0 ? `evicts ${victims.map((victim) => victim.replace(name, ""))}` : undefined;
+}
+
+/** Waits for every decision, and until neither scheduler has a preemption under way. */
+function verdictsOn(sides, kubeScheduler) {
+  const provision = provisionerOf(scene);
+  return scene.until(
+    "every decision",
+    async () => {
+      await provision();
+      const started = await kubeScheduler.metric("scheduler_preemption_victims_sum");
+      const pods = new Map((await plane.list("pods")).map((pod) => [pod.metadata.name, pod]));
+      const evicted = [...pods].filter(
+        ([name, { metadata }]) => name.startsWith("theirs") && metadata.deletionTimestamp,
+      );
+      const verdicts = sides.map((islands) => islands.map((island) => verdictOn(island, pods)));
+      return evicted.length >= started && verdicts.flat().every(Boolean) && verdicts;
+    },
+    1000,
+  );
 }
 
 // The audit judges kube-scheduler's bindings too, which checks the judge.
-it("taskfit and kube-scheduler agree on which pods can be scheduled", { timeout: 400_000 }, async () => {
-  const random = new Random(SEED);
-  const islands = several(ISLANDS, (index) => {
-    const theme = THEMES[index % THEMES.length];
-    return new Island(`${theme}-${index}`, theme, random);
-  });
-  const pods = islands.map(({ pod }) => pod);
-  await plane.call("POST", "/apis/node.k8s.io/v1/runtimeclasses", RUNTIME_CLASS);
-  await plane.addNodes(islands.flatMap(({ nodes }) => nodes));
-  await plane.addPods(islands.flatMap(({ residents }) => residents));
+it.each(several(3, (index) => FIRST_SEED + index))(
+  "taskfit and kube-scheduler agree on which pods are bound, and on whom the others evict (seed %i)",
+  async (seed) => {
+    const sides = Object.keys(PREFIXES).map((scheduler) => islandsFor(scheduler, seed));
+    const islands = sides.flat();
+    await plane.addNodes(islands.flatMap(({ nodes }) => nodes));
+    await scene.create(...islands.flatMap(({ objects }) => objects));
+    await plane.addPods(islands.flatMap(({ residents, nominees, pod }) => [...residents, ...nominees, pod]));
+    await scene.untilVolumesSettle();
+    const [kubeScheduler] = await Promise.all([startKubeScheduler(plane), scene.startWith("--preempt")]);
+    onTestFinished(() => kubeScheduler.program.stop());
 
-  const theirs = await verdictsOfKubeScheduler(pods);
-  await plane.addPods(pods);
-  await scene.start();
-  expect(verdictsIn(await scene.outcome())).toEqual(theirs);
+    const [theirs, ours] = await verdictsOn(sides, kubeScheduler);
+    const byIsland = (verdicts) => sides[1].map(({ name }, index) => `${name} ${verdicts[index]}`);
+    expect(byIsland(ours)).toEqual(byIsland(theirs));
+    for (const [index, { theme }] of sides[0].entries()) verdictsSeen.get(theme).add(theirs[index].split(" ")[0]);
+  },
+);
 
-  for (const theme of THEMES) {
-    const verdicts = islands.filter((island) => island.theme === theme).map(({ name }) => theirs[name]);
-    expect(new Set(verdicts), theme).toEqual(new Set([true, false]));
-  }
+// Agreement says little about a theme unless its pods have met different fates.
+afterAll(() => {
+  for (const [theme, verdicts] of verdictsSeen)
+    expect([...verdicts], theme).toEqual(expect.arrayContaining(["bound", "waits"]));
+  expect([...verdictsSeen.values()].filter((verdicts) => verdicts.has("evicts")).length).toBeGreaterThan(5);
 });

@@ -10,7 +10,6 @@ const WHOLE_NODE = { cpu: "4" };
 const scene = useScene();
 const { plane } = scene;
 
-const logged = (text) => scene.until(`"${text}" in the log`, () => scene.taskfit.program.output.includes(text));
 const statusOf = async (path) => (await fetch(scene.taskfit.url + path)).status;
 
 /** 100 pods, of which 80 fit. Room that leaks shows as too few bound, and room given twice fails the audit. */
@@ -70,8 +69,8 @@ describe("it neither leaks nor overcommits after", () => {
       });
       watch.end();
     }
-    await logged("Cannot watch nodes, and will list them again: 410");
-    await logged("Cannot watch pods, and will list them again: 410");
+    await scene.logged("Cannot watch nodes, and will list them again: 410");
+    await scene.logged("Cannot watch pods, and will list them again: 410");
     await plane.addPods(several(3, (index) => pod(`pod-${index}`, WHOLE_NODE)));
     await scene.settlesAt(3);
     expect(Object.values(await scene.outcome()).sort()).toEqual(["added", "freed", null]);
@@ -198,7 +197,6 @@ it("while pods come, change and go and bindings fail, it binds all that fit and 
 it("a pod of higher priority that comes mid-burst gets room that was decided but not yet bound", async () => {
   const pending = (count) =>
     scene.until(`${count} pending pods`, async () => (await scene.taskfit.metric("taskfit_pending_pods")) === count);
-  await plane.call("POST", "/apis/scheduling.k8s.io/v1/priorityclasses", { metadata: { name: "high" }, value: 1000 });
   await crowd();
   const stalled = stallMidway();
   await scene.startBehindProxy();

@@ -2,20 +2,23 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import {
+  affinityTo,
   antiAffinity,
   container,
   HOSTNAME,
   is,
+  memberOf,
   node,
   nodeAffinity,
   PREFERRED,
   pod,
-  REQUIRED,
+  preferring,
   spreadOver,
 } from "../hosts/kubernetes/objects.js";
 import { temporaryFolder, writeFiles } from "../support/programs.js";
+import { until } from "./kubernetes/program.js";
 import { PODS, resident, several, useScene } from "./kubernetes/scene.js";
 
 const WHOLE_NODE = { cpu: "4" };
@@ -32,10 +35,6 @@ async function schedule(nodes, pods) {
 }
 
 const boundIn = (outcome) => Object.values(outcome).filter(Boolean).sort();
-
-beforeAll(async () => {
-  await plane.call("POST", "/apis/scheduling.k8s.io/v1/priorityclasses", { metadata: { name: "high" }, value: 1000 });
-});
 
 it("the audit objects to bindings that the API server accepts", async () => {
   const port = { containers: [container({}, { ports: [{ containerPort: 80, hostPort: 80 }] })] };
@@ -62,10 +61,11 @@ it("the audit objects to bindings that the API server accepts", async () => {
 
 describe("the example", () => {
   it("is accepted by the API server, and its pod is bound", async () => {
-    await plane.apply("examples/kubernetes/deployment.yaml");
-    await plane.apply("examples/kubernetes/pod.yaml");
+    await plane.kubectl("apply", "--validate=strict", "-k", "examples/kubernetes");
+    await plane.kubectl("apply", "--validate=strict", "-f", "examples/kubernetes/pod.yaml");
     await plane.addNodes([node("only")]);
     const [deployment] = (await plane.call("GET", "/apis/apps/v1/deployments")).items;
+    expect(deployment.spec).toMatchObject({ replicas: 2, template: { spec: { priorityClassName: "taskfit" } } });
     const [command, ...args] = deployment.spec.template.spec.containers[0].args;
     expect(command).toBe("kubernetes");
     const onLoopback = args.map((arg) => arg.replace(/^0\.0\.0\.0:\d+$/, "127.0.0.1:0"));
@@ -77,16 +77,16 @@ describe("the example", () => {
     });
   });
 
-  it("has a role that grants what the scheduler uses, and no more", async () => {
-    await plane.addNodes([node("only")]);
-    await plane.addPods([pod("small"), pod("large", { cpu: "5" })]);
-    await scene.startBehindProxy();
-    await Promise.all([scene.eventOf("small", "Scheduled"), scene.refusalOf("large")]);
-    const { rules } = await plane.call("GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles/taskfit");
-    const granted = rules.flatMap(({ verbs, resources }) =>
-      verbs.flatMap((verb) => resources.map((resource) => `${verb} ${resource}`)),
-    );
-    expect(new Set(scene.proxy.exchanges.map(({ action }) => action))).toEqual(new Set(granted));
+  it("has its requests served at kube-scheduler's levels", async () => {
+    await plane.kubectl("apply", "-k", "examples/kubernetes");
+    const levels = (await plane.call("GET", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations")).items;
+    const levelOf = async (path) => {
+      const response = await plane.send("GET", path, undefined, { authorization: `Bearer ${plane.schedulerToken}` });
+      const uid = response.resume().headers["x-kubernetes-pf-prioritylevel-uid"];
+      return levels.find(({ metadata }) => metadata.uid === uid).metadata.name;
+    };
+    await until("the schemas to apply", async () => (await levelOf("/api/v1/pods")) === "workload-high");
+    expect(await levelOf("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/taskfit")).toBe("leader-election");
   });
 });
 
@@ -218,6 +218,37 @@ describe("choosing", () => {
     expect(boundIn(await schedule([...nodes, node("zoneless")], pods)).join("")).toBe("aaabbbcc");
   });
 
+  it("lands twelve replicas on three nodes 4, 4 and 4, under each kind of soft rule", async () => {
+    const anyway = { whenUnsatisfiable: "ScheduleAnyway" };
+    const rules = {
+      "shy-by-host": (labels) => ({ affinity: preferring("podAntiAffinity", labels) }),
+      "shy-by-zone": (labels) => ({ affinity: preferring("podAntiAffinity", labels, "zone", 100) }),
+      "even-by-host": (labels) => ({ topologySpreadConstraints: [spreadOver(HOSTNAME, labels, anyway)] }),
+      "even-by-zone": (labels) => ({
+        topologySpreadConstraints: [spreadOver("zone", labels, { ...anyway, maxSkew: 5 })],
+      }),
+    };
+    const nodes = ["a", "b", "c"].map((zone) => node(zone, {}, { labels: { zone } }));
+    const tainted = node("d", {}, { labels: { zone: "d" }, taints: [{ key: "repair", effect: "NoSchedule" }] });
+    const replicasOf = ([app, rule]) =>
+      several(12, (index) => pod(`${app}-${index}`, { cpu: "10m" }, { labels: { app }, ...rule({ app }) }));
+    const outcome = await schedule([...nodes, tainted], Object.entries(rules).flatMap(replicasOf));
+    for (const app of Object.keys(rules)) {
+      expect(boundIn(several(12, (index) => outcome[`${app}-${index}`])).join(""), app).toBe("aaaabbbbcccc");
+    }
+  });
+
+  it("binds a pod beside the one that it requires, once that is there and its namespace is selected", async () => {
+    const label = (team) => plane.call("PATCH", "/api/v1/namespaces/taskfit", { metadata: { labels: { team } } });
+    const affinity = affinityTo(WEB, HOSTNAME, { namespaceSelector: { matchLabels: { team: "web" } } });
+    await schedule([node("small"), node("large", { cpu: "8" })], [pod("cache", {}, { affinity })]);
+    await scene.refusedFor("cache", "podAffinity");
+    await plane.addPods([resident("web", "large", {}, { namespace: "taskfit", labels: WEB })]);
+    await label("web");
+    expect(await scene.nodeOf("cache")).toBe("large");
+    await label(null);
+  });
+
   it("keeps a burst of pods apart, by anti-affinity and by host port", async () => {
     const ports = [{ containerPort: 80, hostPort: 80 }];
     const pods = [
@@ -281,18 +312,48 @@ describe("a waiting pod is bound once", () => {
   });
 });
 
-it("a pod with a hard constraint that it lacks stays pending, and is told which", async () => {
-  const term = { topologyKey: HOSTNAME, labelSelector: { matchLabels: WEB } };
-  const cases = Object.entries({
-    "spec.volumes[0].persistentVolumeClaim": { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "c" } }] },
-    "spec.resourceClaims": { resourceClaims: [{ name: "gpu", resourceClaimName: "c" }] },
-    "spec.affinity.podAffinity": { affinity: { podAffinity: { [REQUIRED]: [term] } } },
-    namespaceSelector: { affinity: antiAffinity(WEB, HOSTNAME, { namespaceSelector: { matchLabels: { a: "b" } } }) },
-  });
-  const pods = cases.map(([, spec], index) => pod(`pod-${index}`, {}, spec));
-  await schedule([node("only")], pods);
-  for (const [index, [field]] of cases.entries()) {
-    expect(await scene.refusalOf(`pod-${index}`)).toContain(field);
-    expect((await scene.eventOf(`pod-${index}`, "FailedScheduling")).message).toContain(field);
+describe("a pod with a hard constraint that cannot be checked stays pending, and is told which", () => {
+  async function expectRefusals(specsByField) {
+    const cases = Object.entries(specsByField);
+    await plane.addPods(cases.map(([, spec], index) => pod(`pod-${index}`, {}, spec)));
+    for (const [index, [field]] of cases.entries()) {
+      expect(await scene.refusalOf(`pod-${index}`)).toContain(field);
+      expect((await scene.eventOf(`pod-${index}`, "FailedScheduling")).message).toContain(field);
+    }
   }
+
+  it("under any role", async () => {
+    await schedule([node("only")], []);
+    await expectRefusals({
+      "spec.resourceClaims": { resourceClaims: [{ name: "gpu", resourceClaimName: "c" }] },
+      "spec.volumes[0].gcePersistentDisk": { volumes: [{ name: "data", gcePersistentDisk: { pdName: "disk" } }] },
+    });
+  });
+
+  it("under the role of release 1, which still serves every pod that it did", async () => {
+    await plane.kubectl("apply", "-f", "test/hosts-real/kubernetes/role-1.0.0.yaml");
+    await plane.addNodes([node("only")]);
+    await scene.start(["--preempt", "--kubeconfig", plane.kubeconfig(await plane.tokenOf("release-1"))]);
+    const elsewhere = { namespaceSelector: { matchLabels: { a: "b" } } };
+    await expectRefusals({
+      "spec.volumes[0].persistentVolumeClaim": {
+        volumes: [{ name: "data", persistentVolumeClaim: { claimName: "c" } }],
+      },
+      namespaceSelector: { affinity: antiAffinity(WEB, HOSTNAME, elsewhere) },
+    });
+    const anywhere = { affinity: antiAffinity(WEB, HOSTNAME, { namespaceSelector: {} }) };
+    await plane.addPods([pod("member", {}, { labels: memberOf("job") }), pod("shy", WHOLE_NODE, anywhere)]);
+    await Promise.all([scene.nodeOf("member"), scene.nodeOf("shy")]);
+    await plane.addPods([pod("urgent", WHOLE_NODE, { priorityClassName: "high" })]);
+    await scene.refusalOf("urgent");
+
+    const lacks = scene.taskfit.program.output.match(/(?<=Z ).* the role lacks: .*/g).sort();
+    expect(lacks).toEqual([
+      "A PodGroup's pods will be scheduled one by one, as the role lacks: list, watch podgroups.scheduling.x-k8s.io",
+      "No pod will be preempted, as the role lacks: list, watch poddisruptionbudgets.policy; delete pods",
+      "Pods that require a namespaceSelector will stay pending, as the role lacks: list, watch namespaces",
+      expect.stringMatching(/^Pods with volume claims will stay pending, .* list, watch, update persistentvolumes; /),
+    ]);
+    expect(scene.taskfit.program.output).not.toContain("Cannot");
+  });
 });

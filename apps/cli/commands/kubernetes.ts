@@ -3,6 +3,7 @@ import type { Address } from "../../kubernetes/endpoints.js";
 import type { SchedulerOptions } from "../../kubernetes/index.js";
 
 const ADDRESS = /^(?:(?:\[([^\]]+)\]|([^:]+)):)?(\d{1,5})$/;
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const DNS_SUBDOMAIN = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 
 /** A port alone is on loopback, so that nothing is exposed unasked. */
@@ -18,8 +19,13 @@ export function parseSchedulerName(text: string): string {
   throw new InvalidArgumentError("Expected lower-case letters, digits, '-' and '.'.");
 }
 
+export function parseNamespace(text: string): string {
+  if (DNS_LABEL.test(text)) return text;
+  throw new InvalidArgumentError("Expected up to 63 lower-case letters, digits and '-'.");
+}
+
 export async function kubernetes(options: SchedulerOptions): Promise<void> {
   const stopped = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
   const { runScheduler } = await import("../../kubernetes/index.js");
-  await runScheduler(options, stopped);
+  if ((await runScheduler(options, stopped)) === "deposed") process.exitCode = 1;
 }

@@ -3,7 +3,7 @@
 import { setMaxListeners } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
-import { text } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import { urlToHttpOptions } from "node:url";
 import type { Credentials } from "./credentials.js";
 
@@ -11,14 +11,27 @@ const WRITE_TIMEOUT_MS = 15_000;
 const CREDENTIALS_LIFETIME_MS = 10_000;
 const LONGEST_RETRY_AFTER_S = 60;
 
-export const Status = { Unauthorized: 401, NotFound: 404, Timeout: 408, Conflict: 409, TooManyRequests: 429 } as const;
+export const Status = {
+  Unauthorized: 401,
+  Forbidden: 403,
+  NotFound: 404,
+  Timeout: 408,
+  Conflict: 409,
+  Invalid: 422,
+  TooManyRequests: 429,
+} as const;
+
+type WriteMethod = "POST" | "PUT" | "PATCH" | "DELETE";
 
 /** An answer other than success. */
 export class ApiError extends Error {
   readonly status: number;
+  /** How long the server asked us to wait, or 0. */
+  readonly retryAfterMs: number;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, retryAfterMs = 0) {
     super(`${status} ${message}`);
+    this.retryAfterMs = retryAfterMs;
     this.status = status;
   }
 }
@@ -45,8 +58,16 @@ function reasonIn(body: string): string {
   }
 }
 
+/** Any failure may carry the header, and a 429 means it even without. */
+function retryAfterMsOf({ statusCode, headers }: IncomingMessage): number {
+  const header = headers["retry-after"];
+  if (header === undefined && statusCode !== Status.TooManyRequests) return 0;
+  const seconds = Number(header) || (Date.parse(header ?? "") - Date.now()) / 1000 || 1;
+  return 1000 * Math.min(Math.max(seconds, 1), LONGEST_RETRY_AFTER_S);
+}
+
 export class ApiClient {
-  /** The end of the latest Retry-After, on the clock of `performance.now`. */
+  /** The end of the latest Retry-After on a write, on the clock of `performance.now`. */
   #throttledUntil = 0;
   #options: Promise<RequestOptions> | undefined;
   #optionsExpire = 0;
@@ -55,8 +76,11 @@ export class ApiClient {
   readonly #agent: http.Agent;
   readonly #basePath: string;
   readonly #closing = new AbortController();
+  /** Asked at the last moment before each write. */
+  readonly mayWrite: () => boolean;
 
-  constructor(credentials: Credentials) {
+  constructor(credentials: Credentials, mayWrite = (): boolean => true) {
+    this.mayWrite = mayWrite;
     this.#credentials = credentials;
     this.#transport = credentials.server.protocol === "http:" ? http : https;
     this.#agent = new this.#transport.Agent({ keepAlive: true });
@@ -79,7 +103,12 @@ export class ApiClient {
     return this.#send("GET", path, undefined, timeoutMs);
   }
 
-  async write(method: "POST" | "PATCH", path: string, body: object): Promise<void> {
+  async call<T>(method: "GET" | WriteMethod, path: string, body?: object, timeoutMs = WRITE_TIMEOUT_MS): Promise<T> {
+    return (await json(await this.#send(method, path, body && JSON.stringify(body), timeoutMs))) as T;
+  }
+
+  /** Like `call`, but spares the cost of reading the answer. */
+  async write(method: WriteMethod, path: string, body: object): Promise<void> {
     const response = await this.#send(method, path, JSON.stringify(body), WRITE_TIMEOUT_MS);
     // The status line has said that it was done, whatever becomes of the rest.
     response.on("error", () => {}).resume();
@@ -106,12 +135,19 @@ export class ApiClient {
   }
 
   async #send(method: string, path: string, body: string | undefined, timeoutMs: number): Promise<IncomingMessage> {
-    const options = await this.#currentOptions();
+    const signedIn = this.#currentOptions();
+    const options = await signedIn.catch((error) => {
+      if (this.#options === signedIn) this.#options = undefined;
+      throw error;
+    });
+    if (method !== "GET" && !this.mayWrite()) throw new Error("this scheduler is no longer the leader");
     const headers = {
       ...options.headers,
       "user-agent": "taskfit",
       accept: "application/json",
       "content-type": method === "PATCH" ? "application/strategic-merge-patch+json" : "application/json",
+      // Node would send a DELETE's body with no length.
+      "content-length": Buffer.byteLength(body ?? ""),
     };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const request = this.#transport.request({ ...options, method, path: this.#basePath + path, headers }, resolve);
@@ -120,17 +156,15 @@ export class ApiClient {
       request.on("error", reject);
       request.end(body);
     });
-    if ((response.statusCode ?? 0) >= 300) throw await this.#errorOf(response);
-    return response;
-  }
-
-  async #errorOf(response: IncomingMessage): Promise<ApiError> {
     const status = response.statusCode ?? 0;
-    if (status === Status.Unauthorized) this.#options = undefined;
-    if (status === Status.TooManyRequests) {
-      const seconds = Math.min(Math.max(Number(response.headers["retry-after"]) || 1, 1), LONGEST_RETRY_AFTER_S);
-      this.#throttledUntil = Math.max(this.#throttledUntil, performance.now() + seconds * 1000);
+    if (status < 300) return response;
+    // Many requests can be turned away together, and one fresh start serves them all.
+    if (status === Status.Unauthorized && this.#options === signedIn) {
+      this.#credentials.discard();
+      this.#options = undefined;
     }
-    return new ApiError(status, reasonIn(await text(response)).slice(0, 500));
+    const retryAfterMs = retryAfterMsOf(response);
+    if (method !== "GET") this.#throttledUntil = Math.max(this.#throttledUntil, performance.now() + retryAfterMs);
+    throw new ApiError(status, reasonIn(await text(response)).slice(0, 500), retryAfterMs);
   }
 }

@@ -1,33 +1,24 @@
 // What is known of the cluster, and where a pod can go in it. Nothing here talks to the API server.
 
-import { type Explanation, type Policy, TaskfitError, type TaskSpec, type WorkerState } from "taskfit";
-import { plural } from "../../support/format.js";
+import { type Policy, type Spread, TaskfitError, type TaskSpec, type WorkerState } from "taskfit";
 import { MAX_PREFERENCES } from "../../support/limits.js";
-import { showName } from "../../support/text.js";
-import { requestsOf } from "../amounts.js";
-import { allOf, avoidanceOf, selectorOf, softTaintsOf } from "../node-rules.js";
-import { idOf, type Node, type Pod, type Requirement } from "../objects.js";
-import { type HostPort, hostPortsOf } from "../pod-rules.js";
-import { taskOf, workerOf } from "../specs.js";
-import { unsupportedFieldOf } from "../unsupported.js";
-import { type AssignedPod, InterPodRules, type Restriction } from "./inter-pod-rules.js";
-import { type Allocation, NodePool } from "./node-pool.js";
+import { MultiMap } from "../multimap.js";
+import { avoidanceOf, NODE_NAME, type Preference, softTaintsOf } from "../node-rules.js";
+import { idOf, type KubeObject, type Node, type Pod, priorityOf } from "../objects.js";
+import { workerOf } from "../specs.js";
+import { Table } from "../table.js";
+import { type Known, uncheckedOf } from "../unsupported.js";
+import { Attachments } from "../volumes/attachments.js";
+import { NO_VOLUMES_PLAN, planVolumes, type VolumePlan } from "../volumes/plan.js";
+import { Storage } from "../volumes/storage.js";
+import { AssignedPods } from "./assigned-pods.js";
+import { InterPodRules } from "./inter-pod-rules.js";
+import { NodePool } from "./node-pool.js";
+import { Nominations } from "./nominations.js";
+import { isRefusal, type Refusal, refusalOfFit, refusalOfLimit, refusalOfUnchecked } from "./refusal.js";
+import { type HeldPod, heldPod, holdSame, type PodRequest, reservedPod } from "./request.js";
+import { avoiding, type Restriction, restrictedSelectorOf } from "./restriction.js";
 import { Topology } from "./topology.js";
-
-/** A pending pod, translated once. */
-export interface PodRequest {
-  readonly pod: Pod;
-  readonly task: TaskSpec;
-  readonly ports: HostPort[];
-}
-
-/** Why a pod has no node. `reasonKey` is the same for messages that differ only in their counts. */
-export interface Refusal {
-  message: string;
-  reasonKey: string;
-  /** The engine's own account, unless the pod was refused before any node was tried. */
-  explanation?: Explanation;
-}
 
 export interface ClusterOptions {
   policy?: Policy;
@@ -37,54 +28,55 @@ export interface ClusterOptions {
   warn?: (message: string) => void;
 }
 
-type TrackedPod = Allocation & AssignedPod;
-
-const NO_RULES: Pod["spec"] = {};
-
-export function requestOf(pod: Pod): PodRequest {
-  return { pod, task: taskOf(pod), ports: hostPortsOf(pod) };
+/** A node that is to be taken if it fits: after the pod's own preferences, before them, or as the only one. */
+export interface Hint {
+  node: string;
+  strength: "weak" | "strong" | "only";
 }
 
-/** Only the fields of an assigned pod that later decisions need. A cluster has too many pods to keep them whole. */
-function essentialsOf(pod: Pod): Pod {
-  const { name, namespace, labels, deletionTimestamp } = pod.metadata;
-  const podAntiAffinity = pod.spec.affinity?.podAntiAffinity;
-  const spec = podAntiAffinity ? { affinity: { podAntiAffinity } } : NO_RULES;
-  return { metadata: { name, namespace, labels, deletionTimestamp }, spec };
+const HINT_WEIGHTS = { weak: 2 ** -20, strong: 2 ** 20 };
+
+/** A pod's hard rules, as the cluster is now. */
+interface Rules {
+  task: TaskSpec;
+  restrictions: Restriction[];
+  volumes: VolumePlan;
 }
 
-function fingerprintOf({ node, resources, pod }: TrackedPod): string {
-  return JSON.stringify([node, resources, pod.metadata]);
-}
-
-function requirementsOf({ key, excluded, needsKey }: Restriction): Requirement[] {
-  const avoids = excluded.length > 0 ? [{ key, operator: "NotIn", values: excluded }] : [];
-  return needsKey ? [...avoids, { key, operator: "Exists" }] : avoids;
-}
-
-function isRequired({ weight }: Restriction): boolean {
-  return weight === undefined;
-}
-
-function describe({ cause, key, excluded }: Restriction): string {
-  if (excluded.length === 0) return `${cause} needs the label ${showName(key)}`;
-  return `${cause} rules out ${plural(excluded.length, "value")} of ${showName(key)}`;
+/** A pod past one of the engine's limits waits, and is told why. */
+function withinLimits<T>(action: () => T): T | Refusal {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof TaskfitError) return refusalOfLimit(error);
+    throw error;
+  }
 }
 
 export class Cluster {
+  /** Set `storage` or `namespaces` once the table of that name is complete. Rules that need it are unchecked till then. */
+  readonly known: Known = { pods: true, storage: false, namespaces: false };
+  readonly storage = new Storage();
+  readonly namespaces = new Table<KubeObject>("cluster");
+  readonly nominations: Nominations;
   readonly #pool: NodePool;
+  readonly #attachments: Attachments;
   readonly #topology = new Topology();
+  readonly #assigned = new AssignedPods(this.namespaces, this.known);
+  readonly #interPodRules = new InterPodRules(this.#topology, this.#assigned);
   /** By name. Most updates to a node are heartbeats, which leave its fingerprint as it was. */
   readonly #nodes = new Map<string, { uid: string; fingerprint: string; softTaints: string[] }>();
-  /** By uid. */
-  readonly #pods = new Map<string, TrackedPod>();
-  readonly #interPodRules = new InterPodRules(this.#topology, this.#pods);
+  readonly #pods = new Map<string, HeldPod>();
+  readonly #podsByNode = new MultiMap<string, HeldPod>();
+  readonly #podsByPriority = new MultiMap<number, HeldPod>();
   /** The keys of all nodes' PreferNoSchedule taints, once worked out. */
   #softTaints: string[] | undefined;
   readonly #ignoresUnchecked: boolean;
 
   constructor({ policy = "best-fit", ignoreUnchecked = false, warn = () => {} }: ClusterOptions = {}) {
     this.#pool = new NodePool(policy, warn);
+    this.#attachments = new Attachments(this.storage, this.#pool);
+    this.nominations = new Nominations(this.#pool);
     this.#ignoresUnchecked = ignoreUnchecked;
   }
 
@@ -96,14 +88,31 @@ export class Cluster {
     return this.#pods.size;
   }
 
+  /** Of the pods that hold room. */
+  get lowestPriority(): number {
+    return Math.min(...this.#podsByPriority.keys());
+  }
+
   /** Each usable node, with what it has and what is free. */
   workers(): WorkerState[] {
     return this.#pool.workers();
   }
 
+  totals(): ReturnType<NodePool["totals"]> {
+    return this.#pool.totals();
+  }
+
+  held(id: string): HeldPod | undefined {
+    return this.#pods.get(id);
+  }
+
+  heldOn(node: string): ReadonlySet<HeldPod> {
+    return this.#podsByNode.get(node);
+  }
+
   /** The path of the pod's first hard constraint that cannot be checked. */
   uncheckedFieldOf(pod: Pod): string | undefined {
-    return unsupportedFieldOf(pod);
+    return uncheckedOf(pod, this.known)?.field;
   }
 
   nodesOtherThan(uids: ReadonlySet<string>): string[] {
@@ -111,7 +120,7 @@ export class Cluster {
   }
 
   podsOtherThan(uids: ReadonlySet<string>): string[] {
-    return [...this.#pods.keys()].filter((uid) => !uids.has(uid));
+    return [...this.#pods.keys(), ...this.nominations.ids()].filter((uid) => !uids.has(uid));
   }
 
   /** Returns whether anything that bears on scheduling has changed. */
@@ -138,99 +147,161 @@ export class Cluster {
 
   /** Counts a pod that is bound, whether or not it fits. */
   setBound(pod: Pod, node: string): "added" | "changed" | "same" {
-    const uid = idOf(pod);
-    const resources = requestsOf(pod);
-    const tracked = { pod: essentialsOf(pod), node, resources, ports: hostPortsOf(pod), lease: undefined };
-    const before = this.#pods.get(uid);
-    if (before && fingerprintOf(before) === fingerprintOf(tracked)) return "same";
-    this.release(uid);
-    this.#assign(uid, tracked);
+    const held = heldPod(pod, node);
+    const before = this.#pods.get(held.id);
+    if (before && holdSame(before, held)) {
+      Object.assign(before, { isBound: true, startTime: held.startTime, isPreempted: held.isPreempted });
+      return "same";
+    }
+    held.isBound = true;
+    this.release(held.id);
+    this.hold(held);
     return before ? "changed" : "added";
   }
 
-  /** Returns whether the pod held anything. */
-  release(uid: string): boolean {
-    const tracked = this.#pods.get(uid);
-    if (!tracked) return false;
-    this.#pods.delete(uid);
-    this.#pool.delete(tracked);
-    this.#interPodRules.delete(tracked);
-    return true;
+  /** Also puts back a pod that was released to see what would then fit. */
+  hold(held: HeldPod): void {
+    this.#pods.set(held.id, held);
+    this.#update("add", held);
   }
 
-  /** Chooses a node, and holds room on it until `release`. */
-  reserve(request: PodRequest): string | undefined {
-    const { pod, task, ports } = request;
-    if (this.#refusedFieldOf(pod)) return undefined;
-    try {
-      const placed = this.#pool.place(this.#withClusterRules(request, this.#interPodRules.restrictionsOn(pod, ports)));
+  /** Returns whether the pod held anything. */
+  release(id: string): boolean {
+    const held = this.#pods.get(id);
+    if (held) this.#update("delete", held);
+    return this.#pods.delete(id);
+  }
+
+  /** Chooses a node, and holds room on it until `release`. A pod's own nomination is the default hint. */
+  reserve(request: PodRequest, hint = this.#nominationOf(request)): string | undefined {
+    const held = withinLimits(() => {
+      const rules = this.#rulesBesideNominees(request, hint);
+      if (isRefusal(rules)) return rules;
+      const placed = this.#pool.place(rules.task);
       if (!placed) return undefined;
-      const { worker: node, lease } = placed;
-      this.#assign(idOf(pod), {
-        pod: essentialsOf(pod),
-        node,
-        resources: task.resources,
-        ports,
-        lease,
-      });
-      return node;
-    } catch (error) {
-      // A pod past one of the engine's limits waits, and `explain` says why.
-      if (error instanceof TaskfitError) return undefined;
-      throw error;
-    }
+      const reserved = reservedPod(request, placed.worker, rules.volumes.choicesOn(placed.worker));
+      reserved.lease = placed.lease;
+      return reserved;
+    });
+    if (!held || isRefusal(held)) return undefined;
+    this.hold(held);
+    return held.node;
   }
 
   /** Undefined if the pod fits now. */
   explain(request: PodRequest): Refusal | undefined {
-    const unsupported = this.#refusedFieldOf(request.pod);
-    if (unsupported)
-      return {
-        message: `taskfit does not support ${unsupported}, so it will not bind this pod`,
-        reasonKey: unsupported,
-      };
-    try {
-      return this.#explainFit(request);
-    } catch (error) {
-      if (!(error instanceof TaskfitError)) throw error;
-      return { message: `taskfit cannot place this pod: ${error.message}`, reasonKey: error.code };
+    return withinLimits(() => {
+      const rules = this.#rulesBesideNominees(request);
+      if (isRefusal(rules)) return rules;
+      return refusalOfFit(this.#pool.explain(rules.task), rules.restrictions, this.nominations.countedNodes);
+    });
+  }
+
+  fitsOn(request: PodRequest, node: string): boolean {
+    this.#countRivalsOf(request);
+    return withinLimits(() => this.#passesOn(request, node) && this.#passesBesideNominees(request, node)) === true;
+  }
+
+  /** The nodes that the pod might fit if other pods left them. */
+  nodesWorthFreeing(request: PodRequest): string[] {
+    const nodes = withinLimits(() => {
+      const rules = this.#rulesOf(request);
+      return isRefusal(rules) && !rules.isDueToPods ? [] : this.#topology.nodesFor(request.task);
+    });
+    return isRefusal(nodes) ? [] : nodes;
+  }
+
+  /** A node for each pod, such that all have room at once. Of their rules about each other, only `spreadOf` counts. */
+  chooseForGroup(requests: PodRequest[], spreadOf: (pod: Pod) => Spread[]): string[] | undefined {
+    const nodes = withinLimits(() => {
+      const tasks: TaskSpec[] = [];
+      for (const request of requests) {
+        const rules = this.#rulesOf(request);
+        if (isRefusal(rules)) return undefined;
+        const spread = spreadOf(request.pod);
+        tasks.push(spread.length > 0 ? { ...rules.task, spread } : rules.task);
+      }
+      if (requests[0]) this.#countRivalsOf(requests[0]);
+      return this.#pool.chooseForGroup(tasks);
+    });
+    return Array.isArray(nodes) ? nodes : undefined;
+  }
+
+  #update(change: "add" | "delete", held: HeldPod): void {
+    this.#pool[change](held);
+    this.#podsByNode[change](held.node, held);
+    this.#podsByPriority[change](held.priority, held);
+    this.#updateRules(change, held);
+  }
+
+  #updateRules(change: "add" | "delete", held: HeldPod): void {
+    this.#assigned[change](held);
+    this.storage[change](held);
+    this.#attachments[change](held);
+  }
+
+  #nominationOf({ pod }: PodRequest): Hint | undefined {
+    const node = this.nominations.nodeOf(idOf(pod));
+    return node === undefined ? undefined : { node, strength: "strong" };
+  }
+
+  #countRivalsOf({ pod }: PodRequest): void {
+    this.nominations.countOnly(
+      ({ id, priority }) => priority >= priorityOf(pod) && id !== idOf(pod) && !this.#pods.has(id),
+    );
+  }
+
+  #rulesOf(request: PodRequest, more: Restriction[] = []): Rules | Refusal {
+    const { pod, task, ports } = request;
+    const unchecked = this.#ignoresUnchecked ? undefined : uncheckedOf(pod, this.known);
+    if (unchecked) return refusalOfUnchecked(unchecked);
+    const hasClaims = this.known.storage && request.volumes.claims.length > 0;
+    const volumes = hasClaims ? planVolumes(pod, request.volumes, this.storage, this.#topology) : NO_VOLUMES_PLAN;
+    if (isRefusal(volumes)) return volumes;
+    const restrictions = this.#interPodRules.restrictionsOn(pod, ports).concat(more);
+    if (hasClaims) restrictions.push(...volumes.restrictions, ...this.#attachments.restrictionsOn(request.volumes));
+    if (restrictions.length === 0) return { task, restrictions, volumes };
+    return { task: { ...task, selector: restrictedSelectorOf(pod, restrictions) }, restrictions, volumes };
+  }
+
+  /** The nominees' room is in the pool. Their other rules bear on their own node alone, so are tried once it is chosen. */
+  #rulesBesideNominees(request: PodRequest, hint?: Hint): Rules | Refusal {
+    const ruledOut = new Set<string>();
+    this.#countRivalsOf(request);
+    for (;;) {
+      const rules = this.#rulesOf(request, avoiding("a nominated pod", NODE_NAME, ruledOut));
+      if (isRefusal(rules)) return rules;
+      rules.task = this.#withPreferences(rules.task, request.pod, hint);
+      const node = this.nominations.countedNodes > 0 ? this.#pool.choose(rules.task) : undefined;
+      if (node === undefined || this.#passesBesideNominees(request, node)) return rules;
+      ruledOut.add(node);
     }
   }
 
-  #refusedFieldOf(pod: Pod): string | undefined {
-    return this.#ignoresUnchecked ? undefined : this.uncheckedFieldOf(pod);
+  #passesOn(request: PodRequest, node: string): boolean {
+    const rules = this.#rulesOf(request);
+    return !isRefusal(rules) && this.#pool.choose({ ...rules.task, worker: node }) !== undefined;
   }
 
-  #explainFit(request: PodRequest): Refusal | undefined {
-    const restrictions = this.#interPodRules.restrictionsOn(request.pod, request.ports);
-    const explanation = this.#pool.explain(this.#withClusterRules(request, restrictions));
-    const { verdict, message, reasons } = explanation;
-    if (verdict === "now") return undefined;
-    const notes = new Set(restrictions.filter(isRequired).map(describe));
-    return {
-      message: notes.size > 0 ? `${message}. In the selector, ${[...notes].join(", and ")}` : message,
-      reasonKey: String(reasons.map(({ kind, name }) => `${kind} ${name}`).sort()),
-      explanation,
-    };
+  #passesBesideNominees(request: PodRequest, node: string): boolean {
+    const nominees = this.nominations.countedOn(node);
+    for (const nominee of nominees) this.#updateRules("add", nominee);
+    try {
+      return nominees.size === 0 || this.#passesOn(request, node);
+    } finally {
+      for (const nominee of nominees) this.#updateRules("delete", nominee);
+    }
   }
 
-  #assign(uid: string, tracked: TrackedPod): void {
-    this.#pods.set(uid, tracked);
-    this.#pool.add(tracked);
-    this.#interPodRules.add(tracked);
-  }
-
-  /** The pod's task, with what depends on the rest of the cluster added. */
-  #withClusterRules({ pod, task }: PodRequest, restrictions: Restriction[]): TaskSpec {
+  #withPreferences(task: TaskSpec, pod: Pod, hint: Hint | undefined): TaskSpec {
+    if (hint?.strength === "only") return { ...task, worker: hint.node };
     this.#softTaints ??= [...new Set([...this.#nodes.values()].flatMap(({ softTaints }) => softTaints))];
-    if (restrictions.length + this.#softTaints.length === 0) return task;
-    const preferred = restrictions.filter((restriction) => !isRequired(restriction));
-    const prefer = [
-      ...(task.prefer ?? []),
-      ...preferred.map((restriction) => ({ selector: allOf(requirementsOf(restriction)), weight: restriction.weight })),
+    const added: Preference[] = [
+      ...(hint ? [{ selector: { [NODE_NAME]: hint.node }, weight: HINT_WEIGHTS[hint.strength] }] : []),
       ...this.#softTaints.flatMap((key) => avoidanceOf(pod, key)),
+      ...this.#interPodRules.preferencesOf(pod),
     ];
-    const selector = selectorOf(pod, restrictions.filter(isRequired).flatMap(requirementsOf));
-    return { ...task, selector, prefer: prefer.slice(0, MAX_PREFERENCES) };
+    if (added.length === 0) return task;
+    return { ...task, prefer: added.concat(task.prefer ?? []).slice(0, MAX_PREFERENCES) };
   }
 }

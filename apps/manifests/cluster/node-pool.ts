@@ -3,6 +3,7 @@
 import {
   Engine,
   type Explanation,
+  type GroupStrategy,
   type Placement,
   type Policy,
   type Resources,
@@ -11,6 +12,7 @@ import {
   type WorkerSpec,
   type WorkerState,
 } from "taskfit";
+import type { Labels } from "../objects.js";
 import { decimalsFor } from "../specs.js";
 
 export interface Allocation {
@@ -29,6 +31,8 @@ export class NodePool {
   readonly #inEngine = new Set<string>();
   /** By node. A pod may be seen before its node, and may outlive it. */
   readonly #allocations = new Map<string, Set<Allocation>>();
+  /** By node: labels that follow from what it holds. */
+  readonly #derivedLabels = new Map<string, Labels>();
   readonly #warn: (message: string) => void;
 
   constructor(policy: Policy, warn: (message: string) => void) {
@@ -46,10 +50,19 @@ export class NodePool {
   }
 
   setNode(worker: WorkerSpec): void {
-    const { id, ...change } = worker;
+    const { id, ...change } = this.#withDerivedLabels(worker);
     this.#workers.set(id, worker);
     if (this.#inEngine.has(id)) this.#changeOrLeaveOut(id, () => this.#engine.updateWorker(id, change));
     else this.#addToEngine(id);
+  }
+
+  /** Replaces the labels that the node has besides its own. */
+  setDerivedLabels(name: string, labels: Labels): void {
+    if (JSON.stringify(labels) === JSON.stringify(this.#derivedLabels.get(name) ?? {})) return;
+    if (Object.keys(labels).length > 0) this.#derivedLabels.set(name, labels);
+    else this.#derivedLabels.delete(name);
+    const worker = this.#workers.get(name);
+    if (worker) this.setNode(worker);
   }
 
   deleteNode(name: string): void {
@@ -60,6 +73,23 @@ export class NodePool {
   /** The caller records the placement with `add`, as an allocation that has its lease. */
   place(task: Task): Placement | null {
     return this.#engine.place(task);
+  }
+
+  /** Where `place` would put the task. */
+  choose(task: Task): string | undefined {
+    return this.#engine.candidates(task, 1)[0]?.worker;
+  }
+
+  /** A node for each task, such that all fit at once. Nothing is held. */
+  chooseForGroup(tasks: Task[]): string[] | undefined {
+    const strategy: GroupStrategy = this.#policy === "least-loaded" ? "spread" : "pack";
+    const placements = this.#engine.placeGroup(tasks, strategy);
+    if (placements) this.#engine.releaseAll(placements.map(({ lease }) => lease));
+    return placements?.map(({ worker }) => worker);
+  }
+
+  totals(): ReturnType<Engine["totals"]> {
+    return this.#engine.totals();
   }
 
   explain(task: Task): Explanation {
@@ -80,8 +110,14 @@ export class NodePool {
     const others = this.#allocations.get(node);
     others?.delete(allocation);
     if (others?.size === 0) this.#allocations.delete(node);
+    allocation.lease = undefined;
     if (lease !== undefined) this.#engine.release(lease);
     else this.#addToEngine(node);
+  }
+
+  #withDerivedLabels(worker: WorkerSpec): WorkerSpec {
+    const derived = this.#derivedLabels.get(worker.id);
+    return derived ? { ...worker, labels: { ...worker.labels, ...derived } } : worker;
   }
 
   #adopt(allocation: Allocation): void {
@@ -92,7 +128,7 @@ export class NodePool {
     const worker = this.#workers.get(name);
     if (!worker) return;
     this.#changeOrLeaveOut(name, () => {
-      this.#engine.addWorker(worker);
+      this.#engine.addWorker(this.#withDerivedLabels(worker));
       this.#inEngine.add(name);
       for (const allocation of this.#allocations.get(name) ?? []) this.#adopt(allocation);
     });

@@ -1,11 +1,16 @@
-// Which domain each node is in, and which nodes count when skew is measured.
+// Which domain each node is in, and which nodes a rule covers, however full they are.
 
 import { Engine, TaskfitError, type TaskSpec } from "taskfit";
 import { allOf, labelsOf, selectorOf, taintsOf, tolerationsOf } from "../node-rules.js";
-import { type Labels, labelOf, type Node, type Pod, type SpreadConstraint } from "../objects.js";
+import { type Labels, labelOf, type Node, type Pod, type Requirement, type SpreadConstraint } from "../objects.js";
 import { isHard } from "../pod-rules.js";
 
 const MAX_SCOPES_KEPT = 256;
+const MAX_MATCHED_NODES_KEPT = 500_000;
+const EVERY_TAINT = [{ prefix: "" }];
+
+/** Alternatives. A node must meet every requirement of one. */
+export type Terms = Requirement[][];
 
 /** The nodes that a spread constraint counts. */
 export interface Scope {
@@ -19,7 +24,7 @@ function taskForScope(constraint: SpreadConstraint, pod: Pod): TaskSpec {
   const hasKeys = alike.map(({ topologyKey }) => ({ key: topologyKey, operator: "Exists" }));
   return {
     selector: constraint.nodeAffinityPolicy === "Ignore" ? allOf(hasKeys) : selectorOf(pod, hasKeys),
-    tolerations: constraint.nodeTaintsPolicy === "Honor" ? tolerationsOf(pod) : [{ prefix: "" }],
+    tolerations: constraint.nodeTaintsPolicy === "Honor" ? tolerationsOf(pod) : EVERY_TAINT,
   };
 }
 
@@ -28,6 +33,10 @@ export class Topology {
   readonly #engine = new Engine({ policy: "first-fit" });
   readonly #labels = new Map<string, Labels>();
   readonly #scopes = new Map<string, Scope>();
+  /** By the terms as text, since many volumes have the same ones. */
+  readonly #matches = new Map<string, string[]>();
+  readonly #textOfTerms = new WeakMap<Terms, string>();
+  #matchedNodesKept = 0;
 
   setNode(node: Node): void {
     const id = node.metadata.name;
@@ -46,10 +55,30 @@ export class Topology {
     if (this.#engine.worker(name)) this.#engine.removeWorker(name);
     this.#labels.delete(name);
     this.#scopes.clear();
+    this.#forgetMatches();
   }
 
   domainOf(node: string, key: string): string | undefined {
     return labelOf(this.#labels.get(node), key);
+  }
+
+  /** The nodes that pass the task's selector and taints. */
+  nodesFor({ selector, tolerations }: TaskSpec): string[] {
+    return this.#engine.candidates({ selector, tolerations }).map(({ worker }) => worker);
+  }
+
+  /** Equal terms get the same list, until a node changes. */
+  nodesMatching(terms: Terms): string[] {
+    const text = this.#textOfTerms.get(terms) ?? JSON.stringify(terms);
+    this.#textOfTerms.set(terms, text);
+    const known = this.#matches.get(text);
+    if (known) return known;
+    if (this.#matchedNodesKept > MAX_MATCHED_NODES_KEPT) this.#forgetMatches();
+    const nodes = this.nodesFor({ selector: terms.map(allOf), tolerations: EVERY_TAINT });
+    this.#matches.set(text, nodes);
+    // The text weighs about as much as this many nodes.
+    this.#matchedNodesKept += nodes.length + text.length / 8;
+    return nodes;
   }
 
   scopeOf(constraint: SpreadConstraint, pod: Pod): Scope {
@@ -61,9 +90,14 @@ export class Topology {
     return scope;
   }
 
+  #forgetMatches(): void {
+    this.#matches.clear();
+    this.#matchedNodesKept = 0;
+  }
+
   #findScope(task: TaskSpec, key: string): Scope {
-    const nodes = this.#engine.candidates(task);
-    const domainByNode = new Map(nodes.map(({ worker }) => [worker, this.domainOf(worker, key) as string]));
+    const nodes = this.nodesFor(task);
+    const domainByNode = new Map(nodes.map((node) => [node, this.domainOf(node, key) as string]));
     return { domainByNode, domains: new Set(domainByNode.values()).size };
   }
 }

@@ -31,14 +31,21 @@ export class Audit {
     return this.#replay();
   }
 
-  /** A watch begins with the present state, so a new one makes up for a restart of the API server. */
+  /** It lists afresh each time, which makes up for a restart of the API server. */
   async #watch(resource) {
     while (!this.#isOver) {
-      const response = await this.#plane.send("GET", `/api/v1/${resource}?watch=true`).catch(() => {});
+      const response = await this.#listAndWatch(resource).catch(() => {});
       if (response?.statusCode === 200) return this.#record(resource, response);
       response?.resume();
       await delay(200);
     }
+  }
+
+  async #listAndWatch(resource) {
+    const { kind, items, metadata } = await this.#plane.call("GET", `/api/v1/${resource}`);
+    for (const item of items)
+      this.#changes.set(versionOf(item), { object: { kind: kind.replace("List", ""), ...item } });
+    return this.#plane.send("GET", `/api/v1/${resource}?watch=true&resourceVersion=${metadata.resourceVersion}`);
   }
 
   #record(resource, response) {

@@ -1,5 +1,6 @@
 // A real etcd and kube-apiserver on loopback, with the role of examples/kubernetes. The benchmark uses this too.
 
+import { execFile } from "node:child_process";
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
@@ -7,9 +8,9 @@ import { Agent, request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { loadAllYaml } from "@kubernetes/client-node";
-import type { Node, Pod } from "../../../apps/manifests/objects.js";
-import { freePorts, Program } from "./program.js";
+import { promisify } from "node:util";
+import type { KubeObject, Node, Pod } from "../../../apps/manifests/objects.js";
+import { freePorts, Program, until } from "./program.js";
 
 const AT_ONCE = 16;
 
@@ -25,6 +26,18 @@ export function podPath({ metadata }: Pod): string {
   return `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
 }
 
+export interface TypedObject extends KubeObject {
+  apiVersion: string;
+  kind: string;
+  status?: object;
+}
+
+export function collectionOf({ apiVersion, kind, metadata: { namespace } }: TypedObject): string {
+  const group = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+  const plural = `${kind.toLowerCase().replace(/ss$/, "sse").replace(/y$/, "ie")}s`;
+  return `${group}${namespace ? `/namespaces/${namespace}` : ""}/${plural}`;
+}
+
 export class ControlPlane {
   readonly folder = mkdtempSync(join(tmpdir(), "taskfit-kubernetes-"));
   readonly certificate = join(this.folder, "certs/apiserver.crt");
@@ -35,6 +48,7 @@ export class ControlPlane {
   #etcdUrl = "";
   #etcd: Program | undefined;
   #apiServer: Program | undefined;
+  #controllers: Program | undefined;
   readonly #agent = new Agent({ keepAlive: true });
   #ca: Buffer | undefined;
 
@@ -42,7 +56,8 @@ export class ControlPlane {
     return `https://127.0.0.1:${this.port}`;
   }
 
-  async start(): Promise<void> {
+  /** A benchmark has etcd wait for the disk, as a real one does. */
+  async start({ isDurable } = { isDurable: true }): Promise<void> {
     const [port, etcdPort, peerPort] = await freePorts(3);
     const peers = `http://127.0.0.1:${peerPort}`;
     const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
@@ -57,13 +72,34 @@ export class ControlPlane {
       `--listen-peer-urls=${peers}`,
       `--initial-advertise-peer-urls=${peers}`,
       `--initial-cluster=default=${peers}`,
+      `--unsafe-no-fsync=${!isDurable}`,
     ]);
     this.#etcd = etcd;
     await etcd.until("etcd to listen", () => fetch(`${this.#etcdUrl}/health`).catch(() => false));
     await this.startApiServer();
-    await this.apply("examples/kubernetes/rbac.yaml");
-    const path = "/api/v1/namespaces/taskfit/serviceaccounts/taskfit/token";
-    this.schedulerToken = (await this.call<{ status: { token: string } }>("POST", path, { spec: {} })).status.token;
+    await this.kubectl("create", "--save-config", "--validate=false", "-f", "examples/kubernetes/rbac.yaml");
+    this.schedulerToken = await this.tokenOf("taskfit");
+  }
+
+  /** For a service account in the example's namespace. */
+  async tokenOf(account: string): Promise<string> {
+    const path = `/api/v1/namespaces/taskfit/serviceaccounts/${account}/token`;
+    return (await this.call<{ status: { token: string } }>("POST", path, { spec: {} })).status.token;
+  }
+
+  /** The real controllers of these names. They run until the control plane stops. */
+  startControllers(names: string[]): void {
+    this.#controllers = new Program("kube-controller-manager", [
+      `--kubeconfig=${this.kubeconfig(this.adminToken)}`,
+      `--controllers=${names}`,
+      "--bind-address=127.0.0.1",
+      "--secure-port=0",
+      "--leader-elect=false",
+      "--kube-api-qps=5000",
+      "--kube-api-burst=5000",
+      // A claim whose update met a conflict waits for the next round.
+      "--pvclaimbinder-sync-period=2s",
+    ]);
   }
 
   async startApiServer(moreFlags: string[] = []): Promise<void> {
@@ -81,8 +117,9 @@ export class ControlPlane {
       `--service-account-key-file=${key}`,
       `--service-account-signing-key-file=${key}`,
       "--service-cluster-ip-range=10.0.0.0/24",
-      // Both wait for controllers that do not run here.
-      "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+      "--delete-collection-workers=8",
+      // These wait for controllers that do not run here.
+      "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
       ...moreFlags,
     ]);
     await this.#apiServer.until("the API server to be ready", async () => {
@@ -99,6 +136,7 @@ export class ControlPlane {
 
   async stop(): Promise<void> {
     this.#agent.destroy();
+    await this.#controllers?.stop();
     await this.killApiServer();
     await this.#etcd?.stop();
     rmSync(this.folder, { recursive: true, force: true });
@@ -128,7 +166,12 @@ export class ControlPlane {
   /** As the administrator, unless the headers say otherwise. */
   send(method: string, path: string, body?: string, more: object = {}): Promise<IncomingMessage> {
     const type = method === "PATCH" ? "application/strategic-merge-patch+json" : "application/json";
-    const headers = { authorization: `Bearer ${this.adminToken}`, "content-type": type, ...more };
+    const headers = {
+      authorization: `Bearer ${this.adminToken}`,
+      "content-type": type,
+      "content-length": Buffer.byteLength(body ?? ""),
+      ...more,
+    };
     return new Promise((resolve, reject) => {
       const options = { method, headers, agent: this.#agent, ca: this.#ca };
       request(this.url + path, options, resolve)
@@ -144,14 +187,30 @@ export class ControlPlane {
     return JSON.parse(answer);
   }
 
-  async apply(file: string): Promise<void> {
-    for (const object of loadAllYaml(readFileSync(file, "utf8"))) {
-      const { apiVersion, kind, metadata } = object;
-      const namespace = metadata.namespace ?? (kind === "Pod" && "default");
-      const group = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
-      const scope = namespace ? `/namespaces/${namespace}` : "";
-      await this.call("POST", `${group}${scope}/${kind.toLowerCase()}s?fieldValidation=Strict`, object);
-    }
+  kubectl(...args: string[]): Promise<string> {
+    return this.kubectlWith(this.kubeconfig(this.adminToken), ...args);
+  }
+
+  async kubectlWith(KUBECONFIG: string, ...args: string[]): Promise<string> {
+    const env = { PATH: process.env.PATH, HOME: this.folder, KUBECONFIG };
+    return (await promisify(execFile)("kubectl", args, { env })).stdout;
+  }
+
+  async definePodGroups(): Promise<void> {
+    const isServed = async (): Promise<boolean> =>
+      (await this.send("GET", "/apis/scheduling.x-k8s.io/v1alpha1/podgroups")).resume().statusCode === 200;
+    if (await isServed()) return;
+    await this.kubectl("create", "--validate=false", "-f", "test/hosts-real/kubernetes/pod-groups.yaml");
+    await until("PodGroups to be served", isServed);
+  }
+
+  /** Objects that have an `apiVersion` and a `kind`. One that has a status gets it afterwards. */
+  create(objects: TypedObject[]): Promise<void> {
+    return inParallel(objects, async (object) => {
+      const path = collectionOf(object);
+      await this.call("POST", path, object);
+      if (object.status) await this.call("PATCH", `${path}/${object.metadata.name}/status`, { status: object.status });
+    });
   }
 
   addNodes(nodes: Node[]): Promise<void> {

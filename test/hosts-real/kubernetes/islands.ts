@@ -2,7 +2,9 @@
 // any one rule can settle it.
 
 import {
+  affinityTo,
   antiAffinity,
+  budget,
   container,
   HOSTNAME,
   is,
@@ -12,9 +14,24 @@ import {
   REQUIRED,
   spreadOver,
 } from "../../hosts/kubernetes/objects.js";
+import { IslandStorage, STORAGE_THEMES, ZONE } from "./island-storage.js";
 import { resident, several } from "./scene.js";
 
-export const RUNTIME_CLASS = { metadata: { name: "vm" }, handler: "vm", overhead: { podFixed: { cpu: "500m" } } };
+/** Neither scheduler clears the nomination of a pod that may not preempt. */
+export const PATIENT_CLASS = {
+  apiVersion: "scheduling.k8s.io/v1",
+  kind: "PriorityClass",
+  metadata: { name: "patient" },
+  value: 500,
+  preemptionPolicy: "Never",
+};
+export const RUNTIME_CLASS = {
+  apiVersion: "node.k8s.io/v1",
+  kind: "RuntimeClass",
+  metadata: { name: "vm" },
+  handler: "vm",
+  overhead: { podFixed: { cpu: "500m" } },
+};
 
 const GPU = "example.com/gpu";
 const EFFECTS = ["NoSchedule", "NoExecute", "PreferNoSchedule"];
@@ -38,22 +55,40 @@ const TOLERATIONS = [
 ];
 
 /** Each island dwells on one of these, so that no rule is hidden behind the others. */
-export const THEMES = ["amounts", "containers", "resizes", "labels", "taints", "ports", "anti-affinity", "spread"];
+export const THEMES = [
+  "amounts",
+  "containers",
+  "resizes",
+  "labels",
+  "taints",
+  "ports",
+  "anti-affinity",
+  "spread",
+  "affinity",
+  "nominations",
+  "victims",
+  ...STORAGE_THEMES,
+];
 
 export class Island {
   #random;
+  #storage;
+  #started = 0;
 
-  constructor(name, theme, random) {
+  constructor(name, theme, scheduler, random) {
     this.name = name;
     this.theme = theme;
     this.#random = random;
     this.nodes = several(theme === "spread" ? 3 : random.between(1, 2), (index) => this.#node(`${name}-${index}`));
+    this.#storage = new IslandStorage(name, theme, this.nodes, random);
     this.residents = this.nodes.flatMap(({ metadata: { name } }) =>
-      several(random.between(theme === "labels" || theme === "taints" ? 0 : 1, 2), (index) =>
+      several(theme === "victims" ? 4 : random.between(theme === "labels" || theme === "taints" ? 0 : 1, 2), (index) =>
         this.#resident(`${name}-${index}`, name),
       ),
     );
-    this.pod = pod(name, {}, { ...this.#anyPod(), ...this.#wishes() });
+    this.nominees = this.nodes.flatMap(({ metadata: { name } }) => this.#nominees(name, scheduler));
+    this.pod = pod(name, {}, { ...this.#anyPod(), ...this.#wishes(), schedulerName: scheduler });
+    this.objects = [...this.#storage.objects, ...(this.#about("victims", () => [this.#budget()], 0.6) ?? [])];
   }
 
   /** Nearly always in the theme's islands, and now and then in the others. */
@@ -70,7 +105,7 @@ export class Island {
   }
 
   #node(name) {
-    const isTight = ["amounts", "containers", "resizes"].includes(this.theme);
+    const isTight = ["amounts", "containers", "resizes", "nominations", "victims"].includes(this.theme);
     const allocatable = {
       cpu: isTight ? this.#pick("3", "3500m", "4") : "16",
       memory: this.#pick("3Gi", "3G", "16Gi"),
@@ -79,9 +114,11 @@ export class Island {
       "hugepages-2Mi": this.#pick("0", "1Gi", "1Gi"),
       [GPU]: this.#pick(undefined, "2", "4"),
     };
+    const zone = this.#random.chance(0.9) ? `${this.name}-${this.#pick("a", "b")}` : undefined;
     const labels = {
       island: this.name,
-      zone: this.#random.chance(0.9) ? `${this.name}-${this.#pick("a", "b")}` : undefined,
+      zone,
+      [ZONE]: zone,
       disk: this.#pick("ssd", "hdd", undefined),
       generation: this.#pick("2", "3", "10", "2.5", undefined),
     };
@@ -100,7 +137,10 @@ export class Island {
     };
     const hostIP = this.#pick(undefined, undefined, "127.0.0.1", "127.0.0.2");
     const port = { containerPort: 80, hostPort: 80, hostIP, protocol: this.#pick("TCP", "TCP", "TCP", "UDP") };
-    const ports = name === "main" ? this.#about("ports", () => [port]) : undefined;
+    const ports =
+      name === "main"
+        ? (this.#about("ports", () => [port]) ?? this.#about("nominations", () => [port], 0.3))
+        : undefined;
     return container(JSON.parse(JSON.stringify(requests)), { name, ports, ...more });
   }
 
@@ -110,22 +150,43 @@ export class Island {
     );
   }
 
-  #antiAffinity() {
-    const scope = this.#pick({}, {}, { namespaces: ["taskfit"] }, { namespaceSelector: {} });
-    return antiAffinity(this.#app(), this.#pick(HOSTNAME, "zone"), scope);
+  /** `write` is `affinityTo` or `antiAffinity`. */
+  #podRule(write) {
+    const namespaceSelector = { matchLabels: { "kubernetes.io/metadata.name": this.#pick(...NAMESPACES) } };
+    const scopes = [{ namespaces: ["taskfit"] }, { namespaceSelector: {} }, { namespaceSelector }];
+    const scope = this.#pick({}, {}, ...scopes, { namespaces: ["taskfit"], namespaceSelector });
+    return write(this.#app(), this.#pick(HOSTNAME, "zone"), scope);
+  }
+
+  #podAffinity() {
+    const terms = several(this.#pick(1, 1, 1, 2), () => this.#podRule(affinityTo).podAffinity[REQUIRED]);
+    return { podAffinity: { [REQUIRED]: terms.flat() } };
+  }
+
+  #budget() {
+    return { ...budget(this.name, this.#app(), 1), status: { disruptionsAllowed: this.#pick(0, 0, 1) } };
+  }
+
+  /** kube-scheduler heeds only the nominations of its own pods. These select no node, and so stay pending. */
+  #nominees(nominatedNodeName, schedulerName) {
+    const waiting = { priorityClassName: PATIENT_CLASS.metadata.name, nodeSelector: { island: "none" } };
+    const spec = { ...this.#anyPod(), ...waiting, schedulerName, status: { nominatedNodeName } };
+    return this.#about("nominations", () => [pod(`${nominatedNodeName}-nominee`, {}, spec)]) ?? [];
   }
 
   #anyPod() {
     const initContainers = this.#about("containers", () => this.#initContainers(), 0.7);
     const podLevel = () => ({ [this.#pick("requests", "limits")]: { cpu: this.#pick("1500m", "2") } });
     return {
-      namespace: this.#pick(...NAMESPACES),
+      namespace: STORAGE_THEMES.includes(this.theme) ? "default" : this.#pick(...NAMESPACES),
       labels: this.#app(),
       containers: [this.#container("main")],
       initContainers,
       resources: initContainers || this.theme !== "containers" ? undefined : podLevel(),
       runtimeClassName: this.#about("containers", () => RUNTIME_CLASS.metadata.name, 0.3),
-      affinity: this.#about("anti-affinity", () => this.#antiAffinity(), 0.7),
+      affinity:
+        this.#about("anti-affinity", () => this.#podRule(antiAffinity), 0.7) ??
+        this.#about("nominations", () => this.#podRule(antiAffinity), 0.3),
     };
   }
 
@@ -139,7 +200,11 @@ export class Island {
   #resident(name, nodeName) {
     const finished = this.#random.chance(0.1) ? { phase: this.#pick("Succeeded", "Failed") } : undefined;
     const status = finished ?? this.#about("resizes", () => this.#resizeStatus());
-    return resident(name, nodeName, {}, { ...this.#anyPod(), status });
+    // No two start together, so that there is one right choice of victims.
+    const startTime = new Date(Date.UTC(2020, 0, this.#random.between(1, 28), this.#started++)).toISOString();
+    const priorityClassName = this.#pick("lowest", "low", undefined, undefined, undefined, "middle", "high");
+    const more = { ...this.#storage.volumesOfResident(), priorityClassName, status: { ...status, startTime } };
+    return resident(name, nodeName, {}, { ...this.#anyPod(), ...more });
   }
 
   #nodeAffinity() {
@@ -160,8 +225,11 @@ export class Island {
   }
 
   #wishes() {
-    const affinity = this.#about("labels", () => this.#nodeAffinity());
+    const affinity =
+      this.#about("labels", () => this.#nodeAffinity()) ?? this.#about("affinity", () => this.#podAffinity(), 1);
     return {
+      ...this.#storage.volumesOfPod(),
+      priorityClassName: this.#pick(undefined, undefined, "low", "middle", "high", PATIENT_CLASS.metadata.name),
       ...(affinity && { affinity }),
       nodeSelector: { island: this.name, disk: this.#about("labels", () => "ssd", 0.2) },
       tolerations: this.#about("taints", () => [this.#pick(...TOLERATIONS)]),

@@ -97,9 +97,17 @@ function sharePort(pod, other) {
 
 function repels(pod, other, nodes) {
   return pod.spec.affinity?.podAntiAffinity?.[REQUIRED]?.some((term) => {
-    const { topologyKey, labelSelector, namespaceSelector, namespaces = [pod.metadata.namespace] } = term;
+    const {
+      topologyKey,
+      labelSelector,
+      namespaceSelector,
+      namespaces = namespaceSelector ? [] : [pod.metadata.namespace],
+    } = term;
     const [here, there] = [pod, other].map(({ spec }) => nodes.get(spec.nodeName)?.metadata.labels[topologyKey]);
-    const isInScope = namespaceSelector || namespaces.includes(other.metadata.namespace);
+    // The tests give a namespace no label but its name.
+    const { namespace } = other.metadata;
+    const isSelected = namespaceSelector && selects(namespaceSelector, { "kubernetes.io/metadata.name": namespace });
+    const isInScope = isSelected || namespaces.includes(namespace);
     return here !== undefined && here === there && isInScope && selects(labelSelector, other.metadata.labels);
   });
 }

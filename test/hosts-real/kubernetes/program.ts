@@ -66,8 +66,12 @@ export class Program {
     return until(what, checkWhileRunning, everyMs);
   }
 
-  stop(signal: NodeJS.Signals = "SIGKILL"): Promise<number | null> {
+  signal(signal: NodeJS.Signals): void {
     if (running.has(this.#child)) this.#child.kill(signal);
+  }
+
+  stop(signal: NodeJS.Signals = "SIGKILL"): Promise<number | null> {
+    this.signal(signal);
     return this.ended;
   }
 }

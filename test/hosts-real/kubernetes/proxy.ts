@@ -20,9 +20,12 @@ class Exchange {
     this.#response = response;
     this.url = new URL(request.url, plane.url);
     // In the terms of RBAC.
-    const [resource, , subresource] = this.url.pathname.replace(/^\/api\/v1\/(namespaces\/[^/]+\/)?/, "").split("/");
-    const reading = this.url.searchParams.has("watch") ? "watch" : "list";
-    const verb = { GET: reading, POST: "create", PATCH: "patch" }[request.method];
+    const prefix = /^\/(api|apis\/[^/]+)\/[^/]+\/(namespaces\/[^/]+\/)?/;
+    const [resource, name, subresource] = this.url.pathname.replace(prefix, "").split("/");
+    const listing = this.url.searchParams.has("watch") ? "watch" : "list";
+    const verbs = { GET: name ? "get" : listing, POST: "create", PUT: "update", PATCH: "patch", DELETE: "delete" };
+    const verb = verbs[request.method];
+    this.name = name;
     this.action = `${verb} ${subresource ? `${resource}/${subresource}` : resource}`;
     response.on("close", () => this.#upstream?.destroy());
   }

@@ -3,7 +3,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { pod } from "../../hosts/kubernetes/objects.js";
 import { Audit } from "./audit.js";
-import { ControlPlane } from "./control-plane.js";
+import { ControlPlane, collectionOf } from "./control-plane.js";
 import { OTHER_SCHEDULER } from "./judge.js";
 import { until } from "./program.js";
 import { FaultyProxy } from "./proxy.js";
@@ -17,6 +17,13 @@ export const several = (count, make) => Array.from({ length: count }, (_, index)
 export const resident = (name, nodeName, requests, more) =>
   pod(name, requests, { schedulerName: OTHER_SCHEDULER, nodeName, ...more });
 
+const PRIORITY_CLASSES = Object.entries({ lowest: -20, low: -10, middle: 500, high: 1000 }).map(([name, value]) => ({
+  apiVersion: "scheduling.k8s.io/v1",
+  kind: "PriorityClass",
+  metadata: { name },
+  value,
+}));
+
 export const conditionOf = ({ status }) => status.conditions?.find(({ type }) => type === "PodScheduled");
 
 const isDecided = (pod) => pod.spec.nodeName || conditionOf(pod)?.reason === "Unschedulable";
@@ -27,18 +34,52 @@ class Scene {
   expectedFaults = [];
   proxy;
   taskfit;
+  #collections = new Set();
 
   /** Under the example's role, unless the arguments say otherwise. */
   async start(args = ["--kubeconfig", this.plane.kubeconfig()], variables = {}) {
     this.taskfit = await startTaskfit(args, variables);
   }
 
-  startBehindProxy() {
-    return this.start(["--kubeconfig", this.plane.kubeconfig(this.plane.schedulerToken, this.proxy.url)]);
+  startWith(...flags) {
+    return this.start(["--kubeconfig", this.plane.kubeconfig(), ...flags]);
   }
 
-  until(what, check) {
-    return this.taskfit.program.until(what, check, 100);
+  startBehindProxy(...flags) {
+    return this.start(["--kubeconfig", this.plane.kubeconfig(this.plane.schedulerToken, this.proxy.url), ...flags]);
+  }
+
+  logged(text) {
+    return this.until(`"${text}" in the log`, () => this.taskfit.program.output.includes(text));
+  }
+
+  /** Waits for the pod to be refused for this reason, and fails if it is bound instead. */
+  refusedFor(name, reason) {
+    return this.until(`${name} to wait for "${reason}"`, async () => (await this.refusalOf(name)).includes(reason));
+  }
+
+  /** Makes objects of other kinds than nodes and pods. All of those kinds go after the test. */
+  create(...objects) {
+    for (const object of objects) this.#collections.add(collectionOf(object));
+    return this.plane.create(objects);
+  }
+
+  /** Waits for the volume controller to have seen every volume, and bound each claim that names one. */
+  async untilVolumesSettle() {
+    const areAll = (kind, test) =>
+      until(`${kind} to settle`, async () => (await this.plane.list(kind)).every(test), 200);
+    await areAll("persistentvolumes", ({ status }) => status.phase !== "Pending");
+    await areAll("persistentvolumeclaims", ({ spec, status }) => !spec.volumeName || status.phase === "Bound");
+  }
+
+  /** The names of the pods that are being deleted. With no kubelet, they stay until the test ends them. */
+  async terminating() {
+    const pods = await this.plane.list("pods");
+    return pods.filter(({ metadata }) => metadata.deletionTimestamp).map(({ metadata }) => metadata.name);
+  }
+
+  until(what, check, everyMs = 100) {
+    return this.taskfit.program.until(what, check, everyMs);
   }
 
   pod(name) {
@@ -88,18 +129,29 @@ class Scene {
   }
 
   async empty() {
+    for (const path of this.#collections) await this.plane.call("DELETE", path);
+    this.#collections.clear();
     for (const { metadata } of await this.plane.list("namespaces")) {
       await this.plane.call("DELETE", `/api/v1/namespaces/${metadata.name}/pods?gracePeriodSeconds=0`);
     }
     await this.plane.call("DELETE", "/api/v1/namespaces/default/events");
     await this.plane.call("DELETE", "/api/v1/nodes");
+    await this.plane.call(
+      "DELETE",
+      "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases?fieldSelector=metadata.name=taskfit",
+    );
   }
 }
 
-export function useScene() {
+/** With the real controllers of these names. */
+export function useScene(controllers = []) {
   const scene = new Scene();
   let audit: Audit;
-  beforeAll(() => scene.plane.start());
+  beforeAll(async () => {
+    await scene.plane.start({ isDurable: false });
+    await scene.plane.create(PRIORITY_CLASSES);
+    if (controllers.length > 0) scene.plane.startControllers(controllers);
+  });
   afterAll(() => scene.plane.stop());
   beforeEach(async () => {
     await scene.empty();

@@ -17,14 +17,23 @@ function sumOf(metrics: string, prefix: string): number {
   return samples.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
 }
 
-export async function startTaskfit(
+/** It may not be ready yet. */
+export async function launchTaskfit(
   args: string[],
   variables?: Record<string, string>,
 ): Promise<RunningScheduler & { url: string }> {
   const program = new Program(process.execPath, ["dist/cli.js", "kubernetes", "--listen", "0", ...args], variables);
   const url = await program.until("its address", () => /metrics at (\S+)\n/.exec(program.output)?.[1]);
-  await program.until("taskfit to be ready", () => program.output.includes("Scheduling pods"));
   return { program, url, metric: async (prefix) => sumOf(await (await fetch(`${url}/metrics`)).text(), prefix) };
+}
+
+export async function startTaskfit(
+  args: string[],
+  variables?: Record<string, string>,
+): ReturnType<typeof launchTaskfit> {
+  const taskfit = await launchTaskfit(args, variables);
+  await taskfit.program.until("taskfit to be ready", () => taskfit.program.output.includes("Scheduling pods"));
+  return taskfit;
 }
 
 /** With its default plugins, and its throttle lifted. */

@@ -42,3 +42,29 @@ export function antiAffinity(matchLabels, topologyKey = HOSTNAME, more = {}) {
 export function spreadOver(topologyKey, matchLabels, more = {}) {
   return { topologyKey, maxSkew: 1, whenUnsatisfiable: "DoNotSchedule", labelSelector: { matchLabels }, ...more };
 }
+
+export function affinityTo(matchLabels, topologyKey = HOSTNAME, more = {}) {
+  return { podAffinity: antiAffinity(matchLabels, topologyKey, more).podAntiAffinity };
+}
+
+/** `kind` is "podAffinity" or "podAntiAffinity". */
+export function preferring(kind, matchLabels, topologyKey = HOSTNAME, weight = 1) {
+  return { [kind]: { [PREFERRED]: [{ weight, podAffinityTerm: { labelSelector: { matchLabels }, topologyKey } }] } };
+}
+
+export const memberOf = (group) => ({ "scheduling.x-k8s.io/pod-group": group });
+
+export function podGroup(name, spec) {
+  const metadata = { name, namespace: "default" };
+  return { apiVersion: "scheduling.x-k8s.io/v1alpha1", kind: "PodGroup", metadata, spec };
+}
+
+export function budget(name, matchLabels, minAvailable) {
+  const metadata = { name, namespace: "default" };
+  return {
+    apiVersion: "policy/v1",
+    kind: "PodDisruptionBudget",
+    metadata,
+    spec: { selector: { matchLabels }, minAvailable },
+  };
+}

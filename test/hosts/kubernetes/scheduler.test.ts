@@ -2,7 +2,7 @@
 
 import { PassThrough, Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import { afterEach, expect, it, vi } from "vitest";
+import { afterEach, expect, it, onTestFinished, vi } from "vitest";
 import { Scheduler } from "../../../apps/kubernetes/scheduler.js";
 import { node, pod } from "./objects.js";
 
@@ -17,17 +17,22 @@ const stored = (object) => ({
 function start(lists) {
   const watches = { nodes: new PassThrough(), pods: new PassThrough() };
   const written = [];
+  const closing = new AbortController();
+  onTestFinished(() => closing.abort());
   const client = {
-    closed: new AbortController().signal,
+    closed: closing.signal,
     throttledMs: 0,
+    mayWrite: () => true,
+    // The role allows nothing beyond nodes and pods.
+    call: async () => ({ status: { allowed: false } }),
     async read(path) {
       const resource = path.includes("nodes") ? "nodes" : "pods";
-      const page = { metadata: {}, items: lists[resource].map(stored) };
+      const page = { metadata: { resourceVersion: "1" }, items: lists[resource].map(stored) };
       return path.includes("watch=true") ? watches[resource] : Readable.from([JSON.stringify(page)]);
     },
     write: async (_method, path) => void written.push(path.replace("/api/v1/namespaces/default/pods/", "")),
   };
-  void new Scheduler(client, "taskfit", "best-fit").run();
+  void new Scheduler(client, { schedulerName: "taskfit", policy: "best-fit" }).run();
   const send = (resource, type, object) =>
     watches[resource].write(`${JSON.stringify({ type, object: stored(object) })}\n`);
   async function untilWritten(path, eachTurn = () => {}) {

@@ -1,0 +1,110 @@
+// What becomes of the next pod in the queue: a node, with its gang if it has one, or a wait, and perhaps a preemption.
+
+import { isRefusal, type Refusal, refusal } from "../manifests/cluster/refusal.js";
+import type { Cluster } from "../manifests/index.js";
+import { priorityOf } from "../manifests/objects.js";
+import type { Decision } from "./binder.js";
+import type { FeatureState } from "./feature.js";
+import type { Gangs } from "./gangs.js";
+import type { Metrics } from "./metrics.js";
+import type { PreemptionOutcome } from "./preemptor.js";
+import type { QueuedPod, Rank, SchedulingQueue } from "./scheduling-queue.js";
+
+/** Longer than the wait between two looks for the kind PodGroup, with time for the answer. */
+const DEFINITION_GRACE_MS = 4000;
+
+export interface DeciderHost {
+  gangsState(): FeatureState;
+  /** These hold room, and are to be bound together. `key` is the gang's, or the pod's own. */
+  accept(key: string, decisions: Decision[]): void;
+  refuse(queued: QueuedPod, reason?: Refusal): void;
+  preemptFor(queued: QueuedPod): PreemptionOutcome;
+  postpone(queued: QueuedPod, until: number): void;
+}
+
+/**
+ * A gang that is partly bound goes before all else, since it holds room for nothing until it is whole. Then come the
+ * higher priority, a pod whose volumes are being bound already, the older pod or gang, and the first seen.
+ */
+export function rankOf(queued: QueuedPod, cluster: Cluster, gangs: Gangs): Rank {
+  const { pod, group, volumes, history } = queued;
+  const { creationTimestamp } = (gangs.groups.get(group) ?? pod).metadata;
+  return [
+    Number(!gangs.isPartlyBound(group)),
+    -priorityOf(pod),
+    Number(!cluster.storage.isBinding(volumes)),
+    Date.parse(creationTimestamp ?? "") || 0,
+    history.arrival,
+  ];
+}
+
+export class Decider {
+  readonly #cluster: Cluster;
+  readonly #queue: SchedulingQueue;
+  readonly #gangs: Gangs;
+  readonly #host: DeciderHost;
+  readonly #metrics: Metrics;
+
+  constructor(cluster: Cluster, queue: SchedulingQueue, gangs: Gangs, host: DeciderHost, metrics: Metrics) {
+    this.#cluster = cluster;
+    this.#queue = queue;
+    this.#gangs = gangs;
+    this.#host = host;
+    this.#metrics = metrics;
+  }
+
+  decide(queued: QueuedPod): void {
+    const { group, history } = queued;
+    const state = this.#host.gangsState();
+    // A PodGroup's definition may have been installed together with the pod, and not have been noticed yet.
+    const graceEnds = history.firstSeen + DEFINITION_GRACE_MS;
+    if (group === undefined || state === "forbidden") this.#decideAlone(queued);
+    else if (state === "absent" && performance.now() < graceEnds) this.#host.postpone(queued, graceEnds);
+    else if (state === "absent" || this.#gangs.hasQuorum(group)) this.#decideAlone(queued);
+    else if (state === "current") this.#decideGang(group);
+    else this.#host.refuse(queued, refusal("taskfit cannot read PodGroups at present"));
+  }
+
+  #decideAlone(queued: QueuedPod): void {
+    const started = performance.now();
+    const node = this.#cluster.reserve(queued);
+    this.#metrics.noteDecision((performance.now() - started) / 1000);
+    if (node !== undefined) this.#host.accept(queued.uid, [{ queued, node }]);
+    else this.#preemptOrRefuse(queued);
+  }
+
+  /** A pod is told that it waits only once its nomination has been written, so that the two never disagree. */
+  #preemptOrRefuse(queued: QueuedPod): void {
+    const outcome = this.#host.preemptFor(queued);
+    if (outcome === "freed") this.#queue.enqueue(queued);
+    else if (outcome === "pending") this.#queue.addUnschedulable(queued);
+    else this.#host.refuse(queued);
+  }
+
+  #decideGang(key: string): void {
+    const members = this.#gangs.waitingIn(key).map((uid) => this.#queue.get(uid) as QueuedPod);
+    members.sort((a, b) => priorityOf(b.pod) - priorityOf(a.pod) || a.history.arrival - b.history.arrival);
+    for (const member of members) this.#queue.take(member);
+    // Once some are bound, the rest keep their room through a backoff. Until then, the gang leaves it to others.
+    const notBefore = members.reduce((latest, { history }) => Math.max(latest, history.notBefore), 0);
+    if (notBefore <= performance.now() || this.#gangs.isPartlyBound(key)) this.#reserveGang(key, members);
+    else for (const member of members) this.#host.postpone(member, notBefore);
+  }
+
+  #reserveGang(key: string, members: QueuedPod[]): void {
+    const started = performance.now();
+    const needed = this.#gangs.neededOf(key, members.length);
+    const result = typeof needed === "number" ? this.#gangs.reserve(key, members, needed) : needed;
+    const secondsEach = (performance.now() - started) / 1000 / members.length;
+    for (const member of members) {
+      this.#metrics.noteDecision(secondsEach);
+      // Evictions are for one pod, so they serve a gang only if one more member is all that it needs.
+      if (isRefusal(result) && needed === 1) this.#preemptOrRefuse(member);
+      else if (isRefusal(result)) this.#host.refuse(member, result);
+      else if (!result.has(member)) this.#host.refuse(member);
+    }
+    if (isRefusal(result)) return;
+    const decisions = Array.from(result, ([queued, node]) => ({ queued, node }));
+    this.#host.accept(key, decisions);
+  }
+}

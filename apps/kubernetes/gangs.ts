@@ -1,0 +1,92 @@
+// Each PodGroup's members, and whether enough of them can start.
+
+import { reserveGang } from "../manifests/cluster/gang.js";
+import { isRefusal, type Refusal, refusal } from "../manifests/cluster/refusal.js";
+import type { Cluster } from "../manifests/index.js";
+import { MultiMap } from "../manifests/multimap.js";
+import type { Pod } from "../manifests/objects.js";
+import { Table } from "../manifests/table.js";
+import { showName } from "../support/text.js";
+import { groupKeyOf, type PodGroup, type Quorum, quorumOf } from "./pod-group.js";
+import type { QueuedPod } from "./scheduling-queue.js";
+
+function about(key: string, reason: Refusal): Refusal {
+  return { ...reason, message: `The PodGroup ${key} ${reason.message}` };
+}
+
+export class Gangs {
+  readonly groups = new Table<PodGroup>("namespace");
+  /** Uids by group. The bound ones are any scheduler's, and the pending ones are this one's. */
+  readonly #bound = new MultiMap<string, string>();
+  readonly #pending = new MultiMap<string, string>();
+  readonly #groupByUid = new Map<string, string>();
+  readonly #cluster: Cluster;
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+  }
+
+  /** For a pod that is bound, or waits for this scheduler. One that is being deleted is no member. */
+  setMember(pod: Pod): void {
+    const uid = pod.metadata.uid as string;
+    const key = groupKeyOf(pod);
+    this.deleteMember(uid);
+    if (key === undefined || pod.metadata.deletionTimestamp) return;
+    this.#groupByUid.set(uid, key);
+    (pod.spec.nodeName ? this.#bound : this.#pending).add(key, uid);
+  }
+
+  deleteMember(uid: string): void {
+    const key = this.#groupByUid.get(uid);
+    if (key === undefined) return;
+    this.#groupByUid.delete(uid);
+    this.#bound.delete(key, uid);
+    this.#pending.delete(key, uid);
+  }
+
+  /** The pending members that hold no room. */
+  waitingIn(key: string): string[] {
+    return [...this.#pending.get(key)].filter((uid) => !this.#cluster.held(uid));
+  }
+
+  /** Enough are bound that the rest go one by one. */
+  hasQuorum(key: string): boolean {
+    const { size } = this.#bound.get(key);
+    const group = size > 0 ? this.groups.get(key) : undefined;
+    const quorum = group && quorumOf(group);
+    return typeof quorum === "object" && size >= quorum.minMember;
+  }
+
+  /** Some are bound and too few, as after a crash. They hold room for nothing until the rest follow. */
+  isPartlyBound(key: string | undefined): boolean {
+    if (key === undefined || !this.groups.get(key)) return false;
+    return this.#bound.get(key).size > 0 && !this.hasQuorum(key);
+  }
+
+  /** How many of the waiting members must get room at once, or why none may yet. */
+  neededOf(key: string, waiting: number): number | Refusal {
+    const group = this.groups.get(key);
+    if (!group) return about(key, refusal("does not exist"));
+    const quorum = quorumOf(group);
+    if (typeof quorum === "string") return about(key, refusal(`is not valid: ${quorum}`));
+    const members = this.#bound.get(key).size + this.#pending.get(key).size;
+    const count = { message: `has ${members} of its ${quorum.minMember} members`, reasonKey: "too few members" };
+    if (members < quorum.minMember) return about(key, count);
+    const holding = members - waiting;
+    const lacking = holding === 0 ? this.#lackingFor(quorum) : undefined;
+    if (lacking === undefined) return Math.max(quorum.minMember - holding, 1);
+    return about(key, refusal(`needs more ${showName(lacking)} than is free, by its minResources`));
+  }
+
+  /** Reserves that many, and as many more as fit, or none. */
+  reserve(key: string, waiting: QueuedPod[], needed: number): Map<QueuedPod, string> | Refusal {
+    const result = reserveGang(this.#cluster, waiting, needed);
+    return isRefusal(result) ? about(key, result) : result;
+  }
+
+  #lackingFor({ minResources }: Quorum): string | undefined {
+    if (minResources.length === 0) return undefined;
+    const free = new Map(Object.entries(this.#cluster.totals().free));
+    return minResources.find(([name, amount]) => amount > Math.max(free.get(name) ?? 0, 0))?.[0];
+  }
+}
