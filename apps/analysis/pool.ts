@@ -1,6 +1,6 @@
 // Gives a file's specs to an engine, so that its errors name their places in the file.
 
-import { Engine, type Policy } from "taskfit";
+import { Engine, type Policy, type WorkerState } from "taskfit";
 import { locateInFile, type TaskFile, type WorkerFile } from "../files/index.js";
 import { decimalsFor } from "../support/amounts.js";
 
@@ -27,4 +27,9 @@ export function checkTasks(tasks: TaskFile): void {
       throw locateInFile(tasks, error, index);
     }
   }
+}
+
+/** All of an engine's workers in order, or only these. */
+export function workerStates(engine: Engine, ids?: ReadonlySet<string>): WorkerState[] {
+  return ids ? Array.from(ids, (id) => engine.worker(id) as WorkerState) : engine.workers();
 }

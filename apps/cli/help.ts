@@ -2,8 +2,9 @@
 
 const FILES = `
 Files:
-  JSON, JSON Lines or YAML lists, what kubectl get -o json prints, the openb
-  trace, or a table with a column "id" and one for each resource:
+  Kubernetes manifests, what kubectl, helm template, sacct, sinfo -N or scontrol
+  show nodes prints, slurm.conf, SWF job logs, the openb trace, JSON or YAML lists,
+  or a table or .xlsx workbook with a column "id" and one for each resource:
 `;
 
 const STATUS = `
@@ -27,6 +28,7 @@ Examples:
   taskfit place workers.csv tasks.csv
   taskfit place workers.csv tasks.csv --optimize --csv > placed.csv
   kubectl get nodes,pods -A -o json | taskfit place - -
+  helm template ./chart | taskfit place nodes.yaml -
 ${STATUS}`,
 
   simulate: `${FILES}
@@ -37,6 +39,7 @@ ${STATUS}`,
 Examples:
   taskfit simulate workers.csv trace.csv --html report.html
   taskfit simulate workers.csv trace.csv --policy best-fit,least-loaded --json
+  sacct -aP -o JobID,AllocTRES,Submit,Elapsed | taskfit simulate slurm.conf -
 ${STATUS}`,
 
   plan: `${FILES}

@@ -1,23 +1,24 @@
 // Files on disk and standard input. `files/` parses their contents.
 
 import { createReadStream } from "node:fs";
-import { getSystemErrorMap } from "node:util";
 import type { WorkerSpec } from "taskfit";
+import { notesOf } from "../analysis/inputs.js";
 import { at, inputError } from "../files/errors.js";
-import { matchNames, type ReadOptions, readTasks, type SpecFile, type TaskFile, unitNotes } from "../files/index.js";
+import { fold } from "../files/fold.js";
+import { type Content, type ReadOptions, readTasks, type SpecFile, type TaskFile, unpack } from "../files/index.js";
 import { checkSize } from "../files/text.js";
 import { printable } from "../support/text.js";
+import { fromSystemError } from "./system-error.js";
 import { progress, warn } from "./terminal.js";
 
 /** The path that stands for standard input or output. */
 export const STANDARD_STREAM = "-";
 
-/** Turns an error from the operating system into one for the user. Any other error is returned unchanged. */
-export function fromSystemError(failure: string, error: unknown): unknown {
-  const { errno } = error as NodeJS.ErrnoException;
-  if (errno === undefined) return error;
-  const reason = getSystemErrorMap().get(errno)?.[1].replace("illegal operation on a directory", "it is a folder");
-  return inputError(`${failure}: ${reason ?? `error ${errno}`}`);
+/** The options of every command that reads files. */
+export interface FileOptions {
+  workerColumns?: string;
+  taskColumns?: string;
+  sheet?: string[];
 }
 
 function nameOf(path: string): string {
@@ -42,23 +43,53 @@ async function bytesOf(path: string): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-function optionsFor(path: string, times = false): ReadOptions {
-  return { times, onProgress: (share) => progress(`Reading ${printable(nameOf(path))}`, share) };
+async function contentOf(path: string): Promise<Content> {
+  return unpack(await bytesOf(path), nameOf(path));
 }
 
-/** Reads a command's two files, and tells the user what was left out or assumed. The paths may be the same. */
+/** Two names are for the two files in turn. One is for whichever workbook has that sheet. */
+function sheetsFor(contents: readonly Content[], names: readonly string[] = []): (string | undefined)[] {
+  const workbooks = contents.map((content) => ("sheets" in content ? content.sheets : []));
+  if (names.length > workbooks.filter((sheets) => sheets.length > 0).length)
+    throw inputError("--sheet: give it once for each file that is a workbook, or less");
+  const [name] = names;
+  if (name === undefined || names.length > 1) return [...names];
+  const hasIt = workbooks.map((sheets) => sheets.some((sheet) => fold(sheet.name) === fold(name)));
+  return workbooks.map((_, file) => (hasIt[file] || !hasIt.includes(true) ? name : undefined));
+}
+
+/** Reads a command's two files. The paths may be the same. */
 export async function loadFiles<Workers extends SpecFile<WorkerSpec>>(
-  read: (bytes: Uint8Array, name: string, options: ReadOptions) => Workers,
+  read: (content: Content, name: string, options: ReadOptions) => Workers,
   [workersPath, tasksPath]: readonly [string, string],
-  { times }: Pick<ReadOptions, "times"> = {},
-): Promise<{ workers: Workers; tasks: TaskFile }> {
-  const workerBytes = await bytesOf(workersPath);
-  const workers = read(workerBytes, nameOf(workersPath), optionsFor(workersPath));
-  const taskBytes = tasksPath === workersPath ? workerBytes : await bytesOf(tasksPath);
-  const tasks = matchNames(workers, readTasks(taskBytes, nameOf(tasksPath), optionsFor(tasksPath, times)));
-  if (tasksPath === STANDARD_STREAM && workersPath === STANDARD_STREAM && tasks.format === "table")
+  options: FileOptions & Pick<ReadOptions, "times">,
+): Promise<[workers: Workers, tasks: TaskFile]> {
+  const workerContent = await contentOf(workersPath);
+  const taskContent = tasksPath === workersPath ? workerContent : await contentOf(tasksPath);
+  const [workerSheet, taskSheet] = sheetsFor([workerContent, taskContent], options.sheet);
+  const progressOf =
+    (path: string): ReadOptions["onProgress"] =>
+    (share) =>
+      progress(`Reading ${printable(nameOf(path))}`, share);
+  const workers = read(workerContent, nameOf(workersPath), {
+    columns: options.workerColumns,
+    sheet: workerSheet,
+    onProgress: progressOf(workersPath),
+  });
+  const tasks = readTasks(taskContent, nameOf(tasksPath), {
+    columns: options.taskColumns,
+    sheet: taskSheet,
+    times: options.times,
+    pool: workers.specs,
+    onProgress: progressOf(tasksPath),
+  });
+  const isOneTable = tasks.format === "table" && !("sheets" in taskContent);
+  if (tasksPath === STANDARD_STREAM && workersPath === STANDARD_STREAM && isOneTable)
     throw inputError("standard input: one table cannot hold both files. Give a path for one of them");
-  for (const note of [...workers.notes, ...unitNotes(workers, tasks)]) warn(`${workers.name}: note: ${note}`);
-  for (const note of [...tasks.notes, ...unitNotes(tasks, workers)]) warn(`${tasks.name}: note: ${note}`);
-  return { workers, tasks };
+  return [workers, tasks];
+}
+
+/** Tells the user what was left out or assumed. */
+export function showNotes(...files: Pick<SpecFile<unknown>, "name" | "notes">[]): void {
+  for (const { file, text } of notesOf(...files)) warn(`${file}: note: ${text}`);
 }

@@ -4,12 +4,10 @@ import { Command, CommanderError, Option } from "commander";
 import { POLICIES, TaskfitError } from "taskfit";
 import { demo } from "./commands/demo.js";
 import { kubernetes, parseAddress, parseNamespace, parseSchedulerName } from "./commands/kubernetes.js";
-import { place } from "./commands/place.js";
-import { plan } from "./commands/plan.js";
 import { serve } from "./commands/serve.js";
-import { parsePolicies, simulate } from "./commands/simulate.js";
 import { HELP } from "./help.js";
-import { fromSystemError } from "./input.js";
+import { parsePatience, parsePolicies, parseSheet } from "./options.js";
+import { fromSystemError } from "./system-error.js";
 import { warn } from "./terminal.js";
 
 const CANNOT_PRINT = 1;
@@ -26,8 +24,16 @@ const program = new Command("taskfit")
   .addHelpText("after", HELP.program)
   .exitOverride();
 
-program
-  .command("place")
+/** A command that reads a file of workers or types, and a file of tasks. Only these load the readers' libraries. */
+function fileCommand(name: string, firstFile = "workers"): Command {
+  return program
+    .command(name)
+    .option("--worker-columns <columns>", `read only these columns of the ${firstFile}: "id=VM,memory (MiB)=Memory"`)
+    .option("--task-columns <columns>", 'read only these columns of the tasks: "id=job,CPU=cores"')
+    .option("--sheet <name>", "the sheet of a workbook to read; twice, for each file in turn", parseSheet);
+}
+
+fileCommand("place")
   .description("place the tasks of one file on the workers of another")
   .argument("<workers>", "a file of workers, or - for standard input")
   .argument("<tasks>", "a file of tasks, or - for standard input")
@@ -37,27 +43,29 @@ program
   .option("--json", "print every placement and every reason as JSON")
   .addOption(new Option("--csv", "print a row for each task").conflicts("json"))
   .addHelpText("after", HELP.place)
-  .action(place);
+  .action(async (workers, tasks, options) => (await import("./commands/place.js")).place(workers, tasks, options));
 
-program
-  .command("simulate")
+fileCommand("simulate")
   .description("replay tasks' arrivals and durations under each policy, and compare")
   .argument("<workers>", "a file of workers, or - for standard input")
   .argument("<tasks>", "a file of tasks with their times, or - for standard input")
   .option("--policy <policies>", `only these, with commas between: ${POLICIES.join(", ")}`, parsePolicies)
+  .option("--patience <tasks>", "how many later tasks may pass a blocked one before room is held for it", parsePatience)
+  .option("--preempt", "let a blocked task evict tasks of lower priority, which start over")
   .option("--html <file>", "also write a report with charts, or with - print it")
   .option("--json", "print the figures as JSON")
   .addHelpText("after", HELP.simulate)
-  .action(simulate);
+  .action(async (workers, tasks, options) =>
+    (await import("./commands/simulate.js")).simulate(workers, tasks, options),
+  );
 
-program
-  .command("plan")
+fileCommand("plan", "types")
   .description("work out which workers to buy, to run all the tasks at once")
   .argument("<types>", "a file of worker types with their costs, or - for standard input")
   .argument("<tasks>", "a file of tasks, or - for standard input")
   .option("--json", "print the plan, with each worker's tasks, as JSON")
   .addHelpText("after", HELP.plan)
-  .action(plan);
+  .action(async (types, tasks, options) => (await import("./commands/plan.js")).plan(types, tasks, options));
 
 program
   .command("serve")

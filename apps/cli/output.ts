@@ -4,7 +4,8 @@ import { access, constants, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { inputError } from "../files/errors.js";
 import { printable } from "../support/text.js";
-import { fromSystemError, STANDARD_STREAM } from "./input.js";
+import { STANDARD_STREAM } from "./input.js";
+import { fromSystemError } from "./system-error.js";
 import { print } from "./terminal.js";
 
 function unwritable(path: string, error: unknown): unknown {

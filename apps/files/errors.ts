@@ -3,7 +3,7 @@
 import { TaskfitError } from "taskfit";
 import { withPath } from "../support/errors.js";
 import { show } from "../support/text.js";
-import type { SpecFile } from "./types.js";
+import type { Choices, SpecFile } from "./types.js";
 
 /** The engine advises changing its `decimals` option, which someone who supplies only files cannot do. */
 const ADVICE_ON_RANGE = /Amounts reach .*decimals.*$/;
@@ -13,12 +13,23 @@ export function inputError(message: string): TaskfitError {
   return new TaskfitError("invalid-input", message);
 }
 
+/** A file does not speak for itself, but could be read with any of these choices. */
+export class UnclearFileError extends TaskfitError {
+  constructor(
+    message: string,
+    readonly offers: readonly Choices[],
+  ) {
+    super("invalid-input", message);
+  }
+}
+
 export function expected(what: string, value: unknown, advice?: string): TaskfitError {
   return inputError(`expected ${what}, got ${show(value)}${advice ? `. ${advice}` : ""}`);
 }
 
 /** Puts a place before the message of a `TaskfitError`. Any other error is a bug, and is returned unchanged. */
 export function at(place: string, error: unknown): unknown {
+  if (error instanceof UnclearFileError) return new UnclearFileError(`${place}: ${error.message}`, error.offers);
   return error instanceof TaskfitError ? new TaskfitError(error.code, `${place}: ${error.message}`) : error;
 }
 

@@ -1,80 +1,118 @@
 // Reads users' files of workers, worker types and tasks. Nothing here needs Node, so it runs in browsers too.
 
 import type { WorkerSpec } from "taskfit";
-import { printable } from "../support/text.js";
+import { printable, show } from "../support/text.js";
 import { composeAccents } from "./accents.js";
 import { Collector } from "./collector.js";
 import { type Documents, parseJson, parseYaml } from "./documents.js";
-import { inside } from "./errors.js";
-import { isKubernetes, readKubernetes } from "./kubernetes.js";
+import { inputError, inside } from "./errors.js";
+import { isKubernetes, readKubernetes } from "./kubernetes/index.js";
 import { listEntries, readList } from "./lists.js";
+import { isSlurmConfig, readSlurmConfig } from "./slurm/config.js";
+import { isSwf, readSwf } from "./swf.js";
+import { flagFor } from "./table/chosen.js";
+import { alignedGrid, chooseWorksheet, separatedGrids, type Workbook, worksheetGrid } from "./table/grid.js";
 import { readTable } from "./table/index.js";
 import { textOf } from "./text.js";
 import { fillArrivals } from "./times.js";
 import type { Kind, ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from "./types.js";
+import type { Content } from "./unpack.js";
 
-export { locateInFile } from "./errors.js";
+export { locateInFile, UnclearFileError } from "./errors.js";
 export { matchNames } from "./names.js";
-export type { ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from "./types.js";
+export { nearMissNotes } from "./near-misses.js";
+export type { Choices, PodFacts, ReadOptions, SpecFile, TaskFile, TypeFile, Width, WorkerFile } from "./types.js";
 export { unitNotes } from "./units.js";
+export { type Content, unpack } from "./unpack.js";
 
 const JSON_START = /^\s*(\{\s*("|\}|$)|\[\s*([{\]]|$))/;
 const YAML_START =
   /^(?:\s*#.*\n)*\s*(?:%YAML|---\s|-\s+(?:\w+:\s|[{&])|(?:apiVersion|items|workers|types|tasks):\s*(?:v1\s*)?[\n[])/;
 /** Other keys may come first, such as `kind`, or defaults to merge. */
 const YAML_LATER = /^(?:apiVersion: \S+\n|(?:workers|types|tasks): *(?:#.*)?\n\s*- )/m;
+/** A format shows itself within this many characters. */
+const START_LENGTH = 200_000;
 
 /** Returns undefined for a table. If the file's name does not show its format, its content decides. */
-function parseDocuments(text: string, name: string): Documents | undefined {
+function parseDocuments(text: string, start: string, name: string): Documents | undefined {
   if (/\.ya?ml$/i.test(name)) return parseYaml(text);
   if (JSON_START.test(text)) return parseJson(text);
-  if (YAML_START.test(text) || YAML_LATER.test(text)) return parseYaml(text);
+  if (YAML_START.test(start) || YAML_LATER.test(start)) return parseYaml(text);
   const isMeantAsJson = /\.(json|jsonl|ndjson)$/i.test(name) || (/^\s*[[{]/.test(text) && !/\.[ct]sv$/i.test(name));
   return isMeantAsJson ? parseJson(text) : undefined;
 }
 
-function readText(text: string, name: string, collector: Collector): void {
-  const documents = parseDocuments(text, name);
-  if (documents) {
-    const items = listEntries(documents, collector);
-    const read = isKubernetes(documents.values[0], items[0]) ? readKubernetes : readList;
-    read(items, collector);
-  } else readTable(text, collector);
+/** The reader for a text that is not a table. */
+function readerFor(text: string, name: string): ((collector: Collector) => void) | undefined {
+  const start = text.slice(0, START_LENGTH);
+  if (isSwf(start, name)) return (collector) => readSwf(text, collector);
+  const documents = parseDocuments(text, start, name);
+  if (documents && isKubernetes(documents)) return (collector) => readKubernetes(documents, collector);
+  if (documents) return (collector) => readList(listEntries(documents, collector), collector);
+  return isSlurmConfig(start) ? (collector) => readSlurmConfig(text, collector) : undefined;
 }
 
-function collect(kind: Kind, bytes: Uint8Array, name: string, options: ReadOptions): Collector {
+function readText(bytes: Uint8Array, name: string, collector: Collector): void {
+  const text = textOf(bytes, collector.notes);
+  const read = readerFor(text, name.replace(/\.gz$/i, ""));
+  if (read && collector.options.columns !== undefined)
+    throw inputError(`${flagFor(collector.kind)} is for tables, and this is none`);
+  if (read) read(collector);
+  else readTable([separatedGrids(text), [alignedGrid(text)]], collector);
+  composeAccents(collector.specs, text);
+}
+
+function readWorkbook(workbook: Workbook, collector: Collector): void {
+  const sheet = chooseWorksheet(workbook, collector.options.sheet, collector.kind);
+  const read = (): void => readTable([[worksheetGrid(sheet)]], collector);
+  if (workbook.sheets.length === 1) read();
+  else inside(`sheet ${show(sheet.name)}`, read);
+  if (workbook.sheets.length > 1 && collector.options.sheet === undefined)
+    collector.notes.push(`read the sheet ${show(sheet.name)}. --sheet chooses another`);
+  composeAccents(collector.specs, [...sheet.rows.values()].flat().join("\n"));
+}
+
+function collect(kind: Kind, content: Content, name: string, options: ReadOptions): Collector {
   const collector = new Collector(kind, options);
-  inside(printable(name), () => {
-    const text = textOf(bytes, collector.notes);
-    readText(text, name, collector);
-    composeAccents(collector.specs, text);
-  });
+  inside(printable(name), () =>
+    "sheets" in content ? readWorkbook(content, collector) : readText(content, name, collector),
+  );
   return collector;
 }
 
-function fileOf<Spec>({ format, notes, origins, describe }: Collector, name: string, specs: Spec[]): SpecFile<Spec> {
-  return { name: printable(name), format, specs, notes, placeOf: (index) => describe(origins[index] as number) };
+function fileOf<Spec>(collector: Collector, name: string, specs: Spec[]): SpecFile<Spec> {
+  const { format, origins, describe } = collector;
+  const placeOf = (index: number): string => describe(origins[index] as number);
+  return { name: printable(name), format, specs, notes: collector.allNotes(), placeOf };
 }
 
 function withIds({ ids, specs }: Collector): WorkerSpec[] {
   return specs.map((spec, index) => ({ id: ids[index] as string, ...spec }));
 }
 
-/** Each of these throws a `TaskfitError` that names the file, and the place in it. */
-export function readWorkers(bytes: Uint8Array, name: string, options: ReadOptions = {}): WorkerFile {
-  const collector = collect("workers", bytes, name, { onProgress: options.onProgress });
-  return fileOf(collector, name, withIds(collector));
+/** Each of these throws a `TaskfitError` that names the file, and the place in it. `unpack` makes the content. */
+export function readWorkers(content: Content, name: string, options: ReadOptions = {}): WorkerFile {
+  const collector = collect("workers", content, name, { ...options, times: false });
+  const nodes = collector.format === "kubernetes" ? collector.nodes : undefined;
+  return { ...fileOf(collector, name, withIds(collector)), nodes };
 }
 
-/** A list of a cluster's nodes gives a type for each kind of node in it. */
-export function readTypes(bytes: Uint8Array, name: string, options: ReadOptions = {}): TypeFile {
-  const collector = collect("types", bytes, name, { onProgress: options.onProgress });
+export function readTypes(content: Content, name: string, options: ReadOptions = {}): TypeFile {
+  const collector = collect("types", content, name, { ...options, times: false });
   return fileOf(collector, name, withIds(collector));
 }
 
 /** Pass the result through `matchNames` before it meets the workers. */
-export function readTasks(bytes: Uint8Array, name: string, options: ReadOptions = {}): TaskFile {
-  const collector = collect("tasks", bytes, name, options);
-  const { ids, specs, arrivals, durations, pods } = collector;
-  return { ...fileOf(collector, name, specs), ids, arrivals: fillArrivals(arrivals), durations, pods };
+export function readTasks(content: Content, name: string, options: ReadOptions = {}): TaskFile {
+  const collector = collect("tasks", content, name, options);
+  const { ids, specs, arrivals, durations, estimates, pods, widths } = collector;
+  return {
+    ...fileOf(collector, name, specs),
+    ids,
+    arrivals: fillArrivals(arrivals),
+    durations,
+    estimates,
+    pods,
+    widths,
+  };
 }

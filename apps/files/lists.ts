@@ -84,7 +84,7 @@ function normalise(item: Draft): void {
   restoreNumbers(item);
 }
 
-function timesOf(item: Draft, timeline: Timeline): Pick<Entry, "arrival" | "duration"> {
+function timesOf(item: Draft, timeline: Timeline): Pick<Entry, "arrival" | "duration" | "estimate"> {
   const read = (field: string, parse: (text: string) => number): number | undefined => {
     const value = item[field];
     if (value === undefined) return undefined;
@@ -96,6 +96,7 @@ function timesOf(item: Draft, timeline: Timeline): Pick<Entry, "arrival" | "dura
   return {
     arrival,
     duration: read("end", (text) => durationUntil(timeline.moment(text), arrival, duration)) ?? duration,
+    estimate: read("estimate", (text) => timeline.span(text)),
   };
 }
 
@@ -109,7 +110,7 @@ function entryOf(item: Draft, { kind, options }: Collector, timeline: Timeline):
   const id = kind === "tasks" && item.id === undefined ? undefined : checkName(asName(item.id), ["id"]);
   const count = item.count === undefined ? undefined : checkCount(item.count);
   if (kind === "tasks") {
-    const { id: _, count: __, arrival, duration, end, ...spec } = item;
+    const { id: _, count: __, arrival, duration, end, estimate, ...spec } = item;
     return { id, count, spec, ...(options.times ? timesOf(item, timeline) : undefined) };
   }
   const { id: _, count: __, cost, max, overhead, ...worker } = item;
@@ -117,7 +118,11 @@ function entryOf(item: Draft, { kind, options }: Collector, timeline: Timeline):
 }
 
 export function readList(items: readonly unknown[], collector: Collector): void {
-  const timeline = new Timeline();
+  const timeline = new Timeline({
+    forEachMoment: (visit) => {
+      for (const item of items.filter(isObject)) [item.arrival, item.end].map(String).forEach(visit);
+    },
+  });
   let entry: Entry;
   for (const [index, item] of items.entries()) {
     if (!isObject(item)) throw at(collector.describe(index), expected("an object", item));

@@ -1,9 +1,11 @@
 // Matches the names in a file of tasks to those in a file of workers.
 
 import type { TaskSpec, WorkerSpec } from "taskfit";
-import { type Fields, isObject } from "../support/objects.js";
+import { type Fields, groupBy, isObject } from "../support/objects.js";
 import { showName } from "../support/text.js";
 import { at, inputError } from "./errors.js";
+import { fold } from "./fold.js";
+import { commonResourceOf } from "./resources.js";
 import type { SpecFile, TaskFile } from "./types.js";
 
 type Rename = (name: string) => string;
@@ -11,21 +13,13 @@ type Rename = (name: string) => string;
 /** A note lists this many names, and only counts the rest. */
 const MAX_LISTED = 8;
 
-/** What is left of a name without its letter case, spaces, hyphens and underscores. */
-export function fold(name: string): string {
-  return name
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s_-]+/g, "");
-}
-
 function listNames(names: Iterable<string>): string {
   const all = [...names];
   const rest = all.length > MAX_LISTED ? ` and ${all.length - MAX_LISTED} more` : "";
   return all.slice(0, MAX_LISTED).map(showName).join(", ") + rest;
 }
 
-function namesIn(workers: readonly WorkerSpec[], field: "resources" | "labels"): Set<string> {
+export function namesIn(workers: readonly WorkerSpec[], field: "resources" | "labels"): Set<string> {
   const names = new Set<string>();
   for (const worker of workers) {
     for (const name in worker[field]) names.add(name);
@@ -33,19 +27,38 @@ function namesIn(workers: readonly WorkerSpec[], field: "resources" | "labels"):
   return names;
 }
 
-/** Gives a name the workers' spelling. Those that no worker has are added to `missing`. */
-function nameMatcher(known: ReadonlySet<string>, isLenient: boolean, missing = new Set<string>()): Rename {
-  const spellings = new Map<string, string[]>();
-  for (const name of isLenient ? known : []) spellings.set(fold(name), [...(spellings.get(fold(name)) ?? []), name]);
-  const chosen = new Map<string, string>();
-  const choose = (name: string): string => {
-    const choices = spellings.get(fold(name)) ?? [];
+/** Finds the workers' name for a task's. */
+class NameMatcher {
+  /** The names that no worker has. */
+  readonly missing = new Set<string>();
+  /** The names that were matched by their meaning, and not by their spelling. */
+  readonly translated = new Map<string, string>();
+  readonly #chosen = new Map<string, string>();
+  readonly #bySpelling: Map<string | undefined, string[]>;
+  readonly #byMeaning: Map<string | undefined, string[]>;
+
+  constructor(
+    readonly known: ReadonlySet<string>,
+    readonly spellingOf: (name: string) => string,
+    readonly meaningOf: (name: string) => string | undefined = () => undefined,
+  ) {
+    this.#bySpelling = groupBy(known, spellingOf);
+    this.#byMeaning = groupBy(known, meaningOf);
+    this.#byMeaning.delete(undefined);
+  }
+
+  readonly rename: Rename = (name) => (this.known.has(name) ? name : (this.#chosen.get(name) ?? this.#choose(name)));
+
+  #choose(name: string): string {
+    const spelt = this.#bySpelling.get(this.spellingOf(name));
+    const choices = spelt ?? this.#byMeaning.get(this.meaningOf(name)) ?? [];
     if (choices.length > 1) throw inputError(`${showName(name)} could mean any of the workers' ${listNames(choices)}`);
-    if (choices.length === 0) missing.add(name);
-    chosen.set(name, choices[0] ?? name);
-    return choices[0] ?? name;
-  };
-  return (name) => (known.has(name) ? name : (chosen.get(name) ?? choose(name)));
+    const [choice] = choices;
+    if (choice === undefined) this.missing.add(name);
+    else if (!spelt) this.translated.set(name, choice);
+    this.#chosen.set(name, choice ?? name);
+    return choice ?? name;
+  }
 }
 
 /** Each of these returns the value itself if nothing changes, or if it is of a shape that the engine will refuse. */
@@ -88,18 +101,36 @@ function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskS
 /** Tasks that share one object still share one after renaming, for up to this many objects. */
 const MAX_SHARED = 65_536;
 
+function notesOn(
+  { known, missing, translated }: NameMatcher,
+  workers: SpecFile<WorkerSpec>,
+  tasks: TaskFile,
+): string[] {
+  const notes = Array.from(
+    translated,
+    ([name, choice]) => `took ${showName(name)} to be ${showName(choice)} in ${workers.name}`,
+  );
+  if (missing.size === 0) return notes;
+  const has = known.size > 0 ? `It has ${listNames(known)}` : "It has no resources";
+  const mayBeNoResource = tasks.format === "table" && [...missing].some((name) => !commonResourceOf(name));
+  const advice = mayBeNoResource ? '. To skip a column, head it "#NAME", or name the others in --task-columns' : "";
+  return [...notes, `nothing in ${workers.name} has ${listNames(missing)}. ${has}${advice}`];
+}
+
 /**
- * The tasks, with their resources and label keys spelt as the workers spell them: `cpu` becomes `CPU`. Between two
- * lists of specs, names stay exact, as in the API. A resource that no worker has gets a note.
+ * The tasks, with their resources and label keys named as the workers name them: `cpu` becomes `CPU`, or `vCPUs`.
+ * Between two lists of specs, names stay exact, as in the API. A resource that no worker has gets a note.
  */
 export function matchNames(workers: SpecFile<WorkerSpec>, tasks: TaskFile): TaskFile {
-  const isLenient = workers.format !== "list" || tasks.format !== "list";
-  const resources = namesIn(workers.specs, "resources");
-  const missing = new Set<string>();
-  const rename = taskRenamer(
-    nameMatcher(resources, isLenient, missing),
-    nameMatcher(namesIn(workers.specs, "labels"), isLenient),
+  const isExact = workers.format === tasks.format && ["list", "kubernetes"].includes(tasks.format);
+  const spellingOf = isExact ? String : fold;
+  const resources = new NameMatcher(
+    namesIn(workers.specs, "resources"),
+    spellingOf,
+    isExact ? undefined : commonResourceOf,
   );
+  const labels = new NameMatcher(namesIn(workers.specs, "labels"), spellingOf);
+  const rename = taskRenamer(resources.rename, labels.rename);
   const renamed = new Map<TaskSpec, TaskSpec>();
   const specs = tasks.specs.map((task, index) => {
     try {
@@ -110,7 +141,5 @@ export function matchNames(workers: SpecFile<WorkerSpec>, tasks: TaskFile): Task
       throw at(`${tasks.name}: ${tasks.placeOf(index)}`, error);
     }
   });
-  const has = resources.size > 0 ? `It has ${listNames(resources)}` : "It has no resources";
-  const notes = missing.size > 0 ? [`nothing in ${workers.name} has ${listNames(missing)}. ${has}`] : [];
-  return { ...tasks, specs, notes: [...tasks.notes, ...notes] };
+  return { ...tasks, specs, notes: [...tasks.notes, ...notesOn(resources, workers, tasks)] };
 }

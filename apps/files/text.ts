@@ -1,5 +1,6 @@
 // From a file's bytes to its text.
 
+import { chardet } from "jschardet";
 import { TaskfitError } from "taskfit";
 import { formatCount } from "../support/format.js";
 import { inputError } from "./errors.js";
@@ -7,36 +8,43 @@ import { inputError } from "./errors.js";
 /** A JavaScript string holds a little more than this. */
 export const MAX_FILE_BYTES = 500_000_000;
 
-const SPREADSHEET = "this is a spreadsheet or an archive, not text. Save the sheet as CSV";
-const SIGNATURES: readonly (readonly [start: readonly number[], message: string])[] = [
-  [[0x50, 0x4b, 0x03, 0x04], SPREADSHEET],
-  [[0xd0, 0xcf, 0x11, 0xe0], SPREADSHEET],
-  [[0x1f, 0x8b], "this is compressed with gzip. Unpack it first"],
-];
+/** Given more to choose from, the detector takes a lone "é" for Cyrillic. */
+const DETECTION = {
+  includeEncodings: ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"],
+  compatNames: false,
+};
+const LEGACY = "Windows-1252";
+const SAMPLE_CONTEXT = 1024;
+const FENCE = /^(?:```|~~~).*$/gm;
 
-export function checkSize(bytes: number): void {
+export function checkSize(bytes: number, what = "the file"): void {
   if (bytes > MAX_FILE_BYTES)
-    throw new TaskfitError("limit", `the file is past the limit of ${formatCount(MAX_FILE_BYTES)} bytes`);
+    throw new TaskfitError("limit", `${what} is past the limit of ${formatCount(MAX_FILE_BYTES)} bytes`);
 }
 
-/** By its byte-order mark, or by the zero half of a first character that is ASCII. */
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
-  return "utf-8";
+/** The detector reads only the start of what it is given, and a long table may have its one accent near the end. */
+function sampleOf(bytes: Uint8Array): Uint8Array {
+  let plain = 0;
+  while (plain < bytes.length && (bytes[plain] as number) > 0 && (bytes[plain] as number) < 0x80) plain++;
+  return bytes.subarray(Math.max(0, plain - SAMPLE_CONTEXT));
+}
+
+/** The detector names no byte order for a file with a mark, and the wrong one or none for a table of mostly digits. */
+function encodingOf(bytes: Uint8Array): string {
+  if (chardet.detect(sampleOf(bytes), DETECTION).encoding === "cp1252") return LEGACY;
+  if (bytes[0] === 0xfe || bytes[0] === 0) return "UTF-16BE";
+  return bytes[0] === 0xff || bytes[1] === 0 ? "UTF-16LE" : "UTF-8";
 }
 
 function decode(bytes: Uint8Array, notes: string[]): string {
   const encoding = encodingOf(bytes);
+  const isLegacy = encoding === LEGACY;
+  if (isLegacy) notes.push(`not UTF-8, so read as ${encoding}`);
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    // Without `stream`, some releases of Node decode Windows-1252 as Latin-1.
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: isLegacy });
   } catch {
-    if (encoding !== "utf-8") throw inputError("the file starts as UTF-16, but is damaged or cut short");
-    if (bytes[0] === 0xef && bytes[1] === 0xbb)
-      throw inputError("the file starts as UTF-8, but is damaged or cut short");
-    notes.push("not UTF-8, so read as Windows-1252");
-    // Without `stream`, some releases of Node decode it as Latin-1.
-    return new TextDecoder("windows-1252").decode(bytes, { stream: true });
+    throw inputError(`this is not ${encoding} text, or it is damaged or cut short. Save it as UTF-8`);
   }
 }
 
@@ -44,15 +52,34 @@ export function lineAt(text: string, position: number): number {
   return text.slice(0, position).split("\n").length;
 }
 
+/** Of Markdown with one fenced block, the block alone, on the lines that it had. */
+function unfenced(text: string): string {
+  if (!text.includes("```") && !text.includes("~~~")) return text;
+  const [open, close, another] = text.matchAll(FENCE);
+  if (!open || !close || another) return text;
+  const before = text.slice(0, open.index);
+  const isInsideQuotes = before.split('"').length % 2 === 0;
+  if (isInsideQuotes) return text;
+  return before.replace(/[^\n]+/g, "") + text.slice(open.index + open[0].length, close.index);
+}
+
 /** Every line of the result ends in "\n" alone. */
 export function textOf(bytes: Uint8Array, notes: string[]): string {
   checkSize(bytes.length);
-  for (const [start, message] of SIGNATURES) {
-    if (start.every((byte, index) => bytes[index] === byte)) throw inputError(message);
-  }
-  const text = decode(bytes, notes).replace(/\r+\n|\r/g, "\n");
+  const decoded = decode(bytes, notes);
+  const text = unfenced(decoded.includes("\r") ? decoded.replace(/\r+\n|\r/g, "\n") : decoded);
   const zero = text.indexOf("\0");
   if (zero >= 0) throw inputError(`line ${lineAt(text, zero)}: a NUL character, so this is not UTF-8 or UTF-16 text`);
   if (!/\S/.test(text)) throw inputError("the file is empty");
   return text;
+}
+
+/** Each line with its number, without making a list of them all. */
+export function* linesOf(text: string): Generator<[line: string, number: number]> {
+  for (let start = 0, number = 1; start < text.length; number++) {
+    const found = text.indexOf("\n", start);
+    const end = found < 0 ? text.length : found;
+    yield [text.slice(start, end), number];
+    start = end + 1;
+  }
 }

@@ -1,5 +1,6 @@
 // Arrivals and durations, in seconds.
 
+import { ambiguousDate, type DateOrder, orderShownBy, parseDate } from "./dates.js";
 import { expected, inputError } from "./errors.js";
 
 const UNITS: readonly (readonly [name: RegExp, seconds: number])[] = [
@@ -14,8 +15,6 @@ const PLAIN = /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const PART = /\s*([\d.,]+)\s*([a-z]+)/giy;
 /** As spreadsheets write it, or with days before it as Slurm does. */
 const CLOCK = /^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$/;
-const DATE =
-  /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 /** As seconds since 1970 this is the year 5138, and as milliseconds it is 1973. */
 const MAX_SECONDS = 1e11;
 /** A first arrival this late, which is over three years, must be a date and not an offset from 0. */
@@ -38,19 +37,7 @@ function plainNumber(text: string): number | undefined {
   return PLAIN.test(text) ? Number(text) : undefined;
 }
 
-/** A date with no zone is in UTC, so that the answer is the same on every machine. */
-function parseDate(text: string): number | undefined {
-  const [, year, month, day, hour = "0", rest = ":00", zone = ""] = DATE.exec(text) ?? [];
-  if (year === undefined) return undefined;
-  const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}` : "Z";
-  const date = `${year}-${month?.padStart(2, "0")}-${day?.padStart(2, "0")}`;
-  const milliseconds = Date.parse(`${date}T${hour.padStart(2, "0")}${rest}${offset}`);
-  const exists = new Date(date).getUTCDate() === Number(day);
-  if (!exists || Number.isNaN(milliseconds)) throw expected("a date and time that exist", text);
-  return milliseconds / 1000;
-}
-
-/** The duration of a task that ends then. */
+/** The duration of a task that ends then. `arrival` is its start, where the file has one. */
 export function durationUntil(end: number, arrival: number | undefined, duration: number | undefined): number {
   if (arrival === undefined) throw inputError("an end needs an arrival");
   if (duration !== undefined) throw inputError("give a duration or an end, not both");
@@ -68,13 +55,24 @@ export function fillArrivals(arrivals: readonly number[]): number[] {
   return arrivals.map((arrival) => (Number.isNaN(arrival) ? start : arrival));
 }
 
+interface TimelineOptions {
+  numberOf?: (text: string) => number | undefined;
+  /** Visits all the file's moments, any of which may show whether its dates have the day or the month first. */
+  forEachMoment?: (visit: (text: string) => void) => void;
+  order?: DateOrder | undefined;
+}
+
 /** Reads the times of one file, whose moments must be all dates or all numbers. */
 export class Timeline {
   #hasDates: boolean | undefined;
   readonly #numberOf: (text: string) => number | undefined;
+  readonly #forEachMoment: TimelineOptions["forEachMoment"];
+  #order: DateOrder | undefined;
 
-  constructor(numberOf = plainNumber) {
+  constructor({ numberOf = plainNumber, forEachMoment, order }: TimelineOptions = {}) {
     this.#numberOf = numberOf;
+    this.#forEachMoment = forEachMoment;
+    this.#order = order;
   }
 
   /** `unit` is the seconds that a bare 1 stands for. */
@@ -85,17 +83,24 @@ export class Timeline {
   }
 
   moment(text: string, unit = 1): number {
-    const date = parseDate(text);
+    const date = PLAIN.test(text) ? undefined : parseDate(text, () => this.#orderFor(text));
     const seconds = date ?? this.#seconds(text, unit);
     if (seconds === undefined)
-      throw expected(
-        'a time such as 90, "15min" or "9:30:00", or a date with the year first: "2025-03-31 14:00"',
-        text,
-      );
+      throw expected('a time such as 90, "15min" or "9:30:00", or a date such as "2025-03-31 14:00"', text);
     const isDate = date !== undefined;
     this.#hasDates ??= isDate;
     if (this.#hasDates !== isDate) throw expected(`${isDate ? "a number" : "a date"}, like the times before it`, text);
     return seconds;
+  }
+
+  #orderFor(text: string): DateOrder {
+    this.#order ??= orderShownBy(text);
+    if (this.#order) return this.#order;
+    this.#forEachMoment?.((other) => {
+      this.#order ??= orderShownBy(other);
+    });
+    if (!this.#order) throw ambiguousDate(text);
+    return this.#order;
   }
 
   #seconds(text: string, unit: number): number | undefined {

@@ -1,10 +1,11 @@
 import type { TaskSpec, WorkerSpec, WorkerType } from "taskfit";
+import type { Node, Pod } from "../manifests/objects.js";
 
 /** What a file is read as. */
 export type Kind = "workers" | "types" | "tasks";
 
-/** "list" is specs in JSON, JSON Lines or YAML. */
-export type Format = "list" | "kubernetes" | "openb" | "table";
+/** "list" is specs in JSON, JSON Lines or YAML, and "swf" the Standard Workload Format. */
+export type Format = "list" | "kubernetes" | "openb" | "slurm" | "swf" | "table";
 
 export interface SpecFile<Spec> {
   /** As messages show it. */
@@ -18,8 +19,15 @@ export interface SpecFile<Spec> {
   placeOf(index: number): string;
 }
 
-export type WorkerFile = SpecFile<WorkerSpec>;
+export interface WorkerFile extends SpecFile<WorkerSpec> {
+  /** Kubernetes' own objects, which line up with the specs. */
+  nodes?: Node[];
+}
+
 export type TypeFile = SpecFile<WorkerType>;
+
+/** How many workers a job runs on at once. "any" is as many as its CPUs need. */
+export type Width = number | "any";
 
 /** The specs have no ids, so that equal rows can share one object. The lists line up with them. */
 export interface TaskFile extends SpecFile<TaskSpec> {
@@ -29,20 +37,42 @@ export interface TaskFile extends SpecFile<TaskSpec> {
   arrivals: number[];
   /** In seconds, and Infinity for a task that never ends. Empty unless times were asked for. */
   durations: number[];
+  /** How long each was expected to run at most, in seconds, or NaN. Empty unless times were asked for. */
+  estimates: number[];
   /** For Kubernetes' pods, by the task's index. */
   pods: Map<number, PodFacts>;
+  /** For jobs that may need several workers, by the task's index. The spec of such a job has its totals. */
+  widths: Map<number, Width>;
 }
 
+/** The replicas of a workload share one of these. */
 export interface PodFacts {
+  object: Pod;
   /** The node that it already runs on. */
   node: string | undefined;
-  /** The DaemonSet that made it. */
+  /** The DaemonSet that it belongs to. */
   daemonSet: string | undefined;
+  /** Its node's kubelet runs it, so it can run nowhere else. */
+  isStatic: boolean;
+  /** It is a DaemonSet's template, and stands for one pod on each node. */
+  isOnEachNode: boolean;
+  /** The path of a hard constraint that its spec leaves out. */
+  unchecked: string | undefined;
 }
 
-export interface ReadOptions {
+/** What the user says about a file that does not speak for itself. */
+export interface Choices {
+  /** Which of a table's columns to read, and as what: "id=VM,memory (MiB)=Memory". */
+  columns?: string;
+  /** Which of a workbook's sheets to read. */
+  sheet?: string;
+}
+
+export interface ReadOptions extends Choices {
   /** Whether to read arrivals and durations, and keep the pods that have finished. */
   times?: boolean;
+  /** The workers that the tasks will meet. Their resources help to suggest `columns`. */
+  pool?: readonly WorkerSpec[];
   /** Called now and then while a long table is read, with a share from 0 to 1. */
   onProgress?: (share: number) => void;
 }

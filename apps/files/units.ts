@@ -4,6 +4,7 @@ import type { WorkerSpec } from "taskfit";
 import { largestAmounts } from "../support/amounts.js";
 import { formatAmount } from "../support/format.js";
 import { showName } from "../support/text.js";
+import { commonResourceOf } from "./resources.js";
 import type { SpecFile } from "./types.js";
 
 type File = SpecFile<Pick<WorkerSpec, "resources">>;
@@ -13,6 +14,7 @@ const SUSPECT_RATIO = 1e6;
 const SAMPLE_SIZE = 1000;
 /** "m" is a thousandth, though Docker and Java take it for a megabyte. */
 const NO_SIZE_UNIT = /^[\d.]+ *m?$/;
+const DECIMAL_UNIT = /^[\d.]+([MGT])B$/i;
 
 function sampleOf<T>(items: readonly T[]): T[] {
   const step = Math.ceil(items.length / SAMPLE_SIZE);
@@ -24,8 +26,27 @@ function isSuspect(amount: unknown, largest: number): boolean {
   return typeof number === "number" && number > 0 && number < SUSPECT_RATIO && number * SUSPECT_RATIO <= largest;
 }
 
-/** The notes on one of a command's files. For each resource, the first place where a unit seems to be missing. */
-export function unitNotes(file: File, other: File): string[] {
+/** Vendors write GB for memory that is sold by the GiB, which leaves a machine 7% short of what tasks ask for in Gi. */
+function decimalUnitNotes(file: File, other: File): string[] {
+  const memoriesOf = ({ specs }: File): (readonly [name: string, amount: unknown])[] =>
+    sampleOf(specs).flatMap(({ resources }) =>
+      Object.entries(resources ?? {}).filter(([name]) => commonResourceOf(name) === "memory"),
+    );
+  if (file.format !== "table") return [];
+  const [name, amount] = memoriesOf(file).find(([, each]) => DECIMAL_UNIT.test(String(each))) ?? [];
+  const isBinary = (each: unknown): boolean =>
+    typeof each === "number" ? each % 2 ** 20 === 0 : /\d *[MGT]iB?$/i.test(String(each));
+  if (name === undefined || !memoriesOf(other).some(([, each]) => isBinary(each))) return [];
+  const prefix = DECIMAL_UNIT.exec(String(amount))?.[1]?.toUpperCase() ?? "";
+  const power = 3 * ("MGT".indexOf(prefix) + 2);
+  const advice = `If ${prefix}iB is meant, write that in the cells or the column's title: "memory (${prefix}iB)"`;
+  return [
+    `read the ${prefix}B of ${showName(name)} as 10^${power} bytes, though ${other.name} has binary units. ${advice}`,
+  ];
+}
+
+/** For each resource, the first place where a unit seems to be missing. */
+function missingUnitNotes(file: File, other: File): string[] {
   const sizes = largestAmounts([...sampleOf(file.specs), ...sampleOf(other.specs)]);
   return [...sizes].flatMap(([name, largest]) => {
     if (largest < SUSPECT_RATIO) return [];
@@ -36,4 +57,9 @@ export function unitNotes(file: File, other: File): string[] {
     const advice = typed.endsWith("m") ? '"m" is a thousandth. Is "M" or "Mi" meant?' : "Is a unit missing?";
     return [`${file.placeOf(index)} has only ${amount}, where others have ${formatAmount(largest)}. ${advice}`];
   });
+}
+
+/** The notes on one of a command's files. */
+export function unitNotes(file: File, other: File): string[] {
+  return [...missingUnitNotes(file, other), ...decimalUnitNotes(file, other)];
 }

@@ -1,23 +1,28 @@
 // What travels between the page and the Web Worker that runs taskfit.
 
 import type { Explanation, Policy, WorkerState } from "taskfit";
+import type { Note } from "../analysis/inputs.js";
+import type { Choices } from "../files/index.js";
 
 export type Pair<T> = [T, T];
 export type FileKind = "workers" | "tasks" | "types";
 
+export interface Source extends Choices {
+  file: File;
+}
+
 /** A kind of input that has no file is generated. */
 export interface Sources {
-  files: Partial<Record<FileKind, File>>;
+  files: Partial<Record<FileKind, Source>>;
   workers: number;
   tasksPerWorker: number;
+  /** Of the generated tasks. The generated workers are always the same. */
   seed: number;
 }
 
-export interface Loaded {
+export interface Counts {
   workers: number;
   tasks: number;
-  /** What the readers left out or assumed. */
-  notes: string[];
 }
 
 export interface ResourceUse {
@@ -85,11 +90,13 @@ export interface PlanSummary {
   /** The resource that sets how many workers it takes. */
   limit: string | undefined;
   caption: string;
+  notes: Note[];
 }
 
 export interface Methods {
-  load(sources: Sources): Promise<Loaded>;
-  compare(policies: Pair<Policy>): void;
+  load(sources: Sources): Promise<Counts>;
+  /** Returns what was left out or assumed. */
+  compare(policies: Pair<Policy>): Note[];
   frame(offered: number, focus: Pair<Focus>): Frame;
   /** `costs` replaces those of the types that it names. */
   plan(costs: Map<string, number>): PlanSummary;
@@ -101,4 +108,20 @@ export interface Call {
   params: unknown[];
 }
 
-export type Reply = { result: unknown } | { error: string };
+/** Choices with which a file that was refused could be read. */
+export interface Offer {
+  kind: FileKind;
+  choices: Choices;
+}
+
+export type Reply = { result: unknown } | { error: string; offers: Offer[] };
+
+/** An error with offers. Each side of the Web Worker makes its own, since a message keeps no error's fields. */
+export class Refused extends Error {
+  constructor(
+    message: string,
+    readonly offers: Offer[],
+  ) {
+    super(message);
+  }
+}

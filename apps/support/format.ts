@@ -17,14 +17,26 @@ export function plural(count: number, thing: string): string {
   return `${formatCount(count)} ${thing}${count === 1 ? "" : "s"}`;
 }
 
+/** Drops the error that sums of fractions gather, so that 60.400000000000006 is 60.4 and equal figures round alike. */
+export function withoutNoise(value: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(12));
+}
+
 export function formatPercent(share: number, decimals = 1): string {
-  return `${(share * 100).toFixed(decimals)}%`;
+  const scale = 10 ** decimals;
+  return `${(Math.round(withoutNoise(share * 100 * scale)) / scale).toFixed(decimals)}%`;
+}
+
+/** "a, b and c". If `total` says that there are more than these, "a, b and 3 more". */
+export function formatList(items: readonly string[], total = items.length): string {
+  const all = total > items.length ? [...items, `${formatCount(total - items.length)} more`] : items;
+  return all.length > 1 ? `${all.slice(0, -1).join(", ")} and ${all.at(-1)}` : all.join("");
 }
 
 /** With commas, and at most this many decimals. A number under 1 gets `decimals + 2` significant digits instead. */
 export function formatNumber(value: number, decimals = 2): string {
   if (Math.abs(value) < 1) return String(Number(value.toPrecision(decimals + 2)));
-  const [whole, fraction] = String(Number(value.toFixed(decimals))).split(".");
+  const [whole, fraction] = String(Number(withoutNoise(value).toFixed(decimals))).split(".");
   return formatCount(Number(whole)) + (fraction ? `.${fraction}` : "");
 }
 
@@ -47,11 +59,17 @@ export function formatDuration(seconds: number): string {
 }
 
 /** The first `leftColumns` columns are flush left, and the others flush right. */
-export function formatTable(rows: readonly (readonly string[])[], leftColumns = 1): string {
+export function formatTable(
+  rows: readonly (readonly string[])[],
+  leftColumns = 1,
+  widthOf: (cell: string) => number = (cell) => cell.length,
+): string {
   const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
+    rows.reduce((width, row) => Math.max(width, widthOf(row[column] ?? "")), 0),
   );
-  const pad = (cell: string, column: number): string =>
-    column < leftColumns ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0);
+  const pad = (cell: string, column: number): string => {
+    const padding = " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
+    return column < leftColumns ? cell + padding : padding + cell;
+  };
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }

@@ -251,7 +251,6 @@ it.each([
   ["an open quote", 'id,CPU\n"a,1\nb,2\n', /^jobs: row 2: a quote is not closed/],
   ["no header", "a,1\nb,2\n", /^jobs: .*column "id"/],
   ["too many tasks", "id,count\na,4000001\n", /^jobs: row 2: more than the limit of 4,000,000 tasks/],
-  ["a workbook", "PK\x03\x04", /^jobs: .*Save the sheet as CSV/],
   ["a broken JSON line", '{"id":"a"}\n{"id":}\n', /^jobs: line 2: not valid JSON/],
   ["a tab in YAML", "- id: a\n\tcount: 2\n", /^jobs: line 2, .*tab/],
   ["nodes for pods", json(NODES), /^jobs: .*swapped/],

@@ -30,8 +30,11 @@ describe("taskfit simulate", () => {
         policy: "best-fit",
         started: 3,
         neverStarted: 1,
+        evicted: 0,
         lastEvent: 20,
         wait: { mean: 2, median: 0, p95: 6, max: 6 },
+        slowdown: { mean: near(1.2), median: 1, p95: 1.6, max: 1.6 },
+        tenants: {},
         // For half the time a quarter is free, and is of no use to two of the three tasks that want CPU.
         resources: { CPU: { used: near(70 / 80), peak: 1, stranded: expect.closeTo(1 / 12, 2) } },
         decisionsPerSecond: expect.any(Number),
@@ -65,7 +68,7 @@ describe("taskfit simulate", () => {
     expect(policies.map(({ wait }) => wait.max)).toEqual([99, 0]);
     const { stdout } = simulate("id,count,CPU\nw,2,2\n", tasks);
     expect(stdout).toMatch(/^Replayed 3 tasks on 2 workers, over 100 s\. best-fit.* did best, with the shortest mean/);
-    expect(stdout).toMatch(/^least-loaded +3 +33 s +0 s +99 s +99 s +110 s +[\d,]+$/m);
+    expect(stdout).toMatch(/^least-loaded +3 +33 s +0 s +99 s +99 s +4.3 +110 s +[\d,]+$/m);
   });
 
   it("counts whole devices at their size, and leaves unlimited workers out", () => {

@@ -2,10 +2,14 @@
 
 import type { Spread, TaskSpec, WorkerType } from "taskfit";
 import type { TaskFile, TypeFile } from "../../files/index.js";
-import { HOST_NAME } from "../../files/kubernetes.js";
 import { NODE_NAME } from "../../manifests/node-rules.js";
 import { totalOf } from "../../support/amounts.js";
+import { plural } from "../../support/format.js";
+import { groupBy } from "../../support/objects.js";
+import { type DerivedTask, deriveTasks, withNotes } from "../tasks.js";
 import { poolOfTypes } from "./worker-types.js";
+
+export const HOST_NAME = "kubernetes.io/hostname";
 
 /** A type has no host name label, so spreading by host name becomes spreading by worker. */
 function spreadOverWorkers(task: TaskSpec): TaskSpec {
@@ -38,25 +42,33 @@ function typesWithDaemons(types: TypeFile, daemons: Iterable<TaskSpec>): TypeFil
   return { ...types, specs };
 }
 
+/** The static pods that every node has, as some clusters run kube-proxy: their name without the node's, by index. */
+function ubiquitousStaticPods({ pods, ids }: TaskFile): Map<number, string> {
+  const nodes = new Set([...pods.values()].flatMap(({ node }) => node ?? []));
+  const statics = [...pods].filter(([, { isStatic }]) => isStatic);
+  const groups = groupBy(statics, ([index, { node }]) => (ids[index] as string).replace(`-${node}`, ""));
+  const everywhere = [...groups].filter(([, copies]) => copies.length === nodes.size);
+  return new Map(everywhere.flatMap(([name, copies]) => copies.map(([index]): [number, string] => [index, name])));
+}
+
 /** Takes DaemonSets' pods out of the tasks, and adds one of each to the overhead of every type that it would run on. */
-export function forNewNodes(
-  types: TypeFile,
-  tasks: TaskFile,
-): { types: TypeFile; tasks: TaskFile; daemonSets: number } {
-  if (tasks.format !== "kubernetes") return { types, tasks, daemonSets: 0 };
+export function forNewNodes(types: TypeFile, tasks: TaskFile): { types: TypeFile; tasks: TaskFile } {
+  if (tasks.format !== "kubernetes") return { types, tasks };
+  const ubiquitous = ubiquitousStaticPods(tasks);
   const daemons = new Map<string, TaskSpec>();
-  const kept: number[] = [];
-  for (const [index, task] of tasks.specs.entries()) {
-    const daemonSet = tasks.pods.get(index)?.daemonSet;
-    if (daemonSet === undefined) kept.push(index);
-    else daemons.set(daemonSet, onAnyNode(task));
+  const kept: DerivedTask[] = [];
+  let statics = 0;
+  for (const [from, task] of tasks.specs.entries()) {
+    const pod = tasks.pods.get(from);
+    const daemon = pod?.daemonSet ?? ubiquitous.get(from);
+    if (daemon !== undefined) daemons.set(daemon, onAnyNode(task));
+    else if (pod?.isStatic) statics++;
+    else kept.push({ from, spec: spreadOverWorkers(task) });
   }
-  const others: TaskFile = {
-    ...tasks,
-    ids: kept.map((index) => tasks.ids[index] as string),
-    specs: kept.map((index) => spreadOverWorkers(tasks.specs[index] as TaskSpec)),
-    pods: new Map(),
-    placeOf: (index) => tasks.placeOf(kept[index] as number),
-  };
-  return { types: typesWithDaemons(types, daemons.values()), tasks: others, daemonSets: daemons.size };
+  const sorts = plural(daemons.size, ubiquitous.size > 0 ? "DaemonSet or static pod" : "DaemonSet");
+  const notes = [
+    ...(daemons.size > 0 ? [`counted ${sorts} as each worker's overhead`] : []),
+    ...(statics > 0 ? [`left out ${plural(statics, "static pod")}, which no new node would run`] : []),
+  ];
+  return { types: typesWithDaemons(types, daemons.values()), tasks: withNotes(deriveTasks(tasks, kept), notes) };
 }

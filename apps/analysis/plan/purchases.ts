@@ -2,6 +2,7 @@
 
 import { Engine, type Plan, type TaskSpec, type WorkerType } from "taskfit";
 import { decimalsFor } from "../../support/amounts.js";
+import { withoutNoise } from "../../support/format.js";
 import { usageOf } from "../usage.js";
 import { addWorkerOf } from "./worker-types.js";
 
@@ -34,7 +35,7 @@ function sharesInUse(type: WorkerType, pool: Engine): Purchase["used"] {
   const usage = usageOf([pool.totals()]);
   return Object.keys(type.resources ?? {}).flatMap((name): Purchase["used"] => {
     const total = usage.get(name);
-    return total ? [[name, Math.min(1, total.used / total.capacity)]] : [];
+    return total ? [[name, withoutNoise(Math.min(1, total.used / total.capacity))]] : [];
   });
 }
 
@@ -44,7 +45,13 @@ function purchaseOf(type: WorkerType, loads: readonly number[][], tasks: readonl
   const used = sharesInUse(type, poolOfType(type, loads, tasks));
   const { maxTasks = Infinity, cost = 1 } = type;
   if (maxTasks < Infinity) used.push(["maxTasks", held / (count * maxTasks)]);
-  return { type: type.id, count, cost: count * cost, tasks: held, used: used.sort(([, a], [, b]) => b - a) };
+  return {
+    type: type.id,
+    count,
+    cost: withoutNoise(count * cost),
+    tasks: held,
+    used: used.sort(([, a], [, b]) => b - a),
+  };
 }
 
 /** The largest cost first. */

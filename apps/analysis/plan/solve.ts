@@ -3,6 +3,7 @@
 import { type Plan, parseQuantity, planCapacity, type Quantity, TaskfitError } from "taskfit";
 import { locateInFile, type TaskFile, type TypeFile } from "../../files/index.js";
 import { DECIMALS, decimalsFor } from "../../support/amounts.js";
+import { withoutNoise } from "../../support/format.js";
 import { isObject } from "../../support/objects.js";
 import { poolOf } from "../pool.js";
 import { workersOf } from "./worker-types.js";
@@ -37,7 +38,8 @@ export function planFor(types: TypeFile, tasks: TaskFile): Plan {
   poolOf(workersOf(types), "first-fit");
   const decimals = decimalsFor(types.specs);
   try {
-    return planCapacity(inLargerUnits(tasks.specs, decimals), inLargerUnits(types.specs, decimals));
+    const plan = planCapacity(inLargerUnits(tasks.specs, decimals), inLargerUnits(types.specs, decimals));
+    return { ...plan, cost: withoutNoise(plan.cost), lowerBound: withoutNoise(plan.lowerBound) };
   } catch (error) {
     if (!(error instanceof TaskfitError)) throw error;
     const [list, index] = error.path;

@@ -1,20 +1,20 @@
-import type { Engine, Policy, TaskSpec } from "taskfit";
-import { poolOf } from "../../analysis/pool.js";
+import type { WorkerState } from "taskfit";
+import { inputsOf } from "../../analysis/inputs.js";
+import type { Assignments } from "../../analysis/place/assignments.js";
+import { Placing, type PlacingOptions } from "../../analysis/place/placing.js";
+import { formatCauses, type Refusal, unplacedEntries } from "../../analysis/place/reasons.js";
 import { usageOf } from "../../analysis/usage.js";
-import { locateInFile, readWorkers, type TaskFile, type WorkerFile } from "../../files/index.js";
-import { formatAmount, formatCount, formatPercent, formatTable, plural } from "../../support/format.js";
+import { readWorkers } from "../../files/index.js";
+import { formatAmount, formatCount, formatList, formatPercent, plural } from "../../support/format.js";
 import { printable } from "../../support/text.js";
-import { Assignments } from "../assignments.js";
 import { csvOf } from "../csv.js";
-import { loadFiles } from "../input.js";
+import { type FileOptions, loadFiles, showNotes } from "../input.js";
 import { jsonOf } from "../json.js";
-import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
-import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
+import { tableOf } from "../table.js";
+import { bold, print, printParagraphs, progress } from "../terminal.js";
 
-export interface PlaceOptions {
-  policy: Policy;
+export interface PlaceOptions extends FileOptions, PlacingOptions {
   optimize?: boolean;
-  repack?: boolean;
   json?: boolean;
   csv?: boolean;
 }
@@ -29,75 +29,53 @@ interface Outcome {
 /** Tasks go to the engine this many at a time, which bounds its memory and lets the progress line move. */
 const BATCH_SIZE = 8192;
 const MAX_LISTED = 30;
+const MAX_WORKERS_LISTED = 4;
 
-/** Records the pods that already run on one of the workers. */
-function adoptRunning(engine: Engine, workers: WorkerFile, tasks: TaskFile, assignments: Assignments): void {
-  const known = new Set(tasks.pods.size > 0 ? workers.specs.map(({ id }) => id) : []);
-  let [adopted, onUnknownNodes] = [0, 0];
-  for (const [index, { node }] of tasks.pods) {
-    if (node === undefined) continue;
-    if (!known.has(node)) {
-      onUnknownNodes++;
-      continue;
-    }
-    try {
-      assignments.record(index, engine.adopt(tasks.specs[index] as TaskSpec, node));
-    } catch (error) {
-      throw locateInFile(tasks, error, index);
-    }
-    adopted++;
-  }
-  if (adopted > 0)
-    warn(`${tasks.name}: note: kept ${plural(adopted, "pod")} where they run. --repack places them afresh`);
-  if (onUnknownNodes > 0)
-    warn(`${tasks.name}: note: placing afresh ${plural(onUnknownNodes, "pod")} from nodes not in ${workers.name}`);
-}
-
-function placeRest(engine: Engine, tasks: TaskFile, assignments: Assignments, optimize: boolean): void {
-  const waiting = assignments.unplaced();
-  const size = optimize ? waiting.length : BATCH_SIZE;
-  for (let start = 0; start < waiting.length; start += size) {
+function offerAll(placing: Placing, tasks: number, optimize: boolean): void {
+  while (placing.offered < tasks) {
     if (optimize) progress("Searching for the best packing");
-    else progress("Placing", start / waiting.length);
-    const batch = waiting.slice(start, start + size);
-    const specs = batch.map((index) => tasks.specs[index] as TaskSpec);
-    try {
-      for (const [at, placement] of engine.placeAll(specs, { optimize }).entries())
-        assignments.record(batch[at] as number, placement);
-    } catch (error) {
-      throw locateInFile({ ...tasks, placeOf: (at) => tasks.placeOf(batch[at] as number) }, error);
-    }
+    else progress("Placing", placing.offered / tasks);
+    placing.offerUpTo(optimize ? tasks : Math.min(tasks, placing.offered + BATCH_SIZE), { optimize });
   }
 }
 
 function* placedEntries({ ids, assignments }: Outcome): Generator<object> {
-  for (const [index, worker] of assignments.workers.entries()) {
-    if (worker !== undefined) yield { task: ids[index], worker, devices: assignments.devices[index]?.numbers };
+  for (const [index, task] of ids.entries()) {
+    for (const { worker, devices } of assignments.of(index)) yield { task, worker, devices: devices?.numbers };
   }
 }
 
 function* csvRows({ ids, assignments, refusals }: Outcome): Generator<string[]> {
-  const { workers, devices } = assignments;
   yield ["task", "worker", "devices", "reason"];
-  for (let index = 0; index < ids.length; index++)
-    yield [ids[index] as string, workers[index] ?? "", devices[index]?.text ?? "", refusals[index]?.reason ?? ""];
+  for (let index = 0; index < ids.length; index++) {
+    const task = ids[index] as string;
+    if (!assignments.isPlaced(index)) yield [task, "", "", refusals[index]?.reason ?? ""];
+    for (const { worker, devices } of assignments.of(index)) yield [task, worker, devices?.text ?? "", ""];
+  }
 }
 
-function placementTable({ ids, assignments }: Outcome): string {
-  const rows = ids
-    .slice(0, MAX_LISTED)
-    .map((id, index) =>
-      [id, assignments.workers[index] ?? "(not placed)", assignments.devices[index]?.text ?? ""].map(printable),
-    );
+function placementRow({ ids, assignments }: Outcome, index: number): string[] {
+  const places = assignments.of(index);
+  const listed = places.slice(0, MAX_WORKERS_LISTED);
+  const workers = formatList(
+    listed.map(({ worker }) => worker),
+    places.length,
+  );
+  const devices = listed.flatMap((place) => place.devices?.text ?? []).join(", ");
+  return [ids[index] as string, workers || "(not placed)", devices].map(printable);
+}
+
+function placementTable(outcome: Outcome): string {
+  const { ids } = outcome;
+  const rows = ids.slice(0, MAX_LISTED).map((_, index) => placementRow(outcome, index));
   if (rows.length === 0) return "";
-  const table = formatTable([["task", "worker", rows.some(([, , devices]) => devices) ? "devices" : ""], ...rows], 3);
+  const table = tableOf([["task", "worker", rows.some(([, , devices]) => devices) ? "devices" : ""], ...rows], 3);
   const rest = ids.length - rows.length;
   return rest > 0 ? `${table}\nand ${formatCount(rest)} more. --csv and --json list them all.` : table;
 }
 
-function summaryOf(engine: Engine, outcome: Outcome, method: string): string[] {
-  const workers = engine.workers();
-  const placed = outcome.ids.length - outcome.assignments.unplaced().length;
+function summaryOf(workers: readonly WorkerState[], outcome: Outcome, method: string): string[] {
+  const { placed } = outcome.assignments;
   const busy = workers.filter((worker) => worker.tasks > 0).length;
   const tasks = `${formatCount(placed)} of ${plural(outcome.ids.length, "task")}`;
   const totals = [...usageOf(workers)];
@@ -113,29 +91,25 @@ function summaryOf(engine: Engine, outcome: Outcome, method: string): string[] {
   return [
     bold(`Placed ${tasks} on ${formatCount(busy)} of ${plural(workers.length, "worker")} (${method}).`),
     placementTable(outcome),
-    usage.length > 0 ? formatTable([["resource", "in use", "used", "capacity"], ...usage]) + rest : "",
+    usage.length > 0 ? tableOf([["resource", "in use", "used", "capacity"], ...usage]) + rest : "",
     placed < outcome.ids.length ? `${bold("Not placed:")}\n${formatCauses(outcome.ids, outcome.refusals)}` : "",
   ];
 }
 
 export async function place(workersPath: string, tasksPath: string, options: PlaceOptions): Promise<void> {
   const { policy, optimize = false } = options;
-  const files = await loadFiles(readWorkers, [workersPath, tasksPath]);
-  const { workers, tasks } = files;
-  const engine = poolOf(workers, policy);
-  const assignments = new Assignments(tasks.specs.length);
-  if (!options.repack) adoptRunning(engine, workers, tasks, assignments);
-  placeRest(engine, tasks, assignments, optimize);
-  const refusals = refusalsOf(engine, files, assignments.unplaced(), {
-    ifItFits: "there was no room at its turn, but there is now",
-    // Only a spread rule can be eased by placing other tasks.
-    mayFit: (task) => task.spread !== undefined,
-    onProgress: (share) => progress("Finding the reasons", share),
-  });
+  const inputs = inputsOf(...(await loadFiles(readWorkers, [workersPath, tasksPath], options)));
+  const { workers, tasks } = inputs;
+  showNotes(workers, tasks);
+  const placing = new Placing(inputs, options);
+  const { scheduler, assignments } = placing;
+  showNotes({ name: tasks.name, notes: placing.notes });
+  offerAll(placing, tasks.specs.length, optimize);
+  const refusals = scheduler.refusalsOf(placing.refused, (share) => progress("Finding the reasons", share));
   const outcome = { ids: tasks.ids, assignments, refusals };
 
   if (options.json)
     return print(jsonOf({ placements: placedEntries(outcome), unplaced: unplacedEntries(tasks.ids, refusals) }));
   if (options.csv) return print(csvOf(csvRows(outcome), process.stdout.isTTY === true));
-  return printParagraphs(summaryOf(engine, outcome, optimize ? `${policy}, optimised` : policy));
+  return printParagraphs(summaryOf(scheduler.workers(), outcome, optimize ? `${policy}, optimised` : policy));
 }

@@ -1,15 +1,16 @@
 import type { Plan } from "taskfit";
-import { forNewNodes } from "../../analysis/plan/pods.js";
+import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../../analysis/place/reasons.js";
+import { planInputsOf } from "../../analysis/plan/inputs.js";
 import { limitOf, type Purchase, purchasesOf } from "../../analysis/plan/purchases.js";
 import { planFor } from "../../analysis/plan/solve.js";
 import { poolOfTypes, workersOf } from "../../analysis/plan/worker-types.js";
 import { readTypes, type TaskFile, type TypeFile } from "../../files/index.js";
-import { formatCount, formatNumber, formatPercent, formatTable, plural } from "../../support/format.js";
+import { formatCount, formatNumber, formatPercent, plural } from "../../support/format.js";
 import { printable } from "../../support/text.js";
-import { loadFiles } from "../input.js";
+import { type FileOptions, loadFiles, showNotes } from "../input.js";
 import { jsonOf } from "../json.js";
-import { formatCauses, type Refusal, refusalsOf, unplacedEntries } from "../reasons.js";
-import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
+import { tableOf } from "../table.js";
+import { bold, print, printParagraphs, progress } from "../terminal.js";
 
 const MAX_RESOURCES_SHOWN = 4;
 const NO_MORE_ALLOWED = "the types that could take it are at their max, or its spread rule allows no more";
@@ -39,7 +40,7 @@ function purchaseTable(purchases: readonly Purchase[]): string {
   const shares = purchases.map(({ used }) =>
     used.slice(0, MAX_RESOURCES_SHOWN).map(([name, share]) => `${printable(name)} ${formatPercent(share)}`),
   );
-  const lines = formatTable([["type", "buy", "cost", "tasks"], ...rows]).split("\n");
+  const lines = tableOf([["type", "buy", "cost", "tasks"], ...rows]).split("\n");
   return lines.map((line, row) => `${line}  ${shares[row - 1]?.join(", ") ?? "in use"}`.trimEnd()).join("\n");
 }
 
@@ -68,14 +69,13 @@ function summaryOf(plan: Plan, purchases: readonly Purchase[], { ids }: TaskFile
   ];
 }
 
-export async function plan(typesPath: string, tasksPath: string, options: { json?: boolean }): Promise<void> {
-  const files = await loadFiles(readTypes, [typesPath, tasksPath]);
-  // A plan for no tasks checks the types, which the next step relies on.
-  planFor(files.workers, { ...files.tasks, specs: [] });
-  const { types, tasks, daemonSets } = forNewNodes(files.workers, files.tasks);
-  if (daemonSets > 0) warn(`${tasks.name}: note: counted ${plural(daemonSets, "DaemonSet")} as each worker's overhead`);
-  const unpriced = types.specs.filter(({ cost }) => cost === undefined).length;
-  if (unpriced > 0) warn(`${types.name}: note: no cost for ${plural(unpriced, "type")}, so taken as 1`);
+export async function plan(
+  typesPath: string,
+  tasksPath: string,
+  options: FileOptions & { json?: boolean },
+): Promise<void> {
+  const { types, tasks } = planInputsOf(...(await loadFiles(readTypes, [typesPath, tasksPath], options)));
+  showNotes(types, tasks);
   progress("Planning");
   const result = planFor(types, tasks);
   const purchases = purchasesOf(result, types.specs, tasks.specs);

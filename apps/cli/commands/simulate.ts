@@ -1,36 +1,47 @@
-import { InvalidArgumentError } from "commander";
 import { POLICIES, type Policy } from "taskfit";
+import { inputsOf } from "../../analysis/inputs.js";
+import { formatCauses } from "../../analysis/place/reasons.js";
 import { inputError } from "../../files/errors.js";
 import { readWorkers } from "../../files/index.js";
-import { formatTable } from "../../support/format.js";
 import { printable } from "../../support/text.js";
-import { loadFiles, STANDARD_STREAM } from "../input.js";
+import { type FileOptions, loadFiles, STANDARD_STREAM, showNotes } from "../input.js";
 import { jsonOf } from "../json.js";
 import { checkDestination, save } from "../output.js";
-import { formatCauses } from "../reasons.js";
 import { reportPage } from "../simulate/html/page.js";
 import { type Result, rankingOf, resultOf, warmUp } from "../simulate/results.js";
-import { type Column, describeTrace, QUEUE_COLUMNS, resourceColumns } from "../simulate/tables.js";
-import { type Trace, traceOf } from "../simulate/trace.js";
-import { bold, print, printParagraphs, progress, warn } from "../terminal.js";
+import {
+  type Column,
+  describeTenantsLeftOut,
+  describeTrace,
+  queueColumns,
+  resourceColumns,
+  tenantColumns,
+} from "../simulate/tables.js";
+import { type QueueRules, type Trace, traceOf } from "../simulate/trace.js";
+import { tableOf } from "../table.js";
+import { bold, print, printParagraphs, progress } from "../terminal.js";
 
-export interface SimulateOptions {
+export interface SimulateOptions extends FileOptions, QueueRules {
   policy?: Policy[];
   html?: string;
   json?: boolean;
 }
 
-/** The option may be given more than once. */
-export function parsePolicies(text: string, earlier: readonly Policy[] = []): Policy[] {
-  const names = text.split(",").map((name) => name.trim() as Policy);
-  if (names.every((name) => POLICIES.includes(name))) return [...new Set([...earlier, ...names])];
-  throw new InvalidArgumentError(`Allowed choices are ${POLICIES.join(", ")}.`);
-}
-
-function tableOf(corner: string, columns: readonly Column[], results: readonly Result[]): string {
+function comparisonOf(corner: string, columns: readonly Column[], results: readonly Result[]): string {
   if (columns.length === 0) return "";
   const rows = results.map((result) => [result.policy, ...columns.map((each) => each.format(each.valueOf(result)))]);
-  return formatTable([[corner, ...columns.map(({ title }) => printable(title))], ...rows]);
+  return tableOf([[corner, ...columns.map(({ title }) => printable(title))], ...rows]);
+}
+
+/** A row for each tenant, since there may be many more of those than of policies. */
+function tenantTableOf(trace: Trace, results: readonly Result[]): string {
+  const rows = tenantColumns(trace).map((each) => [
+    printable(each.title),
+    ...results.map((result) => each.format(each.valueOf(result))),
+  ]);
+  if (rows.length === 0) return "";
+  const table = tableOf([["mean wait by tenant", ...results.map(({ policy }) => policy)], ...rows]);
+  return `${table}\n${describeTenantsLeftOut(trace)}`.trimEnd();
 }
 
 function summaryOf(trace: Trace, results: readonly Result[]): string[] {
@@ -39,32 +50,37 @@ function summaryOf(trace: Trace, results: readonly Result[]): string[] {
   const causes = formatCauses(trace.tasks.ids, refusals);
   return [
     bold(`Replayed ${describeTrace(trace)}. ${sentence}`.trimEnd()),
-    tableOf("policy", QUEUE_COLUMNS, results),
-    tableOf("in use, mean", resourceColumns(trace, "used"), results),
-    tableOf("stranded, mean", resourceColumns(trace, "stranded"), results),
+    comparisonOf("policy", queueColumns(trace), results),
+    comparisonOf("in use, mean", resourceColumns(trace, "used"), results),
+    comparisonOf("stranded, mean", resourceColumns(trace, "stranded"), results),
+    tenantTableOf(trace, results),
     causes && `${bold(`Never started, under ${policy}:`)}\n${causes}`,
   ];
 }
 
-function entryOf({ tasks }: Trace, { policy, started, length, wait, resources, decisionsPerSecond }: Result): object {
+function entryOf({ tasks }: Trace, result: Result): object {
+  const { policy, started, evicted, length, wait, slowdown, tenants, resources, decisionsPerSecond } = result;
   return {
     policy,
     started,
     neverStarted: tasks.specs.length - started,
+    evicted,
     lastEvent: length,
     wait,
+    slowdown,
+    tenants: Object.fromEntries(tenants),
     resources: Object.fromEntries(resources.map(({ name, ...shares }) => [name, shares])),
     decisionsPerSecond,
   };
 }
 
 export async function simulate(workersPath: string, tasksPath: string, options: SimulateOptions): Promise<void> {
-  const { html, json } = options;
+  const { html, json, patience, preempt } = options;
   if (html === STANDARD_STREAM && json) throw inputError("--html - and --json cannot both have standard output");
   if (html !== undefined) await checkDestination(html, [workersPath, tasksPath]);
-  const { workers, tasks } = await loadFiles(readWorkers, [workersPath, tasksPath], { times: true });
-  const trace = traceOf(workers, tasks);
-  for (const note of trace.notes) warn(`${tasks.name}: note: ${note}`);
+  const inputs = inputsOf(...(await loadFiles(readWorkers, [workersPath, tasksPath], { ...options, times: true })));
+  const trace = traceOf(inputs, { patience, preempt });
+  showNotes(trace.workers, trace.tasks);
   warmUp(trace);
   const results = (options.policy ?? POLICIES).map((policy) =>
     resultOf(trace, policy, (share) => progress(`Replaying under ${policy}`, share)),

@@ -1,7 +1,8 @@
 // A replay's figures, and which policy did best.
 
 import type { Policy } from "taskfit";
-import { type Refusal, refusalsOf } from "../reasons.js";
+import { type Refusal, refusalsOf } from "../../analysis/place/reasons.js";
+import { withoutNoise } from "../../support/format.js";
 import { type Interval, meanOver } from "./recorder.js";
 import { replay } from "./replay.js";
 import type { Trace } from "./trace.js";
@@ -10,6 +11,8 @@ const WARM_UP_TASKS = 10_000;
 const WARM_UP_WORKERS = 2000;
 /** Stranded shares are estimates. Two that are closer than this are a tie. */
 const STRANDED_MARGIN = 0.002;
+/** The usual bound, in seconds, that keeps the shortest tasks from swamping the slowdown. */
+const MIN_RUN_TIME = 10;
 const ROOM_IS_RESERVED = "the queue holds the room for an earlier task that never starts";
 
 /** Each is a share of the pool's capacity. */
@@ -20,13 +23,25 @@ export interface ResourceFigures {
   stranded: number;
 }
 
+export interface Summary {
+  mean: number;
+  median: number;
+  p95: number;
+  max: number;
+}
+
 /** Times are in seconds. */
 export interface Result {
   policy: Policy;
   started: number;
+  /** How many times a task was evicted. */
+  evicted: number;
   length: number;
   /** Of the tasks that started. */
-  wait: { mean: number; median: number; p95: number; max: number };
+  wait: Summary;
+  /** Of those that ended too: the time from arrival to end, over the duration. It is at least 1. */
+  slowdown: Summary;
+  tenants: Map<string, { started: number; neverStarted: number; wait: Summary }>;
   /** The waits at each whole percentile, from 0 to 100. */
   percentiles: number[];
   resources: ResourceFigures[];
@@ -36,15 +51,38 @@ export interface Result {
   refusals: (Refusal | undefined)[];
 }
 
-function waitFigures(waits: Float64Array): Pick<Result, "started" | "wait" | "percentiles"> {
-  const sorted = waits.filter((wait) => !Number.isNaN(wait)).sort();
-  const at = (percent: number): number => sorted[Math.max(0, Math.ceil((sorted.length * percent) / 100) - 1)] ?? 0;
-  const mean = sorted.reduce((sum, wait) => sum + wait, 0) / Math.max(1, sorted.length);
-  return {
-    started: sorted.length,
-    wait: { mean, median: at(50), p95: at(95), max: at(100) },
-    percentiles: Array.from({ length: 101 }, (_, percent) => at(percent)),
-  };
+/** Without the NaNs. */
+function sortedOf(values: Float64Array): Float64Array {
+  return values.filter((value) => !Number.isNaN(value)).sort();
+}
+
+function percentileOf(sorted: Float64Array, percent: number): number {
+  return sorted[Math.max(0, Math.ceil((sorted.length * percent) / 100) - 1)] ?? 0;
+}
+
+function summaryOf(sorted: Float64Array): Summary {
+  const mean = sorted.reduce((sum, value) => sum + value, 0) / Math.max(1, sorted.length);
+  return { mean, median: percentileOf(sorted, 50), p95: percentileOf(sorted, 95), max: percentileOf(sorted, 100) };
+}
+
+/** If no task ends, none is slowed: the one figure is 1. */
+function slowdownsOf({ arrivals, tasks }: Trace, starts: Float64Array): Float64Array {
+  const slowdowns = starts.map((start, index) => {
+    const duration = tasks.durations[index] as number;
+    const response = start - (arrivals[index] as number) + duration;
+    return duration < Infinity ? Math.max(1, response / Math.max(duration, MIN_RUN_TIME)) : Number.NaN;
+  });
+  const sorted = sortedOf(slowdowns);
+  return sorted.length > 0 ? sorted : Float64Array.of(1);
+}
+
+function tenantFigures({ tenants }: Trace, waits: Float64Array): Result["tenants"] {
+  return new Map(
+    tenants.map(([name, tasks]) => {
+      const sorted = sortedOf(Float64Array.from(tasks, (index) => waits[index] as number));
+      return [name, { started: sorted.length, neverStarted: tasks.length - sorted.length, wait: summaryOf(sorted) }];
+    }),
+  );
 }
 
 /** Without it, the first policy would be timed while its code is still being compiled. */
@@ -54,18 +92,36 @@ export function warmUp(trace: Trace): void {
 }
 
 export function resultOf(trace: Trace, policy: Policy, onProgress: (share: number) => void): Result {
-  const { engine, waits, intervals, peaks, length, decisionSeconds } = replay(trace, policy, onProgress);
-  const figures = waitFigures(waits);
+  const { engine, waits, starts, evicted, intervals, peaks, length, decisionSeconds } = replay(
+    trace,
+    policy,
+    onProgress,
+  );
+  const sorted = sortedOf(waits);
+  const started = sorted.length;
   const resources = trace.resources.map(({ name, capacity }, index) => ({
     name,
-    used: meanOver(intervals, ({ means }) => means[index] as number) / capacity,
-    peak: (peaks[index] as number) / capacity,
-    stranded: meanOver(intervals, ({ sample }) => sample[index] as number) / capacity,
+    used: withoutNoise(meanOver(intervals, ({ means }) => means[index] as number) / capacity),
+    peak: withoutNoise((peaks[index] as number) / capacity),
+    stranded: withoutNoise(meanOver(intervals, ({ sample }) => sample[index] as number) / capacity),
   }));
   const waiting = [...waits.keys()].filter((index) => Number.isNaN(waits[index]));
   const refusals = refusalsOf(engine, trace, waiting, { ifItFits: ROOM_IS_RESERVED });
-  const decisionsPerSecond = decisionSeconds > 0 ? Math.round(figures.started / decisionSeconds) : 0;
-  return { policy, length, ...figures, resources, decisionsPerSecond, intervals, refusals };
+  const decisionsPerSecond = decisionSeconds > 0 ? Math.round(started / decisionSeconds) : 0;
+  return {
+    policy,
+    started,
+    evicted,
+    length,
+    wait: summaryOf(sorted),
+    slowdown: summaryOf(slowdownsOf(trace, starts)),
+    tenants: tenantFigures(trace, waits),
+    percentiles: Array.from({ length: 101 }, (_, percent) => percentileOf(sorted, percent)),
+    resources,
+    decisionsPerSecond,
+    intervals,
+    refusals,
+  };
 }
 
 function meanStranded({ resources }: Result): number {

@@ -1,6 +1,6 @@
 // The comparison, as both the terminal and the page show it.
 
-import { formatCount, formatDuration, formatPercent, plural } from "../../support/format.js";
+import { formatCount, formatDuration, formatNumber, formatPercent, plural } from "../../support/format.js";
 import type { ResourceFigures, Result } from "./results.js";
 import type { Trace } from "./trace.js";
 
@@ -12,19 +12,43 @@ export interface Column {
   better?: "higher" | "lower";
 }
 
+const MAX_TENANTS_SHOWN = 12;
+
 function waitColumn(title: string, figure: keyof Result["wait"]): Column {
   return { title, valueOf: ({ wait }) => wait[figure], format: formatDuration, better: "lower" };
 }
 
-export const QUEUE_COLUMNS: readonly Column[] = [
-  { title: "started", valueOf: ({ started }) => started, format: formatCount, better: "higher" },
-  waitColumn("mean wait", "mean"),
-  waitColumn("median", "median"),
-  waitColumn("95th", "p95"),
-  waitColumn("longest", "max"),
-  { title: "last event", valueOf: ({ length }) => length, format: formatDuration },
-  { title: "decisions/s", valueOf: ({ decisionsPerSecond }) => decisionsPerSecond, format: formatCount },
-];
+const EVICTIONS: Column = { title: "evicted", valueOf: ({ evicted }) => evicted, format: formatCount, better: "lower" };
+
+export function queueColumns({ rules }: Trace): Column[] {
+  return [
+    { title: "started", valueOf: ({ started }) => started, format: formatCount, better: "higher" },
+    ...(rules.preempt ? [EVICTIONS] : []),
+    waitColumn("mean wait", "mean"),
+    waitColumn("median", "median"),
+    waitColumn("95th", "p95"),
+    waitColumn("longest", "max"),
+    { title: "slowdown", valueOf: ({ slowdown }) => slowdown.mean, format: formatNumber, better: "lower" },
+    { title: "last event", valueOf: ({ length }) => length, format: formatDuration },
+    { title: "decisions/s", valueOf: ({ decisionsPerSecond }) => decisionsPerSecond, format: formatCount },
+  ];
+}
+
+/** A column of mean waits for each of the busiest tenants. Its title is the user's text. */
+export function tenantColumns({ tenants }: Trace): Column[] {
+  return tenants.slice(0, MAX_TENANTS_SHOWN).map(([name]) => ({
+    title: name || "(none)",
+    valueOf: (result) =>
+      result.tenants.get(name)?.started ? (result.tenants.get(name)?.wait.mean as number) : Infinity,
+    format: (wait) => (wait < Infinity ? formatDuration(wait) : "never"),
+    better: "lower",
+  }));
+}
+
+export function describeTenantsLeftOut({ tenants }: Trace): string {
+  const rest = tenants.length - MAX_TENANTS_SHOWN;
+  return rest > 0 ? `Left out ${plural(rest, "tenant")} with fewer tasks. --json lists them all.` : "";
+}
 
 /** A column for each resource. Its title is the user's text. */
 export function resourceColumns({ resources }: Trace, figure: Exclude<keyof ResourceFigures, "name">): Column[] {

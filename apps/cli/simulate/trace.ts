@@ -1,13 +1,18 @@
 // What every policy's replay starts from.
 
-import type { WorkerSpec } from "taskfit";
+import type { QueueOptions, WorkerSpec } from "taskfit";
+import type { Inputs } from "../../analysis/inputs.js";
+import { translationNotes } from "../../analysis/pods.js";
 import { checkTasks, poolOf } from "../../analysis/pool.js";
-import type { TaskFile, WorkerFile } from "../../files/index.js";
+import { withNotes } from "../../analysis/tasks.js";
+import type { TaskFile } from "../../files/index.js";
+import { groupBy } from "../../support/objects.js";
 import { finiteAmount, MAX_RESOURCES_SHOWN, requestedResources } from "./resources.js";
 
-export interface Trace {
-  workers: WorkerFile;
-  tasks: TaskFile;
+export type QueueRules = Pick<QueueOptions, "patience" | "preempt">;
+
+export interface Trace extends Inputs {
+  rules: QueueRules;
   workersById: Map<string, WorkerSpec>;
   /** The tasks' indices by arrival, and in the file's order on a tie. */
   order: number[];
@@ -16,7 +21,8 @@ export interface Trace {
   /** When the last task would arrive or end, if none waited. */
   length: number;
   resources: { name: string; capacity: number }[];
-  notes: string[];
+  /** Each tenant with the indices of its tasks, the busiest first. None if no task has a tenant. */
+  tenants: [name: string, tasks: number[]][];
 }
 
 function notesOn({ specs, durations }: TaskFile, length: number, requested: number): string[] {
@@ -27,7 +33,17 @@ function notesOn({ specs, durations }: TaskFile, length: number, requested: numb
   return [`it has ${times}`, ...notes];
 }
 
-export function traceOf(workers: WorkerFile, tasks: TaskFile): Trace {
+function tenantsOf({ specs }: TaskFile): Trace["tenants"] {
+  if (!specs.some(({ tenant }) => tenant)) return [];
+  return [...groupBy(specs.keys(), (index) => specs[index]?.tenant ?? "")].sort(([, a], [, b]) => b.length - a.length);
+}
+
+function ruleNotes({ specs }: TaskFile, { preempt }: QueueRules): string[] {
+  const isLevel = specs.every(({ priority = 0 }) => priority === (specs[0]?.priority ?? 0));
+  return preempt && isLevel ? ["all its tasks have one priority, so --preempt evicts none"] : [];
+}
+
+export function traceOf({ workers, tasks }: Inputs, rules: QueueRules): Trace {
   // The engine checks the specs first, so that the rest of the replay can trust them.
   poolOf(workers, "first-fit");
   checkTasks(tasks);
@@ -43,6 +59,7 @@ export function traceOf(workers: WorkerFile, tasks: TaskFile): Trace {
     .slice(0, MAX_RESOURCES_SHOWN)
     .map((name) => ({ name, capacity: workers.specs.reduce((sum, worker) => sum + finiteAmount(worker, name), 0) }));
   const workersById = new Map(workers.specs.map((worker) => [worker.id, worker]));
-  const notes = notesOn(tasks, length, requested.length);
-  return { workers, tasks, workersById, order, arrivals, length, resources, notes };
+  const notes = [...translationNotes(tasks), ...notesOn(tasks, length, requested.length), ...ruleNotes(tasks, rules)];
+  const tenants = tenantsOf(tasks);
+  return { workers, tasks: withNotes(tasks, notes), rules, workersById, order, arrivals, length, resources, tenants };
 }

@@ -1,27 +1,33 @@
 // What one cell may hold: an amount, a count, a price, yes or no.
 
 import { type Amount, parseQuantity, type Quantity, TaskfitError } from "taskfit";
+import { show } from "../../support/text.js";
 import { expected } from "../errors.js";
 import type { Numbers } from "./numbers.js";
+import type { Sheet } from "./sheet.js";
 
 /** The unit of a number of separate devices. */
 export const DEVICES = "devices";
 
 const WORDS: readonly (readonly [word: RegExp, unit: string])[] = [
-  [/^(cores?|v?cpus?|count)$/i, ""],
+  [/^(cores?|v?cpus?|gpus?|count)$/i, ""],
   [/^milli(cores?|cpus?)?$/i, "m"],
   [/^bytes?$/i, "B"],
   [/^devices?$/i, DEVICES],
 ];
-const UNLIMITED = /^(inf|infinity|unlimited|∞)$/i;
+export const UNLIMITED = /^(inf|infinity|unlimited|∞)$/i;
 /** The commonest cell: a number that means the same however the table's others are written. */
 const SIMPLE = /^(\d{1,15}(\.\d{1,2})?|0\.\d+)$/;
 /** How a spreadsheet's accounting format shows 0, and how people type "none". */
-const DASH = /^[-–—]$/;
+export const DASH = /^[-–—]$/;
 /** Whole amounts in these units are converted to numbers here, so that the engine need not parse them at every call. */
 const BYTES_IN = new Map(
   ["Mi", "Gi", "Ti", "MiB", "GiB", "TiB"].map((unit): [string, number] => [unit, parseQuantity(`1${unit}`)]),
 );
+const PLACEHOLDER = /^(n[/.]?a\.?|none|null|nan|unknown|unavailable|not available|[-–—])$/i;
+/** Such as "$0.10 hourly", "0,10 €/h" and "USD 0.10 per hour". */
+const PRICE =
+  /^((?:[A-Z]{1,2})?\p{Sc}|[A-Z]{3})?\s*(.*?)\s*(\p{Sc}|[A-Z]{3})?\s*(?:(?:\/|per )\s*([a-zA-Z]+)|([a-z]+ly))?$/u;
 const TIMES = /^([1-9]\d*)\s*[x×*]\s*(.+)$/i;
 const BOOLEANS: readonly (readonly [word: RegExp, value: boolean])[] = [
   [/^(true|yes|y|x|1)$/i, true],
@@ -44,6 +50,36 @@ export function amountUnit(text: string): string | undefined {
   }
 }
 
+/** Whether the text says that there is no value. */
+export function isPlaceholder(text: string): boolean {
+  return PLACEHOLDER.test(text);
+}
+
+/** Whether it is some amount, whichever of its marks is the decimal one. */
+export function isAmountLike(text: string): boolean {
+  const [, unit] =
+    /^(?:\d+\s*[x×*]\s*)?\+?[.,]?\d[\d.,'’\s]*(?:e[+-]?\d+)?\s*([a-z]*)$/i.exec(text.normalize("NFKC")) ?? [];
+  return unit === undefined ? UNLIMITED.test(text) : unit === "" || amountUnit(unit) !== undefined;
+}
+
+/** Takes cells such as "n/a" for empty ones, with a note for each column that has any. */
+export class Placeholders {
+  readonly #noted = new Set<number>();
+
+  constructor(
+    readonly sheet: Sheet,
+    readonly notes: string[],
+  ) {}
+
+  skips(text: string, row: number, column: number): boolean {
+    if (!isPlaceholder(text)) return false;
+    if (!this.#noted.has(column))
+      this.notes.push(`${this.sheet.placeOf(row, column)}: took ${show(text)} for an empty cell, here and below`);
+    this.#noted.add(column);
+    return true;
+  }
+}
+
 /** Where the letters at the end of the text start. It runs for millions of cells, and a pattern is slower. */
 function endOfNumber(text: string): number {
   let end = text.length;
@@ -60,6 +96,7 @@ export class Cells {
   readonly #numbers: Numbers;
   readonly #units = new Map<string, string | undefined>();
   #currency: string | undefined;
+  #period: string | undefined;
 
   constructor(numbers: Numbers) {
     this.#numbers = numbers;
@@ -68,7 +105,6 @@ export class Cells {
   /** `unit` is the column's, for a number that has none of its own. */
   amount(text: string, unit: string, mayBeUnlimited: boolean): Amount {
     if (unit === "" && SIMPLE.test(text)) return Number(text);
-    if (DASH.test(text)) return 0;
     if (mayBeUnlimited && UNLIMITED.test(text)) return Number.POSITIVE_INFINITY;
     const times = TIMES.exec(text);
     const amount = times ? this.#devicesOf(Number(times[1]), times[2] as string, unit) : this.#single(text, unit);
@@ -99,11 +135,15 @@ export class Cells {
   };
 
   readonly price = (text: string): number => {
-    const [sign = "", currency] = /^\p{Sc}\s*|\s*\p{Sc}$/u.exec(text)?.flatMap((found) => [found, found.trim()]) ?? [];
-    const value = this.#numbers.read(text.replace(sign, ""));
+    const [, before, digits = "", currency = before, per, period = per] = PRICE.exec(text) ?? [];
+    const value = this.#numbers.read(digits);
     if (!Number.isFinite(value)) throw expected("a price of 0 or more", text);
     this.#currency ??= currency;
     if (currency && currency !== this.#currency) throw expected(`a price in ${this.#currency}, like those above`, text);
+    this.#period ??= period;
+    // "h", "hr" and "hourly" are one period.
+    if (period && period[0]?.toLowerCase() !== this.#period?.[0]?.toLowerCase())
+      throw expected(`a price for the same period as those above (${this.#period})`, text);
     return value as number;
   };
 

@@ -1,23 +1,26 @@
 // What each title in a plain table's header means.
 
-import { show } from "../../support/text.js";
-import { inputError } from "../errors.js";
-import { fold } from "../names.js";
+import { fold } from "../fold.js";
 import { secondsIn } from "../times.js";
 import type { Kind } from "../types.js";
 import { amountUnit, DEVICES } from "./cells.js";
 
 const WORKER_FIELDS = ["labels", "taints", "maxTasks", "draining", "cost", "max"] as const;
 const TASK_FIELDS = ["selector", "prefer", "tolerations", "worker", "priority", "tenant"] as const;
-const TIME_FIELDS = ["arrival", "duration", "end"] as const;
+const TIME_FIELDS = ["arrival", "start", "duration", "end", "estimate"] as const;
+const NUMBER_FIELDS: readonly Field[] = ["count", "maxTasks", "cost", "max", "priority", ...TIME_FIELDS];
 
-export type Field = "count" | (typeof WORKER_FIELDS | typeof TASK_FIELDS | typeof TIME_FIELDS)[number];
+export type TimeField = (typeof TIME_FIELDS)[number];
+export type Field = "count" | TimeField | (typeof WORKER_FIELDS | typeof TASK_FIELDS)[number];
 
 /** `unit` is what the title has in brackets, or "". */
 export type Heading =
   | { role: "id" | "skipped" | "untitled" }
   | { role: "field"; name: Field; unit: string }
   | { role: "resource" | "overhead" | "label" | "condition"; name: string; unit: string };
+
+/** A heading, with the position of its cells in a row. */
+export type Column = Heading & { index: number };
 
 const ALIASES: Readonly<Record<string, Field>> = {
   label: "labels",
@@ -27,8 +30,8 @@ const ALIASES: Readonly<Record<string, Field>> = {
   copies: "count",
   quantity: "count",
   qty: "count",
-  start: "arrival",
-  starttime: "arrival",
+  maxpods: "maxTasks",
+  starttime: "start",
   arrivaltime: "arrival",
   submit: "arrival",
   submitted: "arrival",
@@ -37,6 +40,8 @@ const ALIASES: Readonly<Record<string, Field>> = {
   runtime: "duration",
   walltime: "duration",
   elapsed: "duration",
+  timelimit: "estimate",
+  requestedtime: "estimate",
 };
 const FIELDS = new Map<string, Field>([
   ...(["count", ...WORKER_FIELDS, ...TASK_FIELDS, ...TIME_FIELDS] as const).map((name) => [fold(name), name] as const),
@@ -50,28 +55,36 @@ const PREFIXES = new Map<string, "resource" | "overhead" | "label" | "condition"
 ]);
 /** A file of workers may serve as one of types. */
 const WORKER_IDS = ["id", "name", "workerid", "worker", "node", "nodename", "hostname", "host", "machine", "server"];
-const TYPE_IDS = ["type", "instancetype", "machinetype"];
+/** In a price list these are exact, and a "name" beside them is for show. */
+const TYPE_CODES = ["apiname", "instancetype", "machinetype", "vmsize"];
+const TYPE_IDS = ["type", "instance", "instancename", "sku", "flavor", "flavour"];
 /** The titles that may stand for "id", best first. */
 const ID_TITLES: Readonly<Record<Kind, readonly string[]>> = {
-  workers: [...WORKER_IDS, ...TYPE_IDS],
-  types: ["id", "name", ...TYPE_IDS, ...WORKER_IDS],
+  workers: [...WORKER_IDS, ...TYPE_CODES, ...TYPE_IDS],
+  types: ["id", ...TYPE_CODES, "name", "type", ...WORKER_IDS, ...TYPE_IDS],
   tasks: ["id", "name", "taskid", "jobid", "task", "job", "taskname", "jobname", "pod"],
 };
 /** Matches titles, after `fold`, such as "Cost per hour", "hourly_price", "price_usd" and "$/h". */
-const PRICE =
+const PLAIN_PRICE =
   /^(hourly|monthly|unit)?(cost|price|\p{Sc})(usd|eur|gbp|\p{Sc})?((per|\/)(h|hr|hour|day|mo|month|year))?$/u;
+/** A vendor's own words for one: "Linux On Demand cost", "usd_per_hour", "PricePerUnit". */
+const WORDY_PRICE = /cost|price|pricing|hourly|ondemand|payasyougo|(usd|eur|gbp|\p{Sc})(per|\/)/u;
 const SKIPPED = /^(#|((task|job)?name|notes?|comments?|remarks?|description)$)/;
 const BRACKETS = /^(.+?)\s*[([]\s*([^()[\]]*?)\s*[)\]]$/s;
-/** "memory GiB", "memory_gb" and "GPU devices" need no brackets. */
-const TRAILING_UNIT = /^(.+?)[\s_]+([kmgtp]i?b|devices)$/is;
+/** "memory GiB", "cpu_milli" and "GPU devices" need no brackets. Nor does "MemoryInMB". */
+const TRAILING_UNITS = [
+  /^(.+?)[\s_]+(?:in[\s_])?([kmgtp]i?b|devices|milli|bytes)$/is,
+  /^(memory|mem|ram)(?:in)?([kmgt]i?b)$/i,
+];
 
-export function idColumnOf(header: readonly string[], kind: Kind): number {
+export function idColumnsOf(header: readonly string[], kind: Kind): number[] {
   const titles = header.map(fold);
-  return ID_TITLES[kind].map((title) => titles.indexOf(title)).find((column) => column >= 0) ?? -1;
+  return ID_TITLES[kind].map((title) => titles.indexOf(title)).filter((column) => column >= 0);
 }
 
 function amountHeading(role: "resource" | "overhead", title: string): Heading {
-  const [, name, written = ""] = BRACKETS.exec(title) ?? TRAILING_UNIT.exec(title) ?? [];
+  const form = [BRACKETS, ...TRAILING_UNITS].find((pattern) => pattern.test(title));
+  const [, name, written = ""] = form?.exec(title) ?? [];
   const unit = amountUnit(written);
   // An unknown unit, such as "(Gbit/s)", stays in the name, so the column matches only one with the same unit.
   if (name === undefined || unit === undefined || (role === "overhead" && unit === DEVICES))
@@ -79,9 +92,14 @@ function amountHeading(role: "resource" | "overhead", title: string): Heading {
   return { role, name, unit };
 }
 
-function fieldHeading(title: string): Heading | undefined {
+export function isPlainPrice(title: string): boolean {
+  return PLAIN_PRICE.test(fold(BRACKETS.exec(title)?.[1] ?? title));
+}
+
+function fieldHeading(title: string, kind: Kind): Heading | undefined {
   const [, bare = title, unit = ""] = BRACKETS.exec(title) ?? [];
-  const name = PRICE.test(fold(bare)) ? "cost" : FIELDS.get(fold(bare));
+  const isPrice = isPlainPrice(title) || (kind !== "tasks" && WORDY_PRICE.test(fold(title)));
+  const name = isPrice ? "cost" : FIELDS.get(fold(bare));
   return name && { role: "field", name, unit };
 }
 
@@ -92,7 +110,7 @@ function timeHeading(title: string): Heading | undefined {
   return name && secondsIn(unit) ? { role: "field", name, unit } : undefined;
 }
 
-function headingOf(written: string): Heading {
+export function headingOf(written: string, kind: Kind): Heading {
   const title = written.normalize("NFKC").replace(/\s+/g, " ");
   if (title === "") return { role: "untitled" };
   if (SKIPPED.test(fold(title))) return { role: "skipped" };
@@ -100,33 +118,36 @@ function headingOf(written: string): Heading {
   const role = PREFIXES.get(fold(prefix));
   if (role === "label" || role === "condition") return { role, name: rest, unit: "" };
   if (role) return amountHeading(role, rest);
-  return fieldHeading(title) ?? timeHeading(title) ?? amountHeading("resource", title);
+  return fieldHeading(title, kind) ?? timeHeading(title) ?? amountHeading("resource", title);
 }
 
-function isForTasks(heading: Heading): boolean | undefined {
-  if (heading.role === "condition") return true;
-  if (heading.role === "label" || heading.role === "overhead") return false;
-  if (heading.role !== "field" || heading.name === "count") return undefined;
-  return !(WORKER_FIELDS as readonly string[]).includes(heading.name);
+export function readHeader(header: readonly string[], kind: Kind): Column[] {
+  const [idColumn] = idColumnsOf(header, kind);
+  return header.map((title, index) => ({ ...(index === idColumn ? { role: "id" } : headingOf(title, kind)), index }));
 }
 
-function checkSide(heading: Heading, title: string, kind: Kind): void {
-  if (isForTasks(heading) !== (kind !== "tasks")) return;
-  const problem = `the column ${show(title)} is for ${kind === "tasks" ? "workers" : "tasks"}, and this file is read as ${kind}`;
-  throw inputError(`${problem}. Are the files swapped? To skip the column, put # before its title`);
+export function isField(heading: Heading, name: Field): boolean {
+  return heading.role === "field" && heading.name === name;
 }
 
-export function readHeader(header: readonly string[], kind: Kind): Heading[] {
-  const idColumn = idColumnOf(header, kind);
-  const titles = new Map<string, string>();
-  return header.map((title, column) => {
-    const heading: Heading = column === idColumn ? { role: "id" } : headingOf(title);
-    checkSide(heading, title, kind);
-    if (!("name" in heading)) return heading;
-    const meaning = `${heading.role} ${fold(heading.name)}`;
-    const earlier = titles.get(meaning);
-    if (earlier !== undefined) throw inputError(`the columns ${show(earlier)} and ${show(title)} mean the same`);
-    titles.set(meaning, title);
-    return heading;
-  });
+export function holdsAmounts({ role }: Heading): boolean {
+  return role === "resource" || role === "overhead";
+}
+
+export function holdsNumbers(heading: Heading): boolean {
+  return heading.role === "field" ? NUMBER_FIELDS.includes(heading.name) : holdsAmounts(heading);
+}
+
+/** Whether it is for workers and the file holds tasks, or the other way round. */
+export function isMisplaced(heading: Heading, kind: Kind): boolean {
+  if (heading.role === "condition") return kind !== "tasks";
+  if (heading.role === "label" || heading.role === "overhead") return kind === "tasks";
+  if (heading.role !== "field" || heading.name === "count") return false;
+  return (WORKER_FIELDS as readonly string[]).includes(heading.name) === (kind === "tasks");
+}
+
+/** The same for two headings that mean the same. */
+export function meaningOf(heading: Heading): string | undefined {
+  if ("name" in heading) return `${heading.role} ${fold(heading.name)}`;
+  return heading.role === "id" ? "id" : undefined;
 }

@@ -1,114 +1,101 @@
-// Tables: plain ones, and those of the openb trace.
+// Tables: plain ones, Slurm's, and those of the openb trace.
 
 import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
 import { inputError, inside } from "../errors.js";
-import { fold } from "../names.js";
-import { looksLikeSerialDates } from "../times.js";
+import { fold } from "../fold.js";
+import { isSacct, readSacct } from "../slurm/sacct.js";
+import { isSinfo, readSinfo } from "../slurm/sinfo.js";
 import type { Kind } from "../types.js";
-import { idColumnOf } from "./header.js";
-import type { Layout, Shape, Times } from "./layout.js";
+import { type Choice, chosenColumns, countChosen, flagFor, parseChoices } from "./chosen.js";
+import type { Grid } from "./grid.js";
+import { idColumnsOf } from "./header.js";
 import { Numbers } from "./numbers.js";
 import { isOpenb, openbLayout } from "./openb.js";
 import { plainLayout } from "./plain.js";
+import { readRows } from "./rows.js";
 import { Sheet } from "./sheet.js";
+import { surveyColumns } from "./survey.js";
 
-/** The most shapes to cache. A table with more different rows than this gains little from the cache. */
-const MAX_SHARED = 65_536;
-const ROWS_PER_PROGRESS_UPDATE = 16_384;
-const NO_TIMES: Times = {};
-const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt)( [\p{L} ]+| ?\(.*\))? ?:?$/iu;
+type Rank = (cells: readonly string[]) => number;
+
 /** Titles in which "#" may mean "number of", and not "skip this column". */
 const NUMBER_OF = /^# ?(of |(v?cpu|gpu|core|node|worker|task|job|replica)s$)/i;
+const CERTAIN = 1000;
 
-/** How likely a row is to be the header, or 0. "id" ranks above "name", which a title above the table may also have. */
-function rankAsHeader(cells: readonly string[], kind: Kind): number {
-  if (cells.some((cell) => /^[\d.,]+$/.test(cell))) return 0;
-  if (isOpenb(cells) || cells.some((cell) => fold(cell) === "id")) return 1000;
-  return idColumnOf(cells, kind) >= 0 ? cells.filter((cell) => cell !== "").length : 0;
+function countTitles(cells: readonly string[]): number {
+  return cells.some((cell) => /^[\d.,]+$/.test(cell)) ? 0 : cells.filter((cell) => cell !== "").length;
 }
 
-function findSheet(text: string, kind: Kind): Sheet {
-  const sheet = Sheet.find(text, (cells) => rankAsHeader(cells, kind));
-  if (sheet) return sheet;
-  const start = show(/\S.*/.exec(text)?.[0]);
-  throw inputError(`expected JSON, YAML, or a table whose header has a column "id". The file starts with ${start}`);
+/** "id" ranks above "name", which a title above the table may also have. */
+function rankByIds(cells: readonly string[], kind: Kind): number {
+  if (countTitles(cells) === 0) return 0;
+  if (isOpenb(cells) || isSacct(cells) || isSinfo(cells) || cells.some((cell) => fold(cell) === "id")) return CERTAIN;
+  return idColumnsOf(cells, kind).length > 0 ? countTitles(cells) : 0;
 }
 
-function checkNoRepeats(header: readonly string[]): void {
-  const titles = header.map(fold);
-  const repeated = header.find(
-    (_, column) => /^[^#]/.test(titles[column] ?? "") && titles.indexOf(titles[column] ?? "") < column,
-  );
-  if (repeated !== undefined) throw inputError(`there are two columns named ${show(repeated)}`);
+/** With no title to go by, the header is the widest row of words. */
+function rankByWidth(cells: readonly string[]): number {
+  const titles = countTitles(cells);
+  return titles > 1 ? titles : 0;
 }
 
-/** Whether one of the row's numbers is the sum of those above it. A task may well be named "total". */
-function sumsRowsAbove(sheet: Sheet, numbers: Numbers, cells: readonly string[], row: number): boolean {
-  const numberIn = (cell = ""): number =>
-    cell.includes(":") ? 0 : (numbers.read(cell.replace(/\s*[a-z]+$/i, "")) ?? 0);
-  const sums = numbers.columns.map(() => 0);
-  let rows = 0;
-  sheet.forEachRow((above, number) => {
-    if (number >= row) return;
-    rows++;
-    for (const [index, column] of numbers.columns.entries()) (sums[index] as number) += numberIn(above[column]);
-  });
-  const isSum = (sum: number, index: number): boolean =>
-    Math.abs(numberIn(cells[numbers.columns[index] as number]) - sum) < sum * 1e-6;
-  return rows > 1 && sums.some(isSum);
-}
-
-/** Reads a shape once for all the rows that have it, and they share its objects. */
-function sharingShapes({ shapeColumns, shapeOf }: Layout): Layout["shapeOf"] {
-  const shapes = new Map<string, Shape>();
-  let hits = 0;
-  return (cells, row) => {
-    if (shapes.size === MAX_SHARED && hits < MAX_SHARED) return shapeOf(cells, row);
-    let key = "";
-    for (const column of shapeColumns) key += `${cells[column]}\0`;
-    const known = shapes.get(key);
-    if (known) hits++;
-    const shape = known ?? shapeOf(cells, row);
-    if (!known && shapes.size < MAX_SHARED) shapes.set(key, shape);
-    return shape;
-  };
-}
-
-export function readTable(text: string, collector: Collector): void {
-  const { kind, options, notes } = collector;
-  const sheet = findSheet(text, kind);
-  const numbers = new Numbers(sheet);
-  collector.format = isOpenb(sheet.header) ? "openb" : "table";
-  collector.describe = (row) => `row ${row}`;
-  const layout = inside(`row ${sheet.headerRow}`, () => {
-    checkNoRepeats(sheet.header);
-    return (collector.format === "openb" ? openbLayout : plainLayout)(sheet, numbers, kind);
-  });
-  for (const title of sheet.header.filter((each) => NUMBER_OF.test(each)))
-    notes.push(`skipped the column ${show(title)}, because its title starts with #`);
-  const shapeOf = sharingShapes(layout);
-  let lastRow: { cells: readonly string[]; row: number } | undefined;
-
-  sheet.forEachRow((cells, row, share) => {
-    const id = cells[layout.idColumn] ?? "";
-    if (id === "") throw inputError(`${sheet.placeOf(row, layout.idColumn)}: expected an id, but the cell is empty`);
-    if (TOTAL.test(id) && inside(`row ${row}`, () => sumsRowsAbove(sheet, numbers, cells, row))) {
-      notes.push(`left out row ${row}, ${show(id)}, which sums the rows above it`);
-      return;
+/** `layouts` are groups of grids. A later group is tried only if no grid of an earlier one has a header. */
+function findSheet(layouts: readonly Grid[][], choices: readonly Choice[], kind: Kind): Sheet | undefined {
+  const ranks: Rank[] = [(cells) => countChosen(cells, choices), (cells) => rankByIds(cells, kind), rankByWidth];
+  for (const rank of ranks) {
+    for (const grids of layouts) {
+      const sheet = Sheet.find(grids, rank);
+      if (sheet && (rank !== rankByWidth || isTabular(sheet))) return sheet;
     }
-    const { spec, count } = shapeOf(cells, row);
-    const { arrival, duration } = options.times ? layout.timesOf(cells, row) : NO_TIMES;
-    collector.add({ id, spec, count, arrival, duration }, row);
-    if (row % ROWS_PER_PROGRESS_UPDATE === 0) options.onProgress?.(share);
-    lastRow = { cells, row };
-  });
+  }
+  return undefined;
+}
 
-  if (looksLikeSerialDates(collector.arrivals))
-    notes.push(`read the arrivals as seconds. If they are a spreadsheet's dates, head the column "arrival (days)"`);
-  const lastId = collector.ids.at(-1) ?? "";
-  if (TOTAL.test(lastId)) notes.push(`kept ${show(lastId)} among the ${kind}, as it does not sum the rows above it`);
-  // It may be a footer, such as "Exported on Monday".
-  if (lastRow && layout.shapeColumns.length > 0 && lastRow.cells.filter((cell) => cell !== "").length === 1)
-    notes.push(`row ${lastRow.row} has only an id, ${show(lastRow.cells[layout.idColumn])}, so it has no resources`);
+/** Prose has commas and spaces too. A table has a row with a number below its header, and as many cells. */
+function isTabular({ grid, header, headerRow }: Sheet): boolean {
+  const below = grid.top.filter(([, number]) => number > headerRow);
+  if (grid.separator === "") return below.some(([cells]) => cells.some((cell) => /^\d/.test(cell)));
+  return below.some(([cells]) => cells.length === header.length && cells.some((cell) => /\d/.test(cell)));
+}
+
+function readChosen(sheet: Sheet, choices: readonly Choice[], collector: Collector): void {
+  const { kind, notes } = collector;
+  const columns = inside(flagFor(kind), () => chosenColumns(sheet.header, choices, kind));
+  if (isSacct(sheet.header) || isSinfo(sheet.header))
+    notes.push(`with ${flagFor(kind)} it is read as any table is, without Slurm's units and job steps`);
+  if (!columns.some(({ role }) => role === "id")) notes.push("no column is the id, so each row goes by its number");
+  const numbers = new Numbers(sheet);
+  readRows(sheet, numbers, plainLayout(sheet, columns, numbers, collector), collector);
+}
+
+function readByHeader(sheet: Sheet, collector: Collector): void {
+  const numbers = new Numbers(sheet);
+  if (isOpenb(sheet.header)) {
+    collector.format = "openb";
+    const layout = inside(`row ${sheet.headerRow}`, () => openbLayout(sheet, numbers, collector.kind));
+    readRows(sheet, numbers, layout, collector);
+    return;
+  }
+  const columns = surveyColumns(sheet, collector);
+  for (const title of sheet.header.filter((each) => NUMBER_OF.test(each)))
+    collector.notes.push(`skipped the column ${show(title)}, because its title starts with #`);
+  readRows(sheet, numbers, plainLayout(sheet, columns, numbers, collector), collector);
+}
+
+export function readTable(layouts: readonly Grid[][], collector: Collector): void {
+  const { kind, options } = collector;
+  const choices = options.columns === undefined ? [] : parseChoices(options.columns, kind);
+  const sheet = findSheet(layouts, choices, kind);
+  if (!sheet) {
+    const [firstRow = []] = layouts[0]?.[0]?.top.find(([cells]) => cells.some(Boolean)) ?? [];
+    const wanted = 'JSON, YAML, what Slurm prints, or a table whose header has a column "id"';
+    throw inputError(`expected ${wanted}. The file starts with ${show(firstRow.join(","))}`);
+  }
+  collector.format = "table";
+  collector.describe = (row) => `row ${row}`;
+  if (choices.length > 0) readChosen(sheet, choices, collector);
+  else if (isSacct(sheet.header)) readSacct(sheet, collector);
+  else if (isSinfo(sheet.header)) readSinfo(sheet, collector);
+  else readByHeader(sheet, collector);
 }

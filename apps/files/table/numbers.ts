@@ -12,6 +12,7 @@ const EXPONENT = /e[+-]?\d+$/i;
 const SPACED = /^[1-9]\d{0,2}([ '’]\d{3})+(?!\d)/;
 /** Such as 1,500: one and a half in some countries, and fifteen hundred in others. */
 const AMBIGUOUS = /^[1-9]\d{0,2}[.,]\d{3}$/;
+const TIME_OR_DATE = /:|^\d+\.\d\d?\.\d+$/;
 const FORMS: Readonly<Record<Mark, RegExp>> = {
   ".": /^(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)$/,
   ",": /^(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?|,\d+)$/,
@@ -56,24 +57,23 @@ export class Numbers {
 
   #resolveMark(digits: string, exponent: string): Mark {
     const own: Mark = digits.includes(".") ? "." : ",";
-    if (exponent) return own;
+    if (exponent || this.#sheet.grid.isTypedNumber?.(digits)) return own;
     this.#marks ??= this.#findMarks();
     if (this.#marks.size === 1) return this.#marks.has(".") ? "." : ",";
     // A point is the usual mark, but not where semicolons separate the cells.
-    if (own === "." && this.#marks.size === 0 && this.#sheet.separator !== ";") return own;
+    if (own === "." && this.#marks.size === 0 && this.#sheet.grid.separator !== ";") return own;
     const [grouped, decimal] = [digits.replace(own, ""), `${digits}0`];
     throw inputError(`${show(digits)} could have a decimal mark or a thousands mark. Write ${decimal} or ${grouped}`);
   }
 
   #findMarks(): Set<Mark> {
-    const { text, separator } = this.#sheet;
-    if (separator === "," && !text.includes('"')) return new Set(["."]);
+    if (!this.#sheet.grid.mayHaveCommas) return new Set(["."]);
     const marks = new Set<Mark>();
     this.#sheet.forEachRow((cells) => {
       for (const column of this.columns) {
         // A date or a clock time has marks of its own.
         const cell = cells[column] ?? "";
-        const digits = cell.includes(":") ? undefined : /\d*[.,][\d.,]*\d/.exec(cell)?.[0];
+        const digits = TIME_OR_DATE.test(cell) ? undefined : /\d*[.,][\d.,]*\d/.exec(cell)?.[0];
         const mark = digits && markOf(digits);
         if (mark) marks.add(mark);
       }

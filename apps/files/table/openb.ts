@@ -1,28 +1,33 @@
 // Alibaba's GPU cluster trace, as published at github.com/hkust-adsl/kubernetes-scheduler-simulator.
 
 import type { Amount, Resources } from "taskfit";
+import { show } from "../../support/text.js";
 import { inputError } from "../errors.js";
-import { fold } from "../names.js";
-import { durationUntil, Timeline } from "../times.js";
+import { fold } from "../fold.js";
+import { durationUntil } from "../times.js";
 import type { Kind } from "../types.js";
 import { Cells } from "./cells.js";
 import type { Layout, Shape, Times } from "./layout.js";
 import type { Numbers } from "./numbers.js";
 import type { Sheet } from "./sheet.js";
+import { timelineOf } from "./time-columns.js";
 
 const NODE_COLUMNS = ["sn", "cpu_milli", "memory_mib", "gpu"];
 const POD_COLUMNS = ["name", "cpu_milli", "memory_mib", "num_gpu", "gpu_milli"];
 
-/** A header that has two of these titles and no `id` is taken for the trace's. */
+/** A header that has two of these titles and no `id` or `type` is taken for the trace's. */
 const OWN_COLUMNS = new Set(["sn", "cpu_milli", "memory_mib", "num_gpu", "gpu_milli"].map(fold));
 
 export function isOpenb(header: readonly string[]): boolean {
   const titles = header.map(fold);
-  return !titles.includes("id") && titles.filter((title) => OWN_COLUMNS.has(title)).length >= 2;
+  const isPlain = titles.includes("id") || titles.includes("type");
+  return !isPlain && titles.filter((title) => OWN_COLUMNS.has(title)).length >= 2;
 }
 
 function checkColumns(titles: readonly string[], kind: Kind): void {
   const [own, other] = kind === "tasks" ? [POD_COLUMNS, NODE_COLUMNS] : [NODE_COLUMNS, POD_COLUMNS];
+  const repeated = titles.find((title, column) => /^[^#]/.test(title) && titles.indexOf(title) < column);
+  if (repeated !== undefined) throw inputError(`there are two columns named ${show(repeated)}`);
   const missing = own.find((name) => !titles.includes(fold(name)));
   if (missing === undefined) return;
   if (other.every((name) => titles.includes(fold(name))))
@@ -42,7 +47,7 @@ export function openbLayout(sheet: Sheet, numbers: Numbers, kind: Kind): Layout 
   const amountColumns = [cpu, memory, gpus, share].filter((column) => column !== -1) as number[];
   numbers.columns.push(...amountColumns, created, deleted);
   const { whole } = new Cells(numbers);
-  const timeline = new Timeline(numbers.read);
+  const timeline = timelineOf(sheet, numbers, [created, deleted]);
 
   function shapeOf(cells: readonly string[], row: number): Shape {
     const [milli = 0, mebibytes = 0, devices = 0, gpuMilli = 0] = amountColumns.map((column) =>

@@ -1,13 +1,14 @@
 // A plain table: a column "id", a column for each resource, and a few with names of their own.
 
-import type { Condition } from "taskfit";
+import type { Amount, Condition } from "taskfit";
 import { getOwn, setOwn } from "../../support/objects.js";
 import { show } from "../../support/text.js";
-import { expected, inputError } from "../errors.js";
-import { durationUntil, secondsIn, Timeline } from "../times.js";
+import type { Collector } from "../collector.js";
+import { at, expected, inputError } from "../errors.js";
+import { commonResourceOf } from "../resources.js";
 import type { Kind } from "../types.js";
-import { Cells } from "./cells.js";
-import { type Field, type Heading, readHeader } from "./header.js";
+import { Cells, DASH, Placeholders } from "./cells.js";
+import { type Column, type Field, holdsNumbers, isField } from "./header.js";
 import type { Layout, Shape } from "./layout.js";
 import type { Numbers } from "./numbers.js";
 import type { Sheet } from "./sheet.js";
@@ -20,12 +21,14 @@ import {
   parseTolerations,
   wholeCellValue,
 } from "./tags.js";
+import { timesReader } from "./time-columns.js";
 
 type Draft = Record<string, unknown>;
 /** Adds what a cell says to the spec. The cell is not empty. */
 type Reader = (text: string, draft: Draft) => void;
 
-const NUMBER_FIELDS: readonly Field[] = ["count", "maxTasks", "cost", "max", "priority", "arrival", "duration", "end"];
+/** A column's amounts repeat even where its rows do not. This many are remembered. */
+const MAX_REMEMBERED = 65_536;
 
 function put(draft: Draft, field: string, name: string, value: unknown): void {
   draft[field] ??= {};
@@ -73,16 +76,25 @@ function fieldReader(field: Field, cells: Cells, kind: Kind): Reader | undefined
   };
 }
 
-function readerOf(heading: Heading, column: number, cells: Cells, kind: Kind): Reader | undefined {
+function resourceReader(name: string, unit: string, cells: Cells, kind: Kind): Reader {
+  const amounts = new Map<string, Amount>();
+  return (text, draft) => {
+    let amount = amounts.get(text);
+    if (amount === undefined) {
+      amount = DASH.test(text) ? 0 : cells.amount(text, unit, kind !== "tasks");
+      if (amounts.size < MAX_REMEMBERED) amounts.set(text, amount);
+    }
+    if (amount === 0) return;
+    // Not through `put`, whose lookup by name is slow for millions of cells.
+    draft.resources ??= {};
+    setOwn(draft.resources as Draft, name, amount);
+  };
+}
+
+function readerOf(heading: Column, cells: Cells, kind: Kind): Reader | undefined {
   switch (heading.role) {
     case "resource":
-      return (text, draft) => {
-        const amount = cells.amount(text, heading.unit, kind !== "tasks");
-        if (amount === 0) return;
-        // Not through `put`, whose lookup by name is slow for millions of cells.
-        draft.resources ??= {};
-        setOwn(draft.resources as Draft, heading.name, amount);
-      };
+      return resourceReader(heading.name, heading.unit, cells, kind);
     case "overhead":
       if (kind !== "types") return undefined;
       return (text, draft) => put(draft, "overhead", heading.name, cells.quantity(text, heading.unit));
@@ -95,58 +107,56 @@ function readerOf(heading: Heading, column: number, cells: Cells, kind: Kind): R
     case "untitled":
       // pandas and R write their row numbers in a first column that has no title.
       return (text) => {
-        if (column > 0 || !/^\d+$/.test(text)) throw expected("nothing in a column that has no title", text);
+        if (heading.index > 0 || !/^\d+$/.test(text)) throw expected("nothing in a column that has no title", text);
       };
     default:
       return undefined;
   }
 }
 
-function holdsNumbers(heading: Heading): boolean {
-  if (heading.role === "field") return NUMBER_FIELDS.includes(heading.name);
-  return heading.role === "resource" || heading.role === "overhead";
+/** Nothing runs without CPU and memory, so "n/a" for those is a gap in the data and not a 0. */
+function isOptionalNumber(column: Column): boolean {
+  if (column.role === "resource") return !["CPU", "memory"].includes(commonResourceOf(column.name) ?? "");
+  return holdsNumbers(column) && !isField(column, "count");
 }
 
-function timesReader(sheet: Sheet, headings: readonly Heading[], timeline: Timeline): Layout["timesOf"] {
-  const [arrivals, durations, ends] = (["arrival", "duration", "end"] as const).map((field) => {
-    const column = headings.findIndex((heading) => heading.role === "field" && heading.name === field);
-    const heading = headings[column];
-    const written = heading?.role === "field" ? heading.unit : "";
-    const unit = /^(utc)?$/i.test(written) ? 1 : secondsIn(written);
-    return (cells: readonly string[], row: number, parse: (text: string, unit: number) => number) => {
-      if (!cells[column]) return undefined;
-      return sheet.read(cells, row, column, (text) => {
-        if (unit === undefined) throw expected("the column's unit to be ms, s, min, h or d", written);
-        return parse(text, unit);
-      });
-    };
-  });
-  return (cells, row) => {
-    const arrival = arrivals?.(cells, row, (text, unit) => timeline.moment(text, unit));
-    const duration = durations?.(cells, row, (text, unit) => timeline.span(text, unit));
-    const untilEnd = ends?.(cells, row, (text, unit) => durationUntil(timeline.moment(text, unit), arrival, duration));
-    return { arrival, duration: untilEnd ?? duration };
-  };
-}
-
-export function plainLayout(sheet: Sheet, numbers: Numbers, kind: Kind): Layout {
-  const headings = readHeader(sheet.header, kind);
+export function plainLayout(sheet: Sheet, columns: readonly Column[], numbers: Numbers, collector: Collector): Layout {
   const cells = new Cells(numbers);
-  const readers = headings.map((heading, column) => readerOf(heading, column, cells, kind));
-  const columns = [...headings.keys()];
-  const shapeColumns = columns.filter((column) => readers[column]);
-  numbers.columns.push(...columns.filter((column) => holdsNumbers(headings[column] as Heading)));
+  const placeholders = new Placeholders(sheet, collector.notes);
+  const readers = columns.flatMap((column) => {
+    const read = readerOf(column, cells, collector.kind);
+    return read
+      ? { index: column.index, read, isOptional: isOptionalNumber(column), isResource: column.role === "resource" }
+      : [];
+  });
+  numbers.columns.push(...columns.filter(holdsNumbers).map(({ index }) => index));
 
   function shapeOf(row: readonly string[], number: number): Shape {
     const draft: Draft = {};
-    for (const column of shapeColumns) {
-      if (row[column]) sheet.read(row, number, column, (text) => readers[column]?.(text, draft));
+    for (const { index, read, isOptional, isResource } of readers) {
+      const text = row[index];
+      if (!text) continue;
+      const mayBeBlank = isOptional && !isDigit(text.charAt(0)) && !(isResource && DASH.test(text));
+      if (mayBeBlank && placeholders.skips(text, number, index)) continue;
+      try {
+        read(text, draft);
+      } catch (error) {
+        throw at(sheet.placeOf(number, index), error);
+      }
     }
     if (draft.count === undefined) return { spec: draft };
     const { count, ...spec } = draft;
     return { spec, count: count as number };
   }
 
-  const idColumn = headings.findIndex(({ role }) => role === "id");
-  return { idColumn, shapeColumns, shapeOf, timesOf: timesReader(sheet, headings, new Timeline(numbers.read)) };
+  return {
+    idColumn: columns.find(({ role }) => role === "id")?.index ?? -1,
+    shapeColumns: readers.map(({ index }) => index),
+    shapeOf,
+    timesOf: timesReader(sheet, columns, numbers, placeholders),
+  };
+}
+
+function isDigit(character: string): boolean {
+  return character >= "0" && character <= "9";
 }

@@ -1,78 +1,64 @@
-// A table's text as rows of cells: its separator, its header, and the rows below.
+// A table: its header, and the rows below.
 
-import Papa from "papaparse";
 import { show } from "../../support/text.js";
 import { at, inputError } from "../errors.js";
+import type { Grid } from "./grid.js";
 
-const SEPARATORS = [",", ";", "\t", "|"];
+export interface Row {
+  cells: readonly string[];
+  number: number;
+}
+
 /** What Markdown has under a header. */
-const RULE = /^:?-{3,}:?$/;
-/** How far down the header may be, in rows and in characters. */
-export const MAX_TITLE_ROWS = 50;
-const MAX_TITLE_LENGTH = 1_000_000;
-/** Small chunks keep garbage collection cheap. But the parser recurses once for each, so their number is capped. */
-const MIN_CHUNK_LENGTH = 65_536;
-const MAX_CHUNKS = 400;
+const RULE = /^:?-+:?$/;
 
-/** `number` is the row's in a spreadsheet, and `share` how much of the text has been read. */
-type Visit = (cells: string[], number: number, share: number) => void;
-
-/** A cell that has spaces before its quotes reaches us with the quotes on. */
-function tidy(cell: string): string {
-  const text = cell.trim();
-  if (text === cell || !/^\s+"(?:[^"]|"")*"\s*$/.test(cell)) return text;
-  return text.slice(1, -1).replaceAll('""', '"').trim();
+function isEmpty(cells: readonly string[]): boolean {
+  for (const cell of cells) {
+    if (cell !== "") return false;
+  }
+  return true;
 }
 
 export class Sheet {
   private constructor(
-    readonly text: string,
-    readonly separator: string,
+    readonly grid: Grid,
     readonly header: readonly string[],
     readonly headerRow: number,
   ) {}
 
-  /** Tries each separator, and takes the one that gives the widest row that `rank` accepts as a header. */
-  static find(text: string, rank: (cells: readonly string[]) => number): Sheet | undefined {
+  /** Takes the row that `rank` likes best as a header, from the grid that makes it widest. A rank of 0 is no header. */
+  static find(grids: readonly Grid[], rank: (cells: readonly string[]) => number): Sheet | undefined {
     let best: Sheet | undefined;
     let bestRank = 0;
-    for (const delimiter of SEPARATORS) {
-      const top = text.slice(0, MAX_TITLE_LENGTH);
-      const { data } = Papa.parse<string[]>(top, { delimiter, newline: "\n", preview: MAX_TITLE_ROWS + 1 });
-      for (const [index, row] of data.entries()) {
-        const cells = row.map(tidy);
+    for (const grid of grids) {
+      for (const [cells, number] of grid.top) {
         const rowRank = rank(cells);
-        const isWider = best?.separator !== delimiter && cells.length > (best?.header.length ?? 0);
+        const isWider = best?.grid !== grid && cells.length > (best?.header.length ?? 0);
         if (rowRank === 0 || rowRank < bestRank || (rowRank === bestRank && !isWider)) continue;
-        best = new Sheet(text, delimiter, cells, index + 1);
+        best = new Sheet(grid, cells, number);
         bestRank = rowRank;
       }
     }
     return best;
   }
 
-  /** Visits the rows below the header that have anything in them. */
-  forEachRow(visit: Visit): void {
-    let number = 0;
+  /** Visits the rows below the header that have anything in them, or the first `limit` of those. */
+  forEachRow(visit: (cells: string[], number: number, share: number) => void, limit = Infinity): void {
     let width: number | undefined;
-    const chunk = ({ data, errors, meta }: Papa.ParseResult<string[]>): void => {
-      for (const [index, row] of data.entries()) {
-        if (++number <= this.headerRow) continue;
-        if (errors.some((error) => error.row === index))
-          throw inputError(`row ${number}: a quote is not closed, or has more text after it`);
-        const cells = row.map(tidy);
-        if (cells.every((cell) => cell === "" || (number === this.headerRow + 1 && RULE.test(cell)))) continue;
-        width ??= cells.length;
-        this.#checkWidth(cells, width, number);
-        visit(cells, number, meta.cursor / this.text.length);
-      }
-      // Otherwise the parser's stack would hold every row until the last.
-      data.length = 0;
-    };
-    const chunkSize = Math.max(MIN_CHUNK_LENGTH, Math.ceil(this.text.length / MAX_CHUNKS));
-    // The parser takes text in chunks too, though its types offer that for files alone.
-    const config = { delimiter: this.separator, newline: "\n" as const, chunkSize, chunk };
-    Papa.parse<string[]>(this.text, config);
+    let visited = 0;
+    this.grid.forEachBelow(this.headerRow, (cells, number, share) => {
+      if (isEmpty(cells) || (width === undefined && this.#isRule(cells))) return false;
+      width ??= cells.length;
+      if (cells.length !== this.header.length) this.#checkWidth(cells, width, number);
+      visit(cells, number, share);
+      return ++visited >= limit;
+    });
+  }
+
+  firstRows(limit: number): Row[] {
+    const rows: Row[] = [];
+    this.forEachRow((cells, number) => rows.push({ cells, number }), limit);
+    return rows;
   }
 
   /** Reads one cell. A mistake in it gets its row and column. */
@@ -85,18 +71,27 @@ export class Sheet {
   }
 
   placeOf(row: number, column: number): string {
-    return `row ${row}, column ${this.header[column] ? show(this.header[column]) : column + 1}`;
+    return `row ${row}, column ${this.titleOf(column)}`;
+  }
+
+  /** For messages. A column with no title goes by its number. */
+  titleOf(column: number): string {
+    return this.header[column] ? show(this.header[column]) : String(column + 1);
+  }
+
+  #isRule(cells: readonly string[]): boolean {
+    return cells.every((cell) => cell === "" || RULE.test(cell)) && cells.some((cell) => cell.length > 1);
   }
 
   /** A wrong number of cells would put values in the wrong columns. A separator that ends every row is harmless. */
   #checkWidth(cells: readonly string[], firstWidth: number, number: number): void {
     const { header } = this;
-    if (cells.length === header.length) return;
+    const { separator } = this.grid;
     const named = header.findLastIndex((title) => title !== "") + 1;
-    if (cells.length === firstWidth && cells.length >= named && cells.slice(named).every((cell) => !cell)) return;
+    if (cells.length === firstWidth && cells.length >= named && isEmpty(cells.slice(named))) return;
     const count = `${cells.length} ${cells.length === 1 ? "cell" : "cells"} where the header has ${header.length}`;
-    const advice =
-      cells.length > header.length ? `. Put quotes around a value that has ${show(this.separator)} in it` : "";
-    throw inputError(`row ${number}: ${count}: ${show(cells.join(this.separator))}${advice}`);
+    const needsQuotes = separator !== "" && cells.length > header.length;
+    const advice = needsQuotes ? `. Put quotes around a value that has ${show(separator)} in it` : "";
+    throw inputError(`row ${number}: ${count}: ${show(cells.join(separator || " "))}${advice}`);
   }
 }

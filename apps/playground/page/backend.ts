@@ -1,4 +1,4 @@
-import type { Call, Methods, Reply } from "../messages.js";
+import { type Call, type Methods, Refused, type Reply } from "../messages.js";
 
 /** The bundle of worker/main.ts. The build puts it here, so that starting a Web Worker fetches nothing. */
 declare const WORKER_SOURCE: string;
@@ -19,7 +19,7 @@ export class Backend {
       port1.onmessage = ({ data }: MessageEvent<Reply>) => {
         port1.close();
         if (this.#isStopped) return;
-        if ("error" in data) reject(new Error(data.error));
+        if ("error" in data) reject(new Refused(data.error, data.offers));
         else resolve(data.result as Awaited<ReturnType<Methods[Name]>>);
       };
       this.#worker.onerror = ({ message }) => reject(new Error(`taskfit could not start: ${message}`));

@@ -1,5 +1,7 @@
 // Users' text reaches the page only as text nodes, never as HTML.
 
+import type { Note } from "../../analysis/inputs.js";
+
 export function find<Found extends Element = HTMLElement>(selector: string, root: ParentNode = document): Found {
   const found = root.querySelector<Found>(selector);
   if (!found) throw new Error(`the page has no ${selector}`);
@@ -33,4 +35,8 @@ export function figure(label: string, value: string): HTMLElement {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function showNotes(list: Element, notes: readonly Note[]): void {
+  show(list, ...notes.map(({ file, text }) => element("li", "", `${file}: ${text}`)));
 }

@@ -1,9 +1,9 @@
 // Joins the page's parts: a change of sources or policy starts a new run, and the old one stays until that works.
 
-import type { Sources } from "../messages.js";
+import { type Offer, Refused, type Sources } from "../messages.js";
 import { Backend } from "./backend.js";
 import { CompareTab } from "./compare-tab.js";
-import { element, find, messageOf, show } from "./dom.js";
+import { element, find, messageOf, show, showNotes } from "./dom.js";
 import { PlanTab } from "./plan-tab.js";
 import { SourceBar } from "./source-bar.js";
 
@@ -13,8 +13,16 @@ const compareTab = new CompareTab({ onPolicy: () => run(sourceBar.sources), onEr
 const planTab = new PlanTab();
 let loading: Backend | undefined;
 
+function buttonFor({ kind, choices }: Offer): HTMLElement {
+  const label = choices.columns === undefined ? `Read the sheet ${choices.sheet}` : "Use these columns";
+  const button = element("button", "", label);
+  button.addEventListener("click", () => sourceBar.choose(kind, choices));
+  return button;
+}
+
 function showError(error: unknown): void {
   show(find("#error"), messageOf(error));
+  find("#offers").replaceChildren(...(error instanceof Refused ? error.offers.map(buttonFor) : []));
 }
 
 async function run(sources: Sources): Promise<void> {
@@ -22,13 +30,13 @@ async function run(sources: Sources): Promise<void> {
   const backend = new Backend();
   loading = backend;
   find("main").ariaBusy = "true";
-  show(find("#error"));
+  showError("");
   try {
-    const loaded = await backend.call("load", sources);
-    await backend.call("compare", compareTab.policies);
-    sourceBar.accept(sources, loaded);
-    show(find("#notes"), ...loaded.notes.map((note) => element("li", "", note)));
-    compareTab.start(backend, loaded.tasks);
+    const counts = await backend.call("load", sources);
+    const notes = await backend.call("compare", compareTab.policies);
+    sourceBar.accept(sources, counts);
+    showNotes(find("#notes"), notes);
+    compareTab.start(backend, counts.tasks);
     planTab.use(sources);
   } catch (error) {
     backend.stop();
@@ -46,6 +54,8 @@ function open(chosen: HTMLElement): void {
     tab.tabIndex = tab === chosen ? 0 : -1;
     find(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
   }
+  // A plan has notes of its own.
+  find("#notes").hidden = chosen.id === "plan-tab";
   chosen.focus();
   planTab.planIfStale();
 }

@@ -1,7 +1,7 @@
 import { formatCount, formatNumber, formatPercent } from "../../support/format.js";
-import type { PlanSummary, PoolView, Sources } from "../messages.js";
+import type { PlanSummary, PoolView, Source, Sources } from "../messages.js";
 import { Backend } from "./backend.js";
-import { element, figure, find, messageOf, show } from "./dom.js";
+import { element, figure, find, messageOf, show, showNotes } from "./dom.js";
 import { PoolPanel } from "./pool-panel.js";
 
 const VERDICTS = {
@@ -37,7 +37,7 @@ export class PlanTab {
 
   use(sources: Sources): void {
     if (sources === this.#sources) return;
-    const typesOf = (each: Sources | undefined): File | undefined => each?.files.types ?? each?.files.workers;
+    const typesOf = (each: Sources | undefined): Source | undefined => each?.files.types ?? each?.files.workers;
     if (typesOf(sources) !== typesOf(this.#sources)) this.#costs.clear();
     this.#sources = sources;
     this.#table.replaceChildren();
@@ -66,7 +66,7 @@ export class PlanTab {
   #finish(error: string): void {
     this.#root.ariaBusy = "false";
     show(find(".error", this.#root), error);
-    find(".columns", this.#root).hidden = error !== "";
+    for (const part of [".columns", ".notes"]) find(part, this.#root).hidden = error !== "";
   }
 
   async #plan(sources: Sources): Promise<void> {
@@ -79,6 +79,7 @@ export class PlanTab {
     show(find(".about", this.#root), describeBound(summary));
     show(find(".figures", this.#root), ...figuresOf(summary, view));
     show(find(".caption", this.#root), summary.caption);
+    showNotes(find(".notes", this.#root), summary.notes);
     this.#showTypes(summary);
     this.#panel.show(view);
   }
@@ -104,13 +105,20 @@ export class PlanTab {
     const input = element("input", "");
     Object.assign(input, { type: "number", min: 0, step: "any", required: true, value: cost });
     input.ariaLabel = `Cost of one ${id}`;
+    const problem = element("small", "problem");
+    problem.role = "alert";
+    input.addEventListener("input", () => {
+      const isValid = input.checkValidity();
+      input.ariaInvalid = String(!isValid);
+      show(problem, isValid ? "" : `Needs 0 or more. The plan uses ${this.#costs.get(id) ?? cost}.`);
+    });
     input.addEventListener("change", () => {
-      if (!input.reportValidity()) return;
+      if (!input.checkValidity()) return;
       this.#costs.set(id, input.valueAsNumber);
       this.#invalidate();
     });
     const name = element("th", "", id, " ", element("small", "", has));
     name.scope = "row";
-    return element("tr", "", name, element("td", "", input), element("td", "count"), element("td", "total"));
+    return element("tr", "", name, element("td", "", input, problem), element("td", "count"), element("td", "total"));
   }
 }

@@ -60,6 +60,8 @@ export class PoolPanel {
   readonly #list: HTMLElement;
   readonly #more: HTMLButtonElement;
   #linked: PoolPanel | undefined;
+  /** The position of the first task that "Show more" is about to add. It takes the focus, as the button moves away. */
+  #firstAdded: number | undefined;
 
   constructor(root: HTMLElement, options: PanelOptions) {
     appendTemplate(root, "#pool");
@@ -67,7 +69,10 @@ export class PoolPanel {
     this.#options = options;
     this.#list = find(".refused ul", root);
     this.#more = find(".more", root);
-    this.#more.addEventListener("click", () => this.#change({ listed: this.focus.listed + LIST_STEP }));
+    this.#more.addEventListener("click", () => {
+      this.#firstAdded = this.#list.children.length;
+      this.#change({ listed: this.focus.listed + LIST_STEP });
+    });
     this.map = new WorkerMap(find(".map", root), (worker) => {
       for (const panel of this.#linked ? [this, this.#linked] : [this]) {
         panel.map.pick(worker);
@@ -85,6 +90,7 @@ export class PoolPanel {
 
   reset(): void {
     this.focus = { worker: undefined, task: undefined, listed: LIST_STEP };
+    this.#firstAdded = undefined;
     this.map.pick(undefined);
     this.#list.replaceChildren();
   }
@@ -111,24 +117,39 @@ export class PoolPanel {
     ];
   }
 
-  /** The list only grows or shrinks at its end, so the buttons that stay keep the keyboard's focus. */
+  /** The buttons that stay are not made again, so that they keep the keyboard's focus. */
   #showRefused({ firstRefused, refused, reason }: PoolView): void {
-    while (this.#list.children.length > firstRefused.length) this.#list.lastElementChild?.remove();
+    const items = [...this.#list.querySelectorAll("li")];
+    const changed = items.findIndex((item, position) => item.dataset.task !== String(firstRefused[position]?.index));
+    while (changed >= 0 && this.#list.children.length > changed) this.#list.lastElementChild?.remove();
     this.#list.append(...firstRefused.slice(this.#list.children.length).map((task) => this.#itemFor(task)));
     const picked = firstRefused.findIndex(({ index }) => index === reason?.index);
     for (const [position, button] of this.#list.querySelectorAll("button").entries()) {
       button.ariaPressed = String(position === picked);
       button.tabIndex = position === Math.max(picked, 0) ? 0 : -1;
     }
+    this.#focusFirstAdded();
     this.#more.hidden = refused === firstRefused.length;
     show(this.#more, `Show more (${formatCount(refused - firstRefused.length)} left)`);
+  }
+
+  #focusFirstAdded(): void {
+    const button = this.#list.children[this.#firstAdded ?? -1]?.querySelector("button");
+    if (!button) return;
+    this.#firstAdded = undefined;
+    button.focus();
   }
 
   #itemFor({ index, id, asks }: TaskSummary): HTMLElement {
     const button = element("button", "", element("b", "", id), " ", element("span", "", asks));
     button.title = `${id}: ${asks}`;
-    button.addEventListener("click", () => this.#change({ task: index }));
-    return element("li", "", button);
+    button.addEventListener("click", () => {
+      find(".reason", this.#root).scrollTop = 0;
+      this.#change({ task: index });
+    });
+    const item = element("li", "", button);
+    item.dataset.task = String(index);
+    return item;
   }
 
   /** The list is one stop for Tab, and the arrow keys move within it. */

@@ -1,6 +1,7 @@
+import type { Choices } from "../../files/index.js";
 import { plural } from "../../support/format.js";
-import type { FileKind, Loaded, Sources } from "../messages.js";
-import { find, show } from "./dom.js";
+import type { Counts, FileKind, Sources } from "../messages.js";
+import { appendTemplate, find, show } from "./dom.js";
 
 interface SourceEvents {
   onChange: (sources: Sources) => void;
@@ -10,10 +11,11 @@ interface SourceEvents {
 /** For a file that is not dropped on a box of its own. */
 const NAME_HINTS: Readonly<Record<FileKind, RegExp>> = {
   types: /type|price|catalog/i,
-  workers: /worker|node|machine|host|server/i,
-  tasks: /task|pod|job/i,
+  workers: /worker|node|machine|host|server|sinfo|slurm\.conf|scontrol|inventory/i,
+  tasks: /task|pod|job|sacct|trace|workload|\.swf/i,
 };
 const KINDS = Object.keys(NAME_HINTS) as FileKind[];
+const CHOICES = ["columns", "sheet"] as const;
 
 function kindByName({ name }: File): FileKind {
   const [first, second] = KINDS.filter((kind) => NAME_HINTS[kind].test(name));
@@ -39,6 +41,10 @@ function boxFor(kind: FileKind): HTMLElement {
   return find(`[data-kind=${kind}]`);
 }
 
+function fieldFor(kind: FileKind, choice: keyof Choices): HTMLInputElement {
+  return find(`[name=${choice}]`, boxFor(kind));
+}
+
 function kindUnder({ target }: Event): FileKind | undefined {
   return KINDS.find((kind) => target instanceof Node && boxFor(kind).contains(target));
 }
@@ -51,6 +57,8 @@ export class SourceBar {
   /** With the latest change, which may yet be refused. */
   #wanted: Sources;
   #shown: Sources;
+  /** The latest files, even if they were refused: a choice of columns or of a sheet may yet make them readable. */
+  #tried: Sources["files"] = {};
 
   constructor(events: SourceEvents) {
     this.#events = events;
@@ -60,6 +68,7 @@ export class SourceBar {
     this.#load.addEventListener("change", () => this.#change({ tasksPerWorker: Number(this.#load.value) }));
     find("#shuffle").addEventListener("click", () => this.#change({ seed: this.#wanted.seed + 1 }));
     for (const kind of KINDS) this.#watchBox(kind);
+    for (const kind of KINDS) this.#watchChoices(kind);
     this.#watchDrops();
   }
 
@@ -67,17 +76,24 @@ export class SourceBar {
     return this.#wanted;
   }
 
-  accept(sources: Sources, loaded: Loaded): void {
+  accept(sources: Sources, { workers, tasks }: Counts): void {
     this.#shown = sources;
-    const counts = { workers: plural(loaded.workers, "worker"), tasks: plural(loaded.tasks, "task"), types: "" };
+    this.#try(sources.files);
+    const counts = { workers: plural(workers, "worker"), tasks: plural(tasks, "task"), types: "" };
     for (const kind of KINDS) {
       const box = boxFor(kind);
-      const file = sources.files[kind];
+      const file = sources.files[kind]?.file;
       show(find(".file-name", box), file?.name ?? "");
       find(".file-name", box).title = file?.name ?? "";
       show(find(".count", box), counts[kind]);
       box.classList.toggle("has-file", file !== undefined);
     }
+  }
+
+  /** Reads a box's latest file again, with these choices. */
+  choose(kind: FileKind, choices: Choices): void {
+    const file = this.#tried[kind]?.file;
+    if (file) this.#change({ files: { ...this.#tried, [kind]: { file, ...choices } } });
   }
 
   /** Goes back to the sources that last worked. */
@@ -89,7 +105,28 @@ export class SourceBar {
 
   #change(change: Partial<Sources>): void {
     this.#wanted = { ...this.#wanted, ...change };
+    this.#try(this.#wanted.files);
     this.#events.onChange(this.#wanted);
+  }
+
+  #try(files: Sources["files"]): void {
+    for (const kind of KINDS) {
+      const source = files[kind];
+      find("details", boxFor(kind)).hidden = source === undefined;
+      // Text that is being typed stays, unless it is for another file.
+      if (source === this.#tried[kind]) continue;
+      show(find("summary", boxFor(kind)), `Columns and sheet of ${source?.file.name}`);
+      for (const choice of CHOICES) fieldFor(kind, choice).value = source?.[choice] ?? "";
+    }
+    this.#tried = files;
+  }
+
+  #watchChoices(kind: FileKind): void {
+    appendTemplate(boxFor(kind), "#choices");
+    find("details", boxFor(kind)).addEventListener("change", () => {
+      const [columns, sheet] = CHOICES.map((choice) => fieldFor(kind, choice).value.trim() || undefined);
+      this.choose(kind, { columns, sheet });
+    });
   }
 
   #watchBox(kind: FileKind): void {
@@ -126,7 +163,7 @@ export class SourceBar {
     for (const [kind, file] of sortByKind(files, target)) {
       // A browser refuses to read a file again once it has changed on disk.
       const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name}: cannot be read`)));
-      copies[kind] = new File([bytes], file.name);
+      copies[kind] = { file: new File([bytes], file.name) };
     }
     if (files.length > 0) this.#change({ files: { ...this.#wanted.files, ...copies } });
   }

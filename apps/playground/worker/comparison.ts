@@ -1,10 +1,11 @@
 // Two policies, offered the same tasks in the same order.
 
-import type { Engine, Policy } from "taskfit";
+import type { Explanation, Policy } from "taskfit";
+import type { Inputs } from "../../analysis/inputs.js";
+import { Placing } from "../../analysis/place/placing.js";
 import { poolOf } from "../../analysis/pool.js";
 import type { TaskFile } from "../../files/index.js";
 import type { Focus, Frame, Pair } from "../messages.js";
-import type { Inputs } from "./inputs.js";
 import { UsageReader } from "./usage-reader.js";
 import { viewOf } from "./view.js";
 
@@ -13,41 +14,46 @@ const FRAME_MILLISECONDS = 100;
 const WARM_UP = { workers: 500, tasks: 3000 };
 
 class PolicyRun {
-  readonly engine: Engine;
+  readonly placing: Placing;
   readonly usageReader: UsageReader;
   readonly tasks: TaskFile;
-  readonly refused: number[] = [];
-  /** Where each task offered so far went. */
-  readonly #workers: (string | undefined)[] = [];
   readonly #changed = new Set<string>();
   #seconds = 0;
 
   constructor(
-    { workers, tasks }: Inputs,
+    inputs: Inputs,
     readonly policy: Policy,
   ) {
-    this.tasks = tasks;
-    this.engine = poolOf(workers, policy);
-    this.usageReader = new UsageReader(this.engine, tasks.specs);
+    this.tasks = inputs.tasks;
+    this.placing = new Placing(inputs, { policy });
+    this.usageReader = new UsageReader((ids) => this.placing.scheduler.workers(ids), inputs.tasks.specs);
   }
 
   get offered(): number {
-    return this.#workers.length;
+    return this.placing.offered;
   }
 
   get placed(): number {
-    return this.offered - this.refused.length;
+    return this.placing.assignments.placed;
+  }
+
+  get refused(): readonly number[] {
+    return this.placing.refused;
+  }
+
+  explain(task: number): Explanation {
+    return this.placing.scheduler.explain(task);
   }
 
   offerUpTo(end: number): void {
-    const batch = this.tasks.specs.slice(this.offered, end);
+    // The last stretch also gives some of the refused tasks another turn.
+    const candidates = end === this.tasks.specs.length ? [...this.refused] : [];
+    for (let task = this.offered; task < end; task++) candidates.push(task);
     const start = performance.now();
-    const placements = this.engine.placeAll(batch);
+    this.placing.offerUpTo(end);
     this.#seconds += (performance.now() - start) / 1000;
-    for (const placement of placements) {
-      if (placement) this.#changed.add(placement.worker);
-      else this.refused.push(this.offered);
-      this.#workers.push(placement?.worker);
+    for (const task of candidates) {
+      for (const { worker } of this.placing.assignments.of(task)) this.#changed.add(worker);
     }
   }
 
@@ -59,7 +65,7 @@ class PolicyRun {
   }
 
   #outcomeOf(task: number): string {
-    const worker = this.#workers[task];
+    const worker = this.placing.assignments.workers[task];
     return worker === undefined ? `${this.policy} refused it too.` : `${this.policy} placed it on ${worker}.`;
   }
 }
@@ -79,6 +85,11 @@ export class Comparison {
     for (const policy of policies) warmUp(inputs, policy);
     this.#start = () => [new PolicyRun(inputs, policies[0]), new PolicyRun(inputs, policies[1])];
     this.#runs = this.#start();
+  }
+
+  /** On the tasks' file. */
+  get notes(): string[] {
+    return this.#runs[0].placing.notes;
   }
 
   /** Going back starts afresh: the same tasks in the same order go to the same places. */

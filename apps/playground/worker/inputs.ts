@@ -1,31 +1,35 @@
 // The workers, tasks and worker types: from the user's files, or generated.
 
 import type { WorkerSpec, WorkerType } from "taskfit";
+import { type Inputs, inputsOf } from "../../analysis/inputs.js";
+import { type PlanInputs, planInputsOf } from "../../analysis/plan/inputs.js";
 import { checkTasks } from "../../analysis/pool.js";
 import {
-  matchNames,
+  type Content,
+  type ReadOptions,
   readTasks,
   readTypes,
   readWorkers,
   type SpecFile,
   type TaskFile,
   type TypeFile,
-  unitNotes,
+  UnclearFileError,
+  unpack,
   type WorkerFile,
 } from "../../files/index.js";
 import { totalOf } from "../../support/amounts.js";
 import { Random } from "../../support/random.js";
 import { generateTask, generateWorkers } from "../../support/sample-cluster.js";
-import type { Sources } from "../messages.js";
+import { type FileKind, Refused, type Source, type Sources } from "../messages.js";
 
-export interface Inputs {
-  workers: WorkerFile;
-  /** With their names spelt as the workers spell them. */
-  tasks: TaskFile;
-  types: () => TypeFile;
-  notes: string[];
+export interface Loaded {
+  /** As `taskfit place` has them. */
+  inputs: Inputs;
+  /** As `taskfit plan` has them. */
+  planInputs: () => PlanInputs;
 }
 
+const POOL_SEED = 1;
 const MAX_GENERATED_TASKS = 1_000_000;
 /** Made-up prices by the hour, for the generated machines. */
 const PRICES = { core: 0.02, gibibyte: 0.002 };
@@ -40,7 +44,8 @@ function generateTasks(workers: number, { tasksPerWorker, seed }: Sources): Task
   const length = Math.min(Math.round(workers * tasksPerWorker), MAX_GENERATED_TASKS);
   const specs = Array.from({ length }, () => generateTask(random));
   const ids = specs.map((_, index) => `task-${index}`);
-  return { ...generated("the generated tasks", specs), ids, arrivals: [], durations: [], pods: new Map() };
+  const times = { arrivals: [], durations: [], estimates: [] };
+  return { ...generated("the generated tasks", specs), ids, ...times, pods: new Map(), widths: new Map() };
 }
 
 function priced({ resources = {}, labels = {} }: WorkerSpec): WorkerType {
@@ -52,40 +57,43 @@ function priced({ resources = {}, labels = {} }: WorkerSpec): WorkerType {
   return { id, resources, labels, cost: Number(cost.toFixed(2)) };
 }
 
-/** Workers that differ only in their ids are one type, unless they have a `max`. */
-function distinct(file: TypeFile): TypeFile {
-  const firsts = new Map<string, number>();
-  for (const [index, type] of file.specs.entries()) {
-    const shape = JSON.stringify(type.max === undefined ? { ...type, id: undefined } : type);
-    if (!firsts.has(shape)) firsts.set(shape, index);
-  }
-  const kept = [...firsts.values()];
-  const specs = kept.map((index) => file.specs[index] as WorkerType);
-  return { ...file, specs, placeOf: (index) => file.placeOf(kept[index] as number) };
+function generateTypes(workers: WorkerFile): TypeFile {
+  const types = new Map(workers.specs.map(priced).map((type) => [type.id, type]));
+  return generated(workers.name, [...types.values()]);
 }
 
-function notesOn(workers: WorkerFile, tasks: TaskFile, types: TypeFile | undefined): string[] {
-  const on = (file: WorkerFile | TaskFile, other: WorkerFile | TaskFile): string[] =>
-    [...file.notes, ...unitNotes(file, other)].map((note) => `${file.name}: ${note}`);
-  const notes = [...on(workers, tasks), ...on(tasks, workers), ...(types ? on(types, tasks) : [])];
-  const hasRunningPods = [...tasks.pods.values()].some(({ node }) => node !== undefined);
-  return hasRunningPods ? [...notes, `${tasks.name}: pods that already run are placed afresh`] : notes;
+type Read = <File>(read: (content: Content, name: string, options: ReadOptions) => File, options?: ReadOptions) => File;
+
+/** Unpacks a file, which may then be read as any kind. */
+async function open(kind: FileKind, source: Source | undefined): Promise<Read | undefined> {
+  if (!source) return undefined;
+  const { file, ...choices } = source;
+  const content = await unpack(new Uint8Array(await file.arrayBuffer()), file.name);
+  return (read, options) => {
+    try {
+      return read(content, file.name, { ...choices, ...options });
+    } catch (error) {
+      if (!(error instanceof UnclearFileError)) throw error;
+      throw new Refused(
+        error.message,
+        error.offers.map((offer) => ({ kind, choices: { ...choices, ...offer } })),
+      );
+    }
+  };
 }
 
-async function contentsOf(file: File | undefined): Promise<[bytes: Uint8Array, name: string] | undefined> {
-  return file && [new Uint8Array(await file.arrayBuffer()), file.name];
-}
-
-export async function readInputs(sources: Sources): Promise<Inputs> {
+/** Throws for a mistake in any of the files, so that the page takes none of them. */
+export async function load(sources: Sources): Promise<Loaded> {
   const { files } = sources;
-  const [workerFile, taskFile, typeFile] = await Promise.all([files.workers, files.tasks, files.types].map(contentsOf));
-  const workers = workerFile
-    ? readWorkers(...workerFile)
-    : generated("the generated cluster", generateWorkers(sources.workers, new Random(sources.seed)));
-  const tasks = matchNames(workers, taskFile ? readTasks(...taskFile) : generateTasks(workers.specs.length, sources));
-  checkTasks(tasks);
-  const givenTypes = typeFile && readTypes(...typeFile);
-  const types = (): TypeFile =>
-    givenTypes ?? distinct(workerFile ? readTypes(...workerFile) : { ...workers, specs: workers.specs.map(priced) });
-  return { workers, tasks, types, notes: notesOn(workers, tasks, givenTypes) };
+  const workerFile = await open("workers", files.workers);
+  const taskFile = await open("tasks", files.tasks);
+  const typeFile = await open("types", files.types);
+  const workers =
+    workerFile?.(readWorkers) ??
+    generated("the generated cluster", generateWorkers(sources.workers, new Random(POOL_SEED)));
+  const tasks = taskFile?.(readTasks, { pool: workers.specs }) ?? generateTasks(workers.specs.length, sources);
+  const inputs = inputsOf(workers, tasks);
+  checkTasks(inputs.tasks);
+  const given = typeFile && planInputsOf(typeFile(readTypes), tasks);
+  return { inputs, planInputs: () => given ?? planInputsOf(workerFile?.(readTypes) ?? generateTypes(workers), tasks) };
 }

@@ -1,25 +1,29 @@
 // The Web Worker. All reading and placing happens here, so the page never waits for it.
 
-import type { Call, Methods, Reply } from "../messages.js";
+import { notesOf } from "../../analysis/inputs.js";
+import { type Call, type Methods, Refused, type Reply } from "../messages.js";
 import { Comparison } from "./comparison.js";
-import { type Inputs, readInputs } from "./inputs.js";
+import { type Loaded, load } from "./inputs.js";
 import { PlannedPool } from "./planned-pool.js";
 
-let inputs: Inputs;
+let loaded: Loaded;
 let comparison: Comparison;
 let plannedPool: PlannedPool;
 
 const methods: Methods = {
   async load(sources) {
-    inputs = await readInputs(sources);
-    return { workers: inputs.workers.specs.length, tasks: inputs.tasks.specs.length, notes: inputs.notes };
+    loaded = await load(sources);
+    const { workers, tasks } = loaded.inputs;
+    return { workers: workers.specs.length, tasks: tasks.specs.length };
   },
   compare(policies) {
-    comparison = new Comparison(inputs, policies);
+    const { workers, tasks } = loaded.inputs;
+    comparison = new Comparison(loaded.inputs, policies);
+    return notesOf(workers, tasks, { name: tasks.name, notes: comparison.notes });
   },
   frame: (offered, focus) => comparison.frame(offered, focus),
   plan(costs) {
-    plannedPool = new PlannedPool(inputs, costs);
+    plannedPool = new PlannedPool(loaded.planInputs(), costs);
     return plannedPool.summary;
   },
   viewPlan: (focus) => plannedPool.view(focus),
@@ -29,7 +33,8 @@ async function answer({ method, params }: Call): Promise<Reply> {
   try {
     return { result: await Reflect.apply(methods[method], methods, params) };
   } catch (error) {
-    return { error: error instanceof Error ? error.message : String(error) };
+    const offers = error instanceof Refused ? error.offers : [];
+    return { error: error instanceof Error ? error.message : String(error), offers };
   }
 }
 

@@ -1,15 +1,16 @@
 // A capacity plan, as `taskfit plan` makes it, and the pool that buying it would give.
 
-import { Engine, type Plan, type TaskSpec } from "taskfit";
-import { forNewNodes } from "../../analysis/plan/pods.js";
+import { Engine, type Explanation, type Plan, type TaskSpec } from "taskfit";
+import { notesOf } from "../../analysis/inputs.js";
+import type { PlanInputs } from "../../analysis/plan/inputs.js";
 import { limitOf, purchasesOf } from "../../analysis/plan/purchases.js";
 import { planFor } from "../../analysis/plan/solve.js";
 import { addWorkerOf, poolOfTypes } from "../../analysis/plan/worker-types.js";
-import { matchNames, type TaskFile, type TypeFile } from "../../files/index.js";
-import { decimalsFor } from "../../support/amounts.js";
+import { workerStates } from "../../analysis/pool.js";
+import type { TaskFile, TypeFile } from "../../files/index.js";
+import { decimalsFor, withReadableAmounts } from "../../support/amounts.js";
 import { plural } from "../../support/format.js";
 import type { Focus, PlanSummary, PoolView } from "../messages.js";
-import type { Inputs } from "./inputs.js";
 import { UsageReader } from "./usage-reader.js";
 import { describeResources, viewOf } from "./view.js";
 
@@ -29,7 +30,7 @@ function buy(plan: Plan, tasks: TaskFile, types: TypeFile): Engine {
   return engine;
 }
 
-function summaryOf(plan: Plan, tasks: TaskFile, types: TypeFile, daemonSets: number): PlanSummary {
+function summaryOf(plan: Plan, tasks: TaskFile, types: TypeFile): PlanSummary {
   const purchases = purchasesOf(plan, types.specs, tasks.specs);
   const rows = types.specs.map((type) => ({
     id: type.id,
@@ -39,31 +40,39 @@ function summaryOf(plan: Plan, tasks: TaskFile, types: TypeFile, daemonSets: num
   }));
   const held = `Runs ${plural(tasks.ids.length - plan.unplaceable.length, "task")} at once`;
   const leftOut = plan.unplaceable.length > 0 ? `, and leaves out ${plural(plan.unplaceable.length, "task")}` : "";
-  const overhead = daemonSets > 0 ? `. Counts ${plural(daemonSets, "DaemonSet")} as overhead` : "";
   const { cost, lowerBound } = plan;
-  return { types: rows, cost, lowerBound, limit: limitOf(purchases)?.[0], caption: held + leftOut + overhead };
+  return {
+    types: rows,
+    cost,
+    lowerBound,
+    limit: limitOf(purchases)?.[0],
+    caption: held + leftOut,
+    notes: notesOf(types, tasks),
+  };
 }
 
 export class PlannedPool {
   readonly summary: PlanSummary;
   readonly tasks: TaskFile;
   readonly usageReader: UsageReader;
-  readonly engine: Engine;
   readonly placed: number;
   readonly refused: number[];
+  readonly #oneOfEach: Engine;
 
-  constructor(inputs: Inputs, costs: ReadonlyMap<string, number>) {
-    const listed = withCosts(inputs.types(), costs);
-    // A plan for no tasks checks the types, which the next step relies on.
-    planFor(listed, { ...inputs.tasks, specs: [] });
-    const { types, tasks, daemonSets } = forNewNodes(listed, matchNames(listed, inputs.tasks));
+  constructor({ types: listed, tasks }: PlanInputs, costs: ReadonlyMap<string, number>) {
+    const types = withCosts(listed, costs);
     const plan = planFor(types, tasks);
-    this.summary = summaryOf(plan, tasks, types, daemonSets);
+    const bought = buy(plan, tasks, types);
+    this.summary = summaryOf(plan, tasks, types);
     this.tasks = tasks;
-    this.usageReader = new UsageReader(buy(plan, tasks, types), tasks.specs);
-    this.engine = poolOfTypes(types);
+    this.usageReader = new UsageReader((ids) => workerStates(bought, ids), tasks.specs);
+    this.#oneOfEach = poolOfTypes(types);
     this.refused = plan.unplaceable;
     this.placed = tasks.specs.length - plan.unplaceable.length;
+  }
+
+  explain(task: number): Explanation {
+    return this.#oneOfEach.explain(withReadableAmounts(this.tasks.specs[task] as TaskSpec));
   }
 
   view(focus: Focus): PoolView {

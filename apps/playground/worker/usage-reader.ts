@@ -1,4 +1,4 @@
-import type { Engine, TaskSpec, WorkerState } from "taskfit";
+import type { TaskSpec, WorkerState } from "taskfit";
 import { usageOf } from "../../analysis/usage.js";
 import { getOwn } from "../../support/objects.js";
 import type { PoolUsage, ResourceUse } from "../messages.js";
@@ -25,9 +25,12 @@ function sum(values: Float64Array): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** Reads each worker's usage from an engine, for drawing. `refresh` reads again only the workers that have changed. */
+/** All the workers in order, or only these. */
+type WorkerSource = (ids?: ReadonlySet<string>) => WorkerState[];
+
+/** Reads each worker's usage, for drawing. `refresh` reads again only the workers that have changed. */
 export class UsageReader {
-  readonly #engine: Engine;
+  readonly #source: WorkerSource;
   readonly #ids: string[];
   readonly #positions: Map<string, number>;
   /** `used` and `slivers` are by worker. */
@@ -44,11 +47,11 @@ export class UsageReader {
   readonly #isDevices: Uint8Array;
   readonly #cells: Float32Array;
 
-  constructor(engine: Engine, tasks: readonly TaskSpec[]) {
-    const workers = engine.workers();
+  constructor(source: WorkerSource, tasks: readonly TaskSpec[]) {
+    const workers = source();
     const totals = usageOf(workers);
     const names = byDemand([...totals.keys()], tasks).slice(0, MAX_RESOURCES);
-    this.#engine = engine;
+    this.#source = source;
     this.#ids = workers.map(({ id }) => id);
     this.#positions = new Map(this.#ids.map((id, position) => [id, position]));
     this.#hiddenResources = totals.size - names.length;
@@ -74,11 +77,11 @@ export class UsageReader {
 
   workerAt(position: number | undefined): WorkerState | undefined {
     const id = position === undefined ? undefined : this.#ids[position];
-    return id === undefined ? undefined : this.#engine.worker(id);
+    return id === undefined ? undefined : this.#source(new Set([id]))[0];
   }
 
-  refresh(ids: Iterable<string>): void {
-    for (const id of ids) this.#record(this.#engine.worker(id) as WorkerState);
+  refresh(ids: ReadonlySet<string>): void {
+    for (const worker of this.#source(ids)) this.#record(worker);
   }
 
   usage(): PoolUsage {

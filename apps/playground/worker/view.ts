@@ -1,8 +1,7 @@
 // A pool and its refused tasks, as the page shows them.
 
-import { type Amount, type Engine, parseQuantity, type Quantity, type TaskSpec } from "taskfit";
+import { type Amount, type Explanation, parseQuantity, type Quantity, type TaskSpec } from "taskfit";
 import type { TaskFile } from "../../files/index.js";
-import { withReadableAmounts } from "../../support/amounts.js";
 import { formatAmount } from "../../support/format.js";
 import type { Focus, PoolView, TaskSummary } from "../messages.js";
 import type { UsageReader } from "./usage-reader.js";
@@ -13,8 +12,7 @@ interface Pool {
   placed: number;
   /** The indices of the tasks. */
   refused: readonly number[];
-  /** The engine that explains a refusal. */
-  engine: Engine;
+  explain(task: number): Explanation;
 }
 
 function showQuantity(quantity: Quantity): string {
@@ -32,7 +30,7 @@ export function describeResources({ resources = {} }: Pick<TaskSpec, "resources"
 }
 
 export function viewOf(pool: Pool, focus: Focus, remarkOn: (task: number) => string): PoolView {
-  const { tasks, usageReader, placed, refused, engine } = pool;
+  const { tasks, usageReader, placed, refused } = pool;
   const specAt = (index: number): TaskSpec => tasks.specs[index] as TaskSpec;
   const summaryOf = (index: number): TaskSummary => ({
     index,
@@ -41,7 +39,7 @@ export function viewOf(pool: Pool, focus: Focus, remarkOn: (task: number) => str
   });
   const reasonFor = (index: number): PoolView["reason"] => ({
     ...summaryOf(index),
-    ...engine.explain(withReadableAmounts(specAt(index))),
+    ...pool.explain(index),
     remark: remarkOn(index),
   });
   return {

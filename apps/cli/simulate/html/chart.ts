@@ -5,6 +5,7 @@ import { html, type Markup } from "./markup.js";
 const [WIDTH, HEIGHT] = [360, 210];
 const [LEFT, RIGHT, TOP, BOTTOM] = [48, WIDTH - 18, 10, HEIGHT - 26];
 const MAX_STEPS = 5;
+const DASH = 7;
 
 export interface Axis {
   /** It starts at 0, and reaches at least this. */
@@ -37,6 +38,15 @@ function scale(end: number, from: number, to: number): (value: number) => number
   return (value) => Math.round(10 * (from + ((to - from) * value) / end)) / 10;
 }
 
+/** Lines that are the same take turns along their path, so that none hides another. */
+function dashesOf(paths: readonly string[], index: number): Markup | "" {
+  const twins = [...paths.keys()].filter((other) => paths[other] === paths[index]);
+  const turn = twins.indexOf(index);
+  // The first is whole, and shows between the dashes of the others.
+  if (turn === 0) return "";
+  return html` stroke-dasharray="${DASH} ${DASH * (twins.length - 1)}" stroke-dashoffset="${-DASH * turn}"`;
+}
+
 export function chart(title: string, lines: readonly Line[], across: Axis, up: Axis): Markup {
   const xTicks = ticksOf(across).filter((tick) => tick * across.unit <= across.most);
   const yTicks = ticksOf(up);
@@ -51,10 +61,11 @@ export function chart(title: string, lines: readonly Line[], across: Axis, up: A
     (tick) =>
       html`<text x="${x(tick * across.unit)}" y="${BOTTOM + 18}" text-anchor="middle">${across.label(tick)}</text>`,
   );
-  const curves = lines.map(({ name, points }) => {
-    const path = points.map(([time, value]) => `${x(time)},${y(value)}`).join(" ");
-    return html`<polyline class="${name}" points="${path}"><title>${name}</title></polyline>`;
-  });
+  const paths = lines.map(({ points }) => points.map(([time, value]) => `${x(time)},${y(value)}`).join(" "));
+  const curves = lines.map(
+    ({ name }, index) =>
+      html`<polyline class="${name}" points="${paths[index] as string}"${dashesOf(paths, index)}><title>${name}</title></polyline>`,
+  );
   return html`<figure><figcaption>${title}</figcaption>
 <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">${grid}${xLabels}${curves}</svg></figure>`;
 }

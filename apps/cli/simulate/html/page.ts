@@ -1,26 +1,39 @@
 // The report: one page that has no script and asks for no other file.
 
+import { notesOf } from "../../../analysis/inputs.js";
+import { causesOf } from "../../../analysis/place/reasons.js";
 import { plural } from "../../../support/format.js";
-import { causesOf } from "../../reasons.js";
 import { type Result, rankingOf } from "../results.js";
-import { type Column, describeTrace, QUEUE_COLUMNS, resourceColumns } from "../tables.js";
+import {
+  type Column,
+  describeTenantsLeftOut,
+  describeTrace,
+  queueColumns,
+  resourceColumns,
+  tenantColumns,
+} from "../tables.js";
 import type { Trace } from "../trace.js";
 import { strandedCharts, usageCharts, waitingCharts } from "./charts.js";
 import { html, type Markup } from "./markup.js";
 import { STYLE } from "./style.js";
 
-const ABOUT_WAITING = "From arrival to start, among the tasks that started. Decisions a second are in real time.";
+const ABOUT_WAITING =
+  "From arrival to start, among the tasks that started. Slowdown is the time from arrival to end, over the duration. Decisions a second are in real time.";
 const ABOUT_USAGE = "The share of the pool that tasks hold: its mean over time, and its peak.";
 const ABOUT_STRANDED =
   "The share of the pool that is free, but on workers too full for a typical task that wants it. It is an estimate.";
 
 /** The best figure of a column stands out, unless all look the same. */
-function cell({ valueOf: figureOf, format, better }: Column, result: Result, results: readonly Result[]): Markup {
+function cell(
+  { title, valueOf: figureOf, format, better }: Column,
+  result: Result,
+  results: readonly Result[],
+): Markup {
   const values = results.map(figureOf);
   const text = format(figureOf(result));
   const best = format(better === "higher" ? Math.max(...values) : Math.min(...values));
   const standsOut = better && text === best && values.some((value) => format(value) !== best);
-  return standsOut ? html`<td><strong>${text}</strong></td>` : html`<td>${text}</td>`;
+  return html`<td data-title="${title}">${standsOut ? html`<strong>${text}</strong>` : text}</td>`;
 }
 
 function table(columns: readonly Column[], results: readonly Result[]): Markup {
@@ -44,13 +57,17 @@ function takeTime(results: readonly Result[]): boolean {
 function comparisons(trace: Trace, results: readonly Result[]): Markup[] {
   const charts = (make: () => Markup[]): Markup => html`<div class="charts">${takeTime(results) ? make() : ""}</div>`;
   const waiting = charts(() => waitingCharts(results));
-  const queue = section("Waiting", ABOUT_WAITING, table(QUEUE_COLUMNS, results), waiting);
-  if (trace.resources.length === 0) return [queue];
+  const queue = section("Waiting", ABOUT_WAITING, table(queueColumns(trace), results), waiting);
+  const aboutTenants = `The mean wait of each tenant's tasks. ${describeTenantsLeftOut(trace)}`.trimEnd();
+  const tenants =
+    trace.tenants.length > 0 ? [section("Tenants", aboutTenants, table(tenantColumns(trace), results))] : [];
+  if (trace.resources.length === 0) return [queue, ...tenants];
   const peaks = resourceColumns(trace, "peak").map((column) => ({ ...column, title: `peak ${column.title}` }));
   const usage = table([...resourceColumns(trace, "used"), ...peaks], results);
   const stranded = table(resourceColumns(trace, "stranded"), results);
   return [
     queue,
+    ...tenants,
     section(
       "Utilisation",
       ABOUT_USAGE,
@@ -92,7 +109,7 @@ export function reportPage(trace: Trace, results: readonly Result[]): string {
 <p class="brand">taskfit simulate</p>
 <h1>${describeTrace(trace)}</h1>
 <p>${trace.tasks.name}, replayed on ${trace.workers.name}</p>
-${[...trace.tasks.notes, ...trace.notes].map((note) => html`<p>Note: ${note}</p>`)}
+${notesOf(trace.workers, trace.tasks).map(({ file, text }) => html`<p>Note on ${file}: ${text}</p>`)}
 ${sentence && html`<p class="verdict">${sentence}</p>`}
 </header>
 ${takeTime(results) ? html`<fieldset aria-label="Policies to chart">${switches}</fieldset>` : html`<br>`}

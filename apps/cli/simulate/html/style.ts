@@ -51,5 +51,14 @@ text { fill: var(--soft); font-size: 11px }
 polyline { fill: none; stroke: var(--colour); stroke-width: 1.6; stroke-linejoin: round }
 polyline:hover { stroke-width: 3 }
 ul { margin: 8px 0 0; padding-left: 20px }
+@media (max-width: 860px) {
+  main { padding: 24px 12px }
+  section { padding: 16px }
+  thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
+  tbody tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(76px, 1fr)); gap: 4px 8px; padding: 10px 0 }
+  tbody tr > :first-child { grid-column: 1 / -1; width: auto }
+  tbody th, td { padding: 0; text-align: left; white-space: normal; overflow-wrap: anywhere }
+  td::before { content: attr(data-title); display: block; color: var(--soft); font-size: 12px }
+}
 ${policyRules.join("\n")}
 `);

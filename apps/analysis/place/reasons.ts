@@ -1,11 +1,12 @@
 // Why tasks did not fit, and how many share each reason.
 
 import type { Engine, Explanation, ReasonKind, TaskSpec, WorkerSpec } from "taskfit";
-import { poolOf } from "../analysis/pool.js";
-import type { TaskFile, WorkerFile } from "../files/index.js";
-import { withReadableAmounts } from "../support/amounts.js";
-import { plural } from "../support/format.js";
-import { printable, showName } from "../support/text.js";
+import type { TaskFile, WorkerFile } from "../../files/index.js";
+import { withReadableAmounts } from "../../support/amounts.js";
+import { plural } from "../../support/format.js";
+import { printable, showName } from "../../support/text.js";
+import { poolOf } from "../pool.js";
+import type { Gang } from "../tasks.js";
 
 export interface Refusal {
   /** In a few words, and without amounts, so that many tasks share it. */
@@ -15,7 +16,7 @@ export interface Refusal {
 
 interface Files {
   workers: WorkerFile;
-  tasks: TaskFile;
+  tasks: TaskFile & { gangs?: ReadonlyMap<number, Gang> };
 }
 
 interface RefusalOptions {
@@ -23,7 +24,7 @@ interface RefusalOptions {
   ifItFits: string;
   /** False saves a search for a task that is known not to fit. */
   mayFit?: (task: TaskSpec) => boolean;
-  onProgress?: (share: number) => void;
+  onProgress?: ((share: number) => void) | undefined;
 }
 
 /** `explain` checks every worker. This bounds the checks of all the explanations in one run. */
@@ -50,7 +51,7 @@ const CAUSES: Readonly<Record<ReasonKind, (name: string) => string>> = {
 };
 
 /** The commonest reason among the workers that came closest to taking the task. */
-function causeOf({ reasons }: Explanation): string {
+export function causeOf({ reasons }: Explanation): string {
   const temporary = reasons.filter(({ kind }) => !PERMANENT_KINDS.includes(kind));
   const closest = PERMANENT_KINDS.map((permanent) => reasons.filter(({ kind }) => kind === permanent));
   const [main] = ([temporary, ...closest].find((group) => group.length > 0) ?? []).sort(
@@ -96,6 +97,17 @@ function briefRefusals(
   };
 }
 
+/** How many explanations in full one run can afford. */
+export function explanationsFor(workers: number): number {
+  return Math.max(MIN_EXPLAINED, MAX_WORKERS_CHECKED / (workers + MESSAGE_COST));
+}
+
+/** For a gang whose members would each fit alone. */
+export function gangRefusal({ members }: Gang): Refusal {
+  const reason = `it needs ${plural(members.length, "worker")} at once, and too few have room`;
+  return { cause: "too few workers have room for all its parts", reason };
+}
+
 /** The indices of the tasks of each shape, with the commonest shape first. */
 function* byShape(specs: readonly TaskSpec[], indices: readonly number[]): Generator<number[]> {
   const shapes = new Map<string, number[]>();
@@ -128,14 +140,17 @@ export function refusalsOf(
   options: RefusalOptions,
 ): (Refusal | undefined)[] {
   const refusals = new Array<Refusal | undefined>(tasks.specs.length);
-  const explainedInFull = Math.max(MIN_EXPLAINED, MAX_WORKERS_CHECKED / (workers.specs.length + MESSAGE_COST));
+  const explainedInFull = explanationsFor(workers.specs.length);
   let brief: ((task: TaskSpec) => Refusal) | undefined;
   let [rank, done] = [0, 0];
   for (const alike of byShape(tasks.specs, indices)) {
     const task = tasks.specs[alike[0] as number] as TaskSpec;
     if (rank++ >= explainedInFull) brief ??= briefRefusals(engine, { workers, tasks }, options);
     const refusal = brief ? brief(task) : refusalOf(engine, task, options.ifItFits);
-    for (const index of alike) refusals[index] = refusal;
+    for (const index of alike) {
+      const gang = refusal.cause === options.ifItFits ? tasks.gangs?.get(index) : undefined;
+      refusals[index] = gang ? gangRefusal(gang) : refusal;
+    }
     done += alike.length;
     options.onProgress?.(done / indices.length);
   }

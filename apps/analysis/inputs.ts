@@ -1,0 +1,45 @@
+// Where a file of workers meets a file of tasks. The commands and the playground all start here.
+
+import type { WorkerSpec } from "taskfit";
+import { matchNames, nearMissNotes, type SpecFile, type TaskFile, unitNotes, type WorkerFile } from "../files/index.js";
+import { withGangs, withoutUndescribed } from "./job-logs.js";
+import { withDaemonPods } from "./pods.js";
+import { poolOf } from "./pool.js";
+import { type Jobs, withNotes } from "./tasks.js";
+
+export interface Inputs {
+  workers: WorkerFile;
+  tasks: Jobs;
+}
+
+/** The tasks in the workers' own terms, and both files with notes on what does not agree between them. */
+export function reconcile<Workers extends SpecFile<WorkerSpec>>(
+  workers: Workers,
+  read: TaskFile,
+): { workers: Workers; tasks: TaskFile } {
+  const tasks = matchNames(workers, withoutUndescribed(workers, read));
+  return {
+    workers: withNotes(workers, unitNotes(workers, tasks)),
+    tasks: withNotes(tasks, [...unitNotes(tasks, workers), ...nearMissNotes(workers, tasks)]),
+  };
+}
+
+export function inputsOf(readWorkers: WorkerFile, readTasks: TaskFile): Inputs {
+  const { workers, tasks } = reconcile(readWorkers, readTasks);
+  // Dividing a job needs the workers' amounts, so the engine checks those first.
+  if (tasks.widths.size > 0) poolOf(workers, "first-fit");
+  return { workers, tasks: withGangs(workers, withDaemonPods(workers, tasks)) };
+}
+
+export interface Note {
+  file: string;
+  text: string;
+}
+
+/** One file may serve as both, and its notes are then given once. */
+export function notesOf(...files: readonly Pick<SpecFile<unknown>, "name" | "notes">[]): Note[] {
+  const notes = files.flatMap(({ name, notes: texts }) => texts.map((text) => ({ file: name, text })));
+  return notes.filter(
+    (note, index) => index === notes.findIndex(({ file, text }) => file === note.file && text === note.text),
+  );
+}
