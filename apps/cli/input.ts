@@ -1,6 +1,7 @@
 // Files on disk and standard input. `files/` parses their contents.
 
 import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import type { WorkerSpec } from "taskfit";
 import { notesOf } from "../analysis/inputs.js";
 import { at, inputError } from "../files/errors.js";
@@ -25,22 +26,31 @@ function nameOf(path: string): string {
   return path === STANDARD_STREAM ? "standard input" : path;
 }
 
-async function bytesOf(path: string): Promise<Uint8Array> {
-  if (path === STANDARD_STREAM && process.stdin.isTTY) warn("reading standard input. Ctrl-D ends it.");
+/** A pipe does not say how long it is, so it is checked as it comes. */
+async function readStream(stream: AsyncIterable<Buffer>): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let length = 0;
+  for await (const chunk of stream) {
+    length += chunk.length;
+    checkSize(length);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function readPath(path: string): Promise<Uint8Array> {
+  const stats = await stat(path);
+  checkSize(stats.size);
+  return stats.isFile() ? readFile(path) : readStream(createReadStream(path));
+}
+
+async function bytesOf(path: string): Promise<Uint8Array> {
+  if (path === STANDARD_STREAM && process.stdin.isTTY) warn("reading standard input. Ctrl-D ends it.");
   try {
-    for await (const chunk of path === STANDARD_STREAM
-      ? process.stdin
-      : createReadStream(path, { highWaterMark: 1 << 20 })) {
-      length += chunk.length;
-      checkSize(length);
-      chunks.push(chunk);
-    }
+    return await (path === STANDARD_STREAM ? readStream(process.stdin) : readPath(path));
   } catch (error) {
     throw at(printable(nameOf(path)), fromSystemError("cannot be read", error));
   }
-  return Buffer.concat(chunks);
 }
 
 async function contentOf(path: string): Promise<Content> {

@@ -93,6 +93,7 @@ function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskS
   const inKey = (key: unknown): unknown => (typeof key === "string" ? label(key) : key);
   const inRules = (rules: unknown): unknown => mapEach(rules, (rule) => withField(rule, "by", inKey));
   return (task) => {
+    if (!task.selector && !task.prefer && !task.spread) return withField(task, "resources", inResources) as Fields;
     const asks = withField(withField(task, "resources", inResources), "selector", inSelector);
     return withField(withField(asks, "prefer", inPreferences), "spread", inRules) as Fields;
   };
@@ -134,7 +135,7 @@ export function matchNames(workers: SpecFile<WorkerSpec>, tasks: TaskFile): Task
   const renamed = new Map<TaskSpec, TaskSpec>();
   const specs = tasks.specs.map((task, index) => {
     try {
-      const result = renamed.get(task) ?? rename(task);
+      const result = (renamed.size > 0 && renamed.get(task)) || rename(task);
       if (result !== task && renamed.size < MAX_SHARED) renamed.set(task, result);
       return result;
     } catch (error) {

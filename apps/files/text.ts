@@ -14,7 +14,6 @@ const DETECTION = {
   compatNames: false,
 };
 const LEGACY = "Windows-1252";
-const SAMPLE_CONTEXT = 1024;
 const FENCE = /^(?:```|~~~).*$/gm;
 
 export function checkSize(bytes: number, what = "the file"): void {
@@ -26,7 +25,7 @@ export function checkSize(bytes: number, what = "the file"): void {
 function sampleOf(bytes: Uint8Array): Uint8Array {
   let plain = 0;
   while (plain < bytes.length && (bytes[plain] as number) > 0 && (bytes[plain] as number) < 0x80) plain++;
-  return bytes.subarray(Math.max(0, plain - SAMPLE_CONTEXT));
+  return bytes.subarray(plain);
 }
 
 /** The detector names no byte order for a file with a mark, and the wrong one or none for a table of mostly digits. */

@@ -18,7 +18,7 @@ const DECIMAL_UNIT = /^[\d.]+([MGT])B$/i;
 
 function sampleOf<T>(items: readonly T[]): T[] {
   const step = Math.ceil(items.length / SAMPLE_SIZE);
-  return items.filter((_, index) => index % step === 0);
+  return Array.from({ length: step && Math.ceil(items.length / step) }, (_, index) => items[index * step] as T);
 }
 
 function isSuspect(amount: unknown, largest: number): boolean {

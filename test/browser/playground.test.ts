@@ -2,11 +2,13 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
-import { outputOf, ROOT, taskfit, temporaryFolder } from "../support/programs.js";
+import { outputOf, ROOT, run, taskfit, temporaryFolder } from "../support/programs.js";
 import { launchChromium } from "./chromium.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -178,6 +180,112 @@ it("asks about a missing unit, and plans from a file of workers with very large 
   expect(await figuresOf("#plan")).toMatchObject({ "Workers to buy": "2", "Limited by": "disk" });
 });
 
+it.each(["memory: 768 gigs } }", "memory: 1 }, cost: -1 }"])(
+  "keeps the plan and its edits when types have %s",
+  async (end) => {
+    await dropExample();
+    await page.click("#plan-tab");
+    await drop("[data-kind=types]", { "offer.csv": TYPES });
+    await page.getByLabel("Cost of one big").fill("2.5");
+    await page.keyboard.press("Enter");
+    await shows("#plan .figures", /Cost\s+2\.5/);
+    await drop("[data-kind=types]", { "bad.yaml": `- { id: x, resources: { ${end}` });
+    await shows("#error", /^bad\.yaml: types\[0\]/);
+    expect(await page.locator("[data-kind=types] .file-name").innerText()).toBe("offer.csv");
+    expect(await page.getByLabel("Cost of one big").inputValue()).toBe("2.5");
+    expect(await figuresOf("#plan")).toMatchObject({ Cost: "2.5" });
+  },
+);
+
+it("plans from alike workers with the command's notes, and marks a cost that it cannot use", async () => {
+  await dropExample();
+  await page.click("#plan-tab");
+  await shows("#plan .notes", /workers\.csv: took 2 workers as 1 type.*\n.*no cost for 1 type/);
+  const cost = page.getByLabel("Cost of one 007");
+  for (const [text, isInvalid] of [
+    ["", "true"],
+    ["-1", "true"],
+    ["2", "false"],
+  ]) {
+    await cost.fill(text);
+    expect(await cost.getAttribute("aria-invalid")).toBe(isInvalid);
+    await shows("#plan .problem", isInvalid === "true" ? "The plan uses 1" : /^$/);
+  }
+});
+
+it("keeps running pods where they are", async () => {
+  const samples = ["k8s-nodes.yaml", "k8s-static-pods.yaml"].map((name) => [
+    name,
+    readFileSync(join(ROOT, "test/files/samples", name), "utf8"),
+  ]);
+  await drop("h1", Object.fromEntries(samples));
+  await shows("#notes", "kept 2 pods where they run");
+  await shows("#offered", /^2 of 2/);
+  expect(await figuresOf("#left")).toMatchObject({ Placed: "2", "Workers in use": "2" });
+});
+
+it("offers a workbook's sheets and a table's columns, and takes columns that are typed", async () => {
+  await page.getByLabel("Open file of workers").setInputFiles(join(ROOT, "test/files/workbooks/cluster.xlsx"));
+  await page.click("#offers button:has-text('Hosts')");
+  await shows("[data-kind=workers] .count", "2 workers");
+  const buffer = gzipSync("Ref,State,Cores,Peak\nj,done,8,9\n");
+  await page
+    .getByLabel("Open file of tasks")
+    .setInputFiles({ name: "export.csv.gz", mimeType: "application/gzip", buffer });
+  await page.click("#offers button:has-text('Use these columns')");
+  await shows("#left .figures", /Placed\s+1\s/);
+  await page.click("[data-kind=tasks] summary");
+  const columns = page.locator("[data-kind=tasks] [name=columns]");
+  expect(await columns.inputValue()).toBe("id=Ref,CPU=Cores");
+  await columns.fill("id=Ref,CPU=Peak");
+  await columns.press("Enter");
+  await shows("#left .figures", /Refused\s+1\s/);
+});
+
+it("shuffles the tasks and keeps the workers", async () => {
+  const capacities = async () => (await page.locator("#left .meters .detail").allInnerTexts()).slice(0, 2);
+  const [before, meters] = [await capacities(), await page.locator("#left .meters").innerText()];
+  await page.click("#shuffle");
+  await expect.poll(() => page.locator("#left .meters").innerText(), PATIENCE).not.toBe(meters);
+  expect(await capacities()).toEqual(before);
+});
+
+it.each([390, 320])("shows the meters and all of a reason at %i px", async (width) => {
+  await page.setViewportSize({ width, height: 700 });
+  await dropExample();
+  await page.click("#left .refused li button");
+  await shows("#left .reason", "fits no worker");
+  const reason = await page
+    .locator("#left .reason")
+    .evaluate((box) => [box.scrollTop, box.scrollHeight - box.clientHeight]);
+  expect(reason).toEqual([0, 0]);
+  expect((await page.locator("#left .track").first().boundingBox()).width).toBeGreaterThan(80);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+});
+
+it("keeps the focus in view through Show more", async () => {
+  await drop("h1", { "workers.csv": WORKERS, "tasks.csv": "id,count,CPU\nt,120,99\n" });
+  await shows("#offered", /^120 of 120/);
+  for (const first of ["t-51", "t-101"]) {
+    await page.press("#left .more", "Enter");
+    await shows("#left .refused li button:focus b", first);
+    const [item, list] = [
+      await page.locator(":focus").boundingBox(),
+      await page.locator("#left .refused").boundingBox(),
+    ];
+    expect(item.y >= list.y - 1 && item.y + item.height <= list.y + list.height + 1).toBe(true);
+  }
+});
+
+it("answers --help and a busy port with a message", () => {
+  const script = (...args) => run(ROOT, process.execPath, ["scripts/playground.mjs", ...args]);
+  expect(script("--help")).toMatchObject({ status: 0, stdout: expect.stringContaining("--out <folder>") });
+  expect(script("--port", new URL(url).port)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^error: .*another --port\n$/),
+  });
+});
+
 it("works by keyboard alone", async () => {
   const tabTo = async (selector) => {
     for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
@@ -232,9 +340,9 @@ it("reaches the last of 10,000 workers, and paints only those in view", async ()
 });
 
 it("works from a folder, with no server", async () => {
-  outputOf(ROOT, process.execPath, ["scripts/playground.mjs", "--out", folder]);
+  outputOf(folder, "npm", ["run", "--prefix", ROOT, "playground", "--", "--out", "site"]);
   const opened = await browser.newPage({ reducedMotion: "reduce" });
-  await opened.goto(pathToFileURL(join(folder, "index.html")).href);
+  await opened.goto(pathToFileURL(join(folder, "site/index.html")).href);
   await expect.poll(() => opened.locator("#offered").innerText(), PATIENCE).toMatch(/^560 of 560/);
   await opened.close();
 });

@@ -33,7 +33,9 @@ describe("the report of taskfit simulate, opened from disk in Chromium", () => {
     expect(await page.getByText("did best").innerText()).toContain(figures.best[0]);
     const usage = page.getByRole("region", { name: "Utilisation" });
     const shown = await usage.locator("tbody td:nth-of-type(1)").allInnerTexts();
-    expect(shown).toEqual(figures.policies.map(({ resources }) => `${(resources.CPU.used * 100).toFixed(1)}%`));
+    expect(shown).toEqual(
+      figures.policies.map(({ resources }) => `${(Math.round(resources.CPU.used * 1000) / 10).toFixed(1)}%`),
+    );
 
     expect(await page.getByRole("img").count()).toBe(9);
     const boxes = await page
@@ -57,6 +59,23 @@ describe("the report of taskfit simulate, opened from disk in Chromium", () => {
     expect(await page.locator("polyline.first-fit:visible").count()).toBe(9);
     await page.setViewportSize({ width: 375, height: 700 });
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+    const rights = await page
+      .locator("td")
+      .evaluateAll((cells) => cells.map((cell) => cell.getBoundingClientRect().right));
+    expect(Math.max(...rights)).toBeLessThan(375);
+  });
+
+  it("draws lines that are the same so that each shows", async () => {
+    const { page } = await open(...samples);
+    const drawn = await page
+      .locator("svg")
+      .first()
+      .locator("polyline")
+      .evaluateAll((lines) =>
+        lines.map((line) => [line.getAttribute("points"), getComputedStyle(line).strokeDashoffset]),
+      );
+    expect(new Set(drawn.map(([points]) => points)).size).toBeLessThan(drawn.length);
+    expect(new Set(drawn.map(String)).size).toBe(drawn.length);
   });
 
   it("keeps the files' text as text", async () => {

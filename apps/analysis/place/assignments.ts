@@ -14,7 +14,22 @@ export interface Assignment {
   devices: Devices | undefined;
 }
 
-const MAX_SHARED = 65_536;
+const MASK_BITS = 16;
+
+/** A bit for each device, if the numbers are low and rising. */
+function maskOf(numbers: readonly number[]): number | undefined {
+  let mask = 0;
+  for (const number of numbers) {
+    if (number >= MASK_BITS || mask >= 1 << number) return undefined;
+    mask |= 1 << number;
+  }
+  return mask;
+}
+
+function describe(numbers: Devices["numbers"]): Devices {
+  const parts = Object.entries(numbers).map(([name, each]) => `${name}:${each.join(" ")}`);
+  return { numbers, text: parts.join("; ") };
+}
 
 /** Where each task went, by its index. A million `Placement`s would cost far more to keep. */
 export class Assignments {
@@ -24,7 +39,7 @@ export class Assignments {
   placed = 0;
   readonly #devices: (Devices | undefined)[];
   readonly #gangs = new Map<number, Assignment[]>();
-  readonly #shared = new Map<string, Devices>();
+  readonly #shared = new Map<string, Map<number, Devices>>();
 
   constructor(tasks: number) {
     this.workers = new Array(tasks).fill(undefined);
@@ -58,14 +73,16 @@ export class Assignments {
     return this.#gangs.get(index) ?? [{ worker, devices: this.#devices[index] }];
   }
 
-  /** Tasks on the same device numbers share one object. */
+  /** Most tasks have a few devices of one resource. Those on the same numbers share one object. */
   #share(numbers: Devices["numbers"]): Devices {
     const names = Object.keys(numbers);
-    const text = names.map((name) => `${name}:${numbers[name]?.join(" ")}`).join("; ");
-    // With several names the text is ambiguous as a key, since a name may contain any character.
-    if (names.length > 1) return { numbers, text };
-    const known = this.#shared.get(text);
-    if (!known && this.#shared.size < MAX_SHARED) this.#shared.set(text, { numbers, text });
-    return known ?? { numbers, text };
+    const [name = ""] = names;
+    const mask = names.length === 1 ? maskOf(numbers[name] as number[]) : undefined;
+    if (mask === undefined) return describe(numbers);
+    const known = this.#shared.get(name)?.get(mask);
+    if (known) return known;
+    const devices = describe(numbers);
+    this.#shared.set(name, (this.#shared.get(name) ?? new Map()).set(mask, devices));
+    return devices;
   }
 }

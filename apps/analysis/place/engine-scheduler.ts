@@ -1,6 +1,6 @@
 // Tasks as the engine takes them, with no rules but their own.
 
-import type { Engine, Explanation, Policy, TaskSpec, WorkerState } from "taskfit";
+import type { Engine, Explanation, Policy, Task, TaskSpec, WorkerState } from "taskfit";
 import { locateInFile } from "../../files/index.js";
 import { withReadableAmounts } from "../../support/amounts.js";
 import type { Inputs } from "../inputs.js";
@@ -13,10 +13,14 @@ import type { Scheduler } from "./scheduler.js";
 
 export const FITS_NOW = "there was no room at its turn, but there is now";
 
+/** Equal rows share a spec, which is prepared once. A file with more shapes than this repeats few of them. */
+const MAX_PREPARED = 4096;
+
 export class EngineScheduler implements Scheduler {
   readonly #engine: Engine;
   readonly #inputs: Inputs;
   readonly #assignments: Assignments;
+  readonly #prepared = new Map<TaskSpec, Task>();
 
   constructor(inputs: Inputs, policy: Policy, assignments: Assignments) {
     this.#engine = poolOf(inputs.workers, policy);
@@ -83,6 +87,18 @@ export class EngineScheduler implements Scheduler {
     return this.#inputs.tasks.specs[index] as TaskSpec;
   }
 
+  #taskAt(index: number): Task {
+    const spec = this.#specAt(index);
+    if (this.#prepared.size === MAX_PREPARED) return spec;
+    try {
+      const task = this.#prepared.get(spec) ?? this.#engine.prepare(spec);
+      this.#prepared.set(spec, task);
+      return task;
+    } catch (error) {
+      throw locateInFile(this.#inputs.tasks, error, index);
+    }
+  }
+
   #placeGang(index: number, { members, strategy }: Gang): void {
     const { tasks } = this.#inputs;
     try {
@@ -94,12 +110,11 @@ export class EngineScheduler implements Scheduler {
 
   #placeAll(indices: readonly number[], optimize: boolean): void {
     const { tasks } = this.#inputs;
+    const batch = indices.map((index) => this.#taskAt(index));
     try {
-      const placements = this.#engine.placeAll(
-        indices.map((index) => this.#specAt(index)),
-        { optimize },
-      );
-      for (const [at, placement] of placements.entries()) this.#assignments.record(indices[at] as number, placement);
+      const placements = this.#engine.placeAll(batch, { optimize });
+      for (let at = 0; at < placements.length; at++)
+        this.#assignments.record(indices[at] as number, placements[at] ?? null);
     } catch (error) {
       throw locateInFile({ ...tasks, placeOf: (at) => tasks.placeOf(indices[at] as number) }, error);
     }

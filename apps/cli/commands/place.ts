@@ -7,7 +7,7 @@ import { usageOf } from "../../analysis/usage.js";
 import { readWorkers } from "../../files/index.js";
 import { formatAmount, formatCount, formatList, formatPercent, plural } from "../../support/format.js";
 import { printable } from "../../support/text.js";
-import { csvOf } from "../csv.js";
+import { cellWriter } from "../csv.js";
 import { type FileOptions, loadFiles, showNotes } from "../input.js";
 import { jsonOf } from "../json.js";
 import { tableOf } from "../table.js";
@@ -28,6 +28,7 @@ interface Outcome {
 
 /** Tasks go to the engine this many at a time, which bounds its memory and lets the progress line move. */
 const BATCH_SIZE = 8192;
+const TASKS_PER_PIECE = 512;
 const MAX_LISTED = 30;
 const MAX_WORKERS_LISTED = 4;
 
@@ -45,12 +46,23 @@ function* placedEntries({ ids, assignments }: Outcome): Generator<object> {
   }
 }
 
-function* csvRows({ ids, assignments, refusals }: Outcome): Generator<string[]> {
-  yield ["task", "worker", "devices", "reason"];
-  for (let index = 0; index < ids.length; index++) {
-    const task = ids[index] as string;
-    if (!assignments.isPlaced(index)) yield [task, "", "", refusals[index]?.reason ?? ""];
-    for (const { worker, devices } of assignments.of(index)) yield [task, worker, devices?.text ?? "", ""];
+/** Many lines at a time, as a generator is too slow to resume a million times. */
+function* csvOf({ ids, assignments, refusals }: Outcome): Generator<string> {
+  const cell = cellWriter(process.stdout.isTTY === true);
+  const linesOf = (index: number): string => {
+    const task = cell(ids[index] as string);
+    const refusal = refusals[index];
+    if (refusal) return `${task},,,${cell(refusal.reason)}\n`;
+    let lines = "";
+    for (const { worker, devices } of assignments.of(index))
+      lines += `${task},${cell(worker)},${devices ? cell(devices.text) : ""},\n`;
+    return lines;
+  };
+  yield "task,worker,devices,reason\n";
+  for (let start = 0; start < ids.length; start += TASKS_PER_PIECE) {
+    let piece = "";
+    for (let index = start; index < Math.min(ids.length, start + TASKS_PER_PIECE); index++) piece += linesOf(index);
+    yield piece;
   }
 }
 
@@ -110,6 +122,6 @@ export async function place(workersPath: string, tasksPath: string, options: Pla
 
   if (options.json)
     return print(jsonOf({ placements: placedEntries(outcome), unplaced: unplacedEntries(tasks.ids, refusals) }));
-  if (options.csv) return print(csvOf(csvRows(outcome), process.stdout.isTTY === true));
+  if (options.csv) return print(csvOf(outcome));
   return printParagraphs(summaryOf(scheduler.workers(), outcome, optimize ? `${policy}, optimised` : policy));
 }

@@ -74,7 +74,8 @@ function forEachSeparated(text: string, delimiter: string, headerRow: number, vi
   };
   const chunkSize = Math.max(MIN_CHUNK_LENGTH, Math.ceil(text.length / MAX_CHUNKS));
   // The parser takes text in chunks too, though its types offer that for files alone.
-  const config = { delimiter, newline: "\n" as const, chunkSize, chunk };
+  // Its fast mode, which splits each line, is the slower one in V8.
+  const config = { delimiter, newline: "\n" as const, chunkSize, chunk, fastMode: false };
   Papa.parse<string[]>(text, config);
 }
 

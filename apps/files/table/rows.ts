@@ -8,7 +8,7 @@ import type { Layout, RowReader, Times } from "./layout.js";
 import type { Numbers } from "./numbers.js";
 import type { Sheet } from "./sheet.js";
 
-/** The most shapes to cache. A table with more different rows than this gains little from the cache. */
+/** The most branches to cache. A table with more different rows than this gains little from the cache. */
 const MAX_SHARED = 65_536;
 const ROWS_PER_PROGRESS_UPDATE = 16_384;
 const NO_TIMES: Times = {};
@@ -30,19 +30,34 @@ function sumsRowsAbove(sheet: Sheet, numbers: Numbers, cells: readonly string[],
   return rows > 1 && sums.some(isSum);
 }
 
+/** A level for each column. Joining a row's cells into one key would cost more than reading them. */
+interface Branch<T> {
+  next?: Map<string, Branch<T>>;
+  value?: T;
+}
+
 /** Reads a value once for all the rows that agree in these columns, and they share its objects. */
 export function sharedByColumns<T>(columns: readonly number[], read: RowReader<T>): RowReader<T> {
-  const values = new Map<string, T>();
+  const root: Branch<T> = {};
+  let size = 0;
   let hits = 0;
   return (cells, row) => {
-    if (values.size === MAX_SHARED && hits < MAX_SHARED) return read(cells, row);
-    let key = "";
-    for (const column of columns) key += `${cells[column]}\0`;
-    const known = values.get(key);
-    if (known) hits++;
-    const value = known ?? read(cells, row);
-    if (!known && values.size < MAX_SHARED) values.set(key, value);
-    return value;
+    if (size >= MAX_SHARED && hits < MAX_SHARED) return read(cells, row);
+    let branch = root;
+    for (const column of columns) {
+      const cell = cells[column] ?? "";
+      let next = branch.next?.get(cell);
+      if (!next && size >= MAX_SHARED) return read(cells, row);
+      if (!next) {
+        next = {};
+        branch.next = (branch.next ?? new Map()).set(cell, next);
+        size++;
+      }
+      branch = next;
+    }
+    if (branch.value) hits++;
+    branch.value ??= read(cells, row);
+    return branch.value;
   };
 }
 
