@@ -104,8 +104,9 @@ export class ClusterScheduler implements Scheduler {
     return this.#inputs.tasks.pods.get(index) as PodFacts;
   }
 
-  #requestAt(index: number, worker = this.#inputs.tasks.specs[index]?.worker): PodRequest {
+  #requestAt(index: number): PodRequest {
     const facts = this.#factsAt(index);
+    const worker = this.#inputs.tasks.specs[index]?.worker;
     const request = this.#requests.get(facts) ?? requestOf(facts.object);
     this.#requests.set(facts, request);
     const pod = { ...request.pod, metadata: { ...request.pod.metadata, uid: this.#inputs.tasks.ids[index] } };
@@ -113,7 +114,10 @@ export class ClusterScheduler implements Scheduler {
   }
 
   #reserve(index: number, on?: string): boolean {
-    const worker = this.#cluster.reserve(this.#requestAt(index, on));
+    const worker = this.#cluster.reserve(
+      this.#requestAt(index),
+      on === undefined ? undefined : { node: on, strength: "only" },
+    );
     if (worker !== undefined) this.#assignments.record(index, { worker });
     return worker !== undefined;
   }
