@@ -28,7 +28,10 @@ export function inputsOf(readWorkers: WorkerFile, readTasks: TaskFile): Inputs {
   const { workers, tasks } = reconcile(readWorkers, readTasks);
   // Dividing a job needs the workers' amounts, so the engine checks those first.
   if (tasks.widths.size > 0) poolOf(workers, "first-fit");
-  return { workers, tasks: withGangs(workers, withDaemonPods(workers, tasks)) };
+  const areBoth = workers.name === tasks.name;
+  const notes =
+    workers.hasPods && !areBoth ? [`took its nodes as empty. To count its pods, add them to ${tasks.name}`] : [];
+  return { workers: withNotes(workers, notes), tasks: withGangs(workers, withDaemonPods(workers, tasks)) };
 }
 
 export interface Note {

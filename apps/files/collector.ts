@@ -41,6 +41,7 @@ export class Collector {
   readonly pods = new Map<number, PodFacts>();
   readonly widths = new Map<number, Width>();
   readonly nodes: Node[] = [];
+  hasPods = false;
   readonly notes: string[] = [];
   /** Built only once an id is out of order. Ids that keep rising, as in most long exports, cannot repeat. */
   #seen: Set<string> | undefined;

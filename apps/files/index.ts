@@ -1,7 +1,7 @@
 // Reads users' files of workers, worker types and tasks. Nothing here needs Node, so it runs in browsers too.
 
 import type { WorkerSpec } from "taskfit";
-import { printable, show } from "../support/text.js";
+import { printable } from "../support/text.js";
 import { composeAccents } from "./accents.js";
 import { Collector } from "./collector.js";
 import { type Documents, parseJson, parseYaml } from "./documents.js";
@@ -11,8 +11,9 @@ import { listEntries, readList } from "./lists.js";
 import { isSlurmConfig, readSlurmConfig } from "./slurm/config.js";
 import { isSwf, readSwf } from "./swf.js";
 import { flagFor } from "./table/chosen.js";
-import { alignedGrid, chooseWorksheet, separatedGrids, type Workbook, worksheetGrid } from "./table/grid.js";
+import { alignedGrid, separatedGrids } from "./table/grid.js";
 import { readTable } from "./table/index.js";
+import { readWorkbook } from "./table/worksheets.js";
 import { textOf } from "./text.js";
 import { fillArrivals } from "./times.js";
 import type { Kind, ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from "./types.js";
@@ -29,7 +30,7 @@ const JSON_START = /^\s*(\{\s*("|\}|$)|\[\s*([{\]]|$))/;
 const YAML_START =
   /^(?:\s*#.*\n)*\s*(?:%YAML|---\s|-\s+(?:\w+:\s|[{&])|(?:apiVersion|items|workers|types|tasks):\s*(?:v1\s*)?[\n[])/;
 /** Other keys may come first, such as `kind`, or defaults to merge. */
-const YAML_LATER = /^(?:apiVersion: \S+\n|(?:workers|types|tasks): *(?:#.*)?\n\s*- )/m;
+const YAML_LATER = /^(?:apiVersion: +\S+ *(?:#.*)?\n|(?:workers|types|tasks): *(?:#.*)?\n\s*- )/m;
 /** A format shows itself within this many characters. */
 const START_LENGTH = 200_000;
 
@@ -43,33 +44,23 @@ function parseDocuments(text: string, start: string, name: string): Documents | 
 }
 
 /** The reader for a text that is not a table. */
-function readerFor(text: string, name: string): ((collector: Collector) => void) | undefined {
+function readerFor(text: string, name: string, kind: Kind): ((collector: Collector) => void) | undefined {
   const start = text.slice(0, START_LENGTH);
   if (isSwf(start, name)) return (collector) => readSwf(text, collector);
   const documents = parseDocuments(text, start, name);
-  if (documents && isKubernetes(documents)) return (collector) => readKubernetes(documents, collector);
+  if (documents && isKubernetes(documents, kind)) return (collector) => readKubernetes(documents, collector);
   if (documents) return (collector) => readList(listEntries(documents, collector), collector);
   return isSlurmConfig(start) ? (collector) => readSlurmConfig(text, collector) : undefined;
 }
 
 function readText(bytes: Uint8Array, name: string, collector: Collector): void {
   const text = textOf(bytes, collector.notes);
-  const read = readerFor(text, name.replace(/\.gz$/i, ""));
+  const read = readerFor(text, name.replace(/\.gz$/i, ""), collector.kind);
   if (read && collector.options.columns !== undefined)
     throw inputError(`${flagFor(collector.kind)} is for tables, and this is none`);
   if (read) read(collector);
   else readTable([separatedGrids(text), [alignedGrid(text)]], collector);
   composeAccents(collector.specs, text);
-}
-
-function readWorkbook(workbook: Workbook, collector: Collector): void {
-  const sheet = chooseWorksheet(workbook, collector.options.sheet, collector.kind);
-  const read = (): void => readTable([[worksheetGrid(sheet)]], collector);
-  if (workbook.sheets.length === 1) read();
-  else inside(`sheet ${show(sheet.name)}`, read);
-  if (workbook.sheets.length > 1 && collector.options.sheet === undefined)
-    collector.notes.push(`read the sheet ${show(sheet.name)}. --sheet chooses another`);
-  composeAccents(collector.specs, [...sheet.rows.values()].flat().join("\n"));
 }
 
 function collect(kind: Kind, content: Content, name: string, options: ReadOptions): Collector {
@@ -94,7 +85,7 @@ function withIds({ ids, specs }: Collector): WorkerSpec[] {
 export function readWorkers(content: Content, name: string, options: ReadOptions = {}): WorkerFile {
   const collector = collect("workers", content, name, { ...options, times: false });
   const nodes = collector.format === "kubernetes" ? collector.nodes : undefined;
-  return { ...fileOf(collector, name, withIds(collector)), nodes };
+  return { ...fileOf(collector, name, withIds(collector)), nodes, hasPods: collector.hasPods };
 }
 
 export function readTypes(content: Content, name: string, options: ReadOptions = {}): TypeFile {

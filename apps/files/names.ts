@@ -49,9 +49,17 @@ class NameMatcher {
 
   readonly rename: Rename = (name) => (this.known.has(name) ? name : (this.#chosen.get(name) ?? this.#choose(name)));
 
+  /** Beside "Cores", it is "vCPUs" that tasks count as CPUs. */
+  #synonymsOf(name: string): string[] {
+    const meaning = this.meaningOf(name);
+    const synonyms = this.#byMeaning.get(meaning) ?? [];
+    const closest = synonyms.filter((synonym) => fold(synonym).includes(fold(meaning ?? "")));
+    return closest.length > 0 ? closest : synonyms;
+  }
+
   #choose(name: string): string {
     const spelt = this.#bySpelling.get(this.spellingOf(name));
-    const choices = spelt ?? this.#byMeaning.get(this.meaningOf(name)) ?? [];
+    const choices = spelt ?? this.#synonymsOf(name);
     if (choices.length > 1) throw inputError(`${showName(name)} could mean any of the workers' ${listNames(choices)}`);
     const [choice] = choices;
     if (choice === undefined) this.missing.add(name);

@@ -24,7 +24,7 @@ const PARTIAL_STATUSES = [2, 3, 4];
 const CANCELLED = 5;
 const KIBIBYTE = 1024;
 const NUMBER = /^-?\d+(\.\d*)?(e[+-]?\d+)?$/i;
-const HEADER = /^\s*;\s*(Version|Computer|MaxJobs|MaxProcs|MaxNodes|UnixStartTime):/im;
+const HEADER = /^[ \t]*;[ \t]*(Version|Computer|MaxJobs|MaxProcs|MaxNodes|UnixStartTime):/im;
 const FIRST_JOB = /^\s*-?\d+([ \t]+-?[\d.]+){17}[ \t]*\n/;
 
 const NEVER_RAN: Remark = (count) => `left out ${plural(count, "job")} with no run time or no processors`;
@@ -38,7 +38,8 @@ export function isSwf(start: string, name: string): boolean {
 
 /** The log's own machine, as one worker. */
 function readMachine(text: string, collector: Collector): void {
-  const processors = (/^\s*;\s*MaxProcs:\s*(\d+)/im.exec(text) ?? /^\s*;\s*MaxNodes:\s*(\d+)/im.exec(text))?.[1];
+  const processors = (/^[ \t]*;[ \t]*MaxProcs:\s*(\d+)/im.exec(text) ??
+    /^[ \t]*;[ \t]*MaxNodes:\s*(\d+)/im.exec(text))?.[1];
   if (processors === undefined)
     throw inputError(`expected ${collector.kind}, but this is a log of jobs with no MaxProcs. Are the files swapped?`);
   collector.notes.push(`took the log's machine as one worker of ${plural(Number(processors), "CPU")}`);

@@ -23,10 +23,14 @@ const MIN_DATE = 1e8;
 /** A spreadsheet counts days from 1900. These are the years 2009 to 2050. */
 const [FIRST_SERIAL, LAST_SERIAL] = [40_000, 55_000];
 
+export function isSerialDate(value: number): boolean {
+  return value >= FIRST_SERIAL && value <= LAST_SERIAL;
+}
+
 /** A spreadsheet may export dates as counts of days. Those are valid as seconds too, but almost never mean that. */
 export function looksLikeSerialDates(arrivals: readonly number[]): boolean {
   const given = arrivals.filter((arrival) => !Number.isNaN(arrival));
-  return given.length > 1 && given.every((arrival) => arrival >= FIRST_SERIAL && arrival <= LAST_SERIAL);
+  return given.length > 1 && given.every(isSerialDate);
 }
 
 export function secondsIn(unit: string): number | undefined {

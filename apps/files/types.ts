@@ -22,6 +22,8 @@ export interface SpecFile<Spec> {
 export interface WorkerFile extends SpecFile<WorkerSpec> {
   /** Kubernetes' own objects, which line up with the specs. */
   nodes?: Node[];
+  /** Whether pods are listed beside those nodes. They take room only if the file also serves as the tasks. */
+  hasPods?: boolean;
 }
 
 export type TypeFile = SpecFile<WorkerType>;

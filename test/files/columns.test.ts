@@ -128,3 +128,16 @@ it("rounds equal shares alike, whatever error their sums have gathered", () => {
     Array(3).fill("41.3%"),
   );
 });
+
+it("reads a plain number exactly as Number does", () => {
+  const texts = ["0.1", "7.", "2.675", "00012.50", "0.30000000000001", "999999999999999", "123456789.123456789", "1e3"];
+  const { specs } = tasksIn(`id,CPU\n${texts.map((text, index) => `t${index},${text}\n`).join("")}`);
+  expect(specs.map(({ resources }) => resources.CPU)).toEqual(texts.map(Number));
+});
+
+it("plans from a price list that has many prices, cores beside vCPUs, and remarks on them", () => {
+  const header = "API Name,Cores,vCPUs,Network,On Demand,Dedicated Host On Demand,Ubuntu Pro On Demand cost,EMR cost";
+  const rows =
+    "t.small,1,2 vCPUs for a 4h 48m burst,Up to 5 Gigabit,$0.02 hourly,unavailable,$0.03 hourly,$0.01 hourly";
+  expect(plan(`${header}\n${rows}\n`, "id,CPU\nt,2\n")).toMatchObject({ cost: 0.02, unplaceable: [] });
+});

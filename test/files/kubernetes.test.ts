@@ -155,3 +155,17 @@ it("tells types apart by a label only if a task asks about it", () => {
   expect(plan(nodes, list(pod("p"))).types).toHaveLength(1);
   expect(plan(nodes, list(pod("p", {}, { nodeSelector: { zone: "y" } }))).buy).toEqual(["b"]);
 });
+
+it("says that the pods in a file of nodes take no room", () => {
+  expect(
+    place(list(host("a"), pod("old", { cpu: "4" }, { nodeName: "a" })), list(pod("new", { cpu: "4" }))),
+  ).toMatchObject({
+    placed: 1,
+    notes: expect.stringContaining("took its nodes as empty"),
+  });
+});
+
+it("tells objects from specs by the entries, and not by what stands beside their list", () => {
+  expect(tasksIn({ metadata: { author: "x" }, tasks: [{ id: "a" }] }).ids).toEqual(["a"]);
+  expect(tasksIn({ workers: [host("n")], tasks: [pod("a")] }).ids).toEqual(["default/a"]);
+});

@@ -40,6 +40,12 @@ describe("a workbook", () => {
     expect(() => tasksIn(workbook, { sheet })).toThrow(message);
   });
 
+  it("needs no choice between a table and a page of remarks", () => {
+    const sheetOf = (name: string, ...rows: string[][]) => ({ name, rows: new Map(rows.map((row, at) => [at + 1, row])), numbers: new Set() });
+    const file = tasksIn({ sheets: [sheetOf("Read me", ["Exported in March"]), sheetOf("Sheet2", ["id"], ["a"])] });
+    expect(file).toMatchObject({ ids: ["a"], notes: [expect.stringContaining('read the sheet "Sheet2"')] });
+  });
+
   it("serves as both of a command's files", () => {
     const { stdout } = taskfit(ROOT, "place", PATH, PATH, "--sheet", "Hosts", "--sheet", "Jobs", "--csv");
     expect(stdout).toContain("\nlong,b,,\n");

@@ -75,7 +75,7 @@ describe("Kubernetes", () => {
 
 it.each([
   ["prices-empty.csv", 2.4, ["q1.big"], /no price: q2\.huge/],
-  ["prices-title.csv", 0.4, Array(4).fill("q1.large"), /^$/],
+  ["prices-title.csv", 0.4, Array(4).fill("q1.large"), /^took the prices from "Linux On Demand cost"/],
   ["prices-ec2.csv", 0.4, Array(4).fill("q1.large"), /no price: q2\.large/],
   ["machines-gcp.csv", 2, Array(2).fill("z1-standard-8"), /GB of MEMORY as 10\^9 bytes.*"memory \(GiB\)"/],
 ])("plans from %s", (name, cost, buy, note) => {

@@ -157,6 +157,13 @@ describe("sacct", () => {
     });
   });
 
+  it("takes the order of day and month from a title, and refuses dates that became counts of days", () => {
+    expect(traceIn("JobID|ReqMem|Submit (day first)\n1|1G|02/01/1970\n").arrivals).toEqual([86_400]);
+    expect(() => traceIn("JobID|ReqMem|Submit\n1|1G|45691.375\n")).toThrow(
+      /row 2, column "Submit".*format the column as dates/,
+    );
+  });
+
   it("places the jobs of a pending array, and does not replay them", () => {
     const text = "JobID|AllocCPUS|ReqCPUS|State\n9_[1-5:2,8%2]|0|4|PENDING\n";
     expect(tasksIn(text)).toMatchObject({

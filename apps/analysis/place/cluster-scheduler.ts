@@ -4,6 +4,7 @@ import type { Explanation, Policy, WorkerState } from "taskfit";
 import type { PodFacts } from "../../files/index.js";
 import { Cluster, type Node, type Pod, type PodRequest, requestOf } from "../../manifests/index.js";
 import { MAX_BATCH } from "../../support/limits.js";
+import { printable } from "../../support/text.js";
 import type { Inputs } from "../inputs.js";
 import { uncheckedNotes } from "../pods.js";
 import { Assignments } from "./assignments.js";
@@ -97,7 +98,7 @@ export class ClusterScheduler implements Scheduler {
   notes(isKept: (index: number) => boolean): string[] {
     const fieldOf = ({ object }: PodFacts, index: number): string | undefined =>
       isKept(index) ? undefined : this.#cluster.uncheckedFieldOf(object);
-    return [...this.#warnings, ...uncheckedNotes(this.#inputs.tasks, fieldOf)];
+    return [...this.#warnings.map(printable), ...uncheckedNotes(this.#inputs.tasks, fieldOf)];
   }
 
   #factsAt(index: number): PodFacts {

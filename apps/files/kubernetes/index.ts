@@ -43,7 +43,7 @@ function readNodes(objects: readonly Located[], collector: Collector): void {
 }
 
 export function readKubernetes(documents: Documents, collector: Collector): void {
-  const objects = objectsOf(documents, describe);
+  const objects = objectsOf(documents, collector.kind, describe);
   const isForTasks = collector.kind === "tasks";
   const [isWanted, isOpposite] = isForTasks ? [isRunnable, isNode] : [isNode, isRunnable];
   if (objects.length > 0 && !objects.some(isWanted)) {
@@ -51,6 +51,7 @@ export function readKubernetes(documents: Documents, collector: Collector): void
     throw inputError(`expected ${isForTasks ? "pods or workloads" : "nodes"}, got ${listKinds(objects)}${advice}`);
   }
   collector.format = "kubernetes";
+  collector.hasPods = objects.some(({ kind }) => kind === "Pod");
   collector.describe = (origin) => objects[origin]?.place ?? "";
   // One file may serve as both: `kubectl get nodes,pods`.
   const others = objects.filter((located) => !isWanted(located) && !isOpposite(located));

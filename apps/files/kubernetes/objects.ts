@@ -3,6 +3,7 @@
 import { type Fields, isObject } from "../../support/objects.js";
 import type { Documents } from "../documents.js";
 import { at, expected } from "../errors.js";
+import type { Kind } from "../types.js";
 
 export interface Located {
   object: Fields;
@@ -31,9 +32,15 @@ function itemsOf(document: unknown): unknown[] | undefined {
   return items === null ? [] : undefined;
 }
 
-export function isKubernetes({ values }: Documents): boolean {
+/** Like specs, objects may be listed under "workers", "types" or "tasks". */
+function listFor(document: unknown, kind: Kind): unknown {
+  const list = dig(document, kind);
+  return Array.isArray(list) ? list : document;
+}
+
+export function isKubernetes({ values }: Documents, kind: Kind): boolean {
   const isOne = (value: unknown): boolean => dig(value, "apiVersion") !== undefined || isObject(dig(value, "metadata"));
-  return values.some((document) => isOne(document) || isOne(itemsOf(document)?.[0]));
+  return values.map((document) => listFor(document, kind)).some((value) => isOne(value) || isOne(itemsOf(value)?.[0]));
 }
 
 /** The API server leaves out the kinds in its own lists, such as a PodList. */
@@ -56,8 +63,9 @@ function* objectsIn(value: unknown, place: string, list: unknown): Generator<Loc
 }
 
 /** `describe` names an object that is a document of its own. */
-export function objectsOf({ values, lines }: Documents, describe: (located: Located) => string): Located[] {
-  return values.flatMap((document, index) => {
+export function objectsOf({ values, lines }: Documents, kind: Kind, describe: (located: Located) => string): Located[] {
+  return values.flatMap((value, index) => {
+    const document = listFor(value, kind);
     const position = lines ? `line ${lines[index]}` : `document ${index + 1}`;
     if (itemsOf(document)) return [...objectsIn(document, values.length > 1 ? position : "", undefined)];
     const objects = [...objectsIn(document, position, undefined)];

@@ -1,6 +1,7 @@
 // The columns of what sacct and sinfo print.
 
 import { show } from "../../support/text.js";
+import type { DateOrder } from "../dates.js";
 import { inputError } from "../errors.js";
 import { fold } from "../fold.js";
 import type { Sheet } from "../table/sheet.js";
@@ -9,7 +10,11 @@ import { isNothing } from "./values.js";
 /** Reads a row's cell under the first of some titles that has a value there. */
 export type CellReader<T> = (cells: readonly string[], row: number) => T | undefined;
 
+const ORDER = /\((day first|month first)\)$/i;
+
 export class SlurmColumns {
+  /** As a title gives it, for dates that a spreadsheet has rewritten. */
+  readonly dateOrder: DateOrder | undefined;
   readonly #titles: string[];
 
   /** `advice` says how to export the table so that no value ends in "+". */
@@ -17,7 +22,8 @@ export class SlurmColumns {
     readonly sheet: Sheet,
     readonly advice: string,
   ) {
-    this.#titles = sheet.header.map(fold);
+    this.#titles = sheet.header.map((title) => fold(title.replace(ORDER, "")));
+    this.dateOrder = sheet.header.map((title) => ORDER.exec(title)?.[1]?.toLowerCase() as DateOrder).find(Boolean);
   }
 
   indicesOf(titles: readonly string[]): number[] {

@@ -10,6 +10,7 @@ import { Numbers } from "../table/numbers.js";
 import { sharedByColumns } from "../table/rows.js";
 import type { Sheet } from "../table/sheet.js";
 import { timelineOf } from "../table/time-columns.js";
+import { isSerialDate } from "../times.js";
 import { SlurmColumns } from "./columns.js";
 import { REQUEST_TITLES, requestReader } from "./requests.js";
 import { parseCount, parseSpan } from "./values.js";
@@ -61,8 +62,17 @@ function idsOf(id: string, checkRoom: (count: number) => void): string[] {
 
 function timesReader(columns: SlurmColumns): (cells: readonly string[], row: number) => Times {
   const { sheet } = columns;
-  const timeline = timelineOf(sheet, new Numbers(sheet), columns.indicesOf(["Submit", "Eligible", "Start", "End"]));
-  const moment = (text: string): number => timeline.moment(text);
+  const timeline = timelineOf(
+    sheet,
+    new Numbers(sheet),
+    columns.indicesOf(["Submit", "Eligible", "Start", "End"]),
+    columns.dateOrder,
+  );
+  const moment = (text: string): number => {
+    const seconds = timeline.moment(text);
+    if (isSerialDate(seconds)) throw expected("a date", text, "If a spreadsheet saved it, format the column as dates");
+    return seconds;
+  };
   const arrivalOf = columns.reader(["Submit", "Eligible", "Start"], moment);
   const startOf = columns.reader(["Start"], moment);
   const endOf = columns.reader(["End"], moment);

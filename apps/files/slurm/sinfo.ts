@@ -14,7 +14,10 @@ const NAMES = ["NODELIST", "HOSTNAMES"];
 
 export function isSinfo(header: readonly string[]): boolean {
   const titles = header.map(fold);
-  return NAMES.some((title) => titles.includes(fold(title))) && !titles.some((title) => /^(job)?id(raw)?$/.test(title));
+  return (
+    NAMES.some((title) => titles.includes(fold(title))) &&
+    !titles.some((title) => /^(id|name|job(id(raw)?)?)$/.test(title))
+  );
 }
 
 function productOf(text: string): number {

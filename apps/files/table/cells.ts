@@ -16,14 +16,17 @@ const WORDS: readonly (readonly [word: RegExp, unit: string])[] = [
   [/^devices?$/i, DEVICES],
 ];
 export const UNLIMITED = /^(inf|infinity|unlimited|∞)$/i;
-/** The commonest cell: a number that means the same however the table's others are written. */
-const SIMPLE = /^(\d{1,15}(\.\d{1,2})?|0\.\d+)$/;
 /** How a spreadsheet's accounting format shows 0, and how people type "none". */
 export const DASH = /^[-–—]$/;
 /** Whole amounts in these units are converted to numbers here, so that the engine need not parse them at every call. */
 const BYTES_IN = new Map(
   ["Mi", "Gi", "Ti", "MiB", "GiB", "TiB"].map((unit): [string, number] => [unit, parseQuantity(`1${unit}`)]),
 );
+const ZERO = "0".charCodeAt(0);
+/** A whole number of this many digits is exact, so one division gives the nearest double, as `Number` does. */
+const MAX_EXACT_DIGITS = 15;
+/** A price list may say more about its CPUs than their number: "2 vCPUs (shared)". */
+const CPUS_WITH_REMARK = /^\d+ ?vcpus? [(a-z]/i;
 const PLACEHOLDER = /^(n[/.]?a\.?|none|null|nan|unknown|unavailable|not available|[-–—])$/i;
 /** Such as "$0.10 hourly", "0,10 €/h" and "USD 0.10 per hour". */
 const PRICE =
@@ -59,7 +62,9 @@ export function isPlaceholder(text: string): boolean {
 export function isAmountLike(text: string): boolean {
   const [, unit] =
     /^(?:\d+\s*[x×*]\s*)?\+?[.,]?\d[\d.,'’\s]*(?:e[+-]?\d+)?\s*([a-z]*)$/i.exec(text.normalize("NFKC")) ?? [];
-  return unit === undefined ? UNLIMITED.test(text) : unit === "" || amountUnit(unit) !== undefined;
+  return unit === undefined
+    ? UNLIMITED.test(text) || CPUS_WITH_REMARK.test(text)
+    : unit === "" || amountUnit(unit) !== undefined;
 }
 
 /** Takes cells such as "n/a" for empty ones, with a note for each column that has any. */
@@ -104,7 +109,10 @@ export class Cells {
 
   /** `unit` is the column's, for a number that has none of its own. */
   amount(text: string, unit: string, mayBeUnlimited: boolean): Amount {
-    if (unit === "" && SIMPLE.test(text)) return Number(text);
+    const simple = this.#simple(text, unit);
+    if (simple !== undefined) return simple;
+    if (DASH.test(text)) return 0;
+    if (CPUS_WITH_REMARK.test(text)) return Number.parseInt(text, 10);
     if (mayBeUnlimited && UNLIMITED.test(text)) return Number.POSITIVE_INFINITY;
     const times = TIMES.exec(text);
     const amount = times ? this.#devicesOf(Number(times[1]), times[2] as string, unit) : this.#single(text, unit);
@@ -152,6 +160,26 @@ export class Cells {
     if (value === undefined) throw expected("yes or no", text);
     return value;
   };
+
+  /** The commonest cells, such as 2.5 and 512Mi. It runs for millions, and patterns are slower. */
+  #simple(text: string, columnUnit: string): number | undefined {
+    let digits = 0;
+    let scale = 0;
+    let end = 0;
+    for (; end < text.length && end < MAX_EXACT_DIGITS; end++) {
+      const digit = text.charCodeAt(end) - ZERO;
+      if (digit >= 0 && digit <= 9) {
+        digits = digits * 10 + digit;
+        scale *= 10;
+      } else if (text[end] === "." && scale === 0 && end > 0) scale = 1;
+      else break;
+    }
+    if (end === 0 || (scale === 1000 && !this.#numbers.hasOnlyDecimalPoints)) return undefined;
+    const unit = end < text.length ? text.slice(end) : columnUnit;
+    if (unit === "") return digits / (scale || 1);
+    const bytes = BYTES_IN.get(unit);
+    return bytes && scale === 0 ? digits * bytes : undefined;
+  }
 
   #devicesOf(devices: number, text: string, unit: string): Amount | undefined {
     const size = this.#single(text, unit === DEVICES ? "" : unit);

@@ -1,11 +1,8 @@
 // Rows of cells, however they are stored: between separators, in aligned columns, or in a workbook.
 
 import Papa from "papaparse";
-import { show } from "../../support/text.js";
-import { inputError, UnclearFileError } from "../errors.js";
-import { fold } from "../fold.js";
+import { inputError } from "../errors.js";
 import { linesOf } from "../text.js";
-import type { Kind } from "../types.js";
 
 /** `number` is the row's in a spreadsheet, and `share` how much has been read. Returning true ends the visits. */
 export type Visit = (cells: string[], number: number, share: number) => boolean | undefined;
@@ -162,23 +159,4 @@ export function worksheetGrid({ rows, numbers }: Worksheet): Grid {
       }
     },
   };
-}
-
-/** The sheet that the user names, or the only one that could be meant. */
-export function chooseWorksheet({ sheets }: Workbook, wanted: string | undefined, kind: Kind): Worksheet {
-  const shown = sheets.filter(({ rows, isHidden }) => rows.size > 0 && !isHidden);
-  const names = shown.map(({ name }) => show(name)).join(", ");
-  const named = (name: string): Worksheet | undefined =>
-    sheets.find((sheet) => sheet.name === name) ?? sheets.find((sheet) => fold(sheet.name) === fold(name));
-  if (wanted !== undefined) {
-    const sheet = named(wanted);
-    if (!sheet) throw inputError(`there is no sheet ${show(wanted)}. It has ${names}`);
-    if (sheet.rows.size === 0) throw inputError(`the sheet ${show(sheet.name)} is empty`);
-    return sheet;
-  }
-  if (shown.length === 0) throw inputError("the workbook is empty");
-  const sheet = shown.length === 1 ? shown[0] : shown.find((each) => each === named(kind));
-  if (sheet) return sheet;
-  const offers = shown.map(({ name }) => ({ sheet: name }));
-  throw new UnclearFileError(`it has several sheets: ${names}. Choose the one of ${kind} with --sheet`, offers);
 }

@@ -98,7 +98,7 @@ export function isPlainPrice(title: string): boolean {
 
 function fieldHeading(title: string, kind: Kind): Heading | undefined {
   const [, bare = title, unit = ""] = BRACKETS.exec(title) ?? [];
-  const isPrice = isPlainPrice(title) || (kind !== "tasks" && WORDY_PRICE.test(fold(title)));
+  const isPrice = isPlainPrice(title) || (kind === "types" && WORDY_PRICE.test(fold(title)));
   const name = isPrice ? "cost" : FIELDS.get(fold(bare));
   return name && { role: "field", name, unit };
 }

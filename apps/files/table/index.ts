@@ -59,6 +59,10 @@ function isTabular({ grid, header, headerRow }: Sheet): boolean {
   return below.some(([cells]) => cells.length === header.length && cells.some((cell) => /\d/.test(cell)));
 }
 
+export function hasTable(grid: Grid, kind: Kind): boolean {
+  return findSheet([[grid]], [], kind) !== undefined;
+}
+
 function readChosen(sheet: Sheet, choices: readonly Choice[], collector: Collector): void {
   const { kind, notes } = collector;
   const columns = inside(flagFor(kind), () => chosenColumns(sheet.header, choices, kind));

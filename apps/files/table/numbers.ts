@@ -36,6 +36,11 @@ export class Numbers {
     this.#sheet = sheet;
   }
 
+  /** Whether 1.500 is one and a half for certain, as no cell could show otherwise. */
+  get hasOnlyDecimalPoints(): boolean {
+    return !this.#sheet.grid.mayHaveCommas;
+  }
+
   /** A number of 0 or more, with a point and no grouping. Undefined for any other text. */
   normalise(text: string): string | undefined {
     if (WHOLE.test(text)) return text;
@@ -67,7 +72,7 @@ export class Numbers {
   }
 
   #findMarks(): Set<Mark> {
-    if (!this.#sheet.grid.mayHaveCommas) return new Set(["."]);
+    if (this.hasOnlyDecimalPoints) return new Set(["."]);
     const marks = new Set<Mark>();
     this.#sheet.forEachRow((cells) => {
       for (const column of this.columns) {

@@ -1,6 +1,6 @@
 // A plain table: a column "id", a column for each resource, and a few with names of their own.
 
-import type { Amount, Condition } from "taskfit";
+import type { Condition } from "taskfit";
 import { getOwn, setOwn } from "../../support/objects.js";
 import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
@@ -26,9 +26,6 @@ import { timesReader } from "./time-columns.js";
 type Draft = Record<string, unknown>;
 /** Adds what a cell says to the spec. The cell is not empty. */
 type Reader = (text: string, draft: Draft) => void;
-
-/** A column's amounts repeat even where its rows do not. This many are remembered. */
-const MAX_REMEMBERED = 65_536;
 
 function put(draft: Draft, field: string, name: string, value: unknown): void {
   draft[field] ??= {};
@@ -77,13 +74,8 @@ function fieldReader(field: Field, cells: Cells, kind: Kind): Reader | undefined
 }
 
 function resourceReader(name: string, unit: string, cells: Cells, kind: Kind): Reader {
-  const amounts = new Map<string, Amount>();
   return (text, draft) => {
-    let amount = amounts.get(text);
-    if (amount === undefined) {
-      amount = DASH.test(text) ? 0 : cells.amount(text, unit, kind !== "tasks");
-      if (amounts.size < MAX_REMEMBERED) amounts.set(text, amount);
-    }
+    const amount = cells.amount(text, unit, kind !== "tasks");
     if (amount === 0) return;
     // Not through `put`, whose lookup by name is slow for millions of cells.
     draft.resources ??= {};

@@ -17,24 +17,27 @@ import { suggestColumns } from "./suggest.js";
 const SAMPLE_ROWS: Readonly<Record<Kind, number>> = { workers: 1000, tasks: 1000, types: 10_000 };
 const MAX_LISTED = 40;
 const LIST_PRICE = /ondemand|payasyougo|payg|retail|list/;
-const SPECIAL_PRICE = /spot|preempt|reserved|saving|commit|windows|rhel|sles|sql|month|year|per(v?cpu|core|gi?b)/;
+const SPECIAL_PRICE =
+  /spot|preempt|reserved|saving|commit|dedicated|windows|rhel|sles|suse|sql|month|year|per(v?cpu|core|gi?b)/;
 
 /** Of a price list's several prices, the ordinary one: on demand, and with no licence. Otherwise all stay. */
 function withOnePrice(sheet: Sheet, columns: readonly Column[], { kind, notes }: Collector): readonly Column[] {
   const titleOf = ({ index }: Column): string => sheet.header[index] ?? "";
   const prices = columns.filter((column) => isField(column, "cost"));
   if (kind === "workers") return columns.filter((column) => !prices.includes(column));
-  if (kind === "tasks" || prices.length < 2) return columns;
+  if (kind === "tasks" || prices.length === 0) return columns;
   const ordinary = prices.filter((column) => !SPECIAL_PRICE.test(fold(titleOf(column))));
   const [chosen] =
     [
       prices.filter((column) => isPlainPrice(titleOf(column))),
+      prices,
+      ordinary.filter((column) => /^(linux)?ondemand/.test(fold(titleOf(column)))),
       ordinary.filter((column) => LIST_PRICE.test(fold(titleOf(column)))),
       ordinary,
     ].find((group) => group.length === 1) ?? [];
   if (!chosen) return columns;
-  const flag = `${flagFor(kind)} chooses another`;
-  notes.push(`of ${prices.length} columns of prices, read ${sheet.titleOf(chosen.index)}. ${flag}`);
+  if (prices.length > 1 || !isPlainPrice(titleOf(chosen)))
+    notes.push(`took the prices from ${sheet.titleOf(chosen.index)}. ${flagFor(kind)} chooses another column`);
   return columns.filter((column) => column === chosen || !prices.includes(column));
 }
 
