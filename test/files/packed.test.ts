@@ -41,7 +41,11 @@ describe("a workbook", () => {
   });
 
   it("needs no choice between a table and a page of remarks", () => {
-    const sheetOf = (name: string, ...rows: string[][]) => ({ name, rows: new Map(rows.map((row, at) => [at + 1, row])), numbers: new Set() });
+    const sheetOf = (name: string, ...rows: string[][]) => ({
+      name,
+      rows: new Map(rows.map((row, at) => [at + 1, row])),
+      numbers: new Set(),
+    });
     const file = tasksIn({ sheets: [sheetOf("Read me", ["Exported in March"]), sheetOf("Sheet2", ["id"], ["a"])] });
     expect(file).toMatchObject({ ids: ["a"], notes: [expect.stringContaining('read the sheet "Sheet2"')] });
   });

@@ -15,7 +15,7 @@ describe("a node range", () => {
     expect(new Hostlist(text).names().join(" ")).toBe(names);
   });
 
-  it.each(["n[3-1]", "n[1-", "n[a-c]", "n[]", "n]"])("%s is refused", (text) => {
+  it.each(["n[3-1]", "n[1-", "n[a-c]", "n[]", "n]", "n1 CPUs=8"])("%s is refused", (text) => {
     expect(() => new Hostlist(text)).toThrow("expected node names");
   });
 

@@ -45,7 +45,7 @@ export class Hostlist {
         ? { first: Number(first), last: Number(last), width: first.length }
         : refuse();
     };
-    if (/[^,\s]/.test(text.replace(EXPRESSION, ""))) refuse();
+    if (text.includes("=") || /[^,\s]/.test(text.replace(EXPRESSION, ""))) refuse();
     this.#patterns = (text.match(EXPRESSION) ?? []).map((expression) =>
       expression.split(/\[|\]/).map((part, index) => (index % 2 === 0 ? part : part.split(",").map(rangeOf))),
     );

@@ -33,7 +33,10 @@ function obviousSheet({ sheets }: Workbook, kind: Kind): Worksheet {
   const [sheet] = [shown, named, tables].find((group) => group.length === 1) ?? [];
   if (sheet) return sheet;
   const offers = shown.map(({ name }) => ({ sheet: name }));
-  throw new UnclearFileError(`it has several sheets: ${namesOf(shown)}. Choose the one of ${kind} with --sheet`, offers);
+  throw new UnclearFileError(
+    `it has several sheets: ${namesOf(shown)}. Choose the one of ${kind} with --sheet`,
+    offers,
+  );
 }
 
 export function readWorkbook(workbook: Workbook, collector: Collector): void {
@@ -43,6 +46,7 @@ export function readWorkbook(workbook: Workbook, collector: Collector): void {
   const read = (): void => readTable([[worksheetGrid(sheet)]], collector);
   if (hasOthers) inside(`sheet ${show(sheet.name)}`, read);
   else read();
-  if (hasOthers && options.sheet === undefined) notes.push(`read the sheet ${show(sheet.name)}. --sheet chooses another`);
+  if (hasOthers && options.sheet === undefined)
+    notes.push(`read the sheet ${show(sheet.name)}. --sheet chooses another`);
   composeAccents(collector.specs, [...sheet.rows.values()].flat().join("\n"));
 }
