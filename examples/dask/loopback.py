@@ -1,4 +1,4 @@
-"""A Dask cluster in this process, whose parts talk over TCP on 127.0.0.1."""
+"""A Dask cluster in this process, unless a worker is given its own, whose parts talk over TCP on 127.0.0.1."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import dask.config
-from distributed import Client, Scheduler, Worker
+from distributed import Client, Nanny, Scheduler, Worker
 
 HERE = Path(__file__).resolve().parent
 SETTINGS = {
@@ -34,6 +34,13 @@ class Cluster:
         self.workers.append(await self.stack.enter_async_context(worker))
         await self.client.wait_for_workers(len(self.scheduler.workers))
         return worker
+
+    async def add_process(self, resources: Mapping[str, float]) -> str:
+        """Returns the address of a worker that has a process of its own."""
+        nanny = Nanny(self.scheduler.address, resources=dict(resources), nthreads=4, memory_limit=0, **LOOPBACK)
+        await self.stack.enter_async_context(nanny)
+        await self.client.wait_for_workers(len(self.scheduler.workers))
+        return str(nanny.worker_address)
 
 
 @asynccontextmanager

@@ -5,16 +5,18 @@ import logging
 import math
 import random
 import sys
+import tempfile
 import threading
 import time
 from contextlib import asynccontextmanager
 from fractions import Fraction
+from pathlib import Path
 
 import dask.config
 from distributed import Scheduler, SchedulerPlugin, get_worker, wait, worker_client
 from distributed.core import Status
 from loopback import start_cluster
-from taskfit_plugin import TaskfitPlugin
+from taskfit_plugin import Order, TaskfitPlugin
 
 GPU = {"GPU": 1}
 EVERY_GATE = "*"
@@ -109,7 +111,7 @@ def assert_exact_and_empty(cluster):
     plugin = cluster.scheduler.plugins["taskfit"]
     assert cluster.audit.overcommitted == []
     assert plugin.taskfit.call("placements") == plugin.taskfit.call("pending") == []
-    assert plugin.ids == plugin.waiting == plugin.granted == {}
+    assert plugin.ids == plugin.waiting == plugin.held == plugin.granted == plugin.order.numbers == {}
 
 
 async def fill_unequal_workers(cluster):
@@ -177,6 +179,85 @@ async def priorities_hold_and_cancelled_or_failed_tasks_leave_nothing():
         assert_exact_and_empty(cluster)
 
 
+def hold_until_file(folder, name):
+    """Like `hold`, for a worker in another process."""
+    Path(folder, f"{name}.started").write_text(get_worker().address)
+    while not Path(folder, name).exists():
+        time.sleep(0.01)
+    return get_worker().address
+
+
+async def among_processes_a_cancelled_task_keeps_its_gpu_until_its_thread_ends():
+    with tempfile.TemporaryDirectory() as folder:
+        async with running([]) as cluster:
+
+            def start(name, **options):
+                return cluster.client.submit(hold_until_file, folder, name, key=name, resources=GPU, **options)
+
+            first = await cluster.add_process({"GPU": 1, "DISK": 1e14})
+            cancelled = start("cancelled", priority=math.inf)
+            await until(Path(folder, "cancelled.started").exists)
+            second = await cluster.add_process(GPU)
+            busy = start("busy")
+            await until(Path(folder, "busy.started").exists)
+            await cancelled.cancel()
+            await until(lambda: not state_of(cluster, "cancelled"))
+            following, last = start("following"), start("last", priority=-1)
+            await until(lambda: state_of(cluster, "last"))
+            Path(folder, "busy").touch()
+            await until(Path(folder, "following.started").exists)
+            assert state_of(cluster, "last") == "no-worker"
+            Path(folder, "cancelled").touch()
+            Path(folder, "last").touch()
+            assert await last == first
+            Path(folder, "following").touch()
+            assert await cluster.client.gather([busy, following]) == [second, second]
+            assert_exact_and_empty(cluster)
+
+
+async def tasks_start_in_dasks_order_whatever_their_priorities():
+    priorities = [10**6, 0, math.inf, 0.25, -math.inf, 10**18, 10**18 + 1, 1e-9, -(10**6)]
+    async with running([GPU]) as cluster:
+        futures = [await submit(cluster, "first", "processing")]
+        for index, priority in enumerate(priorities):
+            keys = [f"task{index}-{number}" for number in range(30)]
+            futures += cluster.client.map(abs, range(30), key=keys, resources=GPU, priority=priority)
+        await until(lambda: len(cluster.scheduler.unrunnable) == len(futures) - 1)
+        expected = [ts.key for ts in sorted(cluster.scheduler.unrunnable, key=lambda ts: ts.priority)]
+        open_gate("first")
+        await wait(futures)
+        assert cluster.audit.order[1:] == expected
+        assert_exact_and_empty(cluster)
+
+
+async def numbers_keep_the_order_of_turns_however_they_arrive():
+    chance = random.Random(1)
+    for arrange in [sorted, lambda turns: sorted(turns, reverse=True), lambda turns: chance.sample(turns, len(turns))]:
+        order = Order()
+        between = arrange([((1, number), number) for number in range(3000)])
+        renumbered = sum(len(order.add(turn)) for turn in [((0,), -1), ((2,), -2), *between])
+        numbers = [order.numbers[turn] for turn in sorted(order.numbers)]
+        assert numbers == sorted(set(numbers)) and len(numbers) == 3002
+        assert renumbered < 30 * len(numbers), renumbered
+
+
+async def one_odd_task_or_worker_leaves_the_plugin_on_for_the_rest():
+    many = {f"kind{number}": 1 for number in range(300)}
+    async with running([GPU]) as cluster:
+        before = [await submit(cluster, "running", "processing"), await submit(cluster, "waiting", "no-worker")]
+        await cluster.add_worker({"DISK": 1e14, "TAPE": 1e30, "": 1})
+        await cluster.add_worker(many)
+        disks = [await submit(cluster, "disk", "processing", resources={"DISK": 6e13})]
+        disks.append(await submit(cluster, "more disk", "no-worker", resources={"DISK": 6e13}))
+        for index, resources in enumerate([{"TAPE": 1e29}, {"": 1}, many]):
+            assert await cluster.client.submit(abs, -index, resources=resources) == index
+        assert [state_of(cluster, future.key) for future in before] == ["processing", "no-worker"]
+        before.append(await submit(cluster, "unordered", "no-worker", priority=math.nan))
+        open_gate(EVERY_GATE)
+        await cluster.client.gather(before + disks)
+        assert_exact_and_empty(cluster)
+
+
 async def a_task_goes_to_its_input_unless_that_worker_is_full():
     async with running([GPU, GPU, GPU]) as cluster:
         holder = cluster.workers[2].address
@@ -196,6 +277,7 @@ async def workers_may_leave_join_and_gain_resources():
         joined = await cluster.add_worker(GPU)
         open_gate("moved")
         assert await moved == joined.address
+        await until(lambda: not cluster.scheduler.plugins["taskfit"].followers)
         large = await submit(cluster, "large", "no-worker", resources={"GPU": 2})
         await joined.set_resources(GPU=2)
         open_gate("large")
