@@ -70,7 +70,10 @@ export class Binder {
   }
 
   commit(decisions: Decision[]): void {
-    for (const decision of decisions) this.#committed.push(decision);
+    for (const decision of decisions) {
+      decision.queued.history.wasCommitted = true;
+      this.#committed.push(decision);
+    }
   }
 
   send(): void {
@@ -108,7 +111,7 @@ export class Binder {
   }
 
   #commitNext(): void {
-    this.#committed = this.#recallable.shift() as Decision[];
+    this.commit(this.#recallable.shift() as Decision[]);
     this.#recallablePods -= this.#committed.length;
     if (this.#recallablePods === 0) this.#batchSize = Math.min(2 * this.#batchSize, MAX_BATCH_SIZE);
   }

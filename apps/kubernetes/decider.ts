@@ -29,8 +29,11 @@ export interface DeciderHost {
 export function rankOf(queued: QueuedPod, cluster: Cluster, gangs: Gangs): Rank {
   const { pod, group, volumes, history } = queued;
   const { creationTimestamp } = (gangs.groups.get(group) ?? pod).metadata;
+  // The watch may show that one member's binding has failed before it shows that the others' have not.
+  const mayBePartlyBound =
+    group !== undefined && history.wasCommitted && gangs.groups.get(group) && !gangs.hasQuorum(group);
   return [
-    Number(!gangs.isPartlyBound(group)),
+    Number(!(mayBePartlyBound || gangs.isPartlyBound(group))),
     -priorityOf(pod),
     Number(!cluster.storage.isBinding(volumes)),
     Date.parse(creationTimestamp ?? "") || 0,

@@ -8,6 +8,7 @@ import type { HeldPod } from "../manifests/cluster/request.js";
 import type { Cluster } from "../manifests/index.js";
 import { type DisruptionBudget, fullNameOf, type Pod, priorityOf } from "../manifests/objects.js";
 import { Table } from "../manifests/table.js";
+import { uncheckedOf } from "../manifests/unsupported.js";
 import { backoffMs, sleep } from "./api/backoff.js";
 import { type ApiClient, hasStatus, isOutdated, Status } from "./api/client.js";
 import { deletePod, markPreempted, nominate } from "./api/writes.js";
@@ -41,6 +42,13 @@ function ignoreIfGone(error: unknown): void {
   if (!isOutdated(error) && !hasStatus(error, Status.Invalid)) throw error;
 }
 
+/** All that bears on where the pod could fit. A nominee is alone in not having to leave room for itself. */
+function shapeOf({ uid, pod: { metadata, spec, status }, task, ports, volumes }: QueuedPod): string {
+  const rules = [spec.priority, spec.affinity, spec.topologySpreadConstraints, task, ports, volumes];
+  const unchecked = uncheckedOf({ metadata, spec });
+  return JSON.stringify([metadata.namespace, metadata.labels, rules, unchecked, status?.nominatedNodeName && uid]);
+}
+
 export class Preemptor {
   readonly budgets = new Table<DisruptionBudget>("namespace");
   /** By uid: the nomination that is being written, and that the pod's own status may not show yet. */
@@ -49,6 +57,8 @@ export class Preemptor {
   readonly #doomed = new Set<string>();
   /** Uids of pods that came while too many preemptions were under way. */
   readonly #deferred = new Set<string>();
+  /** The shapes of pods that no eviction helps, until the batch ends and the cluster may change. */
+  readonly #hopeless = new Set<string>();
   #failures = 0;
   readonly #client: ApiClient;
   readonly #cluster: Cluster;
@@ -89,7 +99,7 @@ export class Preemptor {
       this.#deferred.add(uid);
       return pending;
     }
-    const plan = planPreemption(this.#cluster, queued, this.budgets.values());
+    const plan = this.#plan(queued);
     if (plan === "waiting" || this.#isCarriedOut(uid, plan)) return "none";
     const unbound = plan?.victims.filter(({ isBound }) => !isBound) ?? [];
     if (unbound.some((victim) => this.#host.withdraw(victim))) return "freed";
@@ -100,6 +110,18 @@ export class Preemptor {
     // A binding that is on its way cannot be stopped, so the pod is deleted once it has arrived.
     setTimeout(() => this.#host.retry(uid), backoffMs(1)).unref();
     return "none";
+  }
+
+  /** A search that finds nothing has tried every node, so a pod's replicas are spared it. */
+  #plan(queued: QueuedPod): ReturnType<typeof planPreemption> {
+    if (this.#cluster.lowestPriority >= priorityOf(queued.pod)) return undefined;
+    const shape = shapeOf(queued);
+    if (this.#hopeless.has(shape)) return undefined;
+    const plan = planPreemption(this.#cluster, queued, this.budgets.values());
+    if (plan) return plan;
+    if (this.#hopeless.size === 0) queueMicrotask(() => this.#hopeless.clear());
+    this.#hopeless.add(shape);
+    return undefined;
   }
 
   /** Without a plan, it clears a nomination that has come to nothing. */

@@ -12,6 +12,8 @@ interface History {
   readonly firstSeen: number;
   failedBinds: number;
   notBefore: number;
+  /** A binding of it has been sent, or of another pod that was decided with it. */
+  wasCommitted: boolean;
   /** The last event that said why the pod waits. `serial` counts how often the reason has changed. */
   warning: { reasonKey: string; serial: number; at: number } | undefined;
 }
@@ -157,6 +159,7 @@ export class SchedulingQueue {
       firstSeen: performance.now(),
       failedBinds: 0,
       notBefore: 0,
+      wasCommitted: false,
       warning: undefined,
     };
   }

@@ -144,7 +144,7 @@ it("a reason has one event, however often it is met, and a new one once that has
 
 it("of two replicas one schedules, hands over on SIGTERM, and writes nothing after it was stopped past its lease", async () => {
   async function replica(kubeconfig = plane.kubeconfig()) {
-    const launched = await launchTaskfit(["--leader-elect", "--kubeconfig", kubeconfig]);
+    const launched = await launchTaskfit(["--leader-elect", "--kubeconfig", kubeconfig], {}, scene.command);
     onTestFinished(() => launched.program.stop());
     await until("it to be ready", async () => (await fetch(`${launched.url}/readyz`)).ok);
     return launched;

@@ -21,6 +21,8 @@ import { temporaryFolder, writeFiles } from "../support/programs.js";
 import { until } from "./kubernetes/program.js";
 import { PODS, resident, several, useScene } from "./kubernetes/scene.js";
 
+import { BUILT_COMMAND } from "./kubernetes/schedulers.js";
+
 const WHOLE_NODE = { cpu: "4" };
 const WEB = { app: "web" };
 
@@ -106,11 +108,12 @@ describe("starting", () => {
     });
     await plane.addNodes([node("only")]);
     await plane.addPods([pod("inside")]);
-    await scene.start([], {
+    const variables = {
       KUBERNETES_SERVICE_HOST: "127.0.0.1",
       KUBERNETES_SERVICE_PORT: String(plane.port),
       NODE_OPTIONS: `--import=${pathToFileURL(join(root, "reroot.mjs"))}`,
-    });
+    };
+    await scene.start([], variables, BUILT_COMMAND);
     expect(await scene.nodeOf("inside")).toBe("only");
   });
 

@@ -206,7 +206,8 @@ export class Cluster {
   nodesWorthFreeing(request: PodRequest): string[] {
     const nodes = withinLimits(() => {
       const rules = this.#rulesOf(request);
-      return isRefusal(rules) && !rules.isDueToPods ? [] : this.#topology.nodesFor(request.task);
+      if (isRefusal(rules) && !rules.isDueToPods) return [];
+      return this.#pool.explain(request.task).verdict === "infeasible" ? [] : this.#topology.nodesFor(request.task);
     });
     return isRefusal(nodes) ? [] : nodes;
   }

@@ -108,7 +108,6 @@ export function planPreemption(
   request: PodRequest,
   budgets: Iterable<DisruptionBudget>,
 ): Preemption | "waiting" | undefined {
-  if (cluster.lowestPriority >= priorityOf(request.pod)) return undefined;
   const nodes = cluster.nodesWorthFreeing(request);
   const allBudgets = [...budgets];
   const tryNode = (node: string): Preemption | undefined => preemptionOn(cluster, node, request, allBudgets);

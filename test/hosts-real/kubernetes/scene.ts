@@ -7,6 +7,7 @@ import { ControlPlane, collectionOf } from "./control-plane.js";
 import { OTHER_SCHEDULER } from "./judge.js";
 import { until } from "./program.js";
 import { FaultyProxy } from "./proxy.js";
+import { copyOfCommand } from "./quick-start.js";
 import { startTaskfit } from "./schedulers.js";
 
 export const PODS = "/api/v1/namespaces/default/pods";
@@ -32,13 +33,14 @@ class Scene {
   plane = new ControlPlane();
   /** The bindings that the audit must object to. */
   expectedFaults = [];
+  command;
   proxy;
   taskfit;
   #collections = new Set();
 
   /** Under the example's role, unless the arguments say otherwise. */
-  async start(args = ["--kubeconfig", this.plane.kubeconfig()], variables = {}) {
-    this.taskfit = await startTaskfit(args, variables);
+  async start(args = ["--kubeconfig", this.plane.kubeconfig()], variables = {}, command = this.command) {
+    this.taskfit = await startTaskfit(args, variables, command);
   }
 
   startWith(...flags) {
@@ -110,7 +112,7 @@ class Scene {
       const entries = pods.map(({ metadata, spec }) => [metadata.name, spec.nodeName ?? null]);
       return pods.every(isDecided) && Object.fromEntries(entries);
     };
-    return until(`${scheduler} to decide on every pod`, look, 250);
+    return until(`${scheduler} to decide on every pod`, look, 100);
   }
 
   /** Waits for an event with this reason about the pod. */
@@ -148,7 +150,7 @@ export function useScene(controllers = []) {
   const scene = new Scene();
   let audit: Audit;
   beforeAll(async () => {
-    await scene.plane.start({ isDurable: false });
+    [scene.command] = await Promise.all([copyOfCommand(), scene.plane.start({ isDurable: false })]);
     await scene.plane.create(PRIORITY_CLASSES);
     if (controllers.length > 0) scene.plane.startControllers(controllers);
   });

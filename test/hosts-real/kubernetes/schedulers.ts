@@ -5,6 +5,8 @@ import { text } from "node:stream/consumers";
 import type { ControlPlane } from "./control-plane.js";
 import { freePorts, Program } from "./program.js";
 
+export const BUILT_COMMAND = "dist/cli.js";
+
 export interface RunningScheduler {
   program: Program;
   /** The sum of the samples whose name and labels begin like this. */
@@ -21,17 +23,15 @@ function sumOf(metrics: string, prefix: string): number {
 export async function launchTaskfit(
   args: string[],
   variables?: Record<string, string>,
+  command = BUILT_COMMAND,
 ): Promise<RunningScheduler & { url: string }> {
-  const program = new Program(process.execPath, ["dist/cli.js", "kubernetes", "--listen", "0", ...args], variables);
+  const program = new Program(process.execPath, [command, "kubernetes", "--listen", "0", ...args], variables);
   const url = await program.until("its address", () => /metrics at (\S+)\n/.exec(program.output)?.[1]);
   return { program, url, metric: async (prefix) => sumOf(await (await fetch(`${url}/metrics`)).text(), prefix) };
 }
 
-export async function startTaskfit(
-  args: string[],
-  variables?: Record<string, string>,
-): ReturnType<typeof launchTaskfit> {
-  const taskfit = await launchTaskfit(args, variables);
+export async function startTaskfit(...how: Parameters<typeof launchTaskfit>): ReturnType<typeof launchTaskfit> {
+  const taskfit = await launchTaskfit(...how);
   await taskfit.program.until("taskfit to be ready", () => taskfit.program.output.includes("Scheduling pods"));
   return taskfit;
 }
