@@ -2,11 +2,10 @@
 // `bindings/core/exports.ts` types them.
 
 export { intern } from "./ledger/intern";
-export { lookalike } from "./match/census/census";
 export { sendToBack } from "./match/changes";
+export { lookalike } from "./match/cohorts/poll";
 export { cacheLabel as internLabel } from "./model/label";
 export { clearNameCache } from "./model/names";
-export { clearShapeCache } from "./model/resident-shapes";
 export { beginBatch, commitBatch, placeRows, placeTasks, releaseAll, rollBackBatch } from "./wire/bulk-calls";
 export { sumAmounts } from "./wire/compat-calls";
 export { describeLease, describeTask, describeTotals, describeWorker, listPlacements } from "./wire/describe-calls";
@@ -17,6 +16,7 @@ export { attachQueue, cancel, countWaiting, listWaiting, startNext, submissionOf
 export {
   bindWorkerId,
   cacheShapeAt,
+  clearShapeCache,
   inboxAddress,
   inboxCapacity,
   outboxAddress,

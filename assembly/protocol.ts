@@ -1,17 +1,17 @@
 // Everything that both sides of the wasm boundary must agree on. This file is valid AssemblyScript
 // and valid TypeScript, and the bindings import it as it is.
 //
-// Messages are runs of f64 words. A name is the integer id that the core gave it.
+// Messages are runs of f64 words. A name is the integer id that the core gave it. [a, b] is a word of two 32-bit halves.
 //
 //   task       shape, then its id as text, which is empty if it has none
 //   shape      text whose words are: demands, { TaskField, its words }...
 //              or for a resident shape, one word whose upper half is 0 and whose lower half is its address
-//   demands    COUNT { resource, devices, amount }...      devices 0: a plain quantity
+//   demands    COUNT { resource, amount }... or for devices { resource, minus how many, the amount of each }
 //   selector   COUNT { COUNT { clause }... }...            any one run of clauses must hold
 //   clause     ClauseKind, key, then a bound or COUNT { label }...
 //   worker     { WorkerField, its words }...
 //   text       a word whose upper half is a u32 count of bytes, then UTF-16 code units, four to a word
-//   placement  0 for none, or: lease, worker slot, COUNT { resource, devices 0-31, devices 32-63 }...
+//   placement  0 for none, or: lease, [worker slot, COUNT] { [devices 0-31, devices 32-63] [resource, unused] }...
 //              A named placement is followed by its task's id as text.
 //   state      draining, tasks, maxTasks, COUNT { key or 0, label }... COUNT { resource, capacity, free, COUNT { free }... }...
 
@@ -34,7 +34,7 @@ export const MAX_GROUP = 100_000;
 
 /** The bulk calls send this many rows at a time, so that their messages stay small and in the cache. */
 export const ROWS_PER_MESSAGE = 256;
-/** Both message boxes have at least this many words from the start: enough for any id, or for any task's demands. */
+/** Both message boxes have at least this many words from the start: enough for any id, demands or placement. */
 export const LEAST_BOX_WORDS = 1280;
 
 /** The optional parts of a task. */

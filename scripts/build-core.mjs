@@ -38,6 +38,9 @@ function finish(binary, target) {
   binaryen.setOptimizeLevel(target === "release" ? 3 : 2);
   binaryen.setShrinkLevel(1);
   binaryen.setAlwaysInlineMaxSize(INLINE_SIZE[target]);
+  // No record lies in the first kilobyte, so a constant that is added to an address can become part of the load.
+  binaryen.setLowMemoryUnused(true);
+  binaryen.setTrapsNeverHappen(target === "release");
   module.optimize();
   // Functions from one file resemble each other, so they compress better side by side.
   module.runPasses(["reorder-functions-by-name"]);

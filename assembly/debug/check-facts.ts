@@ -1,8 +1,8 @@
 // Every cell of `explain`'s columns is true, or is known to be stale.
 
 import { workers } from "../ledger/workers";
-import { factColumns, isStaleSlot, slotCount, workerInSlot } from "../match/census/fact-columns";
-import { factOf } from "../match/census/facts";
+import { factColumns, isStaleSlot, slotCount, workerInSlot } from "../match/cohorts/fact-columns";
+import { factOf } from "../match/cohorts/facts";
 
 function checkSlot(slot: i32): void {
   const worker = workerInSlot(slot);

@@ -4,36 +4,28 @@ import { unsettledScales } from "../ledger/scales";
 import { IndexEntry, Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
 import { codeOf, highestCode, NO_CODE } from "../match/index/codes";
-import { Column, columnAt, columnCount, groupCount, TASK_SLOTS } from "../match/index/columns";
+import { columnAt, columnCount, groupCount } from "../match/index/columns";
 import { CLOSED, firstLane, laneBit, MAX_ROWS, Node } from "../match/index/node";
 import { rowsOf } from "../match/index/rows";
 import { root } from "../match/index/tree";
 import { policy } from "../match/policy";
-import { Resource } from "../model/resource";
 
 function checkCeilings(worker: Worker): void {
   for (let entry: IndexEntry = worker; entry.parent; entry = changetype<IndexEntry>(entry.parent)) {
     const node = changetype<Node>(entry.parent);
     for (let index = 0; index < columnCount && node.hasCeilings && worker.isOpen; index++) {
-      const resource = columnAt(index).resource;
-      const supply = resource ? worker.supplyOf(resource) : null;
-      assert(!supply || columnAt(index).read(supply) <= node.ceiling(index));
+      assert(columnAt(index).read(worker) <= node.ceiling(index));
     }
   }
-}
-
-function trueCode(worker: Worker, column: Column): i32 {
-  if (!worker.isOpen) return NO_CODE;
-  if (column.resource === TASK_SLOTS) return codeOf(worker.taskLimit - worker.tasks);
-  const supply = worker.supplyOf(changetype<Resource>(column.resource));
-  return supply ? codeOf(column.read(supply)) : NO_CODE;
 }
 
 function checkWorkerLane(leaf: Node, lane: i32): void {
   const worker = leaf.child<Worker>(lane);
   if (worker.isChanged) return;
   for (let index = 0; index < columnCount; index++) {
-    assert(!columnAt(index).resource || leaf.code(index, lane) === trueCode(worker, columnAt(index)));
+    assert(
+      !columnAt(index).resource || leaf.code(index, lane) === codeOf(worker.isOpen ? columnAt(index).read(worker) : 0),
+    );
   }
   for (let row = 0; row < MAX_ROWS; row++) assert(((leaf.row(row) >> lane) & 1) === <u32>((worker.rows >> row) & 1));
   assert((rowsOf(worker) & ~worker.rows) === 0);

@@ -26,10 +26,11 @@ function held(worker: Worker, supply: Supply, device: i32): i64 {
 
 function checkDevices(worker: Worker, supply: Supply, devices: Devices): void {
   let untouched: DeviceSet = 0;
-  let largestFree = i64.MIN_VALUE;
+  let largestFree: i64 = 0;
   for (let device = 0; device < devices.count; device++) {
     assert(devices.free(device) === devices.size - held(worker, supply, device));
     if (devices.free(device) === devices.size) untouched |= deviceBit(device);
+    assert(((devices.unfilled & deviceBit(device)) !== 0) === devices.free(device) > 0);
     largestFree = max(largestFree, devices.free(device));
   }
   assert(devices.untouched === untouched && devices.largestFree === largestFree);

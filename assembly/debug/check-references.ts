@@ -3,7 +3,7 @@
 import { Lease } from "../ledger/lease";
 import { eachLease } from "../ledger/leases";
 import { workers } from "../ledger/workers";
-import { factColumns } from "../match/census/fact-columns";
+import { factColumns } from "../match/cohorts/fact-columns";
 import { cachedNames, Name, names } from "../model/names";
 import { cachedShapes } from "../model/resident-shapes";
 import { Resource } from "../model/resource";

@@ -1,19 +1,19 @@
 // What is cached about spread groups must agree with the leases and the workers.
 
 import { SpreadGroup } from "../ledger/spread-groups";
-import { Census, censusAt, censusCount, LowestCounts, lookAtDomains } from "../match/census";
+import { Histogram, histogramAt, histogramCount, LowestCounts, lookAtDomains } from "../match/lowest-counts";
 import { Name, names } from "../model/names";
 import { NameKind } from "../protocol";
 import { rewindScratch, scratchMark } from "../support/scratch";
 
-function checkCensus(census: Census): void {
-  const shape = census.shape;
+function checkHistogram(histogram: Histogram): void {
+  const shape = histogram.shape;
   if (!shape) return;
   const kept = LowestCounts.ofNone();
   const found = LowestCounts.ofNone();
-  census.findLowest(kept);
-  lookAtDomains(found, census.group, census.key, shape);
-  assert(census.group.isWatched && !census.group.isEmpty);
+  histogram.findLowest(kept);
+  lookAtDomains(found, histogram.group, histogram.key, shape);
+  assert(histogram.group.isWatched && !histogram.group.isEmpty);
   assert(kept.first === found.first && kept.second === found.second);
 }
 
@@ -22,6 +22,6 @@ export function checkSpread(): void {
   names.each((name: Name): void => {
     if (name.kind === NameKind.SpreadGroup) assert(changetype<SpreadGroup>(name).countsAreTrue());
   });
-  for (let i = 0; i < censusCount; i++) checkCensus(censusAt(i));
+  for (let i = 0; i < histogramCount; i++) checkHistogram(histogramAt(i));
   rewindScratch(mark);
 }

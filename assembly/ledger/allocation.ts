@@ -7,7 +7,7 @@ import { refuse } from "../support/host";
 import { Span } from "../support/span";
 import { DeviceSet, Devices, deviceBit, lowestDevice, shareOn } from "./devices";
 import { Holding, Lease } from "./lease";
-import { devicesSpanned, fitsSupply, shareOfEach, totalTaken } from "./room";
+import { devicesSpanned, fitsSupply, isOneShare, shareOfEach, totalTaken } from "./room";
 import { Supply } from "./supply";
 import { Worker } from "./worker";
 
@@ -39,23 +39,37 @@ function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
   return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);
 }
 
-/** Fills an allocation, which must have the capacity, for demands that are known to fit. @inline */
-export function allocateOn(allocation: Allocation, worker: Worker, demands: Span<Demand>): void {
+/** Fills an allocation, which must have the capacity. Returns false if the worker has no room for the demands. @inline */
+export function tryAllocateOn(allocation: Allocation, worker: Worker, demands: Span<Demand>): bool {
   let portion = allocation.first;
   allocation.length = demands.length;
   for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
-    portion.resource = demand.resource;
+    const resource = demand.resource;
+    const supply = worker.supplyOf(resource);
+    if (!supply) return false;
+    if (!fitsSupply(demand, supply)) return false;
+    const devices = supply.devices;
+    portion.resource = resource;
     portion.amount = demand.amount;
     portion.devices = 0;
-    if (demand.resource.deviceHolders > 0) allocateDevices(portion, demand, worker.knownSupply(demand.resource));
+    if (devices) allocateDevices(portion, demand, supply, devices);
     portion = allocation.after(portion);
   }
+  return true;
+}
+
+/** The same for demands that are known to fit. */
+export function allocateOn(allocation: Allocation, worker: Worker, demands: Span<Demand>): void {
+  const fits = tryAllocateOn(allocation, worker, demands);
+  assert(fits);
 }
 
 /** @inline */
-function allocateDevices(portion: Portion, demand: Demand, supply: Supply): void {
-  const devices = supply.devices;
-  if (!devices) return;
+function allocateDevices(portion: Portion, demand: Demand, supply: Supply, devices: Devices): void {
+  if (isOneShare(demand, devices)) {
+    portion.devices = deviceBit(devices.fullestWith(demand.amount));
+    return;
+  }
   portion.amount = totalTaken(demand, supply);
   portion.devices = fullestWithRoom(demand, devices);
 }

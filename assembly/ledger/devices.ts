@@ -9,6 +9,11 @@ export function deviceBit(device: i32): DeviceSet {
   return (<u64>1) << device;
 }
 
+/** @inline */
+function withMember(set: DeviceSet, bit: DeviceSet, isMember: bool): DeviceSet {
+  return select(set | bit, set & ~bit, isMember);
+}
+
 /** One device's part of an amount that is split evenly over a set. The lowest numbers take any remainder. */
 export function shareOn(amount: i64, set: DeviceSet, device: i32): i64 {
   const count = <i64>popcnt(set);
@@ -25,6 +30,8 @@ export class Devices {
   reach: i64;
   /** The devices that are wholly free. */
   untouched: DeviceSet;
+  /** Those that have anything free. */
+  unfilled: DeviceSet;
   count: i32;
   /** Whether their size is 1, so that a whole number may be asked of them as a plain quantity. */
   areUnits: bool;
@@ -53,7 +60,7 @@ export class Devices {
     return sum;
   }
 
-  /** The most that is free on any one. */
+  /** The most that is free on any one, or 0. */
   get largestFree(): i64 {
     return this.untouched ? this.size : this.reach;
   }
@@ -64,9 +71,10 @@ export class Devices {
     this.size = size;
     this.areUnits = size === unit;
     this.untouched = 0;
+    this.unfilled = 0;
     for (let device = 0; device < count; device++) {
       const used = old && device < old.count ? old.size - old.free(device) : 0;
-      this.setFree(device, size - used);
+      this.setFree(deviceBit(device), size - used);
     }
     this.findReach();
   }
@@ -77,9 +85,8 @@ export class Devices {
       this.adjustSeveral(set, amount, sign);
       return;
     }
-    const device = lowestDevice(set);
-    const free = this.free(device) + sign * amount;
-    this.setFree(device, free);
+    const free = this.free(lowestDevice(set)) + sign * amount;
+    this.setFree(set, free);
     if (sign < 0) this.findReach();
     else this.reach = select(this.untouchedReach, max(this.reach, free), this.untouched !== 0);
   }
@@ -90,7 +97,7 @@ export class Devices {
     let remainder = amount - share * count;
     for (let rest = set; rest; rest &= rest - 1) {
       const device = lowestDevice(rest);
-      this.setFree(device, this.free(device) + sign * (share + <i64>(remainder-- > 0)));
+      this.setFree(deviceBit(device), this.free(device) + sign * (share + <i64>(remainder-- > 0)));
     }
     this.findReach();
   }
@@ -100,10 +107,11 @@ export class Devices {
     return this.size * select(this.untouchedCount, 1, this.areUnits);
   }
 
-  /** @inline */
-  private setFree(device: i32, free: i64): void {
-    store<i64>(changetype<usize>(this) + Devices.bytes(device), free);
-    this.untouched = (this.untouched & ~deviceBit(device)) | ((<u64>(free === this.size)) << device);
+  /** For a set of one device. @inline */
+  private setFree(device: DeviceSet, free: i64): void {
+    store<i64>(changetype<usize>(this) + Devices.bytes(lowestDevice(device)), free);
+    this.untouched = withMember(this.untouched, device, free === this.size);
+    this.unfilled = withMember(this.unfilled, device, free > 0);
   }
 
   /** @inline */
@@ -111,9 +119,10 @@ export class Devices {
     this.reach = this.untouched ? this.untouchedReach : this.findLargestFree();
   }
 
+  /** @inline */
   private findLargestFree(): i64 {
-    let largest = this.free(0);
-    for (let device = this.count - 1; device > 0; device--) largest = max(largest, this.free(device));
+    let largest: i64 = 0;
+    for (let rest = this.unfilled; rest; rest &= rest - 1) largest = max(largest, this.free(lowestDevice(rest)));
     return largest;
   }
 
@@ -128,7 +137,11 @@ export class Devices {
     let best = lowestDevice(this.untouched);
     let leastSpare = <u64>this.size;
     // No touched device has room for the whole of one, and any that has room is fuller than an untouched one.
-    for (let rest = select<DeviceSet>(0, this.all & ~this.untouched, share === this.size); rest; rest &= rest - 1) {
+    for (
+      let rest = select<DeviceSet>(0, this.unfilled & ~this.untouched, share === this.size);
+      rest;
+      rest &= rest - 1
+    ) {
       const device = lowestDevice(rest);
       // A shortfall wraps round to more than any room.
       const spare = <u64>(this.free(device) - share);

@@ -24,6 +24,10 @@ export class Holding {
     return changetype<Resource>(this.tagged & ~ON_DEVICES);
   }
 
+  get isOnDevices(): bool {
+    return (this.tagged & ON_DEVICES) !== 0;
+  }
+
   /** @inline */
   get devices(): DeviceSet {
     return this.tagged & ON_DEVICES ? load<DeviceSet>(changetype<usize>(this), PLAIN_BYTES) : 0;
@@ -36,9 +40,11 @@ export class Holding {
   /** Returns the holding after it. @inline */
   write(resource: Resource, amount: i64, devices: DeviceSet): Holding {
     this.amount = amount;
-    this.tagged = changetype<usize>(resource) | <usize>(devices !== 0);
-    if (devices) store<DeviceSet>(changetype<usize>(this), devices, PLAIN_BYTES);
-    return changetype<Holding>(changetype<usize>(this) + Holding.bytes(devices !== 0));
+    this.tagged = changetype<usize>(resource);
+    if (!devices) return changetype<Holding>(changetype<usize>(this) + Holding.bytes(false));
+    this.tagged = changetype<usize>(resource) | ON_DEVICES;
+    store<DeviceSet>(changetype<usize>(this), devices, PLAIN_BYTES);
+    return changetype<Holding>(changetype<usize>(this) + Holding.bytes(true));
   }
 }
 

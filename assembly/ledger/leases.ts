@@ -15,7 +15,9 @@ import { allocateLease, destroyLease, vacate } from "./occupancy";
 import { chargePool, chargeUsage, isCountingUsage, openAccounts, startCountingUsage } from "./usage";
 import { Worker } from "./worker";
 
-const leases = HashTable.create<Lease>();
+const leases = changetype<HashTable<Lease>>(memory.data(offsetof<HashTable<Lease>>(), 8));
+leases.init();
+
 export let lastLeaseNumber: u64 = 0;
 /** Once the engine has a queue, no lease has a lower priority than this. */
 export let lowestPriority: f64 = Infinity;
@@ -77,13 +79,13 @@ export function checkRoomForLeases(count: i32): void {
 }
 
 /** Makes everything that should refer to the lease do so. @inline */
-function link(lease: Lease): void {
-  const older = lease.older;
-  const newer = lease.newer;
-  const id = lease.id;
+function link(lease: Lease, worker: Worker, older: Lease | null, newer: Lease | null, id: TaskId | null): void {
+  lease.older = older;
+  lease.newer = newer;
+  lease.id = id;
   if (older) older.newer = lease;
   if (newer) newer.older = lease;
-  else lease.worker.newestLease = changetype<usize>(lease);
+  else worker.newestLease = changetype<usize>(lease);
   if (id) id.lease = lease;
   leases.insert(lease);
 }
@@ -112,13 +114,13 @@ export function tellQueue(lease: Lease): void {
 
 /** Makes a new lease real: it gets the next number, and can be found by that, by its id and by its worker. @inline */
 export function issueLease(lease: Lease, id: TaskId | null): void {
-  lease.number = ++lastLeaseNumber;
-  lease.id = id;
-  lease.older = newestLease(lease.worker);
-  lease.newer = null;
+  const worker = lease.worker;
+  const number = lastLeaseNumber + 1;
+  lastLeaseNumber = number;
+  lease.number = number;
+  link(lease, worker, newestLease(worker), null, id);
   if (id) id.retain();
-  link(lease);
-  markChanged(lease.worker);
+  markChanged(worker);
   if (hasQueue) tellQueue(lease);
 }
 
@@ -160,11 +162,8 @@ export function replaceLease(old: Lease, allocation: Allocation): Lease {
   lease.tenant.noteChanged();
 
   lease.number = old.number;
-  lease.id = old.id;
-  lease.older = old.older;
-  lease.newer = old.newer;
   leases.remove(old);
-  link(lease);
+  link(lease, old.worker, old.older, old.newer, old.id);
   free(changetype<usize>(old), old.bytes);
   noteRoomGained(lease.worker);
   return lease;

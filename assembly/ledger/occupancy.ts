@@ -8,7 +8,7 @@ import { hasQueue } from "./freed-workers";
 import { Holding, Lease, LeaseState } from "./lease";
 import { LeaseDetails, needsDetails } from "./lease-details";
 import { tenantOf } from "./tenants";
-import { chargeUsage, openAccounts } from "./usage";
+import { chargeUsage, isCountingUsage, openAccounts } from "./usage";
 import { Worker } from "./worker";
 
 /** @inline */
@@ -41,7 +41,7 @@ export function baseBytesFor(allocation: Allocation): usize {
   return bytes;
 }
 
-/** A record that has taken its room, with space for details of this size, if any. @inline */
+/** A record that has taken its room, with space for details of this size, if any. */
 export function allocateLease(worker: Worker, allocation: Allocation, detailBytes: usize, state: LeaseState): Lease {
   const baseBytes = baseBytesFor(allocation);
   const lease = changetype<Lease>(allocateRecord(baseBytes + detailBytes));
@@ -51,18 +51,17 @@ export function allocateLease(worker: Worker, allocation: Allocation, detailByte
   lease.hasDetails = detailBytes > 0;
   let holding = lease.first;
   for (let portion = allocation.first, end = allocation.end; portion !== end; portion = allocation.after(portion)) {
-    holding = holding.write(portion.resource, portion.amount, portion.devices);
-    worker.knownSupply(portion.resource).adjust(portion.amount, portion.devices, -1);
+    const supply = worker.knownSupply(portion.resource);
+    const amount = portion.amount;
+    const devices = portion.devices;
+    holding = holding.write(supply.resource, amount, devices);
+    supply.adjust(amount, devices, -1);
   }
   worker.tasks++;
   return lease;
 }
 
-/**
- * A lease that occupies its room and counts toward its tenant, but has no number.
- * The worker has a supply for each part of the allocation.
- */
-export function createLease(worker: Worker, allocation: Allocation, shape: TaskShape, wantsDetails: bool): Lease {
+function createChargedLease(worker: Worker, allocation: Allocation, shape: TaskShape, wantsDetails: bool): Lease {
   const hasDetails = needsDetails(shape) || wantsDetails;
   if (hasQueue) openAccounts(tenantOf(shape), allocation);
   const lease = allocateLease(worker, allocation, hasDetails ? LeaseDetails.bytesFor(shape) : 0, LeaseState.Active);
@@ -74,10 +73,26 @@ export function createLease(worker: Worker, allocation: Allocation, shape: TaskS
   return lease;
 }
 
+/**
+ * A lease that occupies its room and counts toward its tenant, but has no number.
+ * The worker has a supply for each part of the allocation.
+ * @inline
+ */
+export function createLease(worker: Worker, allocation: Allocation, shape: TaskShape, wantsDetails: bool): Lease {
+  const mayCount = <i32>shape.hasOptions | <i32>wantsDetails | <i32>isCountingUsage;
+  if (mayCount) return createChargedLease(worker, allocation, shape, wantsDetails);
+  return allocateLease(worker, allocation, 0, LeaseState.Active);
+}
+
 /** Undoes `createLease`. @inline */
 export function destroyLease(lease: Lease): void {
-  const bytes = lease.bytes;
   if (!lease.isSuspended) adjustRoom(lease, 1);
+  if (<i32>lease.hasDetails | <i32>isCountingUsage) freeChargedLease(lease);
+  else freeRecord(changetype<usize>(lease), lease.baseBytes);
+}
+
+function freeChargedLease(lease: Lease): void {
+  const bytes = lease.bytes;
   if (lease.state !== <u8>LeaseState.RoomOnly) chargeUsage(lease, -1);
   if (lease.hasDetails) disposeDetails(lease);
   freeRecord(changetype<usize>(lease), bytes);

@@ -15,6 +15,11 @@ export function devicesSpanned(demand: Demand, devices: Devices): i64 {
   return count * devices.size === demand.amount ? count : 0;
 }
 
+/** Whether a demand is a plain quantity that goes on one device, as most are. @inline */
+export function isOneShare(demand: Demand, devices: Devices): i32 {
+  return <i32>(demand.devices === 0) & <i32>(demand.amount <= devices.size);
+}
+
 /** How much a demand takes of each device that it spans. */
 export function shareOfEach(demand: Demand, devices: Devices): i64 {
   return demand.amount === 0 ? devices.size : min(demand.amount, devices.size);
@@ -34,10 +39,9 @@ function totalOverDevices(demand: Demand, supply: Supply): i64 {
 /** @inline */
 export function fitsSupply(demand: Demand, supply: Supply): bool {
   const devices = supply.devices;
-  if (demand.devices) return devices !== null && fitsDevices(demand, devices);
-  if (!devices) return demand.amount <= supply.free;
-  if (demand.amount <= devices.size) return demand.amount <= devices.reach;
-  return fitsDevices(demand, devices);
+  if (!(<i64>changetype<usize>(devices) | demand.devices)) return demand.amount <= supply.free;
+  if (!devices) return false;
+  return isOneShare(demand, devices) ? demand.amount <= devices.reach : fitsDevices(demand, devices);
 }
 
 function fitsDevices(demand: Demand, devices: Devices): bool {

@@ -46,7 +46,8 @@ export class Supply {
 
   /** Adds an amount to what is free if `sign` is 1, and takes it away if -1. @inline */
   adjust(amount: i64, set: DeviceSet, sign: i64): void {
-    if (this.free !== INFINITE) this.free += sign * amount;
+    const free = this.free;
+    if (free !== INFINITE) this.free = free + sign * amount;
     if (set) changetype<Devices>(assert(this.devices)).adjust(set, amount, sign);
   }
 }

@@ -5,7 +5,7 @@
 
 import { Name } from "../model/names";
 import { TaskShape } from "../model/task-shape";
-import { isGuaranteed, permanent } from "../support/heap";
+import { isGuaranteed } from "../support/heap";
 import { onRefusal } from "../support/host";
 import { List } from "../support/list";
 import { Slice } from "../support/slice";
@@ -45,7 +45,7 @@ enum Step {
 const STEP_MASK: usize = 7;
 
 /** It always has room for one more entry, so a change that has been made can always be recorded. */
-const journal = permanent<List<usize>>();
+const journal = changetype<List<usize>>(memory.data(offsetof<List<usize>>(), 8));
 journal.makeRoom(64);
 /** The index has been told of the entries before this one. Most are rolled back before it looks. */
 let reported = 0;

@@ -118,8 +118,8 @@ export class Worker extends IndexEntry {
   /** @inline */
   supplyOf(resource: Resource): Supply | null {
     const offset = resource.offsetHint;
-    const hinted = changetype<Supply>(this.supplies + offset);
     if (offset < this.supplyListBytes) {
+      const hinted = changetype<Supply>(this.supplies + offset);
       if (hinted.resource === resource) return hinted;
     }
     return this.findSupply(resource);
@@ -136,7 +136,14 @@ export class Worker extends IndexEntry {
 
   /** The supply of a resource that the worker is known to have. @inline */
   knownSupply(resource: Resource): Supply {
-    return changetype<Supply>(assert(this.supplyOf(resource)));
+    if (!ASC_NO_ASSERT) assert(this.supplyOf(resource));
+    const offset = resource.offsetHint;
+    let supply = changetype<Supply>(this.supplies + select(offset, 0, offset < this.supplyListBytes));
+    if (supply.resource === resource) return supply;
+    // A call here would make every loop that this is in keep its variables on the stack.
+    supply = this.firstSupply;
+    while (supply.resource !== resource) supply = supply.next;
+    return supply;
   }
 
   labelAt(position: i32): WorkerLabel {

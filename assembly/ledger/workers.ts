@@ -26,7 +26,7 @@ export class WorkerChange {
 }
 
 /** In no order. `workersInOrder` sorts them. */
-export const workers = permanent<List<Worker>>();
+export const workers = changetype<List<Worker>>(memory.data(offsetof<List<Worker>>(), 8));
 /** All zeros: a worker with nothing, which a new one is planned against. */
 const BLANK = permanent<Worker>();
 /** A worker's record, with the policy's storage. */

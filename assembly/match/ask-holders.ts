@@ -2,7 +2,9 @@
 
 import { holderAt, Worker } from "../ledger/worker";
 import { HeldName } from "../model/names";
+import { Resource } from "../model/resource";
 import { Clause, Selector, Term } from "../model/selector";
+import { TaskShape } from "../model/task-shape";
 import { ClauseKind } from "../protocol";
 import { Decision } from "./decision";
 import { matchingTerm } from "./fit";
@@ -23,15 +25,19 @@ function narrowClause(term: Term): Clause | null {
   return null;
 }
 
-function askSelected(selector: Selector, decision: Decision): bool {
+/** Whether few workers pass it. */
+export function isNarrow(selector: Selector): bool {
   for (let t = 0; t < selector.length; t++) {
     if (!narrowClause(selector.at(t))) return false;
   }
+  return true;
+}
+
+function askSelected(selector: Selector, decision: Decision): void {
   for (let t = 0; t < selector.length; t++) {
     const clause = changetype<Clause>(narrowClause(selector.at(t)));
     for (let i = 0; i < clause.labelCount; i++) askLabelled(clause.labelAt(i), selector, t, decision);
   }
-  return true;
 }
 
 function askLabelled(label: HeldName, selector: Selector, term: i32, decision: Decision): void {
@@ -42,28 +48,37 @@ function askLabelled(label: HeldName, selector: Selector, term: i32, decision: D
   }
 }
 
-/** Asks every worker that might fit, if they are known to be few. Returns whether it did. @inline */
-export function askHolders(decision: Decision): bool {
-  const shape = decision.shape;
-  const id = shape.workerId;
+function rareResource(shape: TaskShape): Resource | null {
+  for (let i = 0; i < shape.demands.length; i++) {
+    if (!isCommon(shape.demands.at(i).resource)) return shape.demands.at(i).resource;
+  }
+  return null;
+}
+
+/** Whether the workers that might fit are known to be few. */
+export function namesSomethingRare(shape: TaskShape): bool {
+  const selector = shape.selector;
+  return shape.workerId !== null || rareResource(shape) !== null || (selector !== null && isNarrow(selector));
+}
+
+/** Asks those few. */
+export function askHolders(decision: Decision): void {
+  const id = decision.shape.workerId;
   if (id) {
     if (id.worker) decision.ask(changetype<Worker>(id.worker));
-    return true;
+    return;
   }
-  for (let d = 0; d < shape.demands.length; d++) {
-    const resource = shape.demands.at(d).resource;
-    if (isCommon(resource)) continue;
-    for (let i = 0; i < resource.holders.length; i++) decision.ask(holderAt(resource, i));
-    return true;
-  }
-  const selector = shape.selector;
-  return selector !== null && askSelected(selector, decision);
+  const resource = rareResource(decision.shape);
+  if (!resource) askSelected(changetype<Selector>(decision.shape.selector), decision);
+  else for (let i = 0; i < resource.holders.length; i++) decision.ask(holderAt(resource, i));
 }
 
 /** Asks the workers of each preference that few meet, so that the walk can leave its weight out of account. */
 export function askPreferred(decision: Decision): void {
   const preferences = decision.shape.preferences;
   for (let i = 0; i < preferences.length; i++) {
-    decision.exhausted.set(i, askSelected(preferences.at(i).selector, decision));
+    if (!isNarrow(preferences.at(i).selector)) continue;
+    askSelected(preferences.at(i).selector, decision);
+    decision.exhausted.set(i, true);
   }
 }

@@ -18,6 +18,7 @@ import {
 } from "../ledger/workers";
 import { Demand } from "../model/demand";
 import { TaskShape } from "../model/task-shape";
+import { MAX_RESOURCES } from "../protocol";
 import { Span } from "../support/span";
 import { Node } from "./index/node";
 import {
@@ -32,8 +33,11 @@ import {
   updateIndex,
 } from "./index/upkeep";
 import { learnFrom } from "./learning";
-import { allocateByPolicy, makeRoomInPolicy, removeFromPolicy } from "./policy";
-import { decide } from "./search";
+import { chooseDevices, makeRoomInPolicy, removeFromPolicy } from "./policy";
+import { allocateOnBest } from "./search";
+
+/** Working space for the task being placed. */
+const chosen = changetype<Allocation>(memory.data(offsetof<Allocation>() + MAX_RESOURCES * offsetof<Portion>(), 8));
 
 /** After this, one worker can take the next order and enter the index. */
 function makeRoomAtTheBack(): void {
@@ -78,12 +82,11 @@ export function removeFromPool(worker: Worker): void {
 
 /** Opens a lease on the best worker that fits, if one does. The caller resets the scratch space. */
 export function placeTask(shape: TaskShape, id: TaskId | null): Lease | null {
-  const worker = decide(shape, 1, null).winner;
+  const worker = allocateOnBest(chosen, shape);
   let lease: Lease | null = null;
   if (worker) {
-    const allocation = Span.inScratch<Portion>(shape.demands.length);
-    allocateByPolicy(allocation, worker, shape);
-    lease = openLease(worker, allocation, shape, id, false);
+    chooseDevices(chosen, worker, shape);
+    lease = openLease(worker, chosen, shape, id, false);
   }
   learnFrom(shape);
   return lease;
@@ -109,7 +112,7 @@ export function resizeLease(lease: Lease, demands: Span<Demand>): Lease | null {
 function prefetchForRelease(lease: Lease): void {
   const worker = lease.worker;
   prefetchNeighbours(lease);
-  changetype<Node>(worker.parent).prefetchLane(worker.lane);
+  changetype<Node>(worker.parent).prefetch();
 }
 
 /** @inline */

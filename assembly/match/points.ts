@@ -1,8 +1,9 @@
 // The integer unit of most scores.
 
+import { Supply } from "../ledger/supply";
 import { Worker } from "../ledger/worker";
 import { INFINITE } from "../model/amounts";
-import { POINT_BITS } from "../model/resource";
+import { POINT_BITS, Resource } from "../model/resource";
 
 /** How many make a score of 1. */
 export const POINTS: f64 = 100_000.0 * <f64>((<i64>1) << POINT_BITS);
@@ -21,14 +22,18 @@ export function fromPoints(points: i64): f64 {
   return <f64>points / POINTS;
 }
 
-/** The sum of free / scale over the worker's resources. */
+/** What is free of a supply, over its resource's scale. @inline */
+export function pointsFree(supply: Supply, resource: Resource): i64 {
+  // Nothing is free of a capacity of 0, so only an infinite one needs leaving out.
+  const free = supply.free;
+  return (select<i64>(free, 0, <u64>free < <u64>INFINITE) >> resource.pointsShift) * resource.pointsFactor;
+}
+
+/** The sum of those over the worker's resources. */
 export function roomLeft(worker: Worker): i64 {
   let points: i64 = 0;
   for (let supply = worker.firstSupply, end = worker.suppliesEnd; supply !== end; supply = supply.next) {
-    const resource = supply.resource;
-    // Nothing is free of a capacity of 0, so only an infinite one needs leaving out.
-    const free = select<i64>(supply.free, 0, <u64>supply.free < <u64>INFINITE);
-    points += (free >> resource.pointsShift) * resource.pointsFactor;
+    points += pointsFree(supply, supply.resource);
   }
   return points;
 }

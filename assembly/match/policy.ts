@@ -4,9 +4,8 @@ import { Allocation, allocateOn } from "../ledger/allocation";
 import { unsettledScales } from "../ledger/scales";
 import { Worker } from "../ledger/worker";
 import { TaskShape } from "../model/task-shape";
-import { permanent } from "../support/heap";
 import { Archive } from "./archive";
-import { Node } from "./index/node";
+import { LaneSet, Node } from "./index/node";
 import { Shortlist } from "./shortlist";
 
 /** Scores one task on any worker. A policy extends this with whatever it has worked out about the task. */
@@ -20,8 +19,8 @@ export class Scorer {
 /** Lower bounds on one task's task scores, by which a search can skip parts of the index. */
 @unmanaged
 export class Bounds {
-  /** Writes, for each lane of the node, an f32 that the task scores under it do not go below. */
-  estimateLanes: (bounds: Bounds, node: Node, estimates: usize) => void;
+  /** Writes, for each of these lanes and any others, an f32 of 0 or more that the task scores under it do not go below. */
+  estimateLanes: (bounds: Bounds, node: Node, lanes: LaneSet, estimates: usize) => void;
   /** A bound for the whole node that is tight where its workers are alike, so that ties can be skipped. */
   atLeast: (bounds: Bounds, node: Node) => i64;
 }
@@ -65,7 +64,7 @@ export class Policy {
 /** Two such parts and the index's own marker for a closed worker all fit 63 bits. */
 const MAX_SCORE: i64 = ((<i64>1) << 62) - ((<i64>1) << 52);
 
-export const policy = permanent<Policy>();
+export const policy = changetype<Policy>(memory.data(offsetof<Policy>(), 8));
 
 /** @inline */
 function checked(score: i64): i64 {
@@ -90,11 +89,21 @@ export function scoreOf(worker: Worker, scorer: Scorer | null, baseScore: i64): 
   return scorer ? baseScore + checked(scorer.taskScore(scorer, worker)) : baseScore;
 }
 
-/** Fills an allocation for a task that fits. @inline */
+/** Lets the policy choose the devices of an allocation that has just been made. @inline */
+export function chooseDevices(allocation: Allocation, worker: Worker, shape: TaskShape): void {
+  const choose = policy.chooseDevices;
+  if (choose) choose(worker, shape, allocation);
+}
+
+/** Fills an allocation for a task that fits. */
 export function allocateByPolicy(allocation: Allocation, worker: Worker, shape: TaskShape): void {
-  const chooseDevices = policy.chooseDevices;
   allocateOn(allocation, worker, shape.demands);
-  if (chooseDevices) chooseDevices(worker, shape, allocation);
+  chooseDevices(allocation, worker, shape);
+}
+
+/** Whether the policy ranks workers by more than their base scores. @inline */
+export function scoresByTask(): bool {
+  return (changetype<usize>(policy.scorerFor) | changetype<usize>(policy.offerWorkers)) !== 0;
 }
 
 /** Returns whether the policy has made the search itself. @inline */

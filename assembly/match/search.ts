@@ -1,19 +1,28 @@
 // Finding the best workers for one task.
 
+import { Allocation, allocateOn, tryAllocateOn } from "../ledger/allocation";
+import { firstShortage } from "../ledger/room";
 import { Worker } from "../ledger/worker";
-import { workers } from "../ledger/workers";
+import { isPoolLarge, workers } from "../ledger/workers";
+import { eachClause, Selector } from "../model/selector";
 import { TaskShape } from "../model/task-shape";
 import { List } from "../support/list";
 import { rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
-import { askHolders, askPreferred } from "./ask-holders";
+import { Span } from "../support/span";
+import { askHolders, askPreferred, isNarrow, namesSomethingRare } from "./ask-holders";
 import { Decision, Gate } from "./decision";
+import { isAllowed, matchingTerm } from "./fit";
+import { frontRunner } from "./front-runner";
+import { Need } from "./index/needs";
 import { addMissingRows, narrowPrefilter, preparePrefilter } from "./index/prefilter";
+import { findRows } from "./index/rows";
 import { FEW_WORKERS, updateIndex } from "./index/upkeep";
 import { indexVersion } from "./index/version";
-import { searchByPolicy } from "./policy";
+import { scoresByTask, searchByPolicy } from "./policy";
 import { noteRefusals } from "./refusals";
 import { Candidate } from "./shortlist";
+import { brokenRule } from "./spread";
 import { walkIndex } from "./walk";
 
 /** How many workers have been turned down for rules that the index has no row for, since it last made any. */
@@ -27,33 +36,103 @@ function noteWaste(decision: Decision): void {
   wastedOnRules = 0;
 }
 
-/** It leaves the decision in the scratch space. */
-export function decide(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
+/** How the search for a shape's worker starts. */
+enum Route {
+  /** Base scores alone rank the workers, so the front-runner is tried before any walk. */
+  FrontRunner = 0,
+  Walk = 1,
+  /** It names something rare, whose holders are asked. */
+  Holders = 2,
+}
+
+/** Any worker that meets it and fits beats all that do not meet it. Several preferences may contradict each other. */
+function solePreference(shape: TaskShape): Selector | null {
+  return shape.preferences.length === 1 ? shape.preferences.at(0).selector : null;
+}
+
+function takeNotes(shape: TaskShape): void {
+  if (namesSomethingRare(shape)) {
+    shape.route = <u8>Route.Holders;
+  } else {
+    preparePrefilter(shape);
+    const preferred = solePreference(shape);
+    const hasFrontRunner = !scoresByTask() && (preferred ? !isNarrow(preferred) : shape.preferences.length === 0);
+    if (hasFrontRunner && preferred) eachClause(preferred, findRows);
+    shape.route = <u8>(hasFrontRunner ? Route.FrontRunner : Route.Walk);
+  }
+  shape.indexVersion = indexVersion;
+}
+
+/** Brings the index up to date, and the shape's notes on it. @inline */
+function catchUp(shape: TaskShape): void {
   updateIndex();
-  const decision = Decision.of(shape, limit, gate);
-  // A shape has the index's notes only if asking the holders of something rare would not serve it better.
-  const hasNotes = shape.indexVersion === indexVersion;
-  if (!hasNotes && askHolders(decision)) return decision;
-  if (searchByPolicy(decision)) return decision;
-  if (!hasNotes) preparePrefilter(shape);
-  if (shape.hasOptions) narrowPrefilter(shape, decision.needs);
+  if (shape.indexVersion !== indexVersion) takeNotes(shape);
+}
+
+function walk(decision: Decision): void {
+  const shape = decision.shape;
+  if (shape.hasOptions) narrowPrefilter(shape, decision.needs, null);
   if (shape.preferences.length > 0) askPreferred(decision);
   walkIndex(decision);
   if (decision.wastedOnRules > 0) noteWaste(decision);
   if (decision.refusals > FEW_WORKERS) noteRefusals(decision);
+}
+
+/** It leaves the decision in the scratch space. */
+function decide(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
+  const decision = Decision.of(shape, limit, gate);
+  if (shape.route === <u8>Route.Holders) askHolders(decision);
+  else if (!searchByPolicy(decision)) walk(decision);
   return decision;
 }
 
-/** The best worker that fits a task, and passes the gate if there is one. @inline */
+function keepsRules(worker: Worker, shape: TaskShape, preferred: Selector | null): bool {
+  if (preferred && matchingTerm(preferred, worker) < 0) return false;
+  return isAllowed(worker, shape) && !brokenRule(worker, shape);
+}
+
+/** The same as `likelyWinner`, for a shape that has a front-runner and may have rules. */
+function likelyWinnerByRules(shape: TaskShape): Worker | null {
+  const preferred = solePreference(shape);
+  if (shape.hasOptions) narrowPrefilter(shape, Span.empty<Need>(), preferred);
+  const worker = frontRunner(shape);
+  const isSettled = worker ? keepsRules(worker, shape, preferred) : !preferred;
+  return isSettled ? worker : decide(shape, 1, null).winner;
+}
+
+/** The best worker unless it is short of room, which the prefilter seldom lets it be. Null if none fits. @inline */
+function likelyWinner(shape: TaskShape, gate: Gate | null): Worker | null {
+  catchUp(shape);
+  if (changetype<usize>(gate) | shape.route) return decide(shape, 1, gate).winner;
+  return <i32>shape.hasOptions | shape.filters ? likelyWinnerByRules(shape) : frontRunner(shape);
+}
+
+/** The best worker that fits a task, and passes the gate if there is one. */
 export function bestWorker(shape: TaskShape, gate: Gate | null): Worker | null {
   const mark = scratchMark();
-  const worker = decide(shape, 1, gate).winner;
+  let worker = likelyWinner(shape, gate);
+  if (worker && firstShortage(worker, shape.demands)) worker = decide(shape, 1, gate).winner;
   rewindScratch(mark);
+  return worker;
+}
+
+/** The same with no gate, and it fills an allocation there. It may use the scratch space. @inline */
+export function allocateOnBest(allocation: Allocation, shape: TaskShape): Worker | null {
+  const worker = likelyWinner(shape, null);
+  if (!worker) return null;
+  if (isPoolLarge()) worker.prefetch();
+  return tryAllocateOn(allocation, worker, shape.demands) ? worker : allocateOnWinner(allocation, shape);
+}
+
+function allocateOnWinner(allocation: Allocation, shape: TaskShape): Worker | null {
+  const worker = decide(shape, 1, null).winner;
+  if (worker) allocateOn(allocation, worker, shape.demands);
   return worker;
 }
 
 /** Up to `limit` of them, best first. */
 export function bestWorkers(shape: TaskShape, limit: i32, gate: Gate | null): Slice<Candidate> {
+  catchUp(shape);
   // A search for one worker keeps no list.
   const candidates = decide(shape, max(limit, 2), gate).ranked();
   candidates.length = min(candidates.length, limit);

@@ -21,7 +21,7 @@ function isBetter(a: Candidate, b: Candidate): bool {
 /** The best workers that a search has found, and the bar that another must clear to join them. */
 @unmanaged
 export class Shortlist {
-  private barWeight: f64;
+  barWeight: f64;
   barScore: i64;
   barOrder: u32;
   /** The bar's score as a code, for the prefilter. */
@@ -52,6 +52,11 @@ export class Shortlist {
   /** @inline */
   clearsWeighedBar(weight: f64, score: i64, order: u32): bool {
     return weight === this.barWeight ? this.clearsBar(score, order) : weight > this.barWeight;
+  }
+
+  /** The highest code that the score of a worker of this weight, which is at least the bar's, can have, if it is to clear the bar. @inline */
+  barCodeAt(weight: f64): i32 {
+    return weight === this.barWeight ? this.barCode : i16.MAX_VALUE;
   }
 
   /** Adds a worker that clears the bar. @inline */

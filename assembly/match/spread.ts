@@ -4,8 +4,8 @@ import { domainOf, groupOf, spreadVersion } from "../ledger/spread-groups";
 import { Worker } from "../ledger/worker";
 import { SpreadRule, TaskShape } from "../model/task-shape";
 import { rewindScratch, scratchMark } from "../support/scratch";
-import { findLowestCounts, LowestCounts } from "./census";
 import { hasRoomAndIsAllowed } from "./fit";
+import { findLowestCounts, LowestCounts } from "./lowest-counts";
 
 export const NO_LIMIT = i32.MAX_VALUE;
 

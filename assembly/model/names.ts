@@ -65,7 +65,9 @@ export class HeldName extends Name {
   }
 }
 
-export const names = HashTable.create<Name>();
+export const names = changetype<HashTable<Name>>(memory.data(offsetof<HashTable<Name>>(), 8));
+names.init();
+
 /** Names whose ids the bindings have cached. Each is retained. */
 export const cachedNames = permanent<List<Name>>();
 

@@ -6,7 +6,7 @@ import { List } from "../support/list";
 import { alignedSize, zeroedRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { Demand } from "./demand";
-import { createName, findName, Name, nameSize, onForget } from "./names";
+import { byteCount, createName, findName, Name, nameSize, onForget } from "./names";
 import { Clause, eachClause, INTOLERANT, Selector, Term } from "./selector";
 import { Preference, SpreadRule, TaskShape } from "./task-shape";
 
@@ -42,6 +42,11 @@ class Copier {
       for (let c = 0; c < clauses.length; c++) this.copyList(clauses.at(c));
     }
     return selector;
+  }
+
+  copyWords(shape: TaskShape): usize {
+    if (!shape.words) return 0;
+    return this.copy<usize>(shape.words - sizeof<u64>(), sizeof<u64>() + byteCount(shape.words)) + sizeof<u64>();
   }
 
   copyShape(from: TaskShape, to: TaskShape): void {
@@ -123,12 +128,16 @@ export function tryCopyShape(shape: TaskShape): TaskShape | null {
   const copier = zeroedRecord<Copier>();
   const recordBytes = alignedSize(offsetof<TaskShape>());
   copier.copyShape(shape, shape);
+  copier.copyWords(shape);
   const copy = changetype<TaskShape | null>(trySpare(recordBytes + copier.bytes));
   if (!copy) return null;
   copy.blockBytes = recordBytes + copier.bytes;
   copier.block = changetype<usize>(copy);
   copier.bytes = recordBytes;
   copier.copyShape(shape, copy);
+  copy.words = copier.copyWords(shape);
+  copy.references = 0;
+  copy.indexVersion = 0;
   countReferences(copy, 1);
   return copy;
 }
@@ -144,7 +153,7 @@ export const cachedShapes = permanent<List<TaskShape>>();
 /** Of all the cached shapes. */
 export let cachedShapeBytes: f64 = 0;
 
-/** Returns a resident shape whose address stays valid until `clearShapeCache`. */
+/** Returns a resident shape whose address stays valid until `releaseCachedShapes`. */
 export function cacheShape(shape: TaskShape): TaskShape {
   cachedShapes.makeRoom(1);
   const resident = retainShape(shape);
@@ -158,7 +167,7 @@ export function cacheShape(shape: TaskShape): TaskShape {
   return resident;
 }
 
-export function clearShapeCache(): void {
+export function releaseCachedShapes(): void {
   cachedShapeBytes = 0;
   while (cachedShapes.length > 0) {
     const shape = cachedShapes.pop();

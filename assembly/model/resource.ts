@@ -35,9 +35,8 @@ export class Resource extends HeldName {
 
   /** The first of its columns in the index, or 0. */
   column: usize;
-  /** The index's notes: the `place` of its reach, if the first group of columns has that, and whether it has others. */
+  /** The index's note: the place of its reach in the first group of columns, or 0. */
   reachPlace: u64;
-  hasOtherColumns: bool;
 
   /** The tenant's account of it that was used last, or 0. */
   accountHint: usize;

@@ -54,6 +54,8 @@ export class TaskShape extends Name {
   priority: f64;
   /** The version of the index that the notes on its demands and clauses are true of, or 0. */
   indexVersion: u64;
+  /** The index's note: the codes that a worker must have in the first few columns. */
+  leadingCodes: u64;
   demands: Span<Demand>;
   selector: Selector | null;
   tolerations: Clause;
@@ -63,7 +65,7 @@ export class TaskShape extends Name {
   spreads: Span<SpreadRule>;
   /** Null if the task names none. */
   tenant: Name | null;
-  /** Its message, as text. Tasks whose words are the same are alike in every way. */
+  /** Its message, as text, or 0. Tasks whose words are the same are alike in every way. */
   words: usize;
   /** In a resident shape, the block that holds the parts above. */
   block: usize;
@@ -74,8 +76,9 @@ export class TaskShape extends Name {
   isCached: bool;
   /** False only if it is nothing but demands, as most are. One test then stands for those of every other field. */
   hasOptions: bool;
-  /** The index's note: whether any rows bear on it. */
-  hasRowRules: bool;
+  /** The index's notes: the filters that bear on it, and how to search for it. */
+  filters: u8;
+  route: u8;
 
   /** A shape in the scratch space that has these demands. The caller may give it options. @inline */
   static of(demands: Span<Demand>): TaskShape {
@@ -91,6 +94,7 @@ export class TaskShape extends Name {
     shape.preferences = Span.empty<Preference>();
     shape.spreads = Span.empty<SpreadRule>();
     shape.tenant = null;
+    shape.words = 0;
     return shape;
   }
 
@@ -106,6 +110,11 @@ export class TaskShape extends Name {
     shape.spreads = this.spreads;
     shape.tenant = this.tenant;
     return shape;
+  }
+
+  /** @inline */
+  leadingCodeAt(column: i32): usize {
+    return changetype<usize>(this) + offsetof<TaskShape>("leadingCodes") + <usize>column * sizeof<i16>();
   }
 
   get isResident(): bool {

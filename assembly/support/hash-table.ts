@@ -23,11 +23,16 @@ export class HashTable<T> {
 
   static create<T>(): HashTable<T> {
     const table = permanent<HashTable<T>>();
-    table.segments = allocate(directoryBytes(FIRST_CAPACITY));
-    store<usize>(table.segments, allocateZeroed(SEGMENT_BYTES));
-    table.capacity = FIRST_CAPACITY;
-    table.bucketsInUse = FIRST_CAPACITY;
+    table.init();
     return table;
+  }
+
+  /** For a zeroed record. The busiest tables lie in static memory, whose address the compiler knows. */
+  init(): void {
+    this.segments = allocate(directoryBytes(FIRST_CAPACITY));
+    store<usize>(this.segments, allocateZeroed(SEGMENT_BYTES));
+    this.capacity = FIRST_CAPACITY;
+    this.bucketsInUse = FIRST_CAPACITY;
   }
 
   /** @inline */
@@ -38,8 +43,9 @@ export class HashTable<T> {
   /** @inline */
   insert(record: T): void {
     this.link(record);
-    this.size++;
-    if (this.size * BUCKETS_PER_RECORD > this.bucketsInUse) this.grow();
+    const size = this.size + 1;
+    this.size = size;
+    if (size * BUCKETS_PER_RECORD > this.bucketsInUse) this.grow();
   }
 
   /** @inline */
@@ -59,8 +65,8 @@ export class HashTable<T> {
 
   /** @inline */
   bucketOf(hash: u32): usize {
-    const index = hash & (this.capacity - 1);
-    const bucket = select(index, index - (this.capacity >> 1), index < this.bucketsInUse);
+    const mask = this.capacity - 1;
+    const bucket = hash & select(mask, mask >> 1, (hash & mask) < this.bucketsInUse);
     return load<usize>(this.segmentOf(bucket)) + (bucket % SEGMENT_BUCKETS) * sizeof<usize>();
   }
 

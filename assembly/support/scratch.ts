@@ -48,8 +48,9 @@ export function alignedSize(size: usize): usize {
 export function scratch(size: usize): usize {
   const aligned = alignedSize(size);
   if (aligned > end - next) addChunk(aligned);
-  next += aligned;
-  return next - aligned;
+  const block = next;
+  next = block + aligned;
+  return block;
 }
 
 /** @inline */

@@ -11,14 +11,14 @@ import { toAmount } from "../model/amounts";
 import { Demand } from "../model/demand";
 import { Resource } from "../model/resource";
 import { TaskShape } from "../model/task-shape";
-import { resetScratch, rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
+import { resetScratch, rewindScratch, scratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
 import { beginCall, continueCall } from "./call";
-import { position, positionAfter, readAddress, readNumber, skipTo } from "./inbox";
-import { makeRoomInOutbox, outbox, write } from "./outbox";
-import { readId, readShape } from "./read-task";
-import { placeAndWrite } from "./task-calls";
+import { positionAfter, readNumber, readRecord, recordAt } from "./inbox";
+import { makeRoomInOutbox, outbox, placementWords, write, writePlacement } from "./outbox";
+import { readId, readPassingShape } from "./read-task";
+import { findRecentShape, noteNewShape } from "./recent-shapes";
 
 /** So many leases are loaded together. More would push each other out of the cache. */
 const PREFETCHED_LEASES = 32;
@@ -43,11 +43,12 @@ export function placeTasks(count: i32): i32 {
   continueCall();
   for (let i = 0; i < count; i++) {
     resetScratch();
-    const shape = readShape();
+    const shape = readPassingShape();
     const text = readId();
     const id: TaskId | null = text ? tryTakeId(text) : null;
     if (text && !id) return i;
-    placeAndWrite(shape, id);
+    makeRoomInOutbox(placementWords(shape.demands.length));
+    writePlacement(placeTask(shape, id));
   }
   return count;
 }
@@ -57,29 +58,52 @@ function addAmount(demands: Span<Demand>, resource: Resource, value: f64): void 
   if (value > 0) demands.append().init(resource, 0, toAmount(value, resource.unit));
 }
 
-/** The names of a batch's columns, and then one row's amounts, as the inbox has them. */
+/** One row as text, by which a recent shape can be found: its resident shape, the columns' names, and its amounts. */
 @unmanaged
 class Row {
   columnCount: i32;
-  resources: usize;
-  amounts: usize;
+  private textBytes: u32;
 
-  resourceAt(column: i32): Resource {
-    return load<Resource>(this.resources + <usize>column * sizeof<f64>());
+  /** For columns whose names are next in the inbox. */
+  static read(columnCount: i32): Row {
+    const textBytes = <usize>(1 + 2 * columnCount) * sizeof<f64>();
+    const row = changetype<Row>(scratch(offsetof<Row>() + textBytes));
+    row.columnCount = columnCount;
+    row.textBytes = <u32>textBytes;
+    for (let column = 0; column < columnCount; column++) store<f64>(row.word(1 + column), readNumber());
+    return row;
   }
 
-  amountAt(column: i32): f64 {
-    return load<f64>(this.amounts + <usize>column * sizeof<f64>());
+  /** The shape of the next row, which lasts until the one after. @inline */
+  readShape(): TaskShape {
+    const columnCount = this.columnCount;
+    store<f64>(this.word(0), readNumber());
+    for (let column = 0; column < columnCount; column++) store<f64>(this.word(1 + columnCount + column), readNumber());
+    const recent = findRecentShape(this.word(0));
+    return recent ? recent : this.makeShape();
   }
 
-  columnOf(resource: Resource): i32 {
+  private word(index: i32): usize {
+    return changetype<usize>(this) + offsetof<Row>() + <usize>index * sizeof<f64>();
+  }
+
+  private resourceAt(column: i32): Resource {
+    return recordAt<Resource>(this.word(1 + column));
+  }
+
+  private amountAt(column: i32): f64 {
+    return load<f64>(this.word(1 + this.columnCount + column));
+  }
+
+  private columnOf(resource: Resource): i32 {
     let column = this.columnCount - 1;
     while (column >= 0 && this.resourceAt(column) !== resource) column--;
     return column;
   }
 
-  /** Each amount takes the place of the shape's own demand for that resource, or comes after them. @inline */
-  applyTo(base: TaskShape): TaskShape {
+  /** Each amount takes the place of the shape's own demand for that resource, or comes after them. */
+  private makeShape(): TaskShape {
+    const base = recordAt<TaskShape>(this.word(0));
     const own = base.demands;
     const demands = Span.inScratch<Demand>(own.length + this.columnCount);
     for (let i = 0; i < own.length; i++) {
@@ -91,31 +115,39 @@ class Row {
     for (let column = 0; column < this.columnCount; column++) {
       if (!base.demandFor(this.resourceAt(column))) addAmount(demands, this.resourceAt(column), this.amountAt(column));
     }
-    return base.withDemands(demands);
+    const shape = base.withDemands(demands);
+    shape.words = this.word(0);
+    noteNewShape(shape);
+    return shape;
   }
 }
 
+@unmanaged
+class PlacedRow {
+  lease: f64;
+  slot: i32;
+  private padding: u32;
+}
+
 /**
- * In: { resource }... for each column, then { resident shape, { amount }... }... for each row, with the addresses in
- * the words' lower halves. Out: { lease, worker slot }... for each row, with 0 and -1 where it did not fit.
+ * In: { resource }... for each column, then { resident shape, { amount }... }... for each row.
+ * Out: { lease, [worker slot, unused] }... for each row, with 0 and -1 where it did not fit. Returns how many did.
  */
-export function placeRows(count: i32, columnCount: i32): void {
+export function placeRows(count: i32, columnCount: i32): i32 {
   continueCall();
-  makeRoomInOutbox(2 * count);
-  const row = scratchRecord<Row>();
+  assert(2 * count <= outbox.capacity);
+  const row = Row.read(columnCount);
   const mark = scratchMark();
-  row.columnCount = columnCount;
-  row.resources = position();
-  skipTo(positionAfter(columnCount));
+  let placed = 0;
   for (let i = 0; i < count; i++) {
-    const base = readAddress<TaskShape>();
-    row.amounts = position();
-    skipTo(positionAfter(columnCount));
-    const lease = placeTask(columnCount > 0 ? row.applyTo(base) : base, null);
-    write(lease ? <f64>(<i64>lease.number) : 0);
-    write(lease ? lease.worker.slot : -1);
+    const lease = placeTask(columnCount > 0 ? row.readShape() : readRecord<TaskShape>(), null);
+    const result = changetype<PlacedRow>(outbox.data + <usize>i * offsetof<PlacedRow>());
+    result.lease = lease ? <f64>(<i64>lease.number) : 0;
+    result.slot = lease ? lease.worker.slot : -1;
+    placed += <i32>(lease !== null);
     rewindScratch(mark);
   }
+  return placed;
 }
 
 function prefetchNext(count: i32): void {

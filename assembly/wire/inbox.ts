@@ -3,12 +3,12 @@
 import { smallWhole } from "../model/amounts";
 import { byteCount } from "../model/names";
 import { MAX_NAME_LENGTH } from "../protocol";
-import { allocate, permanent } from "../support/heap";
+import { allocate } from "../support/heap";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
 import { alignedSize } from "../support/scratch";
 
-export const inbox = permanent<List<f64>>();
+export const inbox = changetype<List<f64>>(memory.data(offsetof<List<f64>>(), 8));
 /** Where the loader writes a string: its size, then its text. */
 const textBox = allocate(sizeof<u32>() + MAX_NAME_LENGTH * sizeof<u16>());
 let cursor: usize = 0;
@@ -52,6 +52,11 @@ export function numberAt(words: usize, index: usize): f64 {
 /** @inline */
 export function intAt(words: usize, index: usize): i32 {
   return <i32>smallWhole(numberAt(words, index));
+}
+
+/** @inline */
+export function recordAt<T>(word: usize): T {
+  return changetype<T>(<usize>intAt(word, 0));
 }
 
 export function readNumber(): f64 {

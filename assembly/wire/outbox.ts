@@ -1,17 +1,18 @@
 // Where a call leaves its answer. `protocol.ts` has the grammar.
 
+import { DeviceSet } from "../ledger/devices";
 import { Lease, TaskId } from "../ledger/lease";
 import { copyText } from "../model/names";
-import { permanent } from "../support/heap";
+import { Resource } from "../model/resource";
 import { viewsMoved } from "../support/host";
 import { List } from "../support/list";
 import { alignedSize } from "../support/scratch";
 
-export const outbox = permanent<List<f64>>();
+export const outbox = changetype<List<f64>>(memory.data(offsetof<List<f64>>(), 8));
 
 /** The most words that a placement takes, given how many resources its task has. */
 export function placementWords(resources: i32): i32 {
-  return 3 + 3 * resources;
+  return 2 + 2 * resources;
 }
 
 function textWords(id: TaskId | null): i32 {
@@ -43,32 +44,39 @@ export function writeRecord<T>(record: T): void {
   write(<f64>changetype<usize>(record));
 }
 
+@unmanaged
+class PlacementHead {
+  lease: f64;
+  slot: i32;
+  deviceSetCount: i32;
+}
+
+@unmanaged
+class PlacedDevices {
+  devices: DeviceSet;
+  resource: Resource;
+  private padding: u32;
+}
+
 /** There must be room. @inline */
 export function writePlacement(lease: Lease | null): void {
   if (!lease) {
     write(0);
     return;
   }
-  const start = outbox.data + <usize>outbox.length * sizeof<f64>();
+  const head = changetype<PlacementHead>(outbox.data + <usize>outbox.length * sizeof<f64>());
   let count = 0;
-  setWord(start, 0, <f64>(<i64>lease.number));
-  setWord(start, 1, lease.worker.slot);
   for (let holding = lease.first, end = lease.end; holding !== end; holding = holding.next) {
-    const devices = holding.devices;
-    if (!devices) continue;
-    const entry = start + <usize>placementWords(count++) * sizeof<f64>();
-    setWord(entry, 0, changetype<usize>(holding.resource));
-    setWord(entry, 1, <i32>devices);
-    setWord(entry, 2, <i32>(devices >> 32));
+    if (!holding.isOnDevices) continue;
+    const entry = changetype<PlacedDevices>(changetype<usize>(head) + <usize>placementWords(count++) * sizeof<f64>());
+    entry.devices = holding.devices;
+    entry.resource = holding.resource;
   }
-  setWord(start, 2, count);
+  head.lease = <f64>(<i64>lease.number);
+  head.slot = lease.worker.slot;
+  head.deviceSetCount = count;
   outbox.length += placementWords(count);
   assert(outbox.length <= outbox.capacity);
-}
-
-/** @inline */
-function setWord(words: usize, index: usize, value: f64): void {
-  store<f64>(words + index * sizeof<f64>(), value);
 }
 
 function writeId(id: TaskId | null): void {

@@ -2,7 +2,7 @@
 
 import { Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
-import { Poll, pollWorkers } from "../match/census/census";
+import { Poll, pollWorkers } from "../match/cohorts/poll";
 import { Cause, findCause } from "../match/explain";
 import { couldTake } from "../match/fit";
 import { policy } from "../match/policy";

@@ -11,7 +11,6 @@ import { scratch, scratchRecord } from "../support/scratch";
 import { sortDistinct } from "../support/sort";
 import { Span } from "../support/span";
 import {
-  intAt,
   isAtEmptyText,
   numberAt,
   position,
@@ -20,8 +19,10 @@ import {
   readNumber,
   readRecord,
   readText,
+  recordAt,
   skipTo,
 } from "./inbox";
+import { findRecentShape, noteNewShape } from "./recent-shapes";
 
 /** @inline */
 function readWords(): TaskShape {
@@ -37,6 +38,21 @@ function readWords(): TaskShape {
 
 export function readShape(): TaskShape {
   return isAtEmptyText() ? readAddress<TaskShape>() : readWords();
+}
+
+/** For a task that is done with before the next is read. @inline */
+export function readPassingShape(): TaskShape {
+  if (isAtEmptyText()) return readAddress<TaskShape>();
+  const start = position();
+  const recent = findRecentShape(readText());
+  return recent ? recent : readNewShape(start);
+}
+
+function readNewShape(start: usize): TaskShape {
+  skipTo(start);
+  const shape = readWords();
+  noteNewShape(shape);
+  return shape;
 }
 
 /** The text of a task's id, or 0. @inline */
@@ -88,10 +104,12 @@ export function readDemands(): Span<Demand> {
   let words = position();
   demands.length = count;
   for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
-    const resource = changetype<Resource>(<usize>intAt(words, 0));
-    const devices = numberAt(words, 1);
-    demand.init(resource, devices === 0 ? 0 : <i64>devices, toAmount(numberAt(words, 2), resource.unit));
-    words += 3 * sizeof<f64>();
+    const resource = recordAt<Resource>(words);
+    const hasDevices = numberAt(words, 1) < 0;
+    const devices = hasDevices ? <i64>-numberAt(words, 1) : 0;
+    if (hasDevices) words += sizeof<f64>();
+    demand.init(resource, devices, toAmount(numberAt(words, 1), resource.unit));
+    words += 2 * sizeof<f64>();
   }
   skipTo(words);
   return demands;

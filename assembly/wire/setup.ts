@@ -3,7 +3,7 @@
 import { checkRoomToRebuild, rebuild } from "../match/index/upkeep";
 import { policy } from "../match/policy";
 import { findName, Name } from "../model/names";
-import { cachedShapeBytes, cacheShape } from "../model/resident-shapes";
+import { cachedShapeBytes, cacheShape, releaseCachedShapes } from "../model/resident-shapes";
 import { Resource } from "../model/resource";
 import { TaskShape, WorkerId } from "../model/task-shape";
 import { LEAST_BOX_WORDS, NameKind } from "../protocol";
@@ -11,6 +11,7 @@ import { resetScratch } from "../support/scratch";
 import { growInbox, inbox, positionAfter, rewindInbox, skipTo } from "./inbox";
 import { makeRoomInOutbox, outbox } from "./outbox";
 import { readShape } from "./read-task";
+import { clearRecentShapes } from "./recent-shapes";
 
 /** For a core that has been given its policy. */
 export function start(): void {
@@ -43,6 +44,11 @@ export function cacheShapeAt(word: i32): TaskShape {
   rewindInbox();
   skipTo(positionAfter(word));
   return cacheShape(readShape());
+}
+
+export function clearShapeCache(): void {
+  releaseCachedShapes();
+  clearRecentShapes();
 }
 
 export function shapeCacheBytes(): f64 {

@@ -13,19 +13,13 @@ import { Slice } from "../support/slice";
 import { beginCall } from "./call";
 import { positionAfter, readText, rewindInbox, skipTo } from "./inbox";
 import { makeRoomInOutbox, namedPlacementWords, placementWords, writeNamedPlacement, writePlacement } from "./outbox";
-import { readDemands, readId, readNamedDevices, readShape, readTasks } from "./read-task";
-
-/** @inline */
-export function placeAndWrite(shape: TaskShape, id: TaskId | null): void {
-  makeRoomInOutbox(placementWords(shape.demands.length));
-  writePlacement(placeTask(shape, id));
-}
+import { readDemands, readId, readNamedDevices, readPassingShape, readShape, readTasks } from "./read-task";
 
 /** In, unless its shape is resident and it has no id: a task. Out: a placement. */
 export function place(resident: TaskShape | null): void {
   beginCall();
-  const shape = resident ? resident : readShape();
-  placeAndWrite(shape, resident ? null : takeId(readId()));
+  const shape = resident ? resident : readPassingShape();
+  writePlacement(placeTask(shape, resident ? null : takeId(readId())));
   commit();
 }
 
@@ -72,7 +66,6 @@ export function adopt(worker: Worker): void {
   beginCall();
   const shape = readShape();
   const id = takeId(readId());
-  makeRoomInOutbox(placementWords(shape.demands.length));
   writePlacement(adoptTask(shape, id, worker, readNamedDevices()));
   commit();
 }

@@ -1,6 +1,6 @@
 import { Worker } from "../ledger/worker";
-import { noteFactsChanged, noteSlotVacated } from "../match/census/fact-columns";
 import { addToPool, removeFromPool, updateInPool } from "../match/changes";
+import { noteFactsChanged, noteSlotVacated } from "../match/cohorts/fact-columns";
 import { cancelReservationOn } from "../queue/reserve";
 import { beginCall } from "./call";
 import { readWorkerChange } from "./read-worker";

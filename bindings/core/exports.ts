@@ -43,7 +43,7 @@ export interface CoreExports extends PolicyExports {
 
   beginBatch(count: number): void;
   placeTasks(count: number): number;
-  placeRows(count: number, columns: number): void;
+  placeRows(count: number, columns: number): number;
   commitBatch(): void;
   rollBackBatch(): void;
   releaseAll(count: number): number;

@@ -1,5 +1,5 @@
 import type { ASUtil } from "@assemblyscript/loader";
-import { NameKind } from "../../assembly/protocol.js";
+import { MAX_RESOURCES, NameKind } from "../../assembly/protocol.js";
 import type { Address, CoreExports } from "./exports.js";
 import { textAt } from "./text.js";
 
@@ -57,6 +57,17 @@ export class Names {
 
   addResource(name: string): Address {
     return this.#add(NameKind.Resource, name, this.resources);
+  }
+
+  /** The id of a resource that the last task named at this position. */
+  recentResource(position: number, name: string): Address | undefined {
+    return this.recentNames[position] === name ? this.recentResources[position] : undefined;
+  }
+
+  noteResource(position: number, name: string, id: Address): void {
+    if (position === MAX_RESOURCES) return;
+    this.recentNames[position] = name;
+    this.recentResources[position] = id;
   }
 
   addGroup(name: string): Address {

@@ -4,7 +4,7 @@ import { fieldOf, invalid, within } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
 import { duplicateTask } from "../core/refusals.js";
 import { isObject } from "./check.js";
-import { readNamedPlacement, readPlacement } from "./decode.js";
+import { readPlacement } from "./decode.js";
 import { Prepared, writeTask } from "./encode-task.js";
 import type { Placement } from "./types.js";
 import { WorkerIds } from "./worker-ids.js";
@@ -73,11 +73,11 @@ export class Channel {
 
   /** For a task that has just been sent, and so has this id. */
   readPlacement(id: string | undefined): Placement | null {
-    return readPlacement(this.core, this.workerIds, id);
+    return readPlacement(this.core, this.workerIds, id, false);
   }
 
   readNamedPlacement(): Placement {
-    return readNamedPlacement(this.core, this.workerIds);
+    return readPlacement(this.core, this.workerIds, undefined, true) as Placement;
   }
 
   readNamedPlacements(count: number): Placement[] {

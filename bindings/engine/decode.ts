@@ -1,3 +1,4 @@
+import type { Outbox } from "../core/boxes.js";
 import type { Core } from "../core/core.js";
 import { setEntry } from "./records.js";
 import type { HeldTask, Placement, Totals, WorkerState } from "./types.js";
@@ -18,33 +19,49 @@ function deviceNumbers(low: number, high: number): number[] {
 
 type Devices = Record<string, number[]>;
 
-function readDevices({ outbox, names }: Core): Devices | undefined {
-  const count = outbox.read();
-  if (count === 0) return undefined;
+/** They start at a half of the outbox. */
+function readDevices({ outbox: { halves }, names }: Core, start: number, count: number): Devices {
   const devices: Devices = {};
-  for (let i = 0; i < count; i++) {
-    const name = names.textOf(outbox.read());
-    setEntry(devices, name, deviceNumbers(outbox.read() | 0, outbox.read() | 0));
+  for (let at = start; at < start + 4 * count; at += 4) {
+    const name = names.textOf((halves[at + 2] as number) >>> 0);
+    const numbers = deviceNumbers(halves[at] as number, halves[at + 1] as number);
+    // A store that has seen only a name or two is ten times as quick as the one in `setEntry`, which has seen them all.
+    if (name === "__proto__") setEntry(devices, name, numbers);
+    else devices[name] = numbers;
   }
   return devices;
 }
 
 function placementOf(lease: number, worker: string, task: string | undefined, devices: Devices | undefined): Placement {
-  if (task === undefined) return devices ? { lease, worker, devices } : { lease, worker };
-  return devices ? { lease, worker, task, devices } : { lease, worker, task };
+  if (task === undefined) return devices === undefined ? { lease, worker } : { lease, worker, devices };
+  return devices === undefined ? { lease, worker, task } : { lease, worker, task, devices };
 }
 
-export function readPlacement(core: Core, workerIds: WorkerIds, id: string | undefined): Placement | null {
-  const lease = core.outbox.read();
-  if (lease === 0) return null;
-  return placementOf(lease, workerIds.idAt(core.outbox.read() | 0), id, readDevices(core));
+/** If it `isNamed`, its task's id follows it in the outbox. Otherwise that is `id`. */
+export function readPlacement(
+  core: Core,
+  workerIds: WorkerIds,
+  id: string | undefined,
+  isNamed: boolean,
+): Placement | null {
+  const outbox = core.outbox;
+  const { position, halves } = outbox;
+  const lease = outbox.words[position] as number;
+  if (lease === 0) {
+    outbox.position = position + 1;
+    return null;
+  }
+  const worker = workerIds.idAt(halves[2 * position + 2] as number);
+  const count = halves[2 * position + 3] as number;
+  outbox.position = position + 2 + 2 * count;
+  const devices = count === 0 ? undefined : readDevices(core, 2 * position + 4, count);
+  return placementOf(lease, worker, isNamed ? outbox.readText() || undefined : id, devices);
 }
 
-export function readNamedPlacement(core: Core, workerIds: WorkerIds): Placement {
-  const lease = core.outbox.read();
-  const worker = workerIds.idAt(core.outbox.read());
-  const devices = readDevices(core);
-  return placementOf(lease, worker, core.outbox.readText() || undefined, devices);
+/** The start of a call's only placement. */
+export function readLeaseAndSlot({ words, halves }: Outbox): { lease: number; slot: number } | undefined {
+  const lease = words[0] as number;
+  return lease === 0 ? undefined : { lease, slot: halves[2] as number };
 }
 
 export function readWorkerState({ outbox, names }: Core, id: string): WorkerState {

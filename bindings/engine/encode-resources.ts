@@ -2,8 +2,19 @@ import { MAX_DEVICES, MAX_RESOURCES } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { type Field, fieldOf, invalid, pastLimit } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
-import { checkFields, checkList, checkName, checkObject, checkWhole, copyFields, isObject } from "./check.js";
+import {
+  checkFields,
+  checkList,
+  checkName,
+  checkObject,
+  checkWhole,
+  copyFields,
+  type Fields,
+  isObject,
+} from "./check.js";
 import { checkQuantity, knownQuantity } from "./quantity.js";
+
+const MOST_DEMAND_WORDS = 1 + 3 * MAX_RESOURCES;
 
 export const DEVICE_FIELDS = ["devices", "size"];
 
@@ -26,45 +37,50 @@ function checkAmount(amount: unknown, field: Field): { devices: number | undefin
 }
 
 /** Returns whether the amount asks for anything. */
-function writeUnusualDemand(core: Core, id: Address, amount: unknown, field: Field): boolean {
-  const { devices, size } = checkAmount(amount, field);
+function writeAnyDemand(core: Core, name: string, position: number, amount: unknown): boolean {
+  if (amount === undefined) return false;
+  const id = core.names.recentResource(position, name) ?? resourceId(core, name, "resources");
+  core.names.noteResource(position, name, id);
+  const known = knownQuantity(amount);
+  if (known !== undefined) {
+    if (known > 0) core.inbox.writeTwo(id, known);
+    return known > 0;
+  }
+  const { devices, size } = checkAmount(amount, fieldOf("resources", name));
   if (devices === 0 || size === 0) return false;
-  core.inbox.writeThree(id, devices ?? 0, size ?? 0);
+  if (devices === undefined) core.inbox.writeTwo(id, size as number);
+  else core.inbox.writeThree(id, -devices, size ?? 0);
   return true;
 }
 
-function resourceAt(core: Core, name: string, position: number): Address {
-  const { recentNames, recentResources } = core.names;
-  if (position < recentNames.length && recentNames[position] === name) return recentResources[position] as Address;
-  const id = resourceId(core, name, "resources");
-  if (position <= recentNames.length) {
-    recentNames[position] = name;
-    recentResources[position] = id;
-  }
-  return id;
-}
-
-/** Returns whether the amount asks for anything. */
-function writeDemand(core: Core, id: Address, name: string, amount: unknown): boolean {
-  const quantity = knownQuantity(amount);
-  if (quantity === undefined) return writeUnusualDemand(core, id, amount, fieldOf("resources", name));
-  if (quantity > 0) core.inbox.writeThree(id, 0, quantity);
-  return quantity > 0;
-}
-
-/** What a task asks for. A request of 0 is left out. */
+/**
+ * What a task asks for. A request of 0 is left out.
+ *
+ * This is half of the cost of encoding a task, and V8 may inline nothing into it. So it makes no call for a number under
+ * the name that the last task had there.
+ */
 export function writeDemands(core: Core, value: unknown): void {
-  const resources = checkObject(value, "resources");
-  const countAt = core.inbox.skip();
-  let position = 0;
+  const resources = (value as Fields)?.constructor === Object ? (value as Fields) : checkObject(value, "resources");
+  const inbox = core.inbox;
+  const { recentNames, recentResources } = core.names;
+  inbox.makeRoom(MOST_DEMAND_WORDS);
+  const countAt = inbox.length;
+  let at = countAt + 1;
   let count = 0;
   for (const name in resources) {
     const amount = resources[name];
-    if (amount === undefined) continue;
-    if (!writeDemand(core, resourceAt(core, name, position++), name, amount)) continue;
-    if (++count > MAX_RESOURCES) throw tooManyResources("resources", resources);
+    if (typeof amount === "number" && amount > 0 && count < recentNames.length && name === recentNames[count]) {
+      inbox.words[at++] = recentResources[count++] as Address;
+      inbox.words[at++] = amount;
+      continue;
+    }
+    inbox.length = at;
+    if (writeAnyDemand(core, name, count, amount) && ++count > MAX_RESOURCES)
+      throw tooManyResources("resources", resources);
+    at = inbox.length;
   }
-  core.inbox.fill(countAt, count);
+  inbox.words[countAt] = count;
+  inbox.length = at;
 }
 
 function writeCapacity(core: Core, name: string, amount: unknown): void {

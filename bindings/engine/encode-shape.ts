@@ -9,6 +9,7 @@ import { writeSelector, writeTolerations } from "./encode-selector.js";
 import type { WorkerIds } from "./worker-ids.js";
 
 const SHAPE_FIELDS = ["resources", "selector", "tolerations", "worker", "prefer", "spread", "priority", "tenant"];
+const NO_RESOURCES = {};
 export const TASK_FIELDS = ["id", ...SHAPE_FIELDS];
 
 function misplacedField(name: string, value: unknown): TaskfitError {
@@ -18,6 +19,10 @@ function misplacedField(name: string, value: unknown): TaskfitError {
   return looksLikeAmount
     ? new TaskfitError(error.code, `${error.message}. Amounts go under resources`, error.path)
     : error;
+}
+
+function checkField(spec: Fields, name: string): void {
+  if (!SHAPE_FIELDS.includes(name) && spec[name] !== undefined) throw misplacedField(name, spec[name]);
 }
 
 function writeRules(core: Core, workerIds: WorkerIds, spec: Fields): void {
@@ -61,14 +66,18 @@ function writeOtherFields(core: Core, { prefer, spread, priority, tenant }: Fiel
 /** Checks all of a task but its id, and adds it to the message. */
 export function writeShape(core: Core, workerIds: WorkerIds, spec: Fields): void {
   for (const name in spec) {
-    const isKnown = name === "resources" || name === "id" || SHAPE_FIELDS.includes(name);
-    if (!isKnown && spec[name] !== undefined) throw misplacedField(name, spec[name]);
+    if (name !== "resources" && name !== "id") checkField(spec, name);
   }
-  const start = core.inbox.skip();
-  const resources = spec.resources;
-  if (resources === undefined) core.inbox.write(0);
-  else writeDemands(core, resources);
-  writeRules(core, workerIds, spec);
-  writeOtherFields(core, spec);
-  core.inbox.closeText(start);
+  const inbox = core.inbox;
+  // Writing the demands makes the room for this word too.
+  const start = inbox.length++;
+  const { resources = NO_RESOURCES, selector, tolerations, worker, prefer, spread, priority, tenant } = spec;
+  writeDemands(core, resources);
+  if (selector !== undefined || tolerations !== undefined || worker !== undefined) {
+    writeRules(core, workerIds, { selector, tolerations, worker });
+  }
+  if (prefer !== undefined || spread !== undefined || priority !== undefined || tenant !== undefined) {
+    writeOtherFields(core, { prefer, spread, priority, tenant });
+  }
+  inbox.closeText(start);
 }

@@ -72,7 +72,7 @@ export function writeTask(core: Core, workerIds: WorkerIds, task: unknown): stri
     core.inbox.write(0);
     return undefined;
   }
-  const spec = checkObject(task, "task");
+  const spec = (task as Fields)?.constructor === Object ? (task as Fields) : checkObject(task, "task");
   writeShape(core, workerIds, spec);
   const given = spec.id;
   const id = given === undefined ? undefined : checkName(given, "id");

@@ -1,4 +1,5 @@
 import { MAX_RESOURCES, ROWS_PER_MESSAGE } from "../../assembly/protocol.js";
+import type { Outbox } from "../core/boxes.js";
 import type { Core } from "../core/core.js";
 import { errorAt, type Field, fieldOf, formatCount, invalid, within } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
@@ -12,6 +13,8 @@ import type { PlacedColumns } from "./types.js";
 
 const COLUMNS_FIELDS = ["shapes", "shape", "resources"];
 const ONE_EMPTY_SHAPE = [{}];
+/** Equals nothing that a caller has. */
+const UNPREPARED = {};
 
 interface AmountColumn {
   name: string;
@@ -50,11 +53,39 @@ function checkColumns(core: Core, shape: unknown, resources: unknown): Columns {
   return columns;
 }
 
+function amountAt({ name, amounts }: AmountColumn, row: number): number {
+  const amount = amounts[row];
+  if (typeof amount === "number" && amount >= 0) return amount;
+  throw invalid(fieldOf(fieldOf("resources", name), row), "a number of 0 or more", amount);
+}
+
+function readRows(
+  { words, halves }: Outbox,
+  positions: Int32Array | undefined,
+  start: number,
+  end: number,
+  result: PlacedColumns,
+): void {
+  const { leases, workers } = result;
+  for (let row = start, at = 0; row < end; row++, at += 2) {
+    const slot = halves[2 * at + 2] as number;
+    leases[row] = words[at] as number;
+    workers[row] = positions === undefined || slot < 0 ? slot : (positions[slot] as number);
+  }
+}
+
+/** How many entries the two lists start with in common. */
+function countAlike(given: readonly unknown[], known: readonly object[]): number {
+  let count = 0;
+  while (count < known.length && given[count] === known[count]) count++;
+  return count;
+}
+
 /** Places tasks that come as columns, with no object made for a row. */
 export class ColumnPlacer {
   readonly #channel: Channel;
   /** The last call's shapes by position, where they were prepared. Most callers pass the same ones every time. */
-  #prepared: (Prepared | undefined)[] = [];
+  #prepared: object[] = [];
   #epoch: Epoch | undefined;
   /** The resident shape at each position. */
   readonly #shapes: Address[] = [];
@@ -87,11 +118,11 @@ export class ColumnPlacer {
       this.#shapes.length = 0;
     }
     const prepared = this.#prepared;
-    for (let index = 0; index < count; index++) {
+    for (let index = countAlike(shapes as unknown[], prepared); index < count; index++) {
       const task = (shapes as unknown[])[index];
-      if (task !== undefined && task === prepared[index]) continue;
+      if (index < prepared.length && task === prepared[index]) continue;
       this.#shapes[index] = this.#resolveShape(task, fieldOf("shapes", index));
-      prepared[index] = Prepared.is(task) ? task : undefined;
+      prepared[index] = Prepared.is(task) ? task : UNPREPARED;
     }
   }
 
@@ -108,42 +139,34 @@ export class ColumnPlacer {
     }
   }
 
-  #shapeOfRow({ shape }: Columns, row: number): Address {
-    const index = shape ? shape[row] : 0;
-    const address = typeof index === "number" ? this.#shapes[index] : undefined;
-    if (address !== undefined) return address;
-    if (!shape) throw errorAt("shapes", "invalid-input", "expected at least one, got none");
-    throw invalid(fieldOf("shape", row), `a position among the ${formatCount(this.#shapes.length)} shapes`, index);
+  #badShape({ shape }: Columns, row: number, index: unknown): Error {
+    if (!shape) return errorAt("shapes", "invalid-input", "expected at least one, got none");
+    return invalid(fieldOf("shape", row), `a position among the ${formatCount(this.#shapes.length)} shapes`, index);
   }
 
   #writeRows(columns: Columns, start: number, end: number): void {
     const inbox = this.#channel.core.inbox;
-    for (const { resource } of columns.amounts) inbox.writeAddress(resource);
+    const { shape, amounts } = columns;
+    const shapes = this.#shapes;
+    for (const { resource } of amounts) inbox.write(resource);
+    inbox.makeRoom((end - start) * (1 + amounts.length));
+    let at = inbox.length;
     for (let row = start; row < end; row++) {
-      inbox.writeAddress(this.#shapeOfRow(columns, row));
-      for (let column = 0; column < columns.amounts.length; column++) {
-        const { name, amounts } = columns.amounts[column] as AmountColumn;
-        const amount = amounts[row];
-        if (typeof amount !== "number" || !(amount >= 0))
-          throw invalid(fieldOf(fieldOf("resources", name), row), "a number of 0 or more", amount);
-        inbox.write(amount);
-      }
+      const index = shape === undefined ? 0 : shape[row];
+      const address = typeof index === "number" ? shapes[index] : undefined;
+      if (address === undefined) throw this.#badShape(columns, row, index);
+      inbox.fill(at++, address);
+      for (let column = 0; column < amounts.length; column++)
+        inbox.fill(at++, amountAt(amounts[column] as AmountColumn, row));
     }
   }
 
   #placeRows(columns: Columns, start: number, result: PlacedColumns): void {
     const { core, workerIds } = this.#channel;
-    const { leases, workers } = result;
-    const positions = workerIds.list.positions;
     const end = Math.min(start + ROWS_PER_MESSAGE, columns.rows);
     core.nextMessage();
     this.#writeRows(columns, start, end);
-    core.calls.placeRows(end - start, columns.amounts.length);
-    for (let row = start; row < end; row++) {
-      leases[row] = core.outbox.read();
-      const slot = core.outbox.read() | 0;
-      workers[row] = positions && slot >= 0 ? (positions[slot] as number) : slot;
-      result.placed += slot >= 0 ? 1 : 0;
-    }
+    result.placed += core.calls.placeRows(end - start, columns.amounts.length);
+    readRows(core.outbox, workerIds.list.positions, start, end, result);
   }
 }

@@ -27,7 +27,8 @@ export function releaseEach(channel: Channel, leasesOrIds: ArrayLike<unknown>): 
   for (let start = 0; start < count; start += ROWS_PER_MESSAGE) {
     const end = Math.min(start + ROWS_PER_MESSAGE, count);
     core.begin();
-    for (let index = start; index < end; index++) core.inbox.write(leases[index] as number);
+    const words = core.inbox.words;
+    for (let index = start; index < end; index++) words[index - start] = leases[index] as number;
     const held = core.calls.releaseAll(end - start);
     for (let i = 0; observer && i < held; i++) observer.released(core.outbox.read());
     released += held;

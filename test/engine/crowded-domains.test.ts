@@ -1,4 +1,4 @@
-// Pools so large and alike that searches waste enough to make censuses, rows of vacancies and columns of needs.
+// Pools so large and alike that searches waste enough to make histograms, rows of vacancies and columns of needs.
 
 import { Engine } from "taskfit";
 import { describe, expect, it } from "vitest";

@@ -24,6 +24,11 @@ export type FourCodes = u64;
 export const COLUMNS_PER_GROUP = 4;
 export const NO_CODES: FourCodes = 0x8000_8000_8000_8000;
 
+/** Multiplying a level by this moves it to a column's place in its group. @inline */
+export function placeOf(column: i32): u64 {
+  return (<u64>1) << ((column & (COLUMNS_PER_GROUP - 1)) * 16);
+}
+
 /** The higher of each pair of codes. @inline */
 export function higherCodes(a: FourCodes, b: FourCodes): FourCodes {
   return i64x2.extract_lane(i16x8.max_s(i64x2.splat(a), i64x2.splat(b)), 0);
@@ -40,6 +45,12 @@ export function amountsFrom(codes: usize): v128 {
   return i32x4.shl(i32x4.add(v128.load16x4_s(codes), i32x4.splat(F32_BIAS - NO_CODE)), 13);
 }
 
+/** The codes of eight f32 values, each of which is 1 + an amount. @inline */
+export function codesOfFloats(low: v128, high: v128): v128 {
+  const bias = i32x4.splat(F32_BIAS - NO_CODE);
+  return i16x8.narrow_i32x4_s(i32x4.sub(i32x4.shr_u(low, 13), bias), i32x4.sub(i32x4.shr_u(high, 13), bias));
+}
+
 /** Eight codes, of which the highest is the highest of 32. @inline */
 function foldCodes(codes: usize): v128 {
   const low = i16x8.max_s(v128.load(codes), v128.load(codes, 16));
@@ -48,7 +59,7 @@ function foldCodes(codes: usize): v128 {
 
 /** The highest of 32 codes. @inline */
 export function highestCode(codes: usize): i32 {
-  return i16x8.extract_lane_s(spreadHighest(foldCodes(codes)), 0);
+  return ~i16x8.extract_lane_s(spreadLowest(v128.not(foldCodes(codes))), 0);
 }
 
 /** Interleaves two vectors, and keeps the higher of what the two halves have in each place. @inline */
@@ -64,13 +75,6 @@ export function highestCodes(codes: usize): FourCodes {
   return i64x2.extract_lane(i16x8.max_s(two, i32x4.shuffle(two, two, 2, 3, 2, 3)), 0);
 }
 
-/** The highest of eight codes, in every place. @inline */
-function spreadHighest(eight: v128): v128 {
-  const four = i16x8.max_s(eight, i32x4.shuffle(eight, eight, 2, 3, 0, 1));
-  const two = i16x8.max_s(four, i32x4.shuffle(four, four, 1, 0, 3, 2));
-  return i16x8.max_s(two, i16x8.shuffle(two, two, 1, 0, 3, 2, 5, 4, 7, 6));
-}
-
 /** Four results of comparing eight codes, as 32 bits. @inline */
 export function toBits(first: v128, second: v128, third: v128, fourth: v128): u32 {
   const low = i8x16.bitmask(i8x16.narrow_i16x8_s(first, second));
@@ -78,21 +82,46 @@ export function toBits(first: v128, second: v128, third: v128, fourth: v128): u3
   return <u32>(low | (high << 16));
 }
 
-/** Eight codes in reverse order of size, with the lowest possible for those whose bit is not set. @inline */
-function reversedAmong(codes: usize, bits: u32): v128 {
+/** For each set of eight lanes, eight codes: the lowest possible for a member, and the highest for any other lane. */
+const floors = memory.data(256 * sizeof<v128>(), 16);
+
+for (let set = 0; set < 256; set++) {
   const places = i16x8(1, 2, 4, 8, 16, 32, 64, 128);
-  const isAmong = i16x8.eq(v128.and(i16x8.splat(<i16>bits), places), places);
-  return v128.bitselect(v128.not(v128.load(codes)), i16x8.splat(<i16>NO_CODE), isAmong);
+  const isMember = i16x8.eq(v128.and(i16x8.splat(<i16>set), places), places);
+  v128.store(floors + <usize>set * sizeof<v128>(), v128.xor(isMember, i16x8.splat(i16.MAX_VALUE)));
+}
+
+/** Eight codes, with the highest possible for those whose bit is not set. @inline */
+function among(codes: usize, bits: u32): v128 {
+  return i16x8.max_s(v128.load(codes), v128.load(<usize>(bits & 0xff) * sizeof<v128>(), floors));
+}
+
+/** The lowest of eight codes, in every place. @inline */
+function spreadLowest(eight: v128): v128 {
+  const four = i16x8.min_s(eight, i32x4.shuffle(eight, eight, 2, 3, 0, 1));
+  const two = i16x8.min_s(four, i32x4.shuffle(four, four, 1, 0, 3, 2));
+  return i16x8.min_s(two, i16x8.shuffle(two, two, 1, 0, 3, 2, 5, 4, 7, 6));
 }
 
 /** Which of a set of the 32 codes are its lowest. @inline */
 export function lowestAmong(codes: usize, set: u32): u32 {
-  const first = reversedAmong(codes, set);
-  const second = reversedAmong(codes + 16, set >> 8);
-  const third = reversedAmong(codes + 32, set >> 16);
-  const fourth = reversedAmong(codes + 48, set >> 24);
-  const best = spreadHighest(i16x8.max_s(i16x8.max_s(first, second), i16x8.max_s(third, fourth)));
+  const first = among(codes, set);
+  const second = among(codes + 16, set >> 8);
+  const third = among(codes + 32, set >> 16);
+  const fourth = among(codes + 48, set >> 24);
+  const best = spreadLowest(i16x8.min_s(i16x8.min_s(first, second), i16x8.min_s(third, fourth)));
   return set & toBits(i16x8.eq(first, best), i16x8.eq(second, best), i16x8.eq(third, best), i16x8.eq(fourth, best));
+}
+
+/** Which of 32 codes are below one. @inline */
+export function lanesBelow(codes: usize, code: i32): u32 {
+  const limit = i16x8.splat(<i16>code);
+  return toBits(
+    i16x8.gt_s(limit, v128.load(codes)),
+    i16x8.gt_s(limit, v128.load(codes, 16)),
+    i16x8.gt_s(limit, v128.load(codes, 32)),
+    i16x8.gt_s(limit, v128.load(codes, 48)),
+  );
 }
 
 /** Which of 32 codes are above one. @inline */

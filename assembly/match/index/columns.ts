@@ -3,7 +3,7 @@
 import { Supply } from "../../ledger/supply";
 import { Worker } from "../../ledger/worker";
 import { Resource } from "../../model/resource";
-import { COLUMNS_PER_GROUP, FourCodes, levelOf, NO_CODES } from "./codes";
+import { COLUMNS_PER_GROUP, FourCodes, placeOf } from "./codes";
 
 export const MAX_COLUMNS = 32;
 
@@ -19,10 +19,17 @@ export enum Metric {
   Usable = -3,
 }
 
-export function readMetric(supply: Supply, metric: i32): i64 {
-  const devices = supply.devices;
+/** @inline */
+export function readMetric(worker: Worker, resource: Resource, metric: i32): i64 {
+  if (resource === TASK_SLOTS) return worker.taskLimit - worker.tasks;
+  const supply = worker.supplyOf(resource);
+  if (!supply) return 0;
   if (metric === Metric.Reach) return supply.reach;
-  if (metric === Metric.Total) return supply.free;
+  return metric === Metric.Total ? supply.free : readDevices(supply, metric);
+}
+
+function readDevices(supply: Supply, metric: i32): i64 {
+  const devices = supply.devices;
   if (metric === Metric.Usable) return devices ? devices.usable : supply.free;
   if (!devices) return 0;
   return metric === Metric.Untouched ? devices.untouchedCount : devices.freeOnEachOf(metric);
@@ -37,14 +44,15 @@ export class Column {
   /** The resource's next column. */
   next: Column | null;
 
-  /** Multiplying by this moves a code to its place in its group. */
-  get place(): u64 {
-    return (<u64>1) << ((this.index % COLUMNS_PER_GROUP) * 16);
+  /** Whether it is in the first group, and measures a reach. Most pools have no other kind. */
+  get isLeadingReach(): bool {
+    return this.metric === Metric.Reach && this.index < COLUMNS_PER_GROUP && this.resource !== TASK_SLOTS;
   }
 
   /** @inline */
-  read(supply: Supply): i64 {
-    return this.metric === Metric.Reach ? supply.reach : readMetric(supply, this.metric);
+  read(worker: Worker): i64 {
+    const resource = this.resource;
+    return resource ? readMetric(worker, resource, this.metric) : 0;
   }
 }
 
@@ -59,6 +67,8 @@ TASK_SLOTS.scale = 7;
 export let columnCount = 0;
 /** Columns are kept in groups of four. There is always one, whose spare columns have nothing in them. */
 export let groupCount = 1;
+/** How many in use are not leading reaches. */
+export let otherColumnCount = 0;
 
 export function columnAt(index: i32): Column {
   return changetype<Column>(records + <usize>index * offsetof<Column>());
@@ -79,8 +89,8 @@ export function assignColumn(index: i32, resource: Resource, metric: i32): Colum
   column.index = index;
   column.next = changetype<Column | null>(resource.column);
   resource.column = changetype<usize>(column);
-  if (metric === Metric.Reach && index < COLUMNS_PER_GROUP) resource.reachPlace = column.place;
-  else resource.hasOtherColumns = true;
+  if (column.isLeadingReach) resource.reachPlace = placeOf(index);
+  else otherColumnCount++;
   resource.retain();
   columnCount = max(columnCount, index + 1);
   groupCount = (columnCount + COLUMNS_PER_GROUP - 1) / COLUMNS_PER_GROUP;
@@ -91,15 +101,15 @@ export function giveUpColumns(resource: Resource): void {
   let column = changetype<Column | null>(resource.column);
   resource.column = 0;
   resource.reachPlace = 0;
-  resource.hasOtherColumns = false;
   while (column) {
+    if (!column.isLeadingReach) otherColumnCount--;
     column.resource = null;
     resource.release();
     column = column.next;
   }
 }
 
-/** One worker's code in each column. */
+/** A code in each column. */
 @unmanaged
 export class Readings {
   group(index: i32): FourCodes {
@@ -108,41 +118,6 @@ export class Readings {
 
   setGroup(index: i32, codes: FourCodes): void {
     store<FourCodes>(this.address(index), codes);
-  }
-
-  /** A worker that no search may find has nothing. @inline */
-  measure(worker: Worker): void {
-    let first = NO_CODES;
-    for (let group = 1; group < groupCount; group++) this.setGroup(group, NO_CODES);
-    const end = select(worker.suppliesEnd, worker.firstSupply, worker.isSearchable);
-    for (let supply = worker.firstSupply; supply !== end; supply = supply.next) {
-      const resource = supply.resource;
-      first ^= levelOf(supply.reach) * resource.reachPlace;
-      if (resource.hasOtherColumns) first ^= this.measureOthers(supply);
-    }
-    this.setGroup(0, first);
-    if (TASK_SLOTS.column) this.measureSlots(worker);
-  }
-
-  private measureSlots(worker: Worker): void {
-    const column = changetype<Column>(TASK_SLOTS.column);
-    const group = column.index / COLUMNS_PER_GROUP;
-    const slots = worker.isSearchable ? worker.taskLimit - worker.tasks : 0;
-    this.setGroup(group, this.group(group) ^ (levelOf(slots) * column.place));
-  }
-
-  /** Returns what it has for the first group, which `measure` keeps in a register. */
-  private measureOthers(supply: Supply): FourCodes {
-    let first: FourCodes = 0;
-    let column = changetype<Column | null>(supply.resource.column);
-    while (column) {
-      const group = column.index / COLUMNS_PER_GROUP;
-      const bits = levelOf(column.read(supply)) * column.place;
-      if (group > 0) this.setGroup(group, this.group(group) ^ bits);
-      else if (column.metric !== Metric.Reach) first ^= bits;
-      column = column.next;
-    }
-    return first;
   }
 
   private address(group: i32): usize {

@@ -18,19 +18,40 @@ export const CLOSED: i64 = i64.MAX_VALUE;
 /** Every other base score is far enough below CLOSED to have this code or a lower one. */
 export const HIGHEST_OPEN_CODE = NO_CODE + 63 * CODES_PER_OCTAVE - 1;
 
+/** What a search reads of the one lane that it has chosen, which is then in one cache line. */
+@unmanaged
+export class Lane {
+  baseScore: i64;
+  order: u32;
+  entry: IndexEntry | null;
+
+  /** @inline */
+  precedes(other: Lane): bool {
+    return precedes(this.baseScore, this.order, other.baseScore, other.order);
+  }
+}
+
 /** The header runs on past the fields, for the highest codes of every group of columns. */
-const RANK_CODES: usize = 128;
-const ORDERS: usize = RANK_CODES + LANES * sizeof<i16>();
-const BASE_SCORES: usize = ORDERS + LANES * sizeof<u32>();
-const CHILDREN: usize = BASE_SCORES + LANES * sizeof<i64>();
-const ROWS: usize = CHILDREN + LANES * sizeof<usize>();
+const LANE_RECORDS: usize = 128;
+const ROWS: usize = LANE_RECORDS + LANES * offsetof<Lane>();
 const KEYS: usize = ROWS + MAX_ROWS * sizeof<LaneSet>();
+const RANK_CODES: usize = KEYS + LANES * sizeof<u64>();
 /** Each column's codes, then each column's ceiling. */
-const CODES: usize = KEYS + LANES * sizeof<u64>();
+const CODES: usize = RANK_CODES + LANES * sizeof<i16>();
 const CODE_BYTES: usize = LANES * sizeof<i16>();
 
 export function firstLane(lanes: LaneSet): i32 {
   return <i32>ctz(lanes);
+}
+
+/** The start of a run of eight lanes that has the set's first. @inline */
+export function firstOfEight(lanes: LaneSet): i32 {
+  return min(firstLane(lanes), LANES - 8);
+}
+
+/** The set without that run. @inline */
+export function afterFirstEight(lanes: LaneSet): LaneSet {
+  return lanes & ~((<u32>0xff) << firstOfEight(lanes));
 }
 
 export function laneBit(lane: i32): LaneSet {
@@ -59,7 +80,7 @@ export class Node extends IndexEntry {
   private padding: u8;
 
   static bytes(groups: i32): usize {
-    if (offsetof<Node>() + READINGS_BYTES > RANK_CODES) ERROR("a node's parts overlap");
+    if (offsetof<Node>() + READINGS_BYTES > LANE_RECORDS) ERROR("a node's parts overlap");
     return CODES + <usize>(groups * COLUMNS_PER_GROUP) * (CODE_BYTES + sizeof<i64>());
   }
 
@@ -78,7 +99,7 @@ export class Node extends IndexEntry {
 
   clear(height: i32): void {
     memory.fill(changetype<usize>(this), 0, KEYS);
-    memory.fill(changetype<usize>(this) + KEYS, 0xff, CODES - KEYS);
+    memory.fill(changetype<usize>(this) + KEYS, 0xff, RANK_CODES - KEYS);
     for (let group = 0; group < groupCount; group++) {
       for (let lane = 0; lane < LANES; lane++) this.setCodes(group, lane, NO_CODES);
     }
@@ -121,18 +142,21 @@ export class Node extends IndexEntry {
     store<u16>(address, codes >> 48, CODES + 3 * CODE_BYTES);
   }
 
-  /** @inline */
-  setReadings(lane: i32, readings: Readings): void {
-    this.setCodes(0, lane, readings.group(0));
-    for (let group = 1; group < groupCount; group++) this.setCodes(group, lane, readings.group(group));
+  laneAt(lane: i32): Lane {
+    return changetype<Lane>(changetype<usize>(this) + <usize>lane * offsetof<Lane>() + LANE_RECORDS);
   }
 
   baseScore(lane: i32): i64 {
-    return load<i64>(this.item<i64>(lane), BASE_SCORES);
+    return this.laneAt(lane).baseScore;
   }
 
   order(lane: i32): u32 {
-    return load<u32>(this.item<u32>(lane), ORDERS);
+    return this.laneAt(lane).order;
+  }
+
+  /** @inline */
+  rankCode(lane: i32): i32 {
+    return load<i16>(this.item<i16>(lane), RANK_CODES);
   }
 
   /** The address of the 32 base scores' codes. */
@@ -143,14 +167,18 @@ export class Node extends IndexEntry {
   /** @inline */
   setRank(lane: i32, baseScore: i64, order: u32): void {
     store<i16>(this.item<i16>(lane), codeOf(baseScore), RANK_CODES);
-    store<i64>(this.item<i64>(lane), baseScore, BASE_SCORES);
-    store<u32>(this.item<u32>(lane), order, ORDERS);
+    this.laneAt(lane).baseScore = baseScore;
+    this.laneAt(lane).order = order;
   }
 
   /** The lane with the lowest (base score, order) in a set that is not empty. @inline */
   leastOf(lanes: LaneSet): i32 {
-    const close = lowestAmong(this.rankCodes, lanes);
-    return close & (close - 1) ? this.breakTie(close) : firstLane(close);
+    return this.leastOfFew(lowestAmong(this.rankCodes, lanes));
+  }
+
+  /** The same for a set that most often has one lane. @inline */
+  leastOfFew(lanes: LaneSet): i32 {
+    return lanes & (lanes - 1) ? this.breakTie(lanes) : firstLane(lanes);
   }
 
   private breakTie(lanes: LaneSet): i32 {
@@ -173,48 +201,41 @@ export class Node extends IndexEntry {
   }
 
   child<T>(lane: i32): T {
-    return load<T>(this.item<usize>(lane), CHILDREN);
+    return changetype<T>(this.laneAt(lane).entry);
   }
 
   /** @inline */
   attach(lane: i32, entry: IndexEntry, key: u64): void {
-    store<IndexEntry>(this.item<usize>(lane), entry, CHILDREN);
+    this.laneAt(lane).entry = entry;
     store<u64>(this.item<u64>(lane), key, KEYS);
     this.occupied |= laneBit(lane);
     entry.parent = changetype<usize>(this);
     entry.lane = lane;
   }
 
-  /** What moving a worker out of a lane will read. @inline */
-  prefetchLane(lane: i32): void {
+  /** What moving a worker out of it will read. @inline */
+  prefetch(): void {
     prefetch(changetype<usize>(this));
-    prefetch(this.rankCodes);
-    prefetch(this.item<u32>(lane) + ORDERS);
-    prefetch(this.item<i64>(lane) + BASE_SCORES);
-    prefetchLines(this.codes(0), COLUMNS_PER_GROUP);
+    prefetchLines(this.rankCodes, 1 + COLUMNS_PER_GROUP);
   }
 
-  /** Empties a lane, but for its rows. @inline */
+  /** Empties a lane, but for its rows. */
   detach(lane: i32): void {
-    this.setCodes(0, lane, NO_CODES);
-    for (let group = 1; group < groupCount; group++) this.setCodes(group, lane, NO_CODES);
-    if (this.height > 0) store<u64>(this.item<u64>(lane), u64.MAX_VALUE, KEYS);
+    for (let group = 0; group < groupCount; group++) this.setCodes(group, lane, NO_CODES);
+    store<u64>(this.item<u64>(lane), u64.MAX_VALUE, KEYS);
     this.occupied &= ~laneBit(lane);
   }
 
   /** The child that a key belongs under. @inline */
   childFor(key: u64): Node {
-    // Two rounds of independent comparisons finish sooner than the five dependent ones of a binary search.
-    const group = 4 * (this.countPassed(0, 4, key) + this.passes(16, key) + this.countPassed(16, 4, key));
-    return this.child<Node>(group + this.countPassed(group, 1, key));
+    // The first three keys are in cache lines of their own, which then load together. The rest are in one of those.
+    const quarter = 8 * (this.passes(8, key) + this.passes(16, key) + this.passes(24, key));
+    const eighth = quarter + 4 * this.passes(quarter + 4, key);
+    const pair = eighth + 2 * this.passes(eighth + 2, key);
+    return this.child<Node>(pair + this.passes(pair + 1, key));
   }
 
-  /** How many of the three lanes after `lane`, `step` apart, start at or below the key. @inline */
-  private countPassed(lane: i32, step: i32, key: u64): i32 {
-    return this.passes(lane + step, key) + this.passes(lane + 2 * step, key) + this.passes(lane + 3 * step, key);
-  }
-
-  /** @inline */
+  /** Whether a lane starts at or below the key. @inline */
   private passes(lane: i32, key: u64): i32 {
     return <i32>(this.keyOf(lane) <= key);
   }

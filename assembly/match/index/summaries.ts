@@ -1,16 +1,14 @@
 // Keeping each node's lane in its parent true to what is under it.
 
 import { IndexEntry, Worker } from "../../ledger/worker";
-import { COLUMNS_PER_GROUP, FourCodes, higherCodes, highestCode, highestCodes, NO_CODE } from "./codes";
-import { columnAt, columnCount, groupCount, Readings } from "./columns";
+import { COLUMNS_PER_GROUP, FourCodes, higherCodes, highestCode, highestCodes, NO_CODE, NO_CODES } from "./codes";
+import { columnAt, columnCount, groupCount } from "./columns";
 import { CLOSED, firstLane, laneBit, Node, precedes } from "./node";
 
 /** @inline */
-function setHighest(node: Node, parent: Node, group: i32, codes: FourCodes): bool {
-  const hasChanged = codes !== node.highest.group(group);
+function setHighest(node: Node, parent: Node, group: i32, codes: FourCodes): void {
   node.highest.setGroup(group, codes);
   parent.setCodes(group, node.lane, codes);
-  return hasChanged;
 }
 
 /** @inline */
@@ -20,42 +18,52 @@ function setLeast(node: Node, parent: Node, score: i64, order: u32): void {
   parent.setRank(node.lane, score, order);
 }
 
+// Each of the next four starts at a leaf, and goes up for as far as that changes anything.
+
+/** Gives a lane its codes in one group of columns. @inline */
+export function addCodes(leaf: Node, lane: i32, group: i32, codes: FourCodes): void {
+  let node = leaf;
+  leaf.setCodes(group, lane, codes);
+  for (let parent = node.above; parent; parent = node.above) {
+    const before = node.highest.group(group);
+    const raised = higherCodes(codes, before);
+    if (raised === before) break;
+    setHighest(node, parent, group, raised);
+    node = parent;
+  }
+}
+
 /** @inline */
-function raiseGroup(node: Node, parent: Node, group: i32, readings: Readings): bool {
-  return setHighest(node, parent, group, higherCodes(readings.group(group), node.highest.group(group)));
-}
-
-/** Tells the nodes above a leaf of a worker that has entered it, for as far up as that changes anything. @inline */
-export function announce(leaf: Node, readings: Readings, score: i64, order: u32): void {
+export function removeCodes(leaf: Node, lane: i32, group: i32): void {
   let node = leaf;
+  leaf.setCodes(group, lane, NO_CODES);
   for (let parent = node.above; parent; parent = node.above) {
-    let hasRisen = raiseGroup(node, parent, 0, readings);
-    for (let group = 1; group < groupCount; group++) hasRisen = raiseGroup(node, parent, group, readings) || hasRisen;
-    if (precedes(score, order, node.leastScore, node.leastOrder)) setLeast(node, parent, score, order);
-    else if (!hasRisen) return;
+    const lowered = highestCodes(node.codes(group * COLUMNS_PER_GROUP));
+    if (lowered === node.highest.group(group)) break;
+    setHighest(node, parent, group, lowered);
     node = parent;
   }
 }
 
-/** The same for the worker of this order, which has left it. @inline */
-export function retract(leaf: Node, order: u32): void {
+/** @inline */
+export function addRank(leaf: Node, lane: i32, score: i64, order: u32): void {
   let node = leaf;
+  leaf.setRank(lane, score, order);
   for (let parent = node.above; parent; parent = node.above) {
-    const hasFallen = findHighest(node, parent);
-    if (node.leastOrder === order) findLeast(node, parent);
-    else if (!hasFallen) return;
+    if (!precedes(score, order, node.leastScore, node.leastOrder)) break;
+    setLeast(node, parent, score, order);
     node = parent;
   }
 }
 
-/** Returns whether they changed. @inline */
-function findHighest(node: Node, parent: Node): bool {
-  let hasChanged = false;
-  let group = 0;
-  do {
-    hasChanged = setHighest(node, parent, group, highestCodes(node.codes(group * COLUMNS_PER_GROUP))) || hasChanged;
-  } while (++group < groupCount);
-  return hasChanged;
+/** For the worker of this order, whose lane is no longer occupied. */
+export function removeRank(leaf: Node, order: u32): void {
+  let node = leaf;
+  for (let parent = node.above; parent; parent = node.above) {
+    if (node.leastOrder !== order) break;
+    findLeast(node, parent);
+    node = parent;
+  }
 }
 
 /** @inline */
@@ -71,7 +79,9 @@ function findLeast(node: Node, parent: Node): void {
 /** Writes a node's whole lane in its parent, for the first `rowCount` rows. */
 export function summarise(node: Node, rowCount: i32): void {
   const parent = changetype<Node>(node.parent);
-  findHighest(node, parent);
+  for (let group = 0; group < groupCount; group++) {
+    setHighest(node, parent, group, highestCodes(node.codes(group * COLUMNS_PER_GROUP)));
+  }
   findLeast(node, parent);
   for (let row = 0; row < rowCount; row++) {
     const others = parent.row(row) & ~laneBit(node.lane);
@@ -100,9 +110,7 @@ function readingAt(node: Node, lane: i32, index: i32): i64 {
     if (!child.hasCeilings) findCeilings(child);
     return child.ceiling(index);
   }
-  const resource = columnAt(index).resource;
-  const supply = resource ? node.child<Worker>(lane).supplyOf(resource) : null;
-  return supply ? columnAt(index).read(supply) : 0;
+  return columnAt(index).read(node.child<Worker>(lane));
 }
 
 /** Puts a worker's lane in some rows. */

@@ -4,32 +4,31 @@
 // wrong leaf when there is no memory for a split, and a release never fails.
 
 import { IndexEntry } from "../../ledger/worker";
+import { workers } from "../../ledger/workers";
 import { free, trySpare } from "../../support/heap";
 import { onRefusal } from "../../support/host";
-import { Slice } from "../../support/slice";
-import { sort } from "../../support/sort";
 import { COLUMNS_PER_GROUP } from "./codes";
 import { groupCount } from "./columns";
-import { firstLane, LANES, laneBit, Node } from "./node";
+import { firstLane, LANES, LaneSet, laneBit, Node } from "./node";
 import { summarise } from "./summaries";
 
 /** A node with fewer lanes than this joins a neighbour, if together they have no more than MERGED_LANES. */
 const SPARSE_LANES = 10;
 const MERGED_LANES = 26;
+/** Leaves may be half full on the whole, and those of so many workers a quarter. */
+const SMALL_POOL = 2048;
 /** A split leaves at least this many lanes on each side. */
 const FEWEST_AFTER_SPLIT = 8;
 
 export let root: Node = changetype<Node>(0);
 /** Rows past these are empty in every node. */
 let rowCount = 0;
+let leafCount = 0;
 
 /** Nodes allocated ahead of a split, linked through `parent`. */
 let spares: Node | null = null;
 let spareCount = 0;
 let nodeBytes: usize = 0;
-
-/** Working space for a split, which may not need memory. */
-const sortedKeys = changetype<Slice<u64>>(memory.data(sizeof<u64>() * (1 + LANES), 8));
 
 /** Only the debug build keeps count. */
 let walks = 0;
@@ -68,6 +67,7 @@ function takeNode(height: i32): Node {
   spares = node.above;
   spareCount--;
   node.clear(height);
+  leafCount += <i32>(height === 0);
   return node;
 }
 
@@ -89,6 +89,7 @@ export function resetTree(): void {
     free(changetype<usize>(node), nodeBytes);
   }
   root = changetype<Node>(0);
+  leafCount = 0;
   nodeBytes = Node.bytes(groupCount);
   tryAddSpareNodes();
   root = takeNode(0);
@@ -99,19 +100,20 @@ function freeSubtree(node: Node): void {
   free(changetype<usize>(node), nodeBytes);
 }
 
-/**
- * A leaf with a free lane where the key belongs, or null if that needs memory that there is not.
- * A worker is about to arrive there, so the ceilings on the way are dropped.
- * @inline
- */
-export function leafWithRoom(key: u64): Node | null {
+/** The leaf where a key belongs. A worker is about to arrive there, so the ceilings on the way are dropped. @inline */
+export function leafFor(key: u64): Node {
   let node = root;
-  while (node.height > 0) {
+  for (let height = node.height; height > 0; height--) {
     node.hasCeilings = false;
     node = node.childFor(key);
   }
   node.hasCeilings = false;
-  return node.count < LANES ? node : splitForKey(node, key);
+  return node;
+}
+
+/** That leaf, or if it is full, the part of it where the key belongs. Null if a split needs memory that there is not. @inline */
+export function withRoom(leaf: Node, key: u64): Node | null {
+  return ~leaf.occupied ? leaf : splitForKey(leaf, key);
 }
 
 function splitForKey(leaf: Node, key: u64): Node | null {
@@ -137,12 +139,32 @@ function moveLane(from: Node, fromLane: i32, to: Node, toLane: i32): void {
  * whose maxima would together let through tasks that fit neither.
  */
 function roundestKey(leaf: Node): u64 {
-  sortedKeys.length = 0;
-  for (let lane = 0; lane < LANES; lane++) sortedKeys.push(leaf.keyOf(lane));
-  sort<u64>(sortedKeys.data, LANES, (a: u64, b: u64): bool => a < b);
-  const low = sortedKeys.at(FEWEST_AFTER_SPLIT - 1);
-  const high = sortedKeys.at(LANES - FEWEST_AFTER_SPLIT);
-  return high & (u64.MAX_VALUE << (63 - clz(low ^ high)));
+  let range = leaf.occupied;
+  let below = 0;
+  // Each step halves a range of the keys at the highest bit in which they differ, and keeps the half with the middle.
+  while (true) {
+    const bit = highestDifference(leaf, range);
+    const upper = range & lanesWithBit(leaf, bit);
+    const left = below + <i32>popcnt(range & ~upper);
+    if (left >= FEWEST_AFTER_SPLIT && left <= LANES - FEWEST_AFTER_SPLIT)
+      return leaf.keyOf(firstLane(upper)) & ~(bit - 1);
+    if (left < FEWEST_AFTER_SPLIT) below = left;
+    range = left < FEWEST_AFTER_SPLIT ? upper : range & ~upper;
+  }
+}
+
+/** The highest bit in which some lanes' keys differ. No two are the same. */
+function highestDifference(leaf: Node, lanes: LaneSet): u64 {
+  const first = leaf.keyOf(firstLane(lanes));
+  let differences: u64 = 0;
+  for (let rest = lanes; rest; rest &= rest - 1) differences |= leaf.keyOf(firstLane(rest)) ^ first;
+  return (<u64>1) << (63 - clz(differences));
+}
+
+function lanesWithBit(leaf: Node, bit: u64): LaneSet {
+  let lanes: LaneSet = 0;
+  for (let lane = 0; lane < LANES; lane++) lanes |= (<u32>((leaf.keyOf(lane) & bit) !== 0)) << lane;
+  return lanes;
 }
 
 /** An inner node can be cut only where one of its children starts. */
@@ -182,9 +204,19 @@ function addRoot(): void {
   summarise(child, rowCount);
 }
 
-/** For a node that has lost a lane. @inline */
-export function mergeIfSparse(node: Node): void {
-  if (node.count < SPARSE_LANES) mergeSparse(node);
+/**
+ * For a leaf that has lost a worker. Workers tend to come back to where others have left, so a leaf that is not empty
+ * merges only to save memory.
+ * @inline
+ */
+export function mergeIfSparse(leaf: Node): void {
+  if (!leaf.occupied) mergeSparse(leaf);
+  else if (leafCount > leavesToSpare() && leaf.count < SPARSE_LANES) mergeSparse(leaf);
+}
+
+/** @inline */
+function leavesToSpare(): i32 {
+  return (workers.length + min(workers.length, SMALL_POOL)) >> 4;
 }
 
 function mergeSparse(node: Node): void {
@@ -223,6 +255,7 @@ function merge(parent: Node, leftLane: i32): void {
   const count = parent.count;
   parent.detach(right.lane);
   for (let lane = right.lane + 1; lane < count; lane++) moveLane(parent, lane, parent, lane - 1);
+  leafCount -= <i32>(right.height === 0);
   free(changetype<usize>(right), nodeBytes);
   if (parent.count < SPARSE_LANES) mergeSparse(parent);
 }

@@ -9,8 +9,8 @@ import { Resource } from "../../model/resource";
 import { Refusal } from "../../protocol";
 import { canSpare } from "../../support/heap";
 import { refuse } from "../../support/host";
-import { noteFactsChanged } from "../census/fact-columns";
-import { findBaseScore } from "../policy";
+import { prefetch } from "../../support/prefetch";
+import { noteFactsChanged } from "../cohorts/fact-columns";
 import {
   assignColumn,
   Column,
@@ -18,17 +18,17 @@ import {
   columnCount,
   findColumn,
   giveUpColumns,
+  groupCount,
   MAX_COLUMNS,
   Metric,
-  READINGS_BYTES,
-  Readings,
   TASK_SLOTS,
 } from "./columns";
-import { CLOSED, firstLane, Node } from "./node";
+import { measured } from "./measure";
+import { firstLane, laneBit, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
 import { interleaveColumns, rescaleKey, sortKey } from "./sort-key";
-import { announce, joinRows, leaveRows, retract } from "./summaries";
-import { bytesToBuild, isBeingWalked, leafWithRoom, mergeIfSparse, resetTree, tryAddSpareNodes } from "./tree";
+import { addCodes, addRank, joinRows, leaveRows, removeCodes, removeRank } from "./summaries";
+import { bytesToBuild, isBeingWalked, leafFor, mergeIfSparse, resetTree, tryAddSpareNodes, withRoom } from "./tree";
 import { noteIndexReshaped } from "./version";
 
 /** So few workers that asking each of them is as quick as a search. */
@@ -40,43 +40,45 @@ const MAX_UNSETTLED = 64;
 /** The index catches up once this many workers have changed, so that no later call has much to do. */
 const MAX_CHANGED = 32;
 
-/** Working space for the worker being indexed. */
-const measured = changetype<Readings>(memory.data(READINGS_BYTES, 8));
-
 export function baseScoreOf(worker: Worker): i64 {
   assert(!worker.isChanged);
   return changetype<Node>(worker.parent).baseScore(worker.lane);
 }
 
-/** @inline */
-function rankOf(worker: Worker): i64 {
-  return worker.isSearchable ? findBaseScore(worker) : CLOSED;
-}
-
-/** @inline */
-function enter(worker: Worker, leaf: Node, key: u64, readings: Readings, score: i64): void {
+/** Puts the measured worker in a leaf that has room. @inline */
+function enter(worker: Worker, leaf: Node, key: u64): void {
   const lane = firstLane(~leaf.occupied);
   leaf.attach(lane, worker, key);
-  leaf.setReadings(lane, readings);
-  leaf.setRank(lane, score, worker.order);
-  announce(leaf, readings, score, worker.order);
+  addCodes(leaf, lane, 0, measured.readings.group(0));
+  addRank(leaf, lane, measured.baseScore, worker.order);
+  if (groupCount > 1) addLaterCodes(leaf, lane);
   if (worker.rows) joinRows(worker, worker.rows);
 }
 
-/** @inline */
+function addLaterCodes(leaf: Node, lane: i32): void {
+  for (let group = 1; group < groupCount; group++) addCodes(leaf, lane, group, measured.readings.group(group));
+}
+
+/** Returns the leaf that it was in. @inline */
 function leave(worker: Worker): Node {
   const leaf = changetype<Node>(worker.parent);
+  const lane = worker.lane;
+  leaf.occupied &= ~laneBit(lane);
+  removeCodes(leaf, lane, 0);
+  if (groupCount > 1) removeLaterCodes(leaf, lane);
+  if (leaf.leastOrder === worker.order) removeRank(leaf, worker.order);
   if (worker.rows) leaveRows(worker, worker.rows);
-  leaf.detach(worker.lane);
-  retract(leaf, worker.order);
   return leaf;
 }
 
+function removeLaterCodes(leaf: Node, lane: i32): void {
+  for (let group = 1; group < groupCount; group++) removeCodes(leaf, lane, group);
+}
+
 function insert(worker: Worker): void {
-  const score = rankOf(worker);
-  measured.measure(worker);
-  const key = sortKey(measured, score, worker.order);
-  enter(worker, changetype<Node>(assert(leafWithRoom(key))), key, measured, score);
+  measured.take(worker);
+  const key = sortKey(measured.readings, measured.baseScore, worker.order);
+  enter(worker, changetype<Node>(assert(withRoom(leafFor(key), key))), key);
 }
 
 /** Refuses the call unless the index has the memory for one more worker. */
@@ -106,28 +108,34 @@ function reopen(leaf: Node): Node {
   return leaf;
 }
 
-function move(worker: Worker, readings: Readings, score: i64): void {
+/** @inline */
+function move(worker: Worker): void {
+  const key = sortKey(measured.readings, measured.baseScore, worker.order);
+  const target = leafFor(key);
+  // It loads while the worker leaves.
+  prefetch(changetype<usize>(target));
   const left = leave(worker);
-  const key = sortKey(readings, score, worker.order);
-  const found = leafWithRoom(key);
-  enter(worker, found ? found : reopen(left), key, readings, score);
+  const found = withRoom(target, key);
+  enter(worker, found ? found : reopen(left), key);
   mergeIfSparse(left);
+}
+
+/** In a pool that is small enough for one leaf, there is nowhere to move to and nobody to tell. @inline */
+function updateInPlace(worker: Worker, leaf: Node): void {
+  const lane = worker.lane;
+  leaf.setCodes(0, lane, measured.readings.group(0));
+  leaf.setRank(lane, measured.baseScore, worker.order);
+  leaf.hasCeilings = false;
+  if (groupCount > 1) addLaterCodes(leaf, lane);
 }
 
 /** @inline */
 function reindex(worker: Worker): void {
-  noteFactsChanged(worker);
-  const score = rankOf(worker);
   const leaf = changetype<Node>(worker.parent);
-  measured.measure(worker);
-  if (leaf.parent) {
-    move(worker, measured, score);
-    return;
-  }
-  // The pool is small enough for one leaf, so there is nowhere to move to and nobody to tell.
-  leaf.setReadings(worker.lane, measured);
-  leaf.setRank(worker.lane, score, worker.order);
-  leaf.hasCeilings = false;
+  noteFactsChanged(worker);
+  measured.take(worker);
+  if (leaf.parent) move(worker);
+  else updateInPlace(worker, leaf);
 }
 
 /** For a worker whose labels or capacities may have changed, and not only what is free on it. */
@@ -156,7 +164,7 @@ export function limitUnsettled(): void {
 function prefetchLeaves(): void {
   let worker: Worker | null = isPoolLarge() ? firstChangedWorker : null;
   for (let left = MAX_CHANGED + 1; left > 0 && worker; left--) {
-    changetype<Node>(worker.parent).prefetchLane(worker.lane);
+    changetype<Node>(worker.parent).prefetch();
     worker = worker.nextChanged;
   }
 }

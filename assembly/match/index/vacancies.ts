@@ -12,8 +12,8 @@ import { SpreadRule, TaskShape } from "../../model/task-shape";
 import { ClauseKind } from "../../protocol";
 import { Slice } from "../../support/slice";
 import { Span } from "../../support/span";
-import { countTaskInCensuses, countWorkerInCensuses } from "../census";
 import { passesClause } from "../fit";
+import { countTaskInHistograms, countWorkerInHistograms } from "../lowest-counts";
 import { limitOf } from "../spread";
 import { ensureRow, findRows, saved, savedCount, setRows } from "./rows";
 import { FEW_WORKERS } from "./upkeep";
@@ -26,9 +26,9 @@ const PASSES_OF_UPKEEP = 4;
 let upkeep: i64 = 0;
 
 watchSpread((group: SpreadGroup, worker: Worker, change: i32): void => {
-  countTaskInCensuses(group, worker, change);
+  countTaskInHistograms(group, worker, change);
   countTaskInRows(group, worker, change);
-}, countWorkerInCensuses);
+}, countWorkerInHistograms);
 
 function countTaskInRows(group: SpreadGroup, worker: Worker, change: i32): void {
   for (let i = 0; i < savedCount; i++) {

@@ -8,7 +8,7 @@ import { scratchRecord } from "../../support/scratch";
 import { Span } from "../../support/span";
 import { amountsAbove } from "../index/codes";
 import { Metric } from "../index/columns";
-import { LANES, Node } from "../index/node";
+import { afterFirstEight, firstOfEight, LaneSet, Node } from "../index/node";
 import { columnFor } from "../index/upkeep";
 import { fromPoints, roomLeft, toPoints } from "../points";
 import { Bounds, policy, Scorer } from "../policy";
@@ -54,22 +54,27 @@ class CostBounds extends Bounds {
   demands: Span<BoundedDemand>;
 }
 
-/** Adds to four lanes' estimates. @inline */
-function addCosts(sums: usize, codes: usize, perAmount: v128): void {
-  const one = f32x4.splat(1);
+/** The least that a demand costs under each of four lanes. @inline */
+function leastCosts(codes: usize, perAmount: v128, one: v128): v128 {
   const copies = f32x4.floor(f32x4.mul(amountsAbove(codes), perAmount));
-  v128.store(sums, f32x4.add(v128.load(sums), f32x4.div(one, f32x4.pmax(copies, one))));
+  return f32x4.div(one, f32x4.pmax(copies, one));
 }
 
-function estimateLanes(bounds: Bounds, node: Node, estimates: usize): void {
+function estimateLanes(bounds: Bounds, node: Node, lanes: LaneSet, estimates: usize): void {
   const demands = changetype<CostBounds>(bounds).demands;
-  for (let at: usize = 0; at < <usize>LANES * sizeof<f32>(); at += sizeof<v128>())
-    v128.store(estimates + at, f32x4.splat(0));
-  for (let i = 0; i < demands.length; i++) {
-    const codes = node.codes(demands.at(i).column);
-    const perAmount = f32x4.splat(demands.at(i).perAmount);
-    for (let lane: usize = 0; lane < <usize>LANES; lane += 4)
-      addCosts(estimates + lane * sizeof<f32>(), codes + lane * sizeof<i16>(), perAmount);
+  const one = f32x4.splat(1);
+  for (let rest = lanes; rest; rest = afterFirstEight(rest)) {
+    const lane = <usize>firstOfEight(rest);
+    let low = f32x4.splat(0);
+    let high = low;
+    for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
+      const codes = node.codes(demand.column) + lane * sizeof<i16>();
+      const perAmount = f32x4.splat(demand.perAmount);
+      low = f32x4.add(low, leastCosts(codes, perAmount, one));
+      high = f32x4.add(high, leastCosts(codes + 4 * sizeof<i16>(), perAmount, one));
+    }
+    v128.store(estimates + lane * sizeof<f32>(), low);
+    v128.store(estimates + lane * sizeof<f32>(), high, sizeof<v128>());
   }
 }
 

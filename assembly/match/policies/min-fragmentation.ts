@@ -11,8 +11,8 @@ import { archiveLearning } from "./min-fragmentation/archive";
 import { drawWorker } from "./min-fragmentation/draw";
 import { forecast, makeForecast, startForecast } from "./min-fragmentation/forecast";
 import { chooseFocus, fade, focusResource, history, noteTask, startHistory } from "./min-fragmentation/history";
+import { offerWorkers } from "./min-fragmentation/prefilter";
 import { bestDevices, makeScorer, POINTS_PER_STEP, WorkerFigures, ZERO } from "./min-fragmentation/score";
-import { offerWorkers } from "./min-fragmentation/sieve";
 import { forgetRequests, makeRoomForSketch, removeSketch } from "./min-fragmentation/sketch";
 
 /** The forecast is made anew after this many tasks, or after more in a large pool, since it touches every worker. */

@@ -1,5 +1,6 @@
 import { pastLimit } from "../../core/errors.js";
 import type { Address } from "../../core/exports.js";
+import { readLeaseAndSlot } from "../../engine/decode.js";
 import { Engine, internalsOf } from "../../engine/engine.js";
 import { MAX_LABELS } from "../../engine/limits.js";
 import type { PreparedTask } from "../../engine/prepared-task.js";
@@ -52,8 +53,7 @@ export class Ranking {
     const { calls, outbox } = this.#channel.core;
     if (!this.#send(names)) return undefined;
     calls.place(0);
-    const lease = outbox.read();
-    return lease === 0 ? undefined : { lease, slot: outbox.read() };
+    return readLeaseAndSlot(outbox);
   }
 
   /** Counts tasks against a worker for good. */

@@ -51,7 +51,7 @@ export const factColumns = changetype<Span<FactColumn>>(
 /** How many slots each column has. 0 while there are no columns. */
 export let slotCount = 0;
 /** One block: the worker in each slot, then a bit for each slot whose cells are stale. */
-let roster: usize = 0;
+let slotTable: usize = 0;
 /** How many more changes end the watch. 0 while there is none. */
 let changesLeft = 0;
 
@@ -59,21 +59,21 @@ function cellBytes(slots: i32): usize {
   return <usize>slots * sizeof<i32>();
 }
 
-function rosterBytes(slots: i32): usize {
+function slotTableBytes(slots: i32): usize {
   return cellBytes(slots) + <usize>(slots >> 3);
 }
 
 export function workerInSlot(slot: i32): Worker | null {
-  return load<Worker | null>(roster + cellBytes(slot));
+  return load<Worker | null>(slotTable + cellBytes(slot));
 }
 
 function setWorkerInSlot(slot: i32, worker: Worker | null): void {
-  store<Worker | null>(roster + cellBytes(slot), worker);
+  store<Worker | null>(slotTable + cellBytes(slot), worker);
 }
 
 /** The address of the word that has a slot's bit. */
 function staleWord(slot: i32): usize {
-  return roster + cellBytes(slotCount) + (<usize>slot / SLOTS_PER_WORD) * sizeof<u64>();
+  return slotTable + cellBytes(slotCount) + (<usize>slot / SLOTS_PER_WORD) * sizeof<u64>();
 }
 
 export function isStaleSlot(slot: i32): bool {
@@ -86,9 +86,9 @@ function endWatch(): void {
     if (subject) subject.release();
     free(factColumns.at(i).cells, cellBytes(slotCount));
   }
-  free(roster, rosterBytes(slotCount));
+  free(slotTable, slotTableBytes(slotCount));
   factColumns.length = 0;
-  roster = 0;
+  slotTable = 0;
   slotCount = 0;
   changesLeft = 0;
 }
@@ -99,9 +99,9 @@ function paysFor(slots: i32): bool {
 
 function markStale(slot: i32, worker: Worker | null): void {
   changesLeft--;
-  if (changesLeft === 0 || !paysFor(slotCount) || (roster && slot >= slotCount)) {
+  if (changesLeft === 0 || !paysFor(slotCount) || (slotTable && slot >= slotCount)) {
     endWatch();
-  } else if (roster) {
+  } else if (slotTable) {
     setWorkerInSlot(slot, worker);
     store<u64>(staleWord(slot), load<u64>(staleWord(slot)) | ((<u64>1) << slot));
   }
@@ -117,14 +117,14 @@ export function noteSlotVacated(slot: i32): void {
 }
 
 /** With room for the pool to grow by a sixteenth. */
-function tryMakeRoster(): bool {
+function tryMakeSlotTable(): bool {
   let highest = 0;
   for (let i = 0; i < workers.length; i++) highest = max(highest, workers.at(i).slot);
   const slots = (highest + (highest >> 4) + SLOTS_PER_WORD) & -SLOTS_PER_WORD;
-  roster = paysFor(slots) ? trySpare(rosterBytes(slots)) : 0;
-  if (!roster) return false;
+  slotTable = paysFor(slots) ? trySpare(slotTableBytes(slots)) : 0;
+  if (!slotTable) return false;
   slotCount = slots;
-  memory.fill(roster, 0, rosterBytes(slots));
+  memory.fill(slotTable, 0, slotTableBytes(slots));
   for (let i = 0; i < workers.length; i++) setWorkerInSlot(workers.at(i).slot, workers.at(i));
   return true;
 }
@@ -146,7 +146,7 @@ export function openFactColumns(): bool {
   assert(workers.length >= FEWEST_FOR_COLUMNS);
   const wasWatching = changesLeft > 0;
   changesLeft = workers.length >> 1;
-  if (!wasWatching || !(roster || tryMakeRoster())) return false;
+  if (!wasWatching || !(slotTable || tryMakeSlotTable())) return false;
   readStaleSlots();
   return true;
 }

@@ -37,7 +37,7 @@ const SCORE_ERROR = 1e-6;
 
 /** One task in the sketches' terms, each figure rounded in the workers' favour. What it takes of each support follows. */
 @unmanaged
-class Sieve {
+class Prefilter {
   decision: Decision;
   wanted: Demand | null;
   /** A worker must have one of these bits, unless there are none. */
@@ -57,11 +57,11 @@ class Sieve {
 
   /** @inline */
   takenOf(support: i32): f32 {
-    return load<f32>(changetype<usize>(this) + <usize>support * sizeof<f32>(), offsetof<Sieve>());
+    return load<f32>(changetype<usize>(this) + <usize>support * sizeof<f32>(), offsetof<Prefilter>());
   }
 
   setTakenOf(support: i32, steps: f32): void {
-    store<f32>(changetype<usize>(this) + <usize>support * sizeof<f32>(), steps, offsetof<Sieve>());
+    store<f32>(changetype<usize>(this) + <usize>support * sizeof<f32>(), steps, offsetof<Prefilter>());
   }
 }
 
@@ -71,10 +71,10 @@ function barInSteps(points: f64): f32 {
   return steps < MOST_STEPS ? roundedUp(steps) : Infinity;
 }
 
-function readBar(sieve: Sieve): void {
-  const points = <f64>(sieve.decision.barScore - ZERO);
-  sieve.barIfEarlier = barInSteps(points + 0.5);
-  sieve.barIfLater = barInSteps(points - 0.5);
+function readBar(prefilter: Prefilter): void {
+  const points = <f64>(prefilter.decision.barScore - ZERO);
+  prefilter.barIfEarlier = barInSteps(points + 0.5);
+  prefilter.barIfLater = barInSteps(points - 0.5);
 }
 
 function bitsOfSelector(selector: Selector): u32 {
@@ -89,37 +89,37 @@ function bitsOfSelector(selector: Selector): u32 {
   return bits;
 }
 
-function describeFocus(sieve: Sieve, demand: Demand): void {
+function describeFocus(prefilter: Prefilter, demand: Demand): void {
   const resource = demand.resource;
   const isWhole = resource.deviceHolders > 0 && (demand.amount === 0 || demand.amount >= resource.largestDevice);
   const areAllUnits = resource.unitDeviceHolders === resource.deviceHolders;
   const unitsSpanned = resource.unitDeviceHolders > 0 ? demand.amount / resource.unit : 0;
   const reach = demand.devices === 0 || (isWhole && areAllUnits) ? demand.leastTotal : demand.amount;
-  sieve.reach = <f32>reach;
-  sieve.firstPage = firstPage(reach);
-  sieve.leastTaken = roundedDown(<f64>demand.leastTotal * forecast.stepsPerUnit);
-  sieve.mostTaken = roundedUp(amountOf(demand) * forecast.stepsPerUnit);
-  sieve.relief = isWhole ? Figure.WholeRelief : reliefFor(demand);
-  sieve.reliefs = isWhole ? <f32>max(max(demand.devices, unitsSpanned), 1) : 1;
+  prefilter.reach = <f32>reach;
+  prefilter.firstPage = firstPage(reach);
+  prefilter.leastTaken = roundedDown(<f64>demand.leastTotal * forecast.stepsPerUnit);
+  prefilter.mostTaken = roundedUp(amountOf(demand) * forecast.stepsPerUnit);
+  prefilter.relief = isWhole ? Figure.WholeRelief : reliefFor(demand);
+  prefilter.reliefs = isWhole ? <f32>max(max(demand.devices, unitsSpanned), 1) : 1;
 }
 
-function sieveFor(decision: Decision): Sieve {
-  const sieve = changetype<Sieve>(zeroedScratch(offsetof<Sieve>() + MAX_TRACKED * sizeof<f32>()));
+function prefilterFor(decision: Decision): Prefilter {
+  const prefilter = changetype<Prefilter>(zeroedScratch(offsetof<Prefilter>() + MAX_TRACKED * sizeof<f32>()));
   const scorer = changetype<WasteScorer>(decision.scorer);
   const selector = decision.shape.selector;
   const wanted = scorer.wanted;
-  sieve.decision = decision;
-  sieve.wanted = wanted;
-  sieve.labels = selector ? bitsOfSelector(selector) : 0;
-  sieve.reach = -1;
-  sieve.firstPage = firstPage(0);
-  sieve.relief = Figure.WholeRelief;
-  if (wanted) describeFocus(sieve, wanted);
+  prefilter.decision = decision;
+  prefilter.wanted = wanted;
+  prefilter.labels = selector ? bitsOfSelector(selector) : 0;
+  prefilter.reach = -1;
+  prefilter.firstPage = firstPage(0);
+  prefilter.relief = Figure.WholeRelief;
+  if (wanted) describeFocus(prefilter, wanted);
   for (let i = 0; i < forecast.supportCount; i++) {
-    sieve.setTakenOf(i, roundedDown(scorer.takenOf(i) * forecast.support(i).stepsPerUnit));
+    prefilter.setTakenOf(i, roundedDown(scorer.takenOf(i) * forecast.support(i).stepsPerUnit));
   }
-  readBar(sieve);
-  return sieve;
+  readBar(prefilter);
+  return prefilter;
 }
 
 /** The sketches of a page, one bit each. */
@@ -151,18 +151,18 @@ function hasEarlier(page: Page, order: u32): bool {
 }
 
 /** Leaves out the sketches that are short of room, or over their allowance. A NaN rules out nothing. */
-function sift(sieve: Sieve, page: Page): SketchSet {
+function sift(prefilter: Prefilter, page: Page): SketchSet {
   // The hottest loop of the policy. What it reads of the task is read here, to stay in registers.
-  const barOrder = i32x4.splat(sieve.decision.barOrder);
-  const barIfEarlier = f32x4.splat(sieve.barIfEarlier);
-  const barIfLater = f32x4.splat(sieve.barIfLater);
-  const reach = f32x4.splat(sieve.reach);
-  const leastTaken = f32x4.splat(sieve.leastTaken);
-  const mostTaken = f32x4.splat(sieve.mostTaken);
-  const reliefs = f32x4.splat(-sieve.reliefs);
-  const takenOfFirst = f32x4.splat(sieve.takenOf(0));
-  const takenOfSecond = f32x4.splat(sieve.takenOf(1));
-  const relief = sieve.relief;
+  const barOrder = i32x4.splat(prefilter.decision.barOrder);
+  const barIfEarlier = f32x4.splat(prefilter.barIfEarlier);
+  const barIfLater = f32x4.splat(prefilter.barIfLater);
+  const reach = f32x4.splat(prefilter.reach);
+  const leastTaken = f32x4.splat(prefilter.leastTaken);
+  const mostTaken = f32x4.splat(prefilter.mostTaken);
+  const reliefs = f32x4.splat(-prefilter.reliefs);
+  const takenOfFirst = f32x4.splat(prefilter.takenOf(0));
+  const takenOfSecond = f32x4.splat(prefilter.takenOf(1));
+  const relief = prefilter.relief;
   const supportCount = forecast.supportCount;
   const count = page.count;
   let passing: SketchSet = 0;
@@ -173,7 +173,7 @@ function sift(sieve: Sieve, page: Page): SketchSet {
     const allowance = f32x4.sub(f32x4.add(bar, sketch.four(Figure.Stranded)), charge);
     let supported = f32x4.pmin(supportLeft(sketch, 0, takenOfFirst), supportLeft(sketch, 1, takenOfSecond));
     for (let s = LEAST_SUPPORTS; s < supportCount; s++) {
-      supported = f32x4.pmin(supported, supportLeft(sketch, s, f32x4.splat(sieve.takenOf(s))));
+      supported = f32x4.pmin(supported, supportLeft(sketch, s, f32x4.splat(prefilter.takenOf(s))));
     }
     const stranded = f32x4.sub(f32x4.sub(sketch.four(Figure.Usable), mostTaken), supported);
     const isOver = f32x4.gt(f32x4.pmax(stranded, f32x4.mul(sketch.four(relief), reliefs)), allowance);
@@ -190,23 +190,23 @@ function supportLeft(sketch: Sketch, support: i32, taken: v128): v128 {
 }
 
 /** Works out the change in leftover, which the sketch may only have had a bound on, and keeps it for the next task. @inline */
-function findChange(sieve: Sieve, sketch: Sketch, wanted: Demand): f64 {
+function findChange(prefilter: Prefilter, sketch: Sketch, wanted: Demand): f64 {
   const supply = focusSupply(sketch.worker);
   if (!supply) return 0;
   const change = fitsSupply(wanted, supply) ? leftoverChange(supply, wanted) : MOST_WASTE;
-  if (sieve.relief >= REQUEST_RELIEF) sketch.set(sieve.relief, roundedUp(-change));
+  if (prefilter.relief >= REQUEST_RELIEF) sketch.set(prefilter.relief, roundedUp(-change));
   return change;
 }
 
 /** @inline */
-function isWorthAsking(sieve: Sieve, sketch: Sketch, allowance: f32): bool {
-  const wanted = sieve.wanted;
+function isWorthAsking(prefilter: Prefilter, sketch: Sketch, allowance: f32): bool {
+  const wanted = prefilter.wanted;
   // The index asks for no base score while a worker takes no tasks, so its sketch is out of date.
   if (!sketch.worker.isSearchable) {
     sketch.close();
     return false;
   }
-  return !wanted || sieve.relief === Figure.WholeRelief || !(findChange(sieve, sketch, wanted) > allowance);
+  return !wanted || prefilter.relief === Figure.WholeRelief || !(findChange(prefilter, sketch, wanted) > allowance);
 }
 
 /** Returns whether the bar has moved. @inline */
@@ -217,67 +217,68 @@ function ask(decision: Decision, worker: Worker): bool {
 }
 
 /** Returns whether the bar has moved. */
-function offerEach(sieve: Sieve, page: Page, passing: SketchSet): bool {
+function offerEach(prefilter: Prefilter, page: Page, passing: SketchSet): bool {
   let moves = 0;
   for (let rest = passing; rest; ) {
     // It turns to the other end each time the bar moves, or a run of ever better workers would all be asked.
     const position = <i32>(moves & 1 ? 31 - clz(rest) : ctz(rest));
     const sketch = page.at(position);
     rest &= ~(1 << position);
-    if (!isWorthAsking(sieve, sketch, load<f32>(allowanceAddress(position)))) continue;
-    if (!ask(sieve.decision, sketch.worker)) continue;
+    if (!isWorthAsking(prefilter, sketch, load<f32>(allowanceAddress(position)))) continue;
+    if (!ask(prefilter.decision, sketch.worker)) continue;
     moves++;
-    readBar(sieve);
-    if (rest) rest &= sift(sieve, page);
+    readBar(prefilter);
+    if (rest) rest &= sift(prefilter, page);
   }
   return moves > 0;
 }
 
 /** @inline */
-function passingOn(sieve: Sieve, page: Page): SketchSet {
+function passingOn(prefilter: Prefilter, page: Page): SketchSet {
   // A task that takes none of the focus lowers no waste. Once a worker is found where it adds none, only age can win.
-  if (!sieve.wanted && sieve.barIfLater < 0 && !hasEarlier(page, sieve.decision.barOrder)) return 0;
-  const passing = sift(sieve, page);
-  return passing && sieve.labels ? passing & withLabels(page, sieve.labels) : passing;
+  if (!prefilter.wanted && prefilter.barIfLater < 0 && !hasEarlier(page, prefilter.decision.barOrder)) return 0;
+  const passing = sift(prefilter, page);
+  return passing && prefilter.labels ? passing & withLabels(page, prefilter.labels) : passing;
 }
 
 /** For each kind of request, the page where the last one found its worker. Pages are never freed. */
 const promisingPages = memory.data(FIGURES * sizeof<usize>(), 8);
 
 /** Any sorting of the requests into kinds would do: whole devices go by their number, and shares by their column. */
-function promisingPageAddress(sieve: Sieve): usize {
-  const kind = sieve.relief === Figure.WholeRelief ? min(<i32>sieve.reliefs, REQUEST_RELIEF - 1) : sieve.relief;
+function promisingPageAddress(prefilter: Prefilter): usize {
+  const kind =
+    prefilter.relief === Figure.WholeRelief ? min(<i32>prefilter.reliefs, REQUEST_RELIEF - 1) : prefilter.relief;
   return promisingPages + <usize>kind * sizeof<usize>();
 }
 
 /** @inline */
-function offerPage(sieve: Sieve, page: Page, promising: usize): void {
-  const passing = passingOn(sieve, page);
-  if (passing && offerEach(sieve, page, passing)) store<Page>(promising, page);
+function offerPage(prefilter: Prefilter, page: Page, promising: usize): void {
+  const passing = passingOn(prefilter, page);
+  if (passing && offerEach(prefilter, page, passing)) store<Page>(promising, page);
 }
 
 /** The sooner the bar is high, the fewer are asked, so the most promising page comes first. */
-function offerPages(sieve: Sieve): void {
-  const promising = promisingPageAddress(sieve);
+function offerPages(prefilter: Prefilter): void {
+  const promising = promisingPageAddress(prefilter);
   const first = load<Page | null>(promising);
-  if (first) offerPage(sieve, first, promising);
-  let page = sieve.firstPage;
+  if (first) offerPage(prefilter, first, promising);
+  let page = prefilter.firstPage;
   while (page) {
-    if (page !== first) offerPage(sieve, page, promising);
+    if (page !== first) offerPage(prefilter, page, promising);
     page = nextPage(page);
   }
 }
 
 /** For the debug build: every sketch is up to date, and none hides a worker that clears the bar. */
-function checkSearch(sieve: Sieve): void {
-  const decision = sieve.decision;
+function checkSearch(prefilter: Prefilter): void {
+  const decision = prefilter.decision;
   let unseen = 0;
   for (let i = 0; i < workers.length; i++) unseen += <i32>workers.at(i).isSearchable;
   let isSearched = false;
   let page = firstPage(0);
   while (page) {
-    isSearched = isSearched || page === sieve.firstPage;
-    const passing = isSearched ? passingOn(sieve, page) : 0;
+    isSearched = isSearched || page === prefilter.firstPage;
+    const passing = isSearched ? passingOn(prefilter, page) : 0;
     for (let i = 0; i < page.count; i++) {
       const worker = page.at(i).worker;
       if (!worker.isSearchable) continue;
@@ -295,8 +296,8 @@ export function offerWorkers(shortlist: Shortlist): bool {
   const decision = changetype<Decision>(shortlist);
   // A preferred worker wins whatever its score, and it is the index that knows which are.
   if (decision.shape.preferences.length > 0) return false;
-  const sieve = sieveFor(decision);
-  offerPages(sieve);
-  if (!ASC_NO_ASSERT) checkSearch(sieve);
+  const prefilter = prefilterFor(decision);
+  offerPages(prefilter);
+  if (!ASC_NO_ASSERT) checkSearch(prefilter);
   return true;
 }

@@ -32,7 +32,7 @@ const PLACE_BITS = 9;
 const PLACES = 1 << PLACE_BITS;
 /** The workers of any further cohorts answer for themselves, which keeps the table half empty. */
 const MAX_COHORTS = PLACES / 2;
-/** More than a census adds to the scratch space. */
+/** More than a poll adds to the scratch space. */
 const WORKING_BYTES = 1 << 14;
 
 /** A question about one task. Whoever asks extends it with the answers. */
@@ -75,7 +75,7 @@ function addClause(words: usize, cells: usize, clause: Clause): void {
 }
 
 @unmanaged
-class Census {
+class Histogram {
   poll: Poll;
   traits: Span<Trait>;
   /** The traits of each slot in the batch. */
@@ -153,24 +153,24 @@ class Census {
   }
 }
 
-function tryCensus(poll: Poll): bool {
+function tryHistogram(poll: Poll): bool {
   if (workers.length < FEWEST_FOR_COLUMNS) return false;
   // The index reports the workers whose tasks have changed.
   updateIndex();
   const traits = openFactColumns() && canSpare(WORKING_BYTES) ? traitsFor(poll.shape) : null;
   if (!traits || !tryCover(traits)) return false;
-  const census = zeroedRecord<Census>();
-  census.poll = poll;
-  census.traits = traits;
-  census.words = scratch(BATCH_BYTES);
-  census.table = zeroedScratch(PLACES * offsetof<Cohort>());
-  census.take();
+  const histogram = zeroedRecord<Histogram>();
+  histogram.poll = poll;
+  histogram.traits = traits;
+  histogram.words = scratch(BATCH_BYTES);
+  histogram.table = zeroedScratch(PLACES * offsetof<Cohort>());
+  histogram.take();
   return true;
 }
 
 /** Gets an answer for every worker, once. */
 export function pollWorkers(poll: Poll): void {
-  if (tryCensus(poll)) return;
+  if (tryHistogram(poll)) return;
   for (let i = 0; i < workers.length; i++) poll.ask(poll, workers.at(i), 1);
 }
 

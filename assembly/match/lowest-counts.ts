@@ -1,7 +1,7 @@
 // The lowest counts among the domains that a task may use, which is what skew is measured from.
 //
-// Most often a look at a few domains finds them. Where such looks have cost as much as a pass over the pool, a census
-// is taken, and from then on follows each change.
+// Most often a look at a few domains finds them. Where such looks have cost as much as a pass over the pool, a
+// histogram is made, and from then on follows each change.
 
 import { domainOf, groupOf, SpreadGroup } from "../ledger/spread-groups";
 import { holderAt, Worker } from "../ledger/worker";
@@ -15,8 +15,8 @@ import { Tally } from "../support/tally";
 import { passesSelectorAndTaints } from "./fit";
 
 /** The one taken longest ago gives way to a new one. */
-const MAX_CENSUSES = 64;
-/** A look at so few workers costs no more than keeping a census. */
+const MAX_HISTOGRAMS = 64;
+/** A look at so few workers costs no more than keeping a histogram. */
 const SHORT_LOOK = 64;
 /** Larger than any list, so that its multiples reach every position once. */
 const LARGE_PRIME: u64 = 2_654_435_761;
@@ -47,7 +47,7 @@ function isEligible(worker: Worker, shape: TaskShape): bool {
 
 /** How a group is spread over the domains of one key, for tasks with one selector and one list of tolerations. */
 @unmanaged
-export class Census {
+export class Histogram {
   /** A copy of one such task. It keeps the group and the key alive. Null if the record is vacant. */
   shape: TaskShape | null;
   group: SpreadGroup;
@@ -55,7 +55,7 @@ export class Census {
 
   /** With a key, how many eligible workers each domain has. */
   private get eligible(): Tally {
-    return changetype<Tally>(changetype<usize>(this) + offsetof<Census>());
+    return changetype<Tally>(changetype<usize>(this) + offsetof<Histogram>());
   }
 
   /** How many eligible domains have each count, by that count plus 1. */
@@ -119,39 +119,39 @@ export class Census {
 }
 
 /** Its two tallies follow each record. */
-const CENSUS_BYTES = offsetof<Census>() + 2 * offsetof<Tally>();
-const records = memory.data(MAX_CENSUSES * <i32>CENSUS_BYTES, 8);
+const HISTOGRAM_BYTES = offsetof<Histogram>() + 2 * offsetof<Tally>();
+const records = memory.data(MAX_HISTOGRAMS * <i32>HISTOGRAM_BYTES, 8);
 /** Records past these have never been used. */
-export let censusCount = 0;
+export let histogramCount = 0;
 let oldest = 0;
-/** How many workers long looks have gone through, since the last census was taken. */
+/** How many workers long looks have gone through, since the last histogram was taken. */
 let wasted = 0;
 
-export function censusAt(index: i32): Census {
-  return changetype<Census>(records + <usize>index * CENSUS_BYTES);
+export function histogramAt(index: i32): Histogram {
+  return changetype<Histogram>(records + <usize>index * HISTOGRAM_BYTES);
 }
 
-function vacantCensus(): Census {
-  for (let i = 0; i < censusCount; i++) {
-    if (!censusAt(i).shape) return censusAt(i);
+function vacantHistogram(): Histogram {
+  for (let i = 0; i < histogramCount; i++) {
+    if (!histogramAt(i).shape) return histogramAt(i);
   }
-  if (censusCount < MAX_CENSUSES) return censusAt(censusCount++);
-  const census = censusAt(oldest);
-  oldest = (oldest + 1) % MAX_CENSUSES;
-  census.vacate();
-  return census;
+  if (histogramCount < MAX_HISTOGRAMS) return histogramAt(histogramCount++);
+  const histogram = histogramAt(oldest);
+  oldest = (oldest + 1) % MAX_HISTOGRAMS;
+  histogram.vacate();
+  return histogram;
 }
 
-export function countWorkerInCensuses(worker: Worker, change: i32): void {
-  for (let i = 0; i < censusCount; i++) censusAt(i).countWorker(worker, change);
+export function countWorkerInHistograms(worker: Worker, change: i32): void {
+  for (let i = 0; i < histogramCount; i++) histogramAt(i).countWorker(worker, change);
 }
 
-export function countTaskInCensuses(group: SpreadGroup, worker: Worker, change: i32): void {
-  for (let i = 0; i < censusCount; i++) {
-    const census = censusAt(i);
-    if (!census.shape || census.group !== group) continue;
-    if (group.isEmpty) census.vacate();
-    else census.countTask(worker, change);
+export function countTaskInHistograms(group: SpreadGroup, worker: Worker, change: i32): void {
+  for (let i = 0; i < histogramCount; i++) {
+    const histogram = histogramAt(i);
+    if (!histogram.shape || histogram.group !== group) continue;
+    if (group.isEmpty) histogram.vacate();
+    else histogram.countTask(worker, change);
   }
 }
 
@@ -185,7 +185,7 @@ function lookAtLabels(lowest: LowestCounts, group: SpreadGroup, key: Key, shape:
   return looks;
 }
 
-/** Finds the lowest counts without a census. Returns how many workers and domains it looked at. */
+/** Finds the lowest counts without a histogram. Returns how many workers and domains it looked at. */
 export function lookAtDomains(lowest: LowestCounts, group: SpreadGroup, key: Key | null, shape: TaskShape): i32 {
   return key ? lookAtLabels(lowest, group, key, shape) : lookAtWorkers(lowest, group, shape);
 }
@@ -194,15 +194,15 @@ function noteLongLook(looks: i32, rule: SpreadRule, shape: TaskShape): void {
   wasted += looks;
   if (wasted <= workers.length) return;
   wasted = 0;
-  vacantCensus().take(rule, shape);
+  vacantHistogram().take(rule, shape);
 }
 
 /** The lowest counts of a rule's group, among the domains where the task has an eligible worker. */
 export function findLowestCounts(lowest: LowestCounts, rule: SpreadRule, shape: TaskShape): void {
   const group = groupOf(rule);
-  for (let i = 0; group.isWatched && i < censusCount; i++) {
-    if (!censusAt(i).isFor(rule, shape)) continue;
-    censusAt(i).findLowest(lowest);
+  for (let i = 0; group.isWatched && i < histogramCount; i++) {
+    if (!histogramAt(i).isFor(rule, shape)) continue;
+    histogramAt(i).findLowest(lowest);
     return;
   }
   const looks = lookAtDomains(lowest, group, rule.key, shape);
