@@ -169,3 +169,7 @@ it("tells objects from specs by the entries, and not by what stands beside their
   expect(tasksIn({ metadata: { author: "x" }, tasks: [{ id: "a" }] }).ids).toEqual(["a"]);
   expect(tasksIn({ workers: [host("n")], tasks: [pod("a")] }).ids).toEqual(["default/a"]);
 });
+
+it("does not take a workload that has lost its kind for a node", () => {
+  expect(tasksIn(list(pod("a"), workload(undefined, "d"))).notes).toEqual([expect.stringContaining("(no kind)")]);
+});

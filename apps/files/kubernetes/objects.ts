@@ -44,11 +44,16 @@ export function isKubernetes({ values }: Documents, kind: Kind): boolean {
 }
 
 /** The API server leaves out the kinds in its own lists, such as a PodList. */
-function kindOf(object: Fields, list: unknown): string {
+function impliedKindOf(object: Fields, list: unknown): string {
   const listed = /^(.+)List$/.exec(String(dig(list, "kind")))?.[1];
-  const guessed = dig(object, "spec", "containers") ? "Pod" : "Node";
-  const kind =
-    typeof object.kind === "string" ? object.kind : (listed ?? (isObject(object.metadata) ? guessed : "(no kind)"));
+  if (listed) return listed;
+  if (dig(object, "spec", "containers")) return "Pod";
+  const isWorkload = dig(object, "spec", "template") ?? dig(object, "spec", "jobTemplate");
+  return isObject(object.metadata) && !isWorkload ? "Node" : "(no kind)";
+}
+
+function kindOf(object: Fields, list: unknown): string {
+  const kind = typeof object.kind === "string" ? object.kind : impliedKindOf(object, list);
   const group = /^(.*)\//.exec(String(object.apiVersion))?.[1] ?? "";
   return OWN_GROUPS.includes(group) ? kind : `${kind}.${group}`;
 }
