@@ -3,10 +3,11 @@
 // Arguments: [plain | mixed | churn | all] [rounds] [nodes] [pods].
 
 import { cpus } from "node:os";
+import { createInterface } from "node:readline";
 import { formatCount, formatNumber, formatTable } from "../apps/support/format.js";
 import { Random } from "../apps/support/random.js";
 import { ControlPlane } from "../test/hosts-real/kubernetes/control-plane.js";
-import { until } from "../test/hosts-real/kubernetes/program.js";
+import type { Program } from "../test/hosts-real/kubernetes/program.js";
 import { type RunningScheduler, startKubeScheduler, startTaskfit } from "../test/hosts-real/kubernetes/schedulers.js";
 import { type Backlog, mixedBacklog, plainBacklog } from "./kubernetes/backlogs.js";
 import { measureChurn } from "./kubernetes/churn.js";
@@ -46,19 +47,27 @@ const TASKFIT: Contender = {
 async function arrivalTimes(plane: ControlPlane, resource: string, filter: string): Promise<number[]> {
   const times: number[] = [];
   const path = `/api/v1/${resource}?watch=true&fieldSelector=${encodeURIComponent(filter)}`;
-  const response = await plane.send("GET", path, undefined, METADATA_ONLY);
-  response.on("error", () => {});
-  response.setEncoding("utf8").on("data", (chunk: string) => {
-    for (const _ of chunk.matchAll(/\n/g)) times.push(performance.now());
-  });
+  // With no version, the server would wait for its cache to reach a revision that only another kind has.
+  let version = "0";
+  async function follow(): Promise<void> {
+    const response = await plane.send("GET", `${path}&resourceVersion=${version}`, undefined, METADATA_ONLY);
+    const lines = createInterface({ input: response.on("error", () => {}) }).on("error", () => {});
+    lines.on("line", (line) => {
+      if (line.startsWith('{"type":"ADDED"')) times.push(performance.now());
+      version = /"resourceVersion":"(\d+)"/.exec(line)?.[1] ?? version;
+    });
+    // The server ends a watch that falls behind a burst.
+    response.on("end", () => follow().catch(() => {}));
+  }
+  await follow();
   return times;
 }
 
-/** Ends when all have come, or when no more have for a long while. */
-async function allOf(times: number[]): Promise<void> {
+/** Ends when all have come, and fails if the scheduler ends or no more come for a long while. */
+async function allOf(times: number[], scheduler: Program): Promise<void> {
   while (times.length < PODS) {
     const seen = times.length;
-    await until(`more than ${seen} of ${PODS}`, () => times.length > seen, 250);
+    await scheduler.until(`more than ${seen} of ${PODS}`, () => times.length > seen, 250);
   }
 }
 
@@ -73,8 +82,8 @@ async function race({ start, decisionMetric }: Contender, backlog: Backlog, plan
   const events = await arrivalTimes(plane, "events", "reason=Scheduled");
   const { program, metric } = await start(plane);
   try {
-    await allOf(bindings);
-    await allOf(events);
+    await allOf(bindings, program);
+    await allOf(events, program);
     return {
       podsPerSecond: perSecond(bindings[0], bindings.at(-1)),
       withEvents: perSecond(bindings[0], events.at(-1)),
