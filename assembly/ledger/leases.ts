@@ -52,11 +52,11 @@ export function leaseNumbered(number: f64): Lease | null {
 }
 
 /** Starts to load what releasing these leases will read, one step for them all at a time. */
-export function prefetchLeases(numbers: Slice<u32>): void {
-  for (let i = 0; i < numbers.length; i++) prefetch(leases.bucketOf(numbers.at(i)));
-  for (let i = 0; i < numbers.length; i++) prefetchLines(changetype<usize>(leases.first(numbers.at(i))), 2);
+export function prefetchLeases(numbers: Slice<usize>): void {
+  for (let i = 0; i < numbers.length; i++) prefetch(leases.bucketOf(<u32>numbers.at(i)));
+  for (let i = 0; i < numbers.length; i++) prefetchLines(changetype<usize>(leases.first(<u32>numbers.at(i))), 2);
   for (let i = 0; i < numbers.length; i++) {
-    const lease = leases.first(numbers.at(i));
+    const lease = leases.first(<u32>numbers.at(i));
     if (lease) prefetchNeighbours(lease);
   }
 }

@@ -18,7 +18,6 @@ export class Supply {
   capacity: i64;
   /** The worker's position among the resource's holders, or NO_CAPACITY or ONLY_OWED. */
   index: i32;
-  private padding: u32;
 
   get next(): Supply {
     return changetype<Supply>(changetype<usize>(this) + offsetof<Supply>());

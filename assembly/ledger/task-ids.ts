@@ -1,6 +1,8 @@
-import { createNameIfNew, findName } from "../model/names";
+import { createNameIfNew, findName, hashOfName, names } from "../model/names";
 import { NameKind, Refusal } from "../protocol";
 import { refuse } from "../support/host";
+import { prefetch } from "../support/prefetch";
+import { Slice } from "../support/slice";
 import { TaskId } from "./lease";
 import { releaseAtEnd } from "./transaction";
 
@@ -25,4 +27,11 @@ export function tryTakeId(text: usize): TaskId | null {
   const id = createNameIfNew<TaskId>(NameKind.TaskId, text);
   if (id) releaseAtEnd(id);
   return id;
+}
+
+/** Starts to load what taking these ids will read, one step for them all at a time. It writes over the list. */
+export function prefetchIds(texts: Slice<usize>): void {
+  for (let i = 0; i < texts.length; i++) texts.set(i, names.bucketOf(hashOfName(NameKind.TaskId, texts.at(i))));
+  for (let i = 0; i < texts.length; i++) prefetch(texts.at(i));
+  for (let i = 0; i < texts.length; i++) prefetch(load<usize>(texts.at(i)));
 }

@@ -28,7 +28,9 @@ export class Worker extends IndexEntry {
   /** One block: the supplies, then their devices. */
   supplies: usize;
   /** Of the supplies alone. */
-  supplyListBytes: usize;
+  supplyListBytes: u16;
+  /** Of the whole block, in units of 4 bytes. */
+  private supplyBlockSize: u16;
   /** Rises with each worker added, from 1, and breaks every tie. */
   order: u32;
   tasks: i32;
@@ -54,14 +56,12 @@ export class Worker extends IndexEntry {
   maxTasks: f64;
   /** Labels, then taints. */
   labels: usize;
-  supplyBytes: usize;
   /** Its position in the list of all workers. */
   index: i32;
   /** One more than its position among the freed workers, or 0. */
   freedIndex: i32;
   /** The reservation that holds room on it, or 0. */
   reservation: usize;
-  private padding: u32;
 
   get isTainted(): bool {
     return this.labelAndTaintCount > this.labelCount;
@@ -95,11 +95,20 @@ export class Worker extends IndexEntry {
   }
 
   get supplyCount(): i32 {
-    return <i32>(this.supplyListBytes / offsetof<Supply>());
+    return <i32>(<usize>this.supplyListBytes / offsetof<Supply>());
   }
 
   set supplyCount(count: i32) {
-    this.supplyListBytes = <usize>count * offsetof<Supply>();
+    this.supplyListBytes = <u16>(<usize>count * offsetof<Supply>());
+  }
+
+  get supplyBytes(): usize {
+    return <usize>this.supplyBlockSize * sizeof<u32>();
+  }
+
+  set supplyBytes(bytes: usize) {
+    this.supplyBlockSize = <u16>(bytes / sizeof<u32>());
+    assert(this.supplyBytes === bytes);
   }
 
   get firstSupply(): Supply {
@@ -118,7 +127,7 @@ export class Worker extends IndexEntry {
   /** @inline */
   supplyOf(resource: Resource): Supply | null {
     const offset = resource.offsetHint;
-    if (offset < this.supplyListBytes) {
+    if (offset < <usize>this.supplyListBytes) {
       const hinted = changetype<Supply>(this.supplies + offset);
       if (hinted.resource === resource) return hinted;
     }
@@ -138,7 +147,7 @@ export class Worker extends IndexEntry {
   knownSupply(resource: Resource): Supply {
     if (!ASC_NO_ASSERT) assert(this.supplyOf(resource));
     const offset = resource.offsetHint;
-    let supply = changetype<Supply>(this.supplies + select(offset, 0, offset < this.supplyListBytes));
+    let supply = changetype<Supply>(this.supplies + select(offset, 0, offset < <usize>this.supplyListBytes));
     if (supply.resource === resource) return supply;
     // A call here would make every loop that this is in keep its variables on the stack.
     supply = this.firstSupply;

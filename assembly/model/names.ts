@@ -143,6 +143,11 @@ export function findName(kind: NameKind, scope: Name | null, text: usize): Name 
   return findHashed(kind, scope, text, hashText(kind, scope, text));
 }
 
+/** The hash of a name that has no scope. */
+export function hashOfName(kind: NameKind, text: usize): u32 {
+  return hashText(kind, null, text);
+}
+
 /** @inline */
 function findHashed(kind: NameKind, scope: Name | null, text: usize, hash: u32): Name | null {
   let name = names.first(hash);

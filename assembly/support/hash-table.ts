@@ -1,14 +1,16 @@
 import { allocate, allocateZeroed, free, permanent, trySpare } from "./heap";
+import { prefetch } from "./prefetch";
 
 const FIRST_CAPACITY: u32 = 16;
 const BUCKETS_PER_RECORD: u32 = 2;
+const SPLITS_AT_ONCE: u32 = 16;
 const SEGMENT_BUCKETS: u32 = 1024;
 const SEGMENT_BYTES: usize = SEGMENT_BUCKETS * sizeof<usize>();
 
 /**
  * Chains records that have a `hash` and a `chain` field; callers walk a chain to compare keys.
  *
- * It uses linear hashing: each insertion splits at most two buckets, and buckets come in segments that never
+ * It uses linear hashing: an insertion splits a few buckets at most, and buckets come in segments that never
  * move. So growth causes no pause, and leaves no outgrown copy behind.
  * Inserting never fails. Without memory to grow, the chains just get longer.
  */
@@ -82,7 +84,9 @@ export class HashTable<T> {
   }
 
   private grow(): void {
-    for (let i: u32 = 0; i < BUCKETS_PER_RECORD; i++) this.splitBucket();
+    // Their records lie anywhere, so they are loaded together.
+    for (let i: u32 = 0; i < SPLITS_AT_ONCE; i++) prefetch(load<usize>(this.bucketOf(this.bucketsInUse + i)));
+    for (let i: u32 = 0; i < SPLITS_AT_ONCE; i++) this.splitBucket();
   }
 
   private splitBucket(): void {

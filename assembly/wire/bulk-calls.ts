@@ -2,27 +2,30 @@
 
 import { TaskId } from "../ledger/lease";
 import { checkRoomForLeases, leaseNumbered, prefetchLeases } from "../ledger/leases";
-import { tryTakeId } from "../ledger/task-ids";
+import { prefetchIds, tryTakeId } from "../ledger/task-ids";
 import { commit, rollBackTo } from "../ledger/transaction";
 import { isPoolLarge } from "../ledger/workers";
 import { placeTask, releaseLease } from "../match/changes";
 import { checkpointLearning } from "../match/learning";
 import { toAmount } from "../model/amounts";
 import { Demand } from "../model/demand";
+import { names } from "../model/names";
 import { Resource } from "../model/resource";
 import { TaskShape } from "../model/task-shape";
 import { resetScratch, rewindScratch, scratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
 import { beginCall, continueCall } from "./call";
-import { positionAfter, readNumber, readRecord, recordAt } from "./inbox";
+import { position, positionAfter, readNumber, readRecord, readText, recordAt, skipTo } from "./inbox";
 import { makeRoomInOutbox, outbox, placementWords, write, writePlacement } from "./outbox";
 import { readId, readPassingShape } from "./read-task";
 import { findRecentShape, noteNewShape } from "./recent-shapes";
 
-/** So many leases are loaded together. More would push each other out of the cache. */
-const PREFETCHED_LEASES = 32;
-const prefetched = changetype<Slice<u32>>(memory.data((1 + PREFETCHED_LEASES) * sizeof<u32>(), 4));
+/** So many leases or ids are loaded together. More would push each other out of the cache. */
+const PREFETCHED = 32;
+const prefetched = changetype<Slice<usize>>(memory.data((1 + PREFETCHED) * sizeof<u32>(), 4));
+/** More than the nearer caches hold. */
+const MANY_NAMES: u32 = 16_384;
 
 export function beginBatch(count: i32): void {
   beginCall();
@@ -38,10 +41,25 @@ export function rollBackBatch(): void {
   rollBackTo(0);
 }
 
+/** It leaves the inbox where it was. */
+function prefetchNextIds(count: i32): void {
+  const start = position();
+  prefetched.length = 0;
+  for (let i = 0; i < count; i++) {
+    // A resident shape is an empty text.
+    readText();
+    const id = readId();
+    if (id) prefetched.push(id);
+  }
+  skipTo(start);
+  prefetchIds(prefetched);
+}
+
 /** In: tasks. Out: a placement for each. Returns how many it took, and stops short at one whose id is in use. */
 export function placeTasks(count: i32): i32 {
   continueCall();
   for (let i = 0; i < count; i++) {
+    if (i % PREFETCHED === 0 && names.size > MANY_NAMES) prefetchNextIds(min(count - i, PREFETCHED));
     resetScratch();
     const shape = readPassingShape();
     const text = readId();
@@ -150,9 +168,9 @@ export function placeRows(count: i32, columnCount: i32): i32 {
   return placed;
 }
 
-function prefetchNext(count: i32): void {
+function prefetchNextLeases(count: i32): void {
   prefetched.length = 0;
-  for (let i = 0; i < count; i++) prefetched.push(<u32>(<i64>load<f64>(positionAfter(i))));
+  for (let i = 0; i < count; i++) prefetched.push(<usize>(<i64>load<f64>(positionAfter(i))));
   prefetchLeases(prefetched);
 }
 
@@ -160,7 +178,7 @@ function prefetchNext(count: i32): void {
 export function releaseAll(count: i32): i32 {
   beginCall();
   for (let i = 0; i < count; i++) {
-    if (i % PREFETCHED_LEASES === 0 && isPoolLarge()) prefetchNext(min(count - i, PREFETCHED_LEASES));
+    if (i % PREFETCHED === 0 && isPoolLarge()) prefetchNextLeases(min(count - i, PREFETCHED));
     const number = readNumber();
     const lease = leaseNumbered(number);
     if (!lease) continue;

@@ -63,11 +63,11 @@ export class Channel {
 
   /** Adds one task of a list to the message. */
   append(task: unknown, index: number): string | undefined {
-    if (!isObject(task)) throw invalid(fieldOf("tasks", index), "an object", task);
     try {
       return writeTask(this.core, this.workerIds, task);
     } catch (error) {
-      throw within(fieldOf("tasks", index), error);
+      const field = fieldOf("tasks", index);
+      throw isObject(task) ? within(field, error) : invalid(field, "an object", task);
     }
   }
 

@@ -35,6 +35,9 @@ import {
 /** Covers the rounding of the exact score's own arithmetic, in steps. */
 const SCORE_ERROR = 1e-6;
 
+/** For each sketch of a page, the least that the task would leave of any support past the first two. */
+const leftOfOthers = memory.data(SKETCHES_PER_PAGE * sizeof<f32>(), 16);
+
 /** One task in the sketches' terms, each figure rounded in the workers' favour. What it takes of each support follows. */
 @unmanaged
 class Prefilter {
@@ -118,6 +121,7 @@ function prefilterFor(decision: Decision): Prefilter {
   for (let i = 0; i < forecast.supportCount; i++) {
     prefilter.setTakenOf(i, roundedDown(scorer.takenOf(i) * forecast.support(i).stepsPerUnit));
   }
+  clearLeftOfOthers();
   readBar(prefilter);
   return prefilter;
 }
@@ -146,24 +150,39 @@ function withLabels(page: Page, bits: u32): SketchSet {
 /** @inline */
 function hasEarlier(page: Page, order: u32): bool {
   let earliest = i32x4.splat(order);
-  for (let i = 0; i < page.count; i += 4) earliest = i32x4.min_u(earliest, page.at(i).four(Figure.Order));
+  for (let i = 0, count = page.count; i < count; i += 4) earliest = i32x4.min_u(earliest, page.at(i).four(Figure.Order));
   return v128.any_true(i32x4.ne(earliest, i32x4.splat(order)));
+}
+
+function clearLeftOfOthers(): void {
+  for (let i = 0; i < SKETCHES_PER_PAGE; i += 4) v128.store(<usize>i * sizeof<f32>(), f32x4.splat(Infinity), leftOfOthers);
+}
+
+function findLeftOfOthers(prefilter: Prefilter, page: Page): void {
+  for (let i = 0; i < page.count; i += 4) {
+    let left = f32x4.splat(Infinity);
+    for (let s = LEAST_SUPPORTS; s < forecast.supportCount; s++) {
+      left = f32x4.pmin(left, supportLeft(page.at(i), s, f32x4.splat(prefilter.takenOf(s))));
+    }
+    v128.store(<usize>i * sizeof<f32>(), left, leftOfOthers);
+  }
 }
 
 /** Leaves out the sketches that are short of room, or over their allowance. A NaN rules out nothing. */
 function sift(prefilter: Prefilter, page: Page): SketchSet {
-  // The hottest loop of the policy. What it reads of the task is read here, to stay in registers.
-  const barOrder = i32x4.splat(prefilter.decision.barOrder);
-  const barIfEarlier = f32x4.splat(prefilter.barIfEarlier);
-  const barIfLater = f32x4.splat(prefilter.barIfLater);
-  const reach = f32x4.splat(prefilter.reach);
-  const leastTaken = f32x4.splat(prefilter.leastTaken);
-  const mostTaken = f32x4.splat(prefilter.mostTaken);
-  const reliefs = f32x4.splat(-prefilter.reliefs);
-  const takenOfFirst = f32x4.splat(prefilter.takenOf(0));
-  const takenOfSecond = f32x4.splat(prefilter.takenOf(1));
+  if (forecast.supportCount > LEAST_SUPPORTS) findLeftOfOthers(prefilter, page);
+  // The hottest loop of the policy. V8 would move a plain `splat` into it, but leaves one that loads where it stands.
+  const task = changetype<usize>(prefilter);
+  const barOrder = v128.load32_splat(changetype<usize>(prefilter.decision), offsetof<Decision>("barOrder"));
+  const barIfEarlier = v128.load32_splat(task, offsetof<Prefilter>("barIfEarlier"));
+  const barIfLater = v128.load32_splat(task, offsetof<Prefilter>("barIfLater"));
+  const reach = v128.load32_splat(task, offsetof<Prefilter>("reach"));
+  const leastTaken = v128.load32_splat(task, offsetof<Prefilter>("leastTaken"));
+  const mostTaken = v128.load32_splat(task, offsetof<Prefilter>("mostTaken"));
+  const reliefs = v128.load32_splat(task, offsetof<Prefilter>("reliefs"));
+  const takenOfFirst = v128.load32_splat(task, offsetof<Prefilter>());
+  const takenOfSecond = v128.load32_splat(task, offsetof<Prefilter>() + sizeof<f32>());
   const relief = prefilter.relief;
-  const supportCount = forecast.supportCount;
   const count = page.count;
   let passing: SketchSet = 0;
   for (let i = 0; i < count; i += 4) {
@@ -172,11 +191,9 @@ function sift(prefilter: Prefilter, page: Page): SketchSet {
     const charge = f32x4.mul(sketch.four(Figure.Price), leastTaken);
     const allowance = f32x4.sub(f32x4.add(bar, sketch.four(Figure.Stranded)), charge);
     let supported = f32x4.pmin(supportLeft(sketch, 0, takenOfFirst), supportLeft(sketch, 1, takenOfSecond));
-    for (let s = LEAST_SUPPORTS; s < supportCount; s++) {
-      supported = f32x4.pmin(supported, supportLeft(sketch, s, f32x4.splat(prefilter.takenOf(s))));
-    }
+    supported = f32x4.pmin(supported, v128.load(<usize>i * sizeof<f32>(), leftOfOthers));
     const stranded = f32x4.sub(f32x4.sub(sketch.four(Figure.Usable), mostTaken), supported);
-    const isOver = f32x4.gt(f32x4.pmax(stranded, f32x4.mul(sketch.four(relief), reliefs)), allowance);
+    const isOver = f32x4.gt(f32x4.pmax(stranded, f32x4.neg(f32x4.mul(sketch.four(relief), reliefs))), allowance);
     const isShort = v128.or(f32x4.lt(sketch.four(Figure.Reach), reach), f32x4.lt(supported, f32x4.splat(0)));
     v128.store(allowanceAddress(i), allowance);
     passing |= (i32x4.bitmask(v128.or(isOver, isShort)) ^ 15) << i;
