@@ -109,6 +109,7 @@ export enum Refusal {
   WrongDeviceCount = 9,
   DuplicateTask = 10,
   BadSnapshot = 11,
+  TooManyDemands = 12,
 }
 
 export enum Released {

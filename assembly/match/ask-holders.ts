@@ -14,7 +14,7 @@ import { FEW_WORKERS, isCommon } from "./index/upkeep";
 const HOLDERS_PER_VALUE = 4;
 
 /** A clause of the term that few workers pass. */
-function narrowClause(term: Term): Clause | null {
+function rareClause(term: Term): Clause | null {
   for (let c = 0; c < term.clauses.length; c++) {
     const clause = term.clauses.at(c);
     if (clause.kind !== ClauseKind.OneOf) continue;
@@ -26,16 +26,16 @@ function narrowClause(term: Term): Clause | null {
 }
 
 /** Whether few workers pass it. */
-export function isNarrow(selector: Selector): bool {
+export function selectsFew(selector: Selector): bool {
   for (let t = 0; t < selector.length; t++) {
-    if (!narrowClause(selector.at(t))) return false;
+    if (!rareClause(selector.at(t))) return false;
   }
   return true;
 }
 
 function askSelected(selector: Selector, decision: Decision): void {
   for (let t = 0; t < selector.length; t++) {
-    const clause = changetype<Clause>(narrowClause(selector.at(t)));
+    const clause = changetype<Clause>(rareClause(selector.at(t)));
     for (let i = 0; i < clause.labelCount; i++) askLabelled(clause.labelAt(i), selector, t, decision);
   }
 }
@@ -58,7 +58,7 @@ function rareResource(shape: TaskShape): Resource | null {
 /** Whether the workers that might fit are known to be few. */
 export function namesSomethingRare(shape: TaskShape): bool {
   const selector = shape.selector;
-  return shape.workerId !== null || rareResource(shape) !== null || (selector !== null && isNarrow(selector));
+  return shape.workerId !== null || rareResource(shape) !== null || (selector !== null && selectsFew(selector));
 }
 
 /** Asks those few. */
@@ -77,7 +77,7 @@ export function askHolders(decision: Decision): void {
 export function askPreferred(decision: Decision): void {
   const preferences = decision.shape.preferences;
   for (let i = 0; i < preferences.length; i++) {
-    if (!isNarrow(preferences.at(i).selector)) continue;
+    if (!selectsFew(preferences.at(i).selector)) continue;
     askSelected(preferences.at(i).selector, decision);
     decision.exhausted.set(i, true);
   }

@@ -85,6 +85,12 @@ export function scorerFor(shape: TaskShape): Scorer | null {
 }
 
 /** @inline */
+export function boundsFor(shape: TaskShape): Bounds | null {
+  const make = policy.boundsFor;
+  return make ? make(shape) : null;
+}
+
+/** @inline */
 export function scoreOf(worker: Worker, scorer: Scorer | null, baseScore: i64): i64 {
   return scorer ? baseScore + checked(scorer.taskScore(scorer, worker)) : baseScore;
 }

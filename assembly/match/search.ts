@@ -10,7 +10,7 @@ import { List } from "../support/list";
 import { rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
-import { askHolders, askPreferred, isNarrow, namesSomethingRare } from "./ask-holders";
+import { askHolders, askPreferred, namesSomethingRare, selectsFew } from "./ask-holders";
 import { Decision, Gate } from "./decision";
 import { isAllowed, matchingTerm } from "./fit";
 import { frontRunner } from "./front-runner";
@@ -19,7 +19,7 @@ import { addMissingRows, narrowPrefilter, preparePrefilter } from "./index/prefi
 import { findRows } from "./index/rows";
 import { FEW_WORKERS, updateIndex } from "./index/upkeep";
 import { indexVersion } from "./index/version";
-import { scoresByTask, searchByPolicy } from "./policy";
+import { boundsFor, scoresByTask, searchByPolicy } from "./policy";
 import { noteRefusals } from "./refusals";
 import { Candidate } from "./shortlist";
 import { brokenRule } from "./spread";
@@ -56,7 +56,7 @@ function takeNotes(shape: TaskShape): void {
   } else {
     preparePrefilter(shape);
     const preferred = solePreference(shape);
-    const hasFrontRunner = !scoresByTask() && (preferred ? !isNarrow(preferred) : shape.preferences.length === 0);
+    const hasFrontRunner = !scoresByTask() && (preferred ? !selectsFew(preferred) : shape.preferences.length === 0);
     if (hasFrontRunner && preferred) eachClause(preferred, findRows);
     shape.route = <u8>(hasFrontRunner ? Route.FrontRunner : Route.Walk);
   }
@@ -71,9 +71,12 @@ function catchUp(shape: TaskShape): void {
 
 function walk(decision: Decision): void {
   const shape = decision.shape;
+  const bounds = boundsFor(shape);
+  // The bounds may have needed a new column.
+  if (shape.indexVersion !== indexVersion) preparePrefilter(shape);
   if (shape.hasOptions) narrowPrefilter(shape, decision.needs, null);
   if (shape.preferences.length > 0) askPreferred(decision);
-  walkIndex(decision);
+  walkIndex(decision, bounds);
   if (decision.wastedOnRules > 0) noteWaste(decision);
   if (decision.refusals > FEW_WORKERS) noteRefusals(decision);
 }
@@ -103,8 +106,10 @@ function likelyWinnerByRules(shape: TaskShape): Worker | null {
 /** The best worker unless it is short of room, which the prefilter seldom lets it be. Null if none fits. @inline */
 function likelyWinner(shape: TaskShape, gate: Gate | null): Worker | null {
   catchUp(shape);
-  if (changetype<usize>(gate) | shape.route) return decide(shape, 1, gate).winner;
-  return <i32>shape.hasOptions | shape.filters ? likelyWinnerByRules(shape) : frontRunner(shape);
+  if (gate) return decide(shape, 1, gate).winner;
+  if (shape.route !== <u8>Route.FrontRunner) return decide(shape, 1, null).winner;
+  const mayHaveRules = (<i32>shape.hasOptions | shape.filters) !== 0;
+  return mayHaveRules ? likelyWinnerByRules(shape) : frontRunner(shape);
 }
 
 /** The best worker that fits a task, and passes the gate if there is one. */

@@ -6,13 +6,12 @@ import { eachClause } from "../model/selector";
 import { Decision } from "./decision";
 import { lanesAbove, lowestAmong } from "./index/codes";
 import { firstLane, HIGHEST_OPEN_CODE, LaneSet, laneBit, Node } from "./index/node";
-import { prefilter, preparePrefilter, reaches } from "./index/prefilter";
+import { prefilter, reaches } from "./index/prefilter";
 import { findRows } from "./index/rows";
 import { findCeilings } from "./index/summaries";
 import { countWalks, isBeingWalked, root } from "./index/tree";
-import { indexVersion } from "./index/version";
 import { LaneBounds } from "./lane-bounds";
-import { Bounds, policy } from "./policy";
+import { Bounds } from "./policy";
 
 /** Finding a leaf's ceilings costs about as much as this many misses. */
 const MISSES_PER_LEVEL = 12;
@@ -143,14 +142,11 @@ function walkByBound(node: Node): void {
 }
 
 /** Considers every worker that could join the decision's shortlist. @inline */
-export function walkIndex(asked: Decision): void {
+export function walkIndex(asked: Decision, taskBounds: Bounds | null): void {
   const preferences = asked.shape.preferences;
-  const boundsFor = policy.boundsFor;
   assert(!isBeingWalked(), "a gate has searched");
   decision = asked;
-  bounds = boundsFor ? boundsFor(asked.shape) : null;
-  // The bounds may have needed a new column.
-  if (asked.shape.indexVersion !== indexVersion) preparePrefilter(asked.shape);
+  bounds = taskBounds;
   for (let i = 0; i < preferences.length; i++) {
     if (!asked.exhausted.at(i)) eachClause(preferences.at(i).selector, findRows);
   }

@@ -47,7 +47,8 @@ export class SpreadRule {
  * Everything about a task but its id.
  *
  * A shape that has just been read lies in the scratch space, and has no references. One that must outlast its call
- * is made resident: interned like a name, with its words as its text, and counted.
+ * is made resident: interned like a name, with its words as its text, and counted. A cache may instead keep a copy of its
+ * own, which has no references either.
  */
 @unmanaged
 export class TaskShape extends Name {
@@ -65,9 +66,9 @@ export class TaskShape extends Name {
   spreads: Span<SpreadRule>;
   /** Null if the task names none. */
   tenant: Name | null;
-  /** Its message, as text, or 0. Tasks whose words are the same are alike in every way. */
+  /** Its message or its row, as text, or 0. Tasks whose words are the same are alike in every way. */
   words: usize;
-  /** In a resident shape, the block that holds the parts above. */
+  /** In a resident shape or a copy, the block that holds the parts above. */
   block: usize;
   blockBytes: usize;
   /** The index's note, if it `hasOptions`: the address of what narrows the present search further, or 0. */

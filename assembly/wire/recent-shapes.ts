@@ -55,7 +55,7 @@ function forget(slot: usize): void {
   store<usize>(slot, 0);
 }
 
-/** They keep their names alive, so they go whenever the bindings' cache of names does. */
+/** They go with the bindings' cache of shapes, and so with that of names too. A row's words have addresses from both. */
 export function clearRecentShapes(): void {
   for (let i: usize = 0; hasCopies && i < <usize>(1 << SLOT_BITS); i++) forget(slots + i * sizeof<usize>());
   hasCopies = false;

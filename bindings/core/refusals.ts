@@ -23,6 +23,8 @@ export function refusalError(refusal: Refusal, name: string, amount: unknown): T
       return errorAt("task", "limit", `an engine holds at most ${formatCount(MAX_LEASES)} leases`);
     case Refusal.TooManyResources:
       return errorAt("resources", "limit", `a worker has at most ${MAX_RESOURCES}, counting those that its tasks hold`);
+    case Refusal.TooManyDemands:
+      return errorAt("resources", "limit", `a row asks for at most ${MAX_RESOURCES}, counting those of its shape`);
     case Refusal.CapacityOutOfRange:
       return outOfRange(name, `${showAmount(amount)} is past the range`);
     case Refusal.DebtOutOfRange:

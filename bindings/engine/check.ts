@@ -100,10 +100,20 @@ export function checkWeight(value: unknown, field: Field): number {
   return (value as number | undefined) ?? 1;
 }
 
+/** For a typed array of no length. Node 20 has no `detached` to ask, but copying even nothing to such an array throws. */
+export function checkAttached(array: ArrayBufferView, field: Field): void {
+  try {
+    Uint8Array.prototype.set.call(array, []);
+  } catch {
+    throw errorAt(field, "invalid-input", "its buffer is detached, or has shrunk from under it");
+  }
+}
+
 /** The length of an array, a typed array or the like, read once. */
 export function checkArrayLike(value: unknown, field: Field, limit: number): number {
   const length: unknown = typeof value === "object" ? (value as ArrayLike<unknown> | null)?.length : undefined;
   if (!Number.isInteger(length) || (length as number) < 0) throw invalid(field, "an array or a typed array", value);
+  if (length === 0 && ArrayBuffer.isView(value)) checkAttached(value, field);
   if ((length as number) > limit) throw pastLimit(field, length as number, limit, "entries");
   return length as number;
 }

@@ -69,8 +69,7 @@ export function writeShape(core: Core, workerIds: WorkerIds, spec: Fields): void
     if (name !== "resources" && name !== "id") checkField(spec, name);
   }
   const inbox = core.inbox;
-  // Writing the demands makes the room for this word too.
-  const start = inbox.length++;
+  const start = inbox.skip();
   const { resources = NO_RESOURCES, selector, tolerations, worker, prefer, spread, priority, tenant } = spec;
   writeDemands(core, resources);
   if (selector !== undefined || tolerations !== undefined || worker !== undefined) {

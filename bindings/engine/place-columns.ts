@@ -13,7 +13,7 @@ import type { PlacedColumns } from "./types.js";
 
 const COLUMNS_FIELDS = ["shapes", "shape", "resources"];
 const ONE_EMPTY_SHAPE = [{}];
-/** Equals nothing that a caller has. */
+/** Stands for a plain shape. It equals nothing that a caller has, so such a shape is read again at every call. */
 const UNPREPARED = {};
 
 interface AmountColumn {
@@ -33,7 +33,11 @@ function checkColumn(columns: Columns, column: unknown, field: Field): ArrayLike
   const length = checkArrayLike(column, field, MAX_BATCH);
   const isFirst = columns.shape === undefined && columns.amounts.length === 0;
   if (!isFirst && length !== columns.rows)
-    throw invalid(field, `${formatCount(columns.rows)} rows, as the columns before it have`, length);
+    throw invalid(
+      field,
+      `${formatCount(columns.rows)} ${columns.rows === 1 ? "row" : "rows"}, as the columns before it have`,
+      length,
+    );
   columns.rows = length;
   return column as ArrayLike<unknown>;
 }

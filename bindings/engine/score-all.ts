@@ -2,7 +2,7 @@
 
 import { errorAt, formatCount, invalid, pastLimit } from "../core/errors.js";
 import type { Channel } from "./channel.js";
-import { checkFields, checkLength } from "./check.js";
+import { checkAttached, checkFields, checkLength } from "./check.js";
 import { MAX_BATCH, MAX_SCORES } from "./limits.js";
 
 export type Scores = Float32Array | Float64Array;
@@ -26,21 +26,9 @@ function readInto(options: unknown): Scores | undefined {
   throw invalid("into", "a Float32Array or a Float64Array", into);
 }
 
-/** Node 20 has no `detached` to ask, but copying even nothing to such an array throws. */
-function isDetached(array: Scores): boolean {
-  try {
-    TYPED_ARRAY.set.call(array, []);
-    return false;
-  } catch {
-    return true;
-  }
-}
-
 function checkRoom(into: Scores, scores: number): void {
   const length: number = Reflect.get(TYPED_ARRAY, "length", into);
-  if (length === 0 && isDetached(into)) {
-    throw errorAt("into", "invalid-input", "its buffer is detached, or has shrunk from under it");
-  }
+  if (length === 0) checkAttached(into, "into");
   if (length >= scores) return;
   throw errorAt(
     "into",

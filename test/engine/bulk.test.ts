@@ -227,6 +227,20 @@ describe.each(["best-fit", "min-fragmentation"])("under %s, placeColumns places 
     expect(engine.placeColumns(next)).toEqual(roomyEngine(policy).placeColumns(next));
   });
 
+  it("for a row whose columns and shape together name too many resources", () => {
+    const named = (prefix, value) => Object.fromEntries(Array.from({ length: 200 }, (_, i) => [prefix + i, value]));
+    const columns = { shapes: [{ resources: named("a", 1) }], resources: named("b", [0, 1]) };
+    expect(errorFrom(() => oneWorker({ CPU: 1 }).placeColumns(columns))).toMatchObject({ code: "limit" });
+  });
+
+  it("for a column or a list of leases whose buffer is detached", () => {
+    const engine = oneWorker({ CPU: 1 });
+    const CPU = Float64Array.of(1);
+    structuredClone(CPU.buffer, { transfer: [CPU.buffer] });
+    expect(errorFrom(() => engine.placeColumns({ resources: { CPU } })).message).toMatch(/^resources.CPU: .* detached/);
+    expect(errorFrom(() => engine.releaseAll(CPU)).message).toMatch(/^leasesOrIds: .* detached/);
+  });
+
   it("for too many rows", () => {
     const engine = roomyEngine(policy);
     expectNoTrace(engine, () => engine.placeColumns({ shape: new Uint8Array(4_000_001) }), ["shape"], "limit");

@@ -45,7 +45,7 @@ export class Column {
   next: Column | null;
 
   /** Whether it is in the first group, and measures a reach. Most pools have no other kind. */
-  get isLeadingReach(): bool {
+  get isFirstGroupReach(): bool {
     return this.metric === Metric.Reach && this.index < COLUMNS_PER_GROUP && this.resource !== TASK_SLOTS;
   }
 
@@ -67,7 +67,7 @@ TASK_SLOTS.scale = 7;
 export let columnCount = 0;
 /** Columns are kept in groups of four. There is always one, whose spare columns have nothing in them. */
 export let groupCount = 1;
-/** How many in use are not leading reaches. */
+/** How many in use are not reaches in the first group. */
 export let otherColumnCount = 0;
 
 export function columnAt(index: i32): Column {
@@ -89,7 +89,7 @@ export function assignColumn(index: i32, resource: Resource, metric: i32): Colum
   column.index = index;
   column.next = changetype<Column | null>(resource.column);
   resource.column = changetype<usize>(column);
-  if (column.isLeadingReach) resource.reachPlace = placeOf(index);
+  if (column.isFirstGroupReach) resource.reachPlace = placeOf(index);
   else otherColumnCount++;
   resource.retain();
   columnCount = max(columnCount, index + 1);
@@ -102,7 +102,7 @@ export function giveUpColumns(resource: Resource): void {
   resource.column = 0;
   resource.reachPlace = 0;
   while (column) {
-    if (!column.isLeadingReach) otherColumnCount--;
+    if (!column.isFirstGroupReach) otherColumnCount--;
     column.resource = null;
     resource.release();
     column = column.next;

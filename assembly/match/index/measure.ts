@@ -19,7 +19,7 @@ export class Measurement {
   /** A worker that no search may find has nothing. @inline */
   take(worker: Worker): void {
     if (worker.isSearchable) {
-      this.takeLeading(worker);
+      this.takeFirstGroup(worker);
       if (policy.baseScore !== roomLeft) this.baseScore = findBaseScore(worker);
     } else {
       this.baseScore = CLOSED;
@@ -29,7 +29,7 @@ export class Measurement {
   }
 
   /** The commonest base score is summed in the same pass. @inline */
-  private takeLeading(worker: Worker): void {
+  private takeFirstGroup(worker: Worker): void {
     let codes = NO_CODES;
     let room: i64 = 0;
     for (let supply = worker.firstSupply, end = worker.suppliesEnd; supply !== end; supply = supply.next) {
@@ -45,7 +45,7 @@ export class Measurement {
     for (let group = 1; group < groupCount; group++) this.readings.setGroup(group, NO_CODES);
     if (!worker.isSearchable) return;
     for (let index = 0; index < columnCount; index++) {
-      if (!columnAt(index).isLeadingReach) this.takeColumn(worker, columnAt(index));
+      if (!columnAt(index).isFirstGroupReach) this.takeColumn(worker, columnAt(index));
     }
   }
 

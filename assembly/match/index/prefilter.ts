@@ -112,7 +112,7 @@ export function prefilter(node: Node, shape: TaskShape, highestScoreCode: i32): 
   assert(shape.indexVersion > 0);
   const lanes = lanesWithRoom(node, shape, highestScoreCode);
   if (!shape.filters) return lanes;
-  return lanes ? narrow(lanes, node, shape) : 0;
+  return lanes ? applyFilters(lanes, node, shape) : 0;
 }
 
 /** Which of eight lanes score too high, or are short in one of the first three columns. @inline */
@@ -141,7 +141,7 @@ function lanesWithRoom(node: Node, shape: TaskShape, highestScoreCode: i32): Lan
   return occupied & ~((high << 16) | failingHalf(node, 0, highest, first, second, third));
 }
 
-function narrow(candidates: LaneSet, node: Node, shape: TaskShape): LaneSet {
+function applyFilters(candidates: LaneSet, node: Node, shape: TaskShape): LaneSet {
   let lanes = candidates;
   if (shape.filters & Filter.LaterColumns) lanes &= ~lanesShortOfLater(node, shape.demands);
   return shape.filters & Filter.Rows ? lanes & lanesAllowed(node, shape) : lanes;

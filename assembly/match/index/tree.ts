@@ -15,7 +15,7 @@ import { summarise } from "./summaries";
 /** A node with fewer lanes than this joins a neighbour, if together they have no more than MERGED_LANES. */
 const SPARSE_LANES = 10;
 const MERGED_LANES = 26;
-/** Leaves may be half full on the whole, and those of so many workers a quarter. */
+/** Leaves merge once there is one for every 16 workers. In a pool up to this size, which takes little memory, for every 8. */
 const SMALL_POOL = 2048;
 /** A split leaves at least this many lanes on each side. */
 const FEWEST_AFTER_SPLIT = 8;

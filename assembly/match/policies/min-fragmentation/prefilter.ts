@@ -150,12 +150,14 @@ function withLabels(page: Page, bits: u32): SketchSet {
 /** @inline */
 function hasEarlier(page: Page, order: u32): bool {
   let earliest = i32x4.splat(order);
-  for (let i = 0, count = page.count; i < count; i += 4) earliest = i32x4.min_u(earliest, page.at(i).four(Figure.Order));
+  for (let i = 0, count = page.count; i < count; i += 4)
+    earliest = i32x4.min_u(earliest, page.at(i).four(Figure.Order));
   return v128.any_true(i32x4.ne(earliest, i32x4.splat(order)));
 }
 
 function clearLeftOfOthers(): void {
-  for (let i = 0; i < SKETCHES_PER_PAGE; i += 4) v128.store(<usize>i * sizeof<f32>(), f32x4.splat(Infinity), leftOfOthers);
+  for (let i = 0; i < SKETCHES_PER_PAGE; i += 4)
+    v128.store(<usize>i * sizeof<f32>(), f32x4.splat(Infinity), leftOfOthers);
 }
 
 function findLeftOfOthers(prefilter: Prefilter, page: Page): void {
