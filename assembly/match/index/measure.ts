@@ -7,17 +7,26 @@ import { COLUMNS_PER_GROUP, levelOf, NO_CODES, placeOf } from "./codes";
 import { Column, columnAt, columnCount, groupCount, otherColumnCount, READINGS_BYTES, Readings } from "./columns";
 import { CLOSED } from "./node";
 
+const record = memory.data(sizeof<i64>() + READINGS_BYTES, 8);
+
 /** Its codes follow the record. */
 @unmanaged
 export class Measurement {
   baseScore: i64;
+
+  /** It lasts until the next worker is measured. @inline */
+  static of(worker: Worker): Measurement {
+    const measurement = changetype<Measurement>(record);
+    measurement.take(worker);
+    return measurement;
+  }
 
   get readings(): Readings {
     return changetype<Readings>(changetype<usize>(this) + offsetof<Measurement>());
   }
 
   /** A worker that no search may find has nothing. @inline */
-  take(worker: Worker): void {
+  private take(worker: Worker): void {
     if (worker.isSearchable) {
       this.takeFirstGroup(worker);
       if (policy.baseScore !== roomLeft) this.baseScore = findBaseScore(worker);
@@ -55,6 +64,3 @@ export class Measurement {
     this.readings.setGroup(group, this.readings.group(group) ^ (levelOf(column.read(worker)) * placeOf(column.index)));
   }
 }
-
-/** Working space for the worker being indexed. */
-export const measured = changetype<Measurement>(memory.data(offsetof<Measurement>() + READINGS_BYTES, 8));

@@ -23,7 +23,7 @@ import {
   Metric,
   TASK_SLOTS,
 } from "./columns";
-import { measured } from "./measure";
+import { Measurement } from "./measure";
 import { firstLane, laneBit, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
 import { interleaveColumns, rescaleKey, sortKey } from "./sort-key";
@@ -45,17 +45,17 @@ export function baseScoreOf(worker: Worker): i64 {
   return changetype<Node>(worker.parent).baseScore(worker.lane);
 }
 
-/** Puts the measured worker in a leaf that has room. @inline */
-function enter(worker: Worker, leaf: Node, key: u64): void {
+/** Puts a worker in a leaf that has room. @inline */
+function enter(worker: Worker, measured: Measurement, leaf: Node, key: u64): void {
   const lane = firstLane(~leaf.occupied);
   leaf.attach(lane, worker, key);
   addCodes(leaf, lane, 0, measured.readings.group(0));
   addRank(leaf, lane, measured.baseScore, worker.order);
-  if (groupCount > 1) addLaterCodes(leaf, lane);
+  if (groupCount > 1) addLaterCodes(leaf, lane, measured);
   if (worker.rows) joinRows(worker, worker.rows);
 }
 
-function addLaterCodes(leaf: Node, lane: i32): void {
+function addLaterCodes(leaf: Node, lane: i32, measured: Measurement): void {
   for (let group = 1; group < groupCount; group++) addCodes(leaf, lane, group, measured.readings.group(group));
 }
 
@@ -76,9 +76,9 @@ function removeLaterCodes(leaf: Node, lane: i32): void {
 }
 
 function insert(worker: Worker): void {
-  measured.take(worker);
+  const measured = Measurement.of(worker);
   const key = sortKey(measured.readings, measured.baseScore, worker.order);
-  enter(worker, changetype<Node>(assert(withRoom(leafFor(key), key))), key);
+  enter(worker, measured, changetype<Node>(assert(withRoom(leafFor(key), key))), key);
 }
 
 /** Refuses the call unless the index has the memory for one more worker. */
@@ -109,33 +109,33 @@ function reopen(leaf: Node): Node {
 }
 
 /** @inline */
-function move(worker: Worker): void {
+function move(worker: Worker, measured: Measurement): void {
   const key = sortKey(measured.readings, measured.baseScore, worker.order);
   const target = leafFor(key);
   // It loads while the worker leaves.
   prefetch(changetype<usize>(target));
   const left = leave(worker);
   const found = withRoom(target, key);
-  enter(worker, found ? found : reopen(left), key);
+  enter(worker, measured, found ? found : reopen(left), key);
   mergeIfSparse(left);
 }
 
 /** In a pool that is small enough for one leaf, there is nowhere to move to and nobody to tell. @inline */
-function updateInPlace(worker: Worker, leaf: Node): void {
+function updateInPlace(worker: Worker, measured: Measurement, leaf: Node): void {
   const lane = worker.lane;
   leaf.setCodes(0, lane, measured.readings.group(0));
   leaf.setRank(lane, measured.baseScore, worker.order);
   leaf.hasCeilings = false;
-  if (groupCount > 1) addLaterCodes(leaf, lane);
+  if (groupCount > 1) addLaterCodes(leaf, lane, measured);
 }
 
 /** @inline */
 function reindex(worker: Worker): void {
   const leaf = changetype<Node>(worker.parent);
   noteFactsChanged(worker);
-  measured.take(worker);
-  if (leaf.parent) move(worker);
-  else updateInPlace(worker, leaf);
+  const measured = Measurement.of(worker);
+  if (leaf.parent) move(worker, measured);
+  else updateInPlace(worker, measured, leaf);
 }
 
 /** For a worker whose labels or capacities may have changed, and not only what is free on it. */
