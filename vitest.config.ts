@@ -16,6 +16,8 @@ export default defineConfig({
     ],
   },
   test: {
+    // The default leaves one core idle, which is half of a small machine.
+    maxWorkers: "100%",
     testTimeout: 300_000,
     hookTimeout: 300_000,
     projects: [
