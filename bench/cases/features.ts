@@ -49,15 +49,20 @@ function withTaints(workload: Workload): Workload {
   return withFeature({ ...workload, workers }, (random) => ({ tolerations: [random.pick(["spot", "reserved"])] }));
 }
 
-function explaining(engine: Engine, workload: Workload): Action {
+/** With `between`, the pool changes before each call. */
+function explaining(engine: Engine, { tasks }: Workload, between?: Contender): Action {
   let step = 0;
-  return repeating(() => engine.explain(workload.tasks[step++ % workload.tasks.length] as TaskSpec));
+  return repeating(() => {
+    between?.advance(1);
+    engine.explain(tasks[step++ % tasks.length] as TaskSpec);
+  });
 }
 
 export function features(setting: Setting): Row[] {
   const workers = poolSize(setting, WORKERS);
   const workload = labelled(clusterWorkload(workers, setting.trace));
   const churn = new Churn(workload, "best-fit");
+  const explained = new Churn(workload, "best-fit");
   const ordinary = churn.contender();
   const row = (feature: string, entrant: Action | Contender): Row => {
     const [time, plain] = timeInTurns([entrant, ordinary]);
@@ -67,7 +72,12 @@ export function features(setting: Setting): Row[] {
     row("ids", new Churn(workload, "best-fit", { hasIds: true }).contender()),
     row("tolerations", deciding(withTaints(workload))),
     ...Object.entries(FEATURES).map(([name, feature]) => row(name, deciding(withFeature(workload, feature)))),
-    row("explain", explaining(churn.engine, workload)),
-    row("explain with a selector", explaining(churn.engine, withFeature(workload, inOneZone))),
+    row("explain", explaining(explained.engine, workload, explained.contender())),
+    row(
+      "explain with a selector",
+      explaining(explained.engine, withFeature(workload, inOneZone), explained.contender()),
+    ),
+    // Between its rounds, the plain decisions change much of this pool.
+    row("explain, in bursts", explaining(churn.engine, workload)),
   ];
 }

@@ -21,11 +21,19 @@ export function unknownField(parent: Field, name: string, known: readonly string
   return errorAt(fieldOf(parent, name), "invalid-input", `unknown field; expected one of ${known.join(", ")}`);
 }
 
+/** For a short list, this loop is several times as quick as a call to `includes`. */
+export function isAmong(name: string, known: readonly string[]): boolean {
+  for (let index = 0; index < known.length; index++) {
+    if (known[index] === name) return true;
+  }
+  return false;
+}
+
 /** An object with no other fields than these. `field` may be "" for a whole argument, which `argument` then names. */
 export function checkFields(value: unknown, field: Field, known: readonly string[], argument = field): Fields {
   const object = checkObject(value, argument);
   for (const name in object) {
-    if (!known.includes(name) && object[name] !== undefined) throw unknownField(field, name, known);
+    if (!isAmong(name, known) && object[name] !== undefined) throw unknownField(field, name, known);
   }
   return object;
 }

@@ -17,13 +17,7 @@ import {
 import { keyOf, knownLabel, labelId } from "./encode-labels.js";
 import { MAX_SELECTOR_SIZE } from "./limits.js";
 
-const COMPARISONS = [
-  ["gt", ClauseKind.Above],
-  ["gte", ClauseKind.AtLeast],
-  ["lt", ClauseKind.Below],
-  ["lte", ClauseKind.AtMost],
-] as const;
-const OPERATORS = ["not", "exists", ...COMPARISONS.map(([operator]) => operator)];
+const OPERATORS = ["not", "exists", "gt", "gte", "lt", "lte"];
 
 /** Writes selectors, and counts their size. A field's path is put together only when there is a mistake in it. */
 class SelectorWriter {
@@ -75,9 +69,10 @@ class SelectorWriter {
       if (condition === undefined) continue;
       this.#name = name;
       const key = keyOf(this.#core, name, this.#term);
-      clauses += isObject(condition)
-        ? this.#writeTests(key, condition)
-        : this.#writeValues(ClauseKind.OneOf, key, condition, this.#condition);
+      clauses +=
+        !Array.isArray(condition) && isObject(condition)
+          ? this.#writeTests(key, condition)
+          : this.#writeValues(ClauseKind.OneOf, key, condition, this.#condition);
     }
     this.#core.inbox.fill(countAt, clauses);
   }
@@ -101,21 +96,25 @@ class SelectorWriter {
     const path = this.#condition;
     checkFields(tests, path, OPERATORS);
     this.#grow(1);
-    const { not, exists } = tests;
+    const { not, exists, gt, gte, lt, lte } = tests;
     let clauses = not === undefined ? 0 : this.#writeValues(ClauseKind.NoneOf, key, not, fieldOf(path, "not"));
     if (exists !== undefined) {
       inbox.write(checkBoolean(exists, fieldOf(path, "exists")) ? ClauseKind.Exists : ClauseKind.Lacks);
       inbox.write(key.id);
       clauses++;
     }
-    for (const [operator, kind] of COMPARISONS) {
-      const bound = tests[operator];
-      if (bound === undefined) continue;
-      if (typeof bound !== "number" || Number.isNaN(bound)) throw invalid(fieldOf(path, operator), "a number", bound);
-      inbox.writeThree(kind, key.id, bound);
-      clauses++;
-    }
+    if (gt !== undefined) clauses += this.#writeBound(ClauseKind.Above, key, gt, "gt");
+    if (gte !== undefined) clauses += this.#writeBound(ClauseKind.AtLeast, key, gte, "gte");
+    if (lt !== undefined) clauses += this.#writeBound(ClauseKind.Below, key, lt, "lt");
+    if (lte !== undefined) clauses += this.#writeBound(ClauseKind.AtMost, key, lte, "lte");
     return clauses;
+  }
+
+  #writeBound(kind: ClauseKind, key: Key, bound: unknown, operator: string): number {
+    if (typeof bound !== "number" || Number.isNaN(bound))
+      throw invalid(fieldOf(this.#condition, operator), "a number", bound);
+    this.#core.inbox.writeThree(kind, key.id, bound);
+    return 1;
   }
 }
 
@@ -127,7 +126,9 @@ export function writeTolerations(core: Core, value: unknown): void {
   const { inbox, names } = core;
   const taints: Address[] = [];
   const prefixes: Address[] = [];
-  for (const [index, entry] of checkList(value, "tolerations", MAX_SELECTOR_SIZE).entries()) {
+  const entries = checkList(value, "tolerations", MAX_SELECTOR_SIZE);
+  for (let index = 0; index < entries.length; index++) {
+    const entry = entries[index];
     const field = fieldOf("tolerations", index);
     if (isObject(entry)) {
       const prefix = checkText(checkFields(entry, field, ["prefix"]).prefix, fieldOf(field, "prefix"));

@@ -1,7 +1,7 @@
 import { TaskField } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { errorAt, TaskfitError } from "../core/errors.js";
-import { checkFinite, checkName, type Fields, unknownField } from "./check.js";
+import { checkFinite, checkName, type Fields, isAmong, unknownField } from "./check.js";
 import { tenantId } from "./encode-labels.js";
 import { writePreferences, writeSpread } from "./encode-preferences.js";
 import { writeDemands } from "./encode-resources.js";
@@ -22,7 +22,7 @@ function misplacedField(name: string, value: unknown): TaskfitError {
 }
 
 function checkField(spec: Fields, name: string): void {
-  if (!SHAPE_FIELDS.includes(name) && spec[name] !== undefined) throw misplacedField(name, spec[name]);
+  if (!isAmong(name, SHAPE_FIELDS) && spec[name] !== undefined) throw misplacedField(name, spec[name]);
 }
 
 function writeRules(core: Core, workerIds: WorkerIds, spec: Fields): void {
