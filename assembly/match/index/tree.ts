@@ -17,6 +17,7 @@ const SPARSE_LANES = 10;
 const MERGED_LANES = 26;
 /** Leaves merge once there is one for every 16 workers. In a pool up to this size, which takes little memory, for every 8. */
 const SMALL_POOL = 2048;
+const MOST_NODES_AT_ONCE = 64;
 /** A split leaves at least this many lanes on each side. */
 const FEWEST_AFTER_SPLIT = 8;
 
@@ -52,9 +53,12 @@ export function addRow(): i32 {
 /** Whether one more worker can be inserted anywhere. */
 export function tryAddSpareNodes(): bool {
   const needed = root ? root.height + 2 : 1;
-  while (spareCount < <i32>needed) {
+  if (spareCount >= <i32>needed) return true;
+  // Nodes that are taken together lie together, so a search touches fewer pages of memory.
+  const wanted = <i32>needed + min(leafCount / 4, MOST_NODES_AT_ONCE);
+  while (spareCount < wanted) {
     const node = changetype<Node | null>(trySpare(nodeBytes));
-    if (!node) return false;
+    if (!node) return spareCount >= <i32>needed;
     node.parent = changetype<usize>(spares);
     spares = node;
     spareCount++;
