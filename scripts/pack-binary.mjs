@@ -2,6 +2,8 @@
 
 const FIRST_CHARACTER = 32;
 const SINGLES = 92;
+const LOCAL_GET = 0x20;
+const LOCAL_TEE = 0x22;
 
 function spell(rank) {
   const page = Math.floor(rank / SINGLES);
@@ -9,10 +11,22 @@ function spell(rank) {
   return prefix + String.fromCharCode(FIRST_CHARACTER + (rank % SINGLES));
 }
 
+/** Any byte after one that could be such an instruction counts as a local's number, so it needs no parser. */
+function setLocalsApart(bytes) {
+  const parts = [[], []];
+  let isLocal = false;
+  for (const byte of bytes) {
+    parts[Number(isLocal)].push(byte);
+    isLocal = !isLocal && byte >= LOCAL_GET && byte <= LOCAL_TEE;
+  }
+  return parts;
+}
+
 export function pack(bytes) {
   const counts = new Array(256).fill(0);
   for (const byte of bytes) counts[byte]++;
   const alphabet = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
   const spellings = counts.map((_, byte) => spell(alphabet.indexOf(byte)));
-  return { text: Array.from(bytes, (byte) => spellings[byte]).join(""), alphabet, length: bytes.length };
+  const [rest, locals] = setLocalsApart(bytes).map((part) => part.map((byte) => spellings[byte]).join(""));
+  return { text: rest + locals, alphabet, length: bytes.length, localsAt: rest.length };
 }
