@@ -10,9 +10,27 @@ export { beginBatch, commitBatch, placeRows, placeTasks, releaseAll, rollBackBat
 export { sumAmounts } from "./wire/compat-calls";
 export { describeLease, describeTask, describeTotals, describeWorker, listPlacements } from "./wire/describe-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
+export {
+  attachQueue,
+  describeQueue,
+  describeWait,
+  setHeldPriority,
+  setTenant,
+  setWaitingPriority,
+  tellTime,
+} from "./wire/operator-calls";
 export { addPlanType, plan, startPlan } from "./wire/plan-calls";
 export { candidates, explain, scoreRows, startScoring } from "./wire/query-calls";
-export { attachQueue, cancel, countWaiting, listWaiting, startNext, submissionOfId, submit } from "./wire/queue-calls";
+export {
+  awaitsTime,
+  cancel,
+  countWaiting,
+  listWaiting,
+  startNext,
+  startOn,
+  submissionOfId,
+  submit,
+} from "./wire/queue-calls";
 export {
   bindWorkerId,
   cacheShapeAt,

@@ -31,6 +31,10 @@ export const MAX_DEVICES = 64;
 export const MAX_LABELS = 1024;
 export const MAX_SPREAD_RULES = 16;
 export const MAX_GROUP = 100_000;
+/** Conditions and listed values in one selector, or entries in one list of tolerations. */
+export const MAX_SELECTOR_SIZE = 100_000;
+export const MAX_PREFERENCES = 256;
+export const MAX_WAITING = 8_000_000;
 
 /** The bulk calls send this many rows at a time, so that their messages stay small and in the cache. */
 export const ROWS_PER_MESSAGE = 256;
@@ -49,8 +53,11 @@ export enum TaskField {
   Prefer = 3,
   /** COUNT { group, key or 0, maxSkew, maxPerDomain }... */
   Spread = 4,
+  /** These are for the queue. They come last, and have one word each. */
   Priority = 5,
   Tenant = 6,
+  Duration = 7,
+  Preempt = 8,
 }
 
 export enum WorkerField {
@@ -91,8 +98,10 @@ export enum NameKind {
   Tenant = 6,
   /** The words of a resident shape. */
   Shape = 7,
-  /** The shapes and the strategy that the tasks of one shape queue share. */
-  ShapeQueue = 8,
+  /** All that the waiting tasks of one line share. */
+  Line = 8,
+  /** The rules and the resources by which some waiting tasks choose their workers. */
+  Audience = 9,
 }
 
 /** Why the core turns a call down. It has changed nothing when it does. */
@@ -142,4 +151,27 @@ export enum Reason {
   DevicesBusy = 11,
   NoDomain = 12,
   DomainFull = 13,
+}
+
+/** What came of asking the queue for its next start. */
+export enum Dispatched {
+  Nothing = 0,
+  Started = 1,
+  /** Tasks were evicted for one that starts when they have been released. */
+  Handover = 2,
+  /** It would evict a task that the caller has asked to spare for now. */
+  PutOff = 3,
+}
+
+/** Why a task waits. These are finer than the public reasons, so that the message can say more. */
+export enum WaitReason {
+  Ready = 0,
+  Busy = 1,
+  /** It is busy, and room is held for it. */
+  Holding = 2,
+  Quota = 3,
+  HeldRoom = 4,
+  Handover = 5,
+  NoWorker = 6,
+  BeyondQuota = 7,
 }

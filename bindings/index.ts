@@ -26,10 +26,10 @@ export type {
   WorkerSpec,
   WorkerState,
 } from "./engine/types.js";
-export type { Grant } from "./queue/async-queue.js";
 export { AsyncQueue } from "./queue/async-queue.js";
-export type { QueueOptions } from "./queue/options.js";
+export type { Grant } from "./queue/grant.js";
 export { Queue } from "./queue/queue.js";
+export type { QueueOptions, QueueStats, TenantOptions, WaitStatus } from "./queue/types.js";
 
 // Node's own types do not declare WebAssembly, which the `module` option names. This merges with the DOM's.
 declare global {

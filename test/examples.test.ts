@@ -13,3 +13,20 @@ it.each(readdirSync(FOLDER).filter((name) => /\.m?js$/.test(name)))("examples/%s
   expect(promised).not.toBe("");
   expect(outputOf(FOLDER, process.execPath, [name], { FORCE_COLOR: undefined })).toBe(promised);
 });
+
+it("the GPU gateway loads a model only while it holds a lease, however close behind a more urgent one comes", () => {
+  const races = `
+    console.log = (line) => {
+      const [model, verb] = line.split(" ");
+      if (verb === "is" && queue.grant(model)?.signal.aborted !== false) throw new Error(line);
+    };
+    for (let turns = 1; turns < 50; turns++) {
+      engine.releaseAll(engine.placements().map(({ lease }) => lease));
+      const early = load("early", { devices: 2 });
+      for (let turn = 0; turn < turns; turn++) await null;
+      await Promise.all([early, load("urgent", { devices: 2 }, 1)]);
+    }
+    console.info(engine.placements().map(({ task }) => task).join());`;
+  const program = readFileSync(join(FOLDER, "gpu-gateway.js"), "utf8") + races;
+  expect(outputOf(FOLDER, process.execPath, ["--input-type=module", "--eval", program])).toMatch(/\nurgent\n$/);
+});

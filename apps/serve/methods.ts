@@ -20,6 +20,7 @@ import {
   asQueueOptions,
   asResources,
   asTasks,
+  asTenantOptions,
   asWorkers,
   fromBase64,
   type Reader,
@@ -52,12 +53,17 @@ const ENGINE: Signatures<Exclude<keyof Engine, "prepare" | "snapshot">> = {
   explain: [asTasks],
 };
 
-const QUEUE: Signatures<keyof Queue> = {
+const QUEUE: Signatures<Exclude<keyof Queue, "engine" | "snapshot">> = {
   submit: [asTasks],
   submitGroup: [asTasks, asIs],
   cancel: [asIs],
   dispatch: [],
+  next: [asIs],
   pending: [],
+  status: [asIs],
+  stats: [],
+  setTenant: [asIs, asTenantOptions],
+  setPriority: [asIs, asIs],
 };
 
 const RESET_OPTIONS = ["policy", "decimals"];
@@ -87,10 +93,25 @@ function checkResetOptions(options: unknown): EngineOptions {
   return options;
 }
 
+/** The queue checks the rest, and refuses what is no object. */
+function withClock(options: unknown, clock: () => number): QueueOptions {
+  if (!isObject(options)) return options as QueueOptions;
+  if ("clock" in options) throw fieldError(["clock"], "JSON cannot carry a function; give the time with setTime");
+  return { ...options, clock };
+}
+
 /** The methods of a new engine. */
 export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method> {
   let engine = new Engine({ policy: defaultPolicy });
   let queue: Queue | undefined;
+  // A queue ignores NaN, so its time starts with the client's first reading, whatever that is.
+  let time = Number.NaN;
+  const clock = (): number => time;
+
+  function setTime(reading: unknown): void {
+    if (!Number.isFinite(reading)) throw invalidField(["time"], "a finite number", reading);
+    time = reading as number;
+  }
 
   function replaceEngine(next: Engine): void {
     engine = next;
@@ -101,8 +122,13 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
     replaceEngine(new Engine({ policy: defaultPolicy, ...checkResetOptions(options) }));
   }
 
-  function createQueue(options?: QueueOptions): void {
-    queue = new Queue(engine, options);
+  function createQueue(options: unknown = {}): void {
+    queue = new Queue(engine, withClock(options, clock));
+  }
+
+  function restoreQueue(bytes: Uint8Array): void {
+    queue = Queue.restore(bytes, { clock });
+    engine = queue.engine;
   }
 
   function requireQueue(): Queue {
@@ -124,6 +150,9 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
     ["restore", method([fromBase64], (bytes: Uint8Array) => replaceEngine(Engine.restore(bytes)))],
     ["reset", method([asIs], reset)],
     ["createQueue", method([asQueueOptions], createQueue)],
+    ["snapshotQueue", method([], () => toBase64(requireQueue().snapshot()))],
+    ["restoreQueue", method([fromBase64], restoreQueue)],
+    ["setTime", method([asIs], setTime)],
     ["planCapacity", method([asTasks, asWorkers], planCapacity)],
     ["parseQuantity", method([asCount], parseQuantity)],
   ]);

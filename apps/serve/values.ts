@@ -37,7 +37,7 @@ const AMOUNTS: Path[] = [
   ["resources", "*"],
   ["resources", "*", "size"],
 ];
-const TASK_NUMBERS: Path[] = [...AMOUNTS, ["spread", "maxSkew"], ["spread", "maxPerDomain"]];
+const TASK_NUMBERS: Path[] = [...AMOUNTS, ["spread", "maxSkew"], ["spread", "maxPerDomain"], ["duration"]];
 
 export const asIs: Reader = (param) => param;
 export const asCount = infiniteAt([]);
@@ -45,7 +45,8 @@ export const asResources = infiniteAt(["*"], ["*", "size"]);
 export const asTasks = infiniteAt(...TASK_NUMBERS);
 export const asColumns = infiniteAt(["resources", "*"], ...TASK_NUMBERS.map((path) => ["shapes", ...path]));
 export const asWorkers = infiniteAt(...AMOUNTS, ["maxTasks"], ["max"]);
-export const asQueueOptions = infiniteAt(["patience"], ["tenants", "*", "quota", "*"]);
+export const asTenantOptions = infiniteAt(["quota", "*"]);
+export const asQueueOptions = infiniteAt(["patience"], ["tenants", "*", "quota", "*"], ["defaultTenant", "quota", "*"]);
 
 export function fromBase64(param: unknown): Uint8Array {
   // Node's decoder skips what it does not know. The snapshot's checksum catches whatever that loses.

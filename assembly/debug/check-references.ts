@@ -2,6 +2,7 @@
 
 import { Lease } from "../ledger/lease";
 import { eachLease } from "../ledger/leases";
+import { keepsStakes, returningStakes, Stake, stakeOf } from "../ledger/stakes";
 import { workers } from "../ledger/workers";
 import { factColumns } from "../match/cohorts/fact-columns";
 import { cachedNames, Name, names } from "../model/names";
@@ -10,7 +11,8 @@ import { Resource } from "../model/resource";
 import { Clause, eachClause } from "../model/selector";
 import { TaskShape } from "../model/task-shape";
 import { NameKind } from "../protocol";
-import { ShapeQueue } from "../queue/shape-queue";
+import { Audience } from "../queue/audience";
+import { Line, Submission } from "../queue/line";
 
 export function nameCount(): i32 {
   return names.size;
@@ -25,7 +27,7 @@ function tallyLease(lease: Lease): void {
   tally(lease.id);
   if (!lease.hasDetails) return;
   tally(details.tenant);
-  tally(details.shape);
+  if (keepsStakes) tally(stakeOf(lease).shape);
   for (let i = 0; i < <i32>details.groupCount; i++) tally(details.membership(i).group);
 }
 
@@ -38,12 +40,22 @@ function tallyShape(shape: TaskShape): void {
   if (selector) eachClause(selector, (clause: Clause): void => tally(clause.key));
 }
 
-function tallyShapeQueue(queue: ShapeQueue): void {
-  let submission = queue.first;
-  for (let i = 0; i < queue.shapes.length; i++) tally(queue.shapes.at(i));
+function tallyLine(line: Line): void {
+  let submission = line.submissions.first;
+  for (let i = 0; i < line.shapes.length; i++) tally(line.shapes.at(i));
   while (submission) {
     for (let i = 0; i < submission.ids.length; i++) tally(submission.ids.at(i));
-    submission = submission.next;
+    submission = submission.next<Submission>();
+  }
+}
+
+function tallyReturning(): void {
+  let stake = returningStakes.first;
+  while (stake) {
+    tally(stake.id);
+    tally(stake.shape);
+    tally(stake.tenant);
+    stake = stake.next<Stake>();
   }
 }
 
@@ -51,7 +63,8 @@ function tallyUsesBy(name: Name): void {
   tally(name.scope);
   if (name.kind === NameKind.Resource && changetype<Resource>(name).supplyCount > 0) tally(name);
   if (name.kind === NameKind.Shape) tallyShape(changetype<TaskShape>(name));
-  if (name.kind === NameKind.ShapeQueue) tallyShapeQueue(changetype<ShapeQueue>(name));
+  if (name.kind === NameKind.Line) tallyLine(changetype<Line>(name));
+  if (name.kind === NameKind.Audience) tally(changetype<Audience>(name).sample);
 }
 
 function checkCount(name: Name): void {
@@ -66,6 +79,7 @@ export function checkReferences(): void {
   });
   names.each(tallyUsesBy);
   eachLease(tallyLease);
+  tallyReturning();
   for (let i = 0; i < cachedNames.length; i++) tally(cachedNames.at(i));
   for (let i = 0; i < cachedShapes.length; i++) tally(cachedShapes.at(i));
   for (let i = 0; i < factColumns.length; i++) tally(factColumns.at(i).subject);

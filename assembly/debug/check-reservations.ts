@@ -1,72 +1,62 @@
-// Every reservation must belong to a task that waits and could use it, and its workers must know of it.
+// Every reservation must belong to a task that waits and could use it, and its workers and limits must know of it.
 
-import { Reservation, reservationOn, reservingWaiters, Waiter } from "../ledger/reservations";
-import { Account, hasQuotaAlarmRung } from "../ledger/tenants";
+import { Limit } from "../ledger/limit";
+import { Claim, claimOf, firstClaimOn, Hold, Reservation, Waiter } from "../ledger/reservations";
 import { Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
 import { couldTake } from "../match/fit";
-import { firstBackingOff } from "../queue/back-off";
-import { leastTotal } from "../queue/quota";
-import { ShapeQueue } from "../queue/shape-queue";
-import { tenantQueueOf, tenantQueues } from "../queue/tenant-queue";
+import { eachLine } from "../queue/each";
+import { Line } from "../queue/line";
+import { rules } from "../queue/rules";
+import { tenantQueueOf } from "../queue/tenant-queue";
+import { vigilOf } from "../queue/vigil";
+import { findPair, Pair } from "../support/pairs";
 
-function checkReservation(reservation: Reservation, waiter: Waiter): void {
-  assert(reservation.waiter === waiter && reservation.arrival === waiter.arrival);
-  for (let i = 0; i < waiter.shapes.length; i++) {
-    const worker = reservation.workerFor(i);
-    const heeded = reservationOn(worker);
-    assert(workers.at(worker.index) === worker && heeded !== null && heeded.waiter === waiter);
-    assert(!worker.draining && couldTake(worker, waiter.shapes.at(i)));
+/** Returns how many there are. */
+function checkClaims(reservation: Reservation): i32 {
+  let count = 0;
+  let claim = reservation.firstClaim;
+  while (claim) {
+    const worker = claim.worker;
+    assert(claim.reservation === reservation && claimOf(reservation.waiter, worker) !== null);
+    assert(workers.at(worker.index) === worker && !worker.draining && couldTake(worker, claim.shape));
+    assert(claim.allocation.length === claim.shape.demands.length);
+    count++;
+    claim = claim.next;
   }
+  return count;
 }
 
-/** Unless the alarm has rung, it must ring when the tenant no longer has the headroom. */
-function checkQuotaIsWatched(queue: ShapeQueue): void {
-  let account: Account | null = queue.tenant.firstQuota;
-  while (account && !hasQuotaAlarmRung()) {
-    assert(account.alarmBelow >= leastTotal(queue, account.resource));
-    account = account.nextQuota;
-  }
+function checkHolder(line: Line): void {
+  const reservation = line.reservation;
+  // Nothing else would bring it back.
+  assert(!line.standsAside || (vigilOf(line).tickAlarm.line === line && !reservation));
+  if (!reservation) return;
+  const claims = checkClaims(reservation);
+  assert(reservation.waiter === line && line.key <= tenantQueueOf(line).heldUpTo);
+  assert(reservation.hold === Hold.Everywhere ? rules.isStrict : claims === 0 || claims === line.shapes.length);
+  assert(reservation.hold !== Hold.Planned || vigilOf(line).tickAlarm.line === line);
+  line.eachLimit((limit: Limit, waiter: Waiter): void => {
+    assert(findPair<Pair>(limit.reservers, changetype<usize>(waiter)));
+  });
 }
 
-function checkWaiter(waiter: Waiter, index: i32): void {
-  let reservation = waiter.firstReservation;
-  assert(waiter.index === index && reservation !== null && changetype<ShapeQueue>(waiter).first !== null);
-  checkQuotaIsWatched(changetype<ShapeQueue>(waiter));
-  while (reservation) {
-    checkReservation(reservation, waiter);
-    reservation = reservation.next;
-  }
+function isInItsReservation(sought: Claim): bool {
+  let claim = sought.reservation.firstClaim;
+  while (claim && claim !== sought) claim = claim.next;
+  return claim !== null;
 }
 
-function checkReservedWorker(worker: Worker, heeded: Reservation): void {
-  let reservation = heeded.waiter.firstReservation;
-  while (reservation && reservation !== heeded) reservation = reservation.next;
-  assert(reservation !== null && reservingWaiters.at(heeded.waiter.index) === heeded.waiter);
-  let position = 0;
-  while (position < heeded.waiter.shapes.length && heeded.workerFor(position) !== worker) position++;
-  assert(position < heeded.waiter.shapes.length);
-}
-
-/** Adds `sign` to its tenant queue's count for each shape queue that backs off with a reservation. */
-function countBackingOff(sign: i32): void {
-  let previous: ShapeQueue | null = null;
-  let queue = firstBackingOff;
-  while (queue) {
-    assert(queue.isBackingOff && queue.previousBackingOff === previous && queue.roundsLeft > 0);
-    if (queue.firstReservation) tenantQueueOf(queue).reservingCount += sign;
-    previous = queue;
-    queue = queue.nextBackingOff;
+function checkClaimedWorker(worker: Worker): void {
+  let claim = firstClaimOn(worker);
+  while (claim) {
+    assert(claim.worker === worker && claim.reservation.waiter.reservation === claim.reservation);
+    assert(isInItsReservation(claim));
+    claim = claim.nextOnWorker;
   }
 }
 
 export function checkReservations(): void {
-  for (let i = 0; i < reservingWaiters.length; i++) checkWaiter(reservingWaiters.at(i), i);
-  for (let i = 0; i < workers.length; i++) {
-    const reservation = reservationOn(workers.at(i));
-    if (reservation) checkReservedWorker(workers.at(i), reservation);
-  }
-  countBackingOff(-1);
-  for (let i = 0; i < tenantQueues.length; i++) assert(tenantQueues.at(i).reservingCount === 0);
-  countBackingOff(1);
+  eachLine(checkHolder);
+  for (let i = 0; i < workers.length; i++) checkClaimedWorker(workers.at(i));
 }

@@ -2,7 +2,8 @@
 
 import { hasQueue } from "../ledger/freed-workers";
 import { Lease } from "../ledger/lease";
-import { eachLease, lowestPriority } from "../ledger/leases";
+import { eachLease } from "../ledger/leases";
+import { rankOf } from "../ledger/stakes";
 import { Account, Tenant } from "../ledger/tenants";
 import { chargePool, isCountingUsage } from "../ledger/usage";
 import { Name, names } from "../model/names";
@@ -33,7 +34,7 @@ function count(lease: Lease, sign: i32): void {
     account.used.add(holding.amount * sign);
     account.leaseCount += sign;
   }
-  assert(!hasQueue || lease.priority >= lowestPriority);
+  assert(!hasQueue || rankOf(lease) >= lease.tenant.lowestPriority);
 }
 
 /** Takes every lease off the sums, which must leave nothing, and puts them back. */

@@ -7,13 +7,14 @@ import { LeaseDetails } from "./lease-details";
 import { checkRoomForLeases } from "./leases";
 import { baseBytesFor } from "./occupancy";
 import { Account } from "./tenants";
+import { TENURE_BYTES } from "./tenure";
 import { openLease } from "./transaction";
 import { Worker } from "./worker";
 
 /** At most how much memory a lease takes to open. The heap rounds each block up. */
 function bytesToOpen(allocation: Allocation, shape: TaskShape): u64 {
   const accounts = <usize>allocation.length * offsetof<Account>();
-  return <u64>(baseBytesFor(allocation) + LeaseDetails.bytesFor(shape) + accounts) * 2 + 256;
+  return <u64>(baseBytesFor(allocation) + LeaseDetails.bytesFor(shape) + accounts + TENURE_BYTES) * 2 + 256;
 }
 
 /**

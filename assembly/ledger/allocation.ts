@@ -33,7 +33,7 @@ export function addPortion(allocation: Allocation, resource: Resource, amount: i
   portion.devices = devices;
 }
 
-function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
+export function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
   const count = devicesSpanned(demand, devices);
   const share = shareOfEach(demand, devices);
   return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);

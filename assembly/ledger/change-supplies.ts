@@ -14,6 +14,9 @@ import { noteCapacityAdded, noteCapacityRemoved } from "./scales";
 import { NO_CAPACITY, ONLY_OWED, Supply } from "./supply";
 import { Worker } from "./worker";
 
+/** Rises whenever a resource's `smallestDevice` falls. */
+export let smallestDevicesVersion: u32 = 0;
+
 /** A supply that a worker is to have. */
 @unmanaged
 export class SupplySpec {
@@ -182,6 +185,7 @@ function countKind(supply: Supply, change: i32): void {
   resource.deviceHolders += change;
   resource.largestDevice = max(resource.largestDevice, devices.size);
   if (devices.size === resource.unit) resource.unitDeviceHolders += change;
+  if (devices.size < resource.smallestDevice || resource.deviceHolders === 0) smallestDevicesVersion++;
   if (resource.smallestDevice === 0 || devices.size < resource.smallestDevice) resource.smallestDevice = devices.size;
   if (resource.deviceHolders > 0) return;
   resource.smallestDevice = 0;

@@ -3,16 +3,44 @@
 
 import { permanent } from "../support/heap";
 import { List } from "../support/list";
+import { Lease } from "./lease";
 import { Worker } from "./worker";
+
+/** What the queue is told at once. Neither may need memory. */
+@unmanaged
+class QueueListener {
+  /** A lease has come or changed for good, or with `hasEased`, is in the way of less than it was. */
+  leaseChanged: (lease: Lease, hasEased: bool) => void;
+  claimedWorkerFreed: (worker: Worker) => void;
+}
+
+export const queueListener = permanent<QueueListener>();
 
 /** Nothing is listed or counted for a queue until the engine has one. */
 export let hasQueue = false;
 /** It always has the capacity for every worker, so that a release needs no memory. */
 export const freedWorkers = permanent<List<Worker>>();
 /** Rises whenever a worker may have gained room. */
-export let freedVersion: u32 = 0;
-/** Rises whenever the list is cleared. */
-export let freedListEpoch: u32 = 0;
+export let freedVersion: u64 = 0;
+
+/** A log of the latest freed workers, which a dispatch does not clear. */
+export const LOG_SIZE: u64 = 4096;
+const log = memory.data(<i32>LOG_SIZE * sizeof<usize>(), 4);
+/** How many entries it has ever had. */
+export let logEnd: u64 = 0;
+
+function logSlot(entry: u64): usize {
+  return log + <usize>(entry % LOG_SIZE) * sizeof<usize>();
+}
+
+/** It may have been removed since. */
+export function loggedWorker(entry: u64): Worker {
+  return load<Worker>(logSlot(entry));
+}
+
+export function logWorker(worker: Worker): void {
+  store<Worker>(logSlot(logEnd++), worker);
+}
 
 export function startListingFreedWorkers(): void {
   hasQueue = true;
@@ -29,13 +57,14 @@ export function markFreed(worker: Worker): void {
 
 function addFreed(worker: Worker): void {
   freedVersion++;
+  logWorker(worker);
+  if (worker.claims) queueListener.claimedWorkerFreed(worker);
   if (worker.freedIndex) return;
   freedWorkers.push(worker);
   worker.freedIndex = freedWorkers.length;
 }
 
 export function clearFreedWorkers(): void {
-  freedListEpoch++;
   while (freedWorkers.length > 0) freedWorkers.pop().freedIndex = 0;
 }
 

@@ -9,15 +9,24 @@ export class LeaseDetails {
   priority: f64;
   /** The number of its gang's first lease. The others' numbers follow that one. */
   gangStart: u64;
-  /** If it has a `shape`: when it arrived in the queue, and its gang's strategy. */
-  arrival: f64;
-  strategy: u16;
-  groupCount: u16;
+  /** How long it is expected to run at most, or NaN. */
+  duration: f64;
   /** 0 if it is in no gang. */
   gangSize: i32;
+  groupCount: u16;
+  /** It has been told to go, and keeps its room until it is released. */
+  isEvicted: bool;
   tenant: Tenant;
-  /** The resident shape that it waits with again if it is evicted, or null. */
-  shape: TaskShape | null;
+
+  /** The rest is for an engine that has a queue. These are the addresses of its neighbours among its tenant's leases. */
+  olderOfTenant: usize;
+  newerOfTenant: usize;
+  /** Its worker's and its tenant's `starts` once it had started. */
+  workerOrdinal: u32;
+  tenantOrdinal: u32;
+  /** The addresses of its `Ending` and its `Stake`, or 0. */
+  ending: usize;
+  stake: usize;
 
   static bytes(groupCount: i32): usize {
     return offsetof<LeaseDetails>() + <usize>groupCount * offsetof<Membership>();
@@ -39,7 +48,8 @@ export class LeaseDetails {
     this.gangStart = 0;
     this.gangSize = 0;
     this.groupCount = 0;
-    this.shape = null;
+    this.isEvicted = false;
+    this.duration = shape.duration;
     this.tenant = tenantOf(shape);
     this.tenant.retain();
     for (let i = 0; i < shape.spreads.length; i++) {
@@ -48,12 +58,11 @@ export class LeaseDetails {
       membership.group = groupOf(shape.spreads.at(i));
       membership.group.retain();
       membership.worker = worker;
+      membership.lease = 0;
     }
   }
 
   dispose(): void {
-    const shape = this.shape;
-    if (shape) shape.release();
     this.tenant.release();
     for (let i = 0; i < <i32>this.groupCount; i++) this.membership(i).group.release();
   }
@@ -79,6 +88,7 @@ export class LeaseDetails {
 
 export const DEFAULT_DETAILS = changetype<LeaseDetails>(memory.data(offsetof<LeaseDetails>(), 8));
 DEFAULT_DETAILS.tenant = DEFAULT_TENANT;
+DEFAULT_DETAILS.duration = NaN;
 
 /** Whether a spread rule is the first of the task's to name its group. */
 function isFirstOfGroup(shape: TaskShape, position: i32): bool {
@@ -91,5 +101,5 @@ function isFirstOfGroup(shape: TaskShape, position: i32): bool {
 /** @inline */
 export function needsDetails(shape: TaskShape): bool {
   if (!shape.hasOptions) return false;
-  return shape.priority !== 0 || tenantOf(shape) !== DEFAULT_TENANT || shape.spreads.length > 0;
+  return shape.priority !== 0 || tenantOf(shape) !== DEFAULT_TENANT || shape.spreads.length > 0 || shape.duration >= 0;
 }

@@ -59,7 +59,7 @@ export class TaskId extends Name {
 export enum LeaseState {
   /** It takes room on its worker, and counts toward its tenant and its spread groups. */
   Active = 0,
-  /** The transaction has evicted it. It counts only toward its tenant, since evicting is no way under a quota. */
+  /** The transaction has evicted it, or supposes that it has ended. */
   Suspended = 1,
   /** It stands for reserved room, which belongs to no task yet. */
   RoomOnly = 2,

@@ -2,33 +2,30 @@
 
 import { MAX_LEASES, Refusal } from "../protocol";
 import { HashTable } from "../support/hash-table";
-import { free } from "../support/heap";
+import { allocate, free } from "../support/heap";
 import { refuse } from "../support/host";
 import { prefetch, prefetchLines } from "../support/prefetch";
 import { Slice } from "../support/slice";
+import { sort } from "../support/sort";
 import { Allocation } from "./allocation";
 import { dropSettledDebts } from "./change-supplies";
 import { markChanged } from "./changed-workers";
 import { hasQueue, markFreed } from "./freed-workers";
 import { Lease, LeaseState, newestLease, TaskId } from "./lease";
+import { LeaseDetails } from "./lease-details";
 import { allocateLease, destroyLease, vacate } from "./occupancy";
+import { endTenure, linkTenure, noteTenureChanged, revokeTenure } from "./tenure";
 import { chargePool, chargeUsage, isCountingUsage, openAccounts, startCountingUsage } from "./usage";
 import { Worker } from "./worker";
+import { workers } from "./workers";
 
 const leases = changetype<HashTable<Lease>>(memory.data(offsetof<HashTable<Lease>>(), 8));
 leases.init();
 
 export let lastLeaseNumber: u64 = 0;
-/** Once the engine has a queue, no lease has a lower priority than this. */
-export let lowestPriority: f64 = Infinity;
 
 export function setLastLeaseNumber(number: u64): void {
   lastLeaseNumber = number;
-}
-
-/** For a caller that has looked at every lease, and so knows a tighter bound. */
-export function setLowestPriority(priority: f64): void {
-  lowestPriority = priority;
 }
 
 export function leaseCount(): i32 {
@@ -104,14 +101,6 @@ function unlink(lease: Lease): void {
   id.release();
 }
 
-/** Lets the queue know that a lease has come, gone or changed for good. */
-export function tellQueue(lease: Lease): void {
-  const details = lease.details;
-  lowestPriority = min(lowestPriority, details.priority);
-  details.tenant.noteChanged();
-  for (let i = 0; i < <i32>details.groupCount; i++) details.membership(i).group.version++;
-}
-
 /** Makes a new lease real: it gets the next number, and can be found by that, by its id and by its worker. @inline */
 export function issueLease(lease: Lease, id: TaskId | null): void {
   const worker = lease.worker;
@@ -121,13 +110,13 @@ export function issueLease(lease: Lease, id: TaskId | null): void {
   link(lease, worker, newestLease(worker), null, id);
   if (id) id.retain();
   markChanged(worker);
-  if (hasQueue) tellQueue(lease);
 }
 
 /** Undoes the last `issueLease`, as if its number had never been given out. */
 export function revokeLastLease(): void {
   const lease = changetype<Lease>(assert(findLease(lastLeaseNumber)));
   lastLeaseNumber--;
+  if (hasQueue) revokeTenure(lease);
   markChanged(lease.worker);
   unlink(lease);
   destroyLease(lease);
@@ -143,7 +132,7 @@ function noteRoomGained(worker: Worker): void {
 /** Ends a lease. It needs no memory. */
 export function closeLease(lease: Lease): void {
   const worker = lease.worker;
-  if (hasQueue) tellQueue(lease);
+  if (hasQueue) endTenure(lease);
   unlink(lease);
   destroyLease(lease);
   noteRoomGained(worker);
@@ -159,14 +148,47 @@ export function replaceLease(old: Lease, allocation: Allocation): Lease {
   if (lease.hasDetails) lease.details.joinGroups();
   chargeUsage(lease, 1);
   chargeUsage(old, -1);
-  lease.tenant.noteChanged();
+  if (hasQueue) {
+    linkTenure(lease);
+    noteTenureChanged(old, -1);
+    noteTenureChanged(lease, 1);
+  }
+  takeOver(old, lease);
+  noteRoomGained(lease.worker);
+  return lease;
+}
 
+function takeOver(old: Lease, lease: Lease): void {
   lease.number = old.number;
   leases.remove(old);
   link(lease, old.worker, old.older, old.newer, old.id);
   free(changetype<usize>(old), old.bytes);
-  noteRoomGained(lease.worker);
+}
+
+/** The same lease, which may have moved, with details of its own. */
+export function withDetails(old: Lease): Lease {
+  if (old.hasDetails) return old;
+  const lease = changetype<Lease>(allocate(old.bytes + LeaseDetails.bytes(0)));
+  memory.copy(changetype<usize>(lease), changetype<usize>(old), old.bytes);
+  memory.copy(changetype<usize>(lease.end), changetype<usize>(old.details), LeaseDetails.bytes(0));
+  lease.hasDetails = true;
+  lease.tenant.retain();
+  takeOver(old, lease);
   return lease;
+}
+
+/** All of them, oldest first, in the scratch space. */
+export function leasesInOrder(): Slice<Lease> {
+  const all = Slice.inScratch<Lease>(leaseCount());
+  for (let i = 0; i < workers.length; i++) {
+    let lease = newestLease(workers.at(i));
+    while (lease) {
+      all.push(lease);
+      lease = lease.older;
+    }
+  }
+  sort<Lease>(all.data, all.length, (a: Lease, b: Lease): bool => a.number < b.number);
+  return all;
 }
 
 /** From now on, each resource knows how much of it is held. */

@@ -8,7 +8,7 @@ import { hasQueue } from "./freed-workers";
 import { Holding, Lease, LeaseState } from "./lease";
 import { LeaseDetails, needsDetails } from "./lease-details";
 import { tenantOf } from "./tenants";
-import { chargeUsage, isCountingUsage, openAccounts } from "./usage";
+import { chargeUsage, countTowardQuota, isCountingUsage, openAccounts } from "./usage";
 import { Worker } from "./worker";
 
 /** @inline */
@@ -62,7 +62,7 @@ export function allocateLease(worker: Worker, allocation: Allocation, detailByte
 }
 
 function createChargedLease(worker: Worker, allocation: Allocation, shape: TaskShape, wantsDetails: bool): Lease {
-  const hasDetails = needsDetails(shape) || wantsDetails;
+  const hasDetails = needsDetails(shape) || wantsDetails || hasQueue;
   if (hasQueue) openAccounts(tenantOf(shape), allocation);
   const lease = allocateLease(worker, allocation, hasDetails ? LeaseDetails.bytesFor(shape) : 0, LeaseState.Active);
   if (hasDetails) {
@@ -93,6 +93,7 @@ export function destroyLease(lease: Lease): void {
 
 function freeChargedLease(lease: Lease): void {
   const bytes = lease.bytes;
+  if (lease.isSuspended) countTowardQuota(lease, 1);
   if (lease.state !== <u8>LeaseState.RoomOnly) chargeUsage(lease, -1);
   if (lease.hasDetails) disposeDetails(lease);
   freeRecord(changetype<usize>(lease), bytes);

@@ -1,162 +1,246 @@
 // Room that is held for waiting tasks, so that later ones cannot starve them.
 //
-// A reservation takes nothing from a worker, and `place` does not see it. The queue's searches make it felt by
-// holding its room in the transaction while they try a worker.
+// A reservation takes nothing from a worker, a quota or a spread group, and `place` does not see it. Only the queue's
+// attempts heed it.
 
-import { Demand } from "../model/demand";
 import { Name } from "../model/names";
 import { TaskShape } from "../model/task-shape";
-import { allocate, free, permanent } from "../support/heap";
-import { List } from "../support/list";
-import { rewindScratch, scratchMark } from "../support/scratch";
+import { allocate, allocateZeroed, free, permanent } from "../support/heap";
+import { addPair, findPair, Pair, removePair } from "../support/pairs";
 import { Slice } from "../support/slice";
-import { Span } from "../support/span";
-import { Allocation, allocateRegardless, Portion } from "./allocation";
+import { Allocation, Portion } from "./allocation";
+import { now } from "./endings";
 import { markFreed } from "./freed-workers";
-import { devicesSpanned, fitsSupply, isShortOnlyOfDevices, shareOfEach } from "./room";
-import { Supply } from "./supply";
+import { Limit } from "./limit";
+import { groupOf } from "./spread-groups";
 import { Tenant } from "./tenants";
-import { holdRoom } from "./transaction";
 import { Worker } from "./worker";
 
 /** Whatever waits: one task, or the members of a gang. */
 @unmanaged
 export class Waiter extends Name {
   priority: f64;
-  /** Its position in the order submitted. */
-  arrival: f64;
+  /** That of its ticket. */
+  key: f64;
+  /** The longest of its tasks' durations, or Infinity if one has none. */
+  duration: f64;
+  /** They are bare. */
   shapes: Slice<TaskShape>;
   tenant: Tenant;
-  firstReservation: Reservation | null;
-  /** Its position in `reservingWaiters`. */
-  index: i32;
-  /** How often it has waited on its reservations in vain. */
-  backOffs: i32;
+  reservation: Reservation | null;
+  hasSpreadRules: bool;
+  /** Whether it evicts tasks of lower priority. */
+  preempts: bool;
 
   get isGang(): bool {
     return this.shapes.length > 1;
   }
+
+  /** Whether it wants some of the same resources as a task. */
+  sharesResourceWith(shape: TaskShape): bool {
+    for (let i = 0; i < this.shapes.length; i++) {
+      const isRepeat = i > 0 && this.shapes.at(i) === this.shapes.at(i - 1);
+      if (!isRepeat && this.shapes.at(i).sharesResourceWith(shape)) return true;
+    }
+    return false;
+  }
+
+  /** Visits its tenant and its spread groups, some of them maybe twice. */
+  eachLimit(visit: (limit: Limit, waiter: Waiter) => void): void {
+    visit(this.tenant, this);
+    for (let s = 0; s < this.shapes.length && this.hasSpreadRules; s++) {
+      if (s > 0 && this.shapes.at(s) === this.shapes.at(s - 1)) continue;
+      const spreads = this.shapes.at(s).spreads;
+      for (let i = 0; i < spreads.length; i++) visit(groupOf(spreads.at(i)), this);
+    }
+  }
+
+  /** Puts it in a list of pairs, unless it is there already. */
+  join(list: usize): void {
+    const item = changetype<usize>(this);
+    if (!findPair<Pair>(list, item)) addPair<Pair>(allocate(offsetof<Pair>()), list, item);
+  }
+
+  leave(list: usize): void {
+    const pair = findPair<Pair>(list, changetype<usize>(this));
+    if (pair) removePair<Pair>(pair);
+  }
 }
 
-/** The waiters that have reservations. */
-export const reservingWaiters = permanent<List<Waiter>>();
+export enum Hold {
+  /** One place for each task, which the tasks there are expected to leave. */
+  Planned = 0,
+  /** Room on every worker that could take it, since nothing tells which will clear first. */
+  Everywhere = 1,
+  /** The place that tasks have been evicted from. */
+  Handover = 2,
+}
 
-/** One way for a waiter to start, once its workers have room. A worker for each of the waiter's shapes follows. */
+/** The `neededAt` of a reservation when durations do not tell. */
+export const UNKNOWN_TIME: f64 = -Infinity;
+
+/** Which of two waiters of one priority may use the room that both hold everywhere. Only the queue knows. */
+@unmanaged
+class BlanketOrder {
+  precedes: (waiter: Waiter, other: Waiter) => bool;
+}
+
+export const blanketOrder = permanent<BlanketOrder>();
+
+/** It holds the waiter's part of its quota, and with each claim, room on a worker and a place in that worker's domains. */
 @unmanaged
 export class Reservation {
+  /** When the waiter is expected to start. */
+  neededAt: f64;
+  /** The number of the last lease when room was first held for it. */
+  since: u64;
+  /** The number of the lease that it expects to wait for longest, or 0. */
+  awaited: u64;
   waiter: Waiter;
-  next: Reservation | null;
-  /** That of the task which it is for, since a waiter stands for one task after another. */
-  arrival: f64;
+  hold: Hold;
+  firstClaim: Claim | null;
 
-  static bytes(shapeCount: i32): usize {
-    return offsetof<Reservation>() + <usize>shapeCount * sizeof<usize>();
+  /** Whether it goes before a task that wants its room. */
+  outranks(other: Waiter): bool {
+    const waiter = this.waiter;
+    if (waiter.priority !== other.priority) return waiter.priority > other.priority;
+    // A sieve asks with the lowest key of all what any line could use, the holder included.
+    const key = this.hold === Hold.Handover ? -Infinity : waiter.key;
+    return waiter !== other && (key < other.key || waiter.tenant !== other.tenant);
   }
 
-  workerFor(position: i32): Worker {
-    return load<Worker>(changetype<usize>(this) + Reservation.bytes(position));
-  }
-
-  /** A worker that is in several of a waiter's reservations heeds the first. No other waiter may have it. */
-  setWorker(position: i32, worker: Worker): void {
-    const first = reservationOn(worker);
-    assert(!first || first.waiter === this.waiter);
-    store<Worker>(changetype<usize>(this) + Reservation.bytes(position), worker);
-    if (!first) worker.reservation = changetype<usize>(this);
+  /** Whether a task must leave its room alone. Of two that hold the same room, the earlier may use it. */
+  keepsOut(other: Waiter, holdsTheSame: bool): bool {
+    const waiter = this.waiter;
+    const endsAt = now + other.duration;
+    // Once the task that it waits for has itself used the held room, others must end strictly sooner. Otherwise, on a
+    // clock that stands still, they could follow each other for ever.
+    if (this.awaited > this.since ? endsAt < this.neededAt : endsAt <= this.neededAt) return false;
+    if (!holdsTheSame || waiter.priority !== other.priority) return this.outranks(other);
+    const isFirm = this.hold === Hold.Handover;
+    const othersHold = changetype<Reservation>(other.reservation).hold;
+    const othersIsFirm = othersHold === Hold.Handover;
+    if (this.hold === Hold.Everywhere && othersHold === Hold.Everywhere) return blanketOrder.precedes(waiter, other);
+    return isFirm === othersIsFirm ? waiter.key < other.key : isFirm;
   }
 }
 
-export function reservationOn(worker: Worker): Reservation | null {
-  return changetype<Reservation | null>(worker.reservation);
+/** Room for one task on one worker. Its allocation follows the record. */
+@unmanaged
+export class Claim {
+  reservation: Reservation;
+  worker: Worker;
+  /** The task's position among the waiter's shapes. */
+  member: i32;
+  next: Claim | null;
+  /** Those of one reservation are together. */
+  nextOnWorker: Claim | null;
+  private padding: u32;
+
+  static bytes(portions: i32): usize {
+    return offsetof<Claim>() + offsetof<Allocation>() + <usize>portions * offsetof<Portion>();
+  }
+
+  get shape(): TaskShape {
+    return this.reservation.waiter.shapes.at(this.member);
+  }
+
+  get allocation(): Allocation {
+    return changetype<Allocation>(changetype<usize>(this) + offsetof<Claim>());
+  }
+
+  /** Whether it has just the room of an allocation for the same task on the same worker. */
+  has(allocation: Allocation): bool {
+    for (let i = 0; i < allocation.length; i++) {
+      if (allocation.at(i).devices !== this.allocation.at(i).devices) return false;
+    }
+    return true;
+  }
+
+  set(allocation: Allocation): void {
+    memory.copy(changetype<usize>(this.allocation), changetype<usize>(allocation), allocation.bytes);
+  }
 }
 
-/** It has no workers until the caller has set one for each shape. */
-export function addReservation(waiter: Waiter): Reservation {
-  reservingWaiters.makeRoom(1);
-  const reservation = changetype<Reservation>(allocate(Reservation.bytes(waiter.shapes.length)));
-  if (!waiter.firstReservation) {
-    waiter.index = reservingWaiters.length;
-    reservingWaiters.push(waiter);
+export let reservationCount = 0;
+
+export function firstClaimOn(worker: Worker): Claim | null {
+  return changetype<Claim | null>(worker.claims);
+}
+
+export function claimOf(waiter: Waiter, worker: Worker): Claim | null {
+  let claim = firstClaimOn(worker);
+  while (claim && claim.reservation.waiter !== waiter) claim = claim.nextOnWorker;
+  return claim;
+}
+
+/** The most memory that a waiter's reservation takes, with so many claims. The heap rounds each block up. */
+export function reservationBytes(waiter: Waiter, claimCount: i32): u64 {
+  let mostDemands = 0;
+  let limits = 1;
+  for (let i = 0; i < waiter.shapes.length; i++) {
+    mostDemands = max(mostDemands, waiter.shapes.at(i).demands.length);
+    limits += waiter.shapes.at(i).spreads.length;
   }
+  const fixed = offsetof<Reservation>() + <usize>limits * offsetof<Pair>();
+  return (<u64>fixed + <u64>claimCount * Claim.bytes(mostDemands)) * 2;
+}
+
+export function addReservation(waiter: Waiter, hold: Hold, since: u64): Reservation {
+  assert(!waiter.reservation);
+  const reservation = changetype<Reservation>(allocateZeroed(offsetof<Reservation>()));
   reservation.waiter = waiter;
-  reservation.arrival = waiter.arrival;
-  reservation.next = waiter.firstReservation;
-  waiter.firstReservation = reservation;
+  reservation.hold = hold;
+  reservation.since = since;
+  reservation.neededAt = UNKNOWN_TIME;
+  waiter.reservation = reservation;
+  waiter.eachLimit((limit: Limit, joiner: Waiter): void => joiner.join(limit.reservers));
+  reservationCount++;
   return reservation;
 }
 
-/** `used` is a worker that gains no room by this, since the waiter has just taken what was held there. */
-export function cancelReservations(waiter: Waiter, used: Worker | null): void {
-  if (waiter.firstReservation) reservingWaiters.swapRemove(waiter.index).index = waiter.index;
-  for (let reservation = waiter.firstReservation; reservation; reservation = waiter.firstReservation) {
-    waiter.firstReservation = reservation.next;
-    for (let i = 0; i < waiter.shapes.length; i++) {
-      const worker = reservation.workerFor(i);
-      worker.reservation = 0;
-      if (worker !== used) markFreed(worker);
-    }
-    free(changetype<usize>(reservation), Reservation.bytes(waiter.shapes.length));
+/** A worker's claims are in the order of their waiters' keys, whenever they were made. */
+export function addClaim(reservation: Reservation, member: i32, worker: Worker, allocation: Allocation): Claim {
+  const claim = changetype<Claim>(allocate(Claim.bytes(allocation.length)));
+  let previous: Claim | null = null;
+  let next = firstClaimOn(worker);
+  while (next && next.reservation.waiter.key < reservation.waiter.key) {
+    previous = next;
+    next = next.nextOnWorker;
   }
+  claim.reservation = reservation;
+  claim.worker = worker;
+  claim.member = member;
+  claim.set(allocation);
+  claim.next = reservation.firstClaim;
+  claim.nextOnWorker = next;
+  reservation.firstClaim = claim;
+  if (previous) previous.nextOnWorker = claim;
+  else worker.claims = changetype<usize>(claim);
+  return claim;
 }
 
-/**
- * Whether a waiter may reserve a worker. A reservation gives way to a higher priority. It gives way to an older gang
- * too, which needs all its workers at once and could otherwise wait for ever.
- */
-export function mayReserve(waiter: Waiter, worker: Worker): bool {
-  const reservation = reservationOn(worker);
-  if (worker.draining || !reservation) return !worker.draining;
-  const holder = reservation.waiter;
-  if (holder === waiter) return true;
-  if (holder.priority !== waiter.priority) return holder.priority < waiter.priority;
-  return waiter.isGang && waiter.arrival < holder.arrival;
-}
-
-/** The reservation on a worker that tasks of this priority must leave room for. */
-export function reservationAgainst(worker: Worker, priority: f64): Reservation | null {
-  const reservation = reservationOn(worker);
-  return reservation && reservation.waiter.priority >= priority ? reservation : null;
-}
-
-/** The emptiest device may have a share that never ends, so a waiter that has waited in vain holds them all. */
-function widenToAllDevices(worker: Worker, allocation: Allocation): void {
-  for (let i = 0; i < allocation.length; i++) {
-    const portion = allocation.at(i);
-    const devices = worker.knownSupply(portion.resource).devices;
-    if (!devices) continue;
-    portion.amount = (portion.amount / <i64>popcnt(portion.devices)) * devices.count;
-    portion.devices = devices.all;
+function unlinkFromWorker(claim: Claim): void {
+  let previous = changetype<Claim>(claim.worker.claims);
+  if (previous === claim) {
+    claim.worker.claims = changetype<usize>(claim.nextOnWorker);
+    return;
   }
+  while (previous.nextOnWorker !== claim) previous = changetype<Claim>(previous.nextOnWorker);
+  previous.nextOnWorker = claim.nextOnWorker;
 }
 
-/** Takes a reservation's room on one of its workers, in the transaction. What is not free yet becomes a debt. */
-export function holdReservedRoom(worker: Worker, reservation: Reservation): void {
+/** It needs no memory. */
+export function removeReservation(reservation: Reservation): void {
   const waiter = reservation.waiter;
-  const mark = scratchMark();
-  for (let i = 0; i < waiter.shapes.length; i++) {
-    if (reservation.workerFor(i) !== worker) continue;
-    const demands = waiter.shapes.at(i).demands;
-    const allocation = allocateRegardless(worker, demands, Span.empty<Portion>(), false);
-    if (waiter.backOffs > 0 && isShortOnlyOfDevices(worker, demands)) widenToAllDevices(worker, allocation);
-    holdRoom(worker, allocation);
+  for (let claim = reservation.firstClaim; claim; claim = reservation.firstClaim) {
+    reservation.firstClaim = claim.next;
+    unlinkFromWorker(claim);
+    if (!claimOf(waiter, claim.worker)) markFreed(claim.worker);
+    free(changetype<usize>(claim), Claim.bytes(claim.allocation.length));
   }
-  rewindScratch(mark);
-}
-
-/** Whether a demand that is still short of room has reserved all that there is for another. */
-function leavesNothing(supply: Supply, waiting: Demand, other: Demand): bool {
-  const devices = supply.devices;
-  if (fitsSupply(waiting, supply)) return false;
-  return !devices || shareOfEach(other, devices) === devices.size || devicesSpanned(waiting, devices) === devices.count;
-}
-
-/** True only if a task that fits the worker would not with the room held. It is quick, as a search may meet hundreds. */
-export function plainlyBlocks(reservation: Reservation, worker: Worker, shape: TaskShape): bool {
-  if (reservation.workerFor(0) !== worker) return false;
-  const demands = reservation.waiter.shapes.at(0).demands;
-  for (let i = 0; i < demands.length; i++) {
-    const other = shape.demandFor(demands.at(i).resource);
-    if (other && leavesNothing(worker.knownSupply(other.resource), demands.at(i), other)) return true;
-  }
-  return false;
+  waiter.eachLimit((limit: Limit, leaver: Waiter): void => leaver.leave(limit.reservers));
+  waiter.reservation = null;
+  reservationCount--;
+  free(changetype<usize>(reservation), offsetof<Reservation>());
 }

@@ -2,6 +2,7 @@
 
 import { times } from "../model/amounts";
 import { Demand } from "../model/demand";
+import { MAX_GROUP } from "../protocol";
 import { Span } from "../support/span";
 import { Devices } from "./devices";
 import { Supply } from "./supply";
@@ -86,4 +87,26 @@ export function isShortOnlyOfDevices(worker: Worker, demands: Span<Demand>): boo
     if (!supply.devices && !fitsSupply(demands.at(i), supply)) return false;
   }
   return worker.isOpen && firstShortage(worker, demands) !== null;
+}
+
+function timesOnDevices(demand: Demand, devices: Devices): i64 {
+  const spanned = devicesSpanned(demand, devices);
+  const share = shareOfEach(demand, devices);
+  let shares: i64 = 0;
+  for (let device = 0; device < devices.count; device++) shares += min(max(devices.free(device), 0) / share, MAX_GROUP);
+  return spanned > 0 ? shares / spanned : 0;
+}
+
+/** No more tasks with these demands than this fit the worker together. */
+export function timesFitting(worker: Worker, demands: Span<Demand>): i32 {
+  let most = <i64>max(worker.taskLimit - worker.tasks, 0);
+  if (firstShortage(worker, demands)) return 0;
+  for (let i = 0; i < demands.length; i++) {
+    const demand = demands.at(i);
+    const supply = worker.knownSupply(demand.resource);
+    const devices = supply.devices;
+    if (devices) most = min(most, timesOnDevices(demand, devices));
+    else if (supply.isScored) most = min(most, supply.free / demand.amount);
+  }
+  return <i32>min(most, MAX_GROUP);
 }

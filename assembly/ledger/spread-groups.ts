@@ -6,6 +6,7 @@ import { Clause } from "../model/selector";
 import { SpreadRule } from "../model/task-shape";
 import { free, trySpare } from "../support/heap";
 import { Tally } from "../support/tally";
+import { Limit } from "./limit";
 import { Worker } from "./worker";
 
 /** A group that is asked about by more keys than this starts its counts again. */
@@ -41,6 +42,9 @@ export class Membership {
   worker: Worker;
   previous: Membership | null;
   next: Membership | null;
+  /** Its task's lease, once it is real and the engine has a queue, and the group's `starts` by then. */
+  lease: usize;
+  ordinal: u32;
 }
 
 /** The address of a worker's label with this key, or 0. With no key, each worker is a domain. */
@@ -64,10 +68,8 @@ class DomainCounts extends Tally {
 }
 
 @unmanaged
-export class SpreadGroup extends Name {
-  /** Changes whenever a member comes or goes for good, once the engine has a queue. */
-  version: u32;
-  private firstMember: Membership | null;
+export class SpreadGroup extends Limit {
+  firstMember: Membership | null;
   private firstCounts: DomainCounts | null;
   private keyCount: i32;
   /** Whether anything else has been made from its counts, and must follow them. */

@@ -3,36 +3,24 @@
 import { createName, Name, onForget } from "../model/names";
 import { Resource } from "../model/resource";
 import { TaskShape } from "../model/task-shape";
-import { Total } from "../model/total";
+import { Total, ZERO_TOTAL } from "../model/total";
 import { NameKind } from "../protocol";
 import { allocate } from "../support/heap";
 import { addPair, findPair, firstPair, Pair, removePair } from "../support/pairs";
-import { poolVersion } from "./pool-version";
-
-/** Set when some headroom has fallen below its `alarmBelow`, and cleared when the queue has looked. */
-let quotaAlarm = false;
-
-export function hasQuotaAlarmRung(): bool {
-  return quotaAlarm;
-}
-
-export function resetQuotaAlarm(): void {
-  quotaAlarm = false;
-}
+import { Limit } from "./limit";
+import { defaultTerms, Terms } from "./terms";
 
 /** One tenant's use of one resource. */
 @unmanaged
 export class Account extends Pair {
-  /** How many leases have some of the resource. */
-  leaseCount: i32;
-  nextQuota: Account | null;
-  /** 0 for no alarm. It rings once. */
-  alarmBelow: i64;
   private usedHigh: i64;
   private usedLow: i64;
-  private quotaHigh: i64;
-  private quotaLow: i64;
-  hasQuota: bool;
+  /** A cache: what its leases below a priority hold, and the tenant's `changedAt` that this is true of. */
+  evictable: i64;
+  evictableBelow: f64;
+  evictableAt: u64;
+  /** How many leases have some of the resource. */
+  leaseCount: i32;
 
   get resource(): Resource {
     return changetype<Resource>(this.item);
@@ -42,15 +30,15 @@ export class Account extends Pair {
     return changetype<Total>(changetype<usize>(this) + offsetof<Account>("usedHigh"));
   }
 
-  get quota(): Total {
-    return changetype<Total>(changetype<usize>(this) + offsetof<Account>("quotaHigh"));
+  get nextAccount(): Account | null {
+    return changetype<Account | null>(this.next);
   }
 
-  /** An account closes when its last lease goes, unless it has a quota. */
+  /** An account closes when its last lease goes. */
   charge(amount: i64, sign: i32): void {
     this.used.add(amount * sign);
     this.leaseCount += sign;
-    if (this.leaseCount === 0 && !this.hasQuota) this.close();
+    if (this.leaseCount === 0) this.close();
   }
 
   close(): void {
@@ -61,34 +49,59 @@ export class Account extends Pair {
   }
 }
 
-@unmanaged
-export class Tenant extends Name {
-  /** 0 stands for 1. */
-  private weight: f64;
-  private share: f64;
-  /** The sum of this version and the pool's when `share` was worked out. */
-  private shareVersion: u32;
-  /** Changes whenever one of its leases comes, goes or changes for good. */
-  version: u32;
-  private accountList: usize;
-  firstQuota: Account | null;
+/** The tenant that changed last. Every one that has ever changed is linked from it. */
+export let lastChangedTenant: Tenant | null = null;
+let changeCount: u64 = 0;
 
+@unmanaged
+export class Tenant extends Limit {
+  ownTerms: Terms | null;
+  /** How many changes there had been to any tenant, at its last. */
+  changedAt: u64;
+  changedBefore: Tenant | null;
+  changedAfter: Tenant | null;
+  private accountList: usize;
+  /** The lease taken last, or 0. The others are linked from it. */
+  newestLease: usize;
+  leaseCount: i32;
+  waitingCount: i32;
+  /** While it has leases, none has a lower rank. */
+  lowestPriority: f64;
+  /** How many starts the queue had made at its last. */
+  servedAt: f64;
+  /** The queue's storage: a treap of its tenant queues. */
+  queuesFirstHalf: u64;
+  private queuesSecondHalf: u64;
+
+  /** @inline */
+  get terms(): Terms {
+    const own = this.ownTerms;
+    return own ? own : defaultTerms;
+  }
+
+  /** @inline */
   get hasQuota(): bool {
-    return this.firstQuota !== null;
+    return this.terms.quotas.length > 0;
   }
 
   get firstAccount(): Account | null {
     return firstPair<Account>(this.accounts);
   }
 
-  /** It is kept for good. */
-  configure(weight: f64): void {
-    this.weight = weight;
-    this.retain();
-  }
-
   private get accounts(): usize {
     return changetype<usize>(this) + offsetof<Tenant>("accountList");
+  }
+
+  /** It takes the terms over. A tenant is kept for as long as it has terms that it would not have anyway. */
+  setTerms(terms: Terms): void {
+    const old = this.ownTerms;
+    this.ownTerms = terms.arePlain && defaultTerms.arePlain ? null : terms;
+    if (this.ownTerms) this.retain();
+    else terms.destroy();
+    this.noteChanged();
+    if (!old) return;
+    old.destroy();
+    this.release();
   }
 
   /** @inline */
@@ -101,48 +114,41 @@ export class Tenant extends Name {
   }
 
   /** It needs memory only if the account is not open already. */
-  openAccount(resource: Resource): Account {
-    const account = this.findAccount(resource);
-    if (account) return account;
-    const opened = addPair<Account>(allocate(offsetof<Account>()), this.accounts, changetype<usize>(resource));
+  openAccount(resource: Resource): void {
+    if (this.findAccount(resource)) return;
+    addPair<Account>(allocate(offsetof<Account>()), this.accounts, changetype<usize>(resource));
     resource.retain();
-    return opened;
   }
 
-  setQuota(account: Account, quota: f64): void {
-    account.quota.setNumber(quota, account.resource.unit);
-    account.hasQuota = true;
-    account.nextQuota = this.firstQuota;
-    this.firstQuota = account;
-  }
-
+  /** For any change that may move it in the queue's order. */
   noteChanged(): void {
-    this.version++;
-    let account: Account | null = this.firstQuota;
-    while (account) {
-      if (account.alarmBelow > 0 && headroom(this, account.resource) < account.alarmBelow) {
-        account.alarmBelow = 0;
-        quotaAlarm = true;
-      }
-      account = account.nextQuota;
-    }
+    const last = lastChangedTenant;
+    this.changedAt = ++changeCount;
+    if (last === this) return;
+    this.unlink();
+    this.changedBefore = last;
+    this.changedAfter = null;
+    if (last) last.changedAfter = this;
+    lastChangedTenant = this;
   }
 
-  /** Its largest share of any one resource of the pool, over its weight. */
-  get dominantShare(): f64 {
-    if (this.shareVersion !== this.version + poolVersion) this.share = this.findShare();
-    this.shareVersion = this.version + poolVersion;
-    return this.share;
+  unlink(): void {
+    const before = this.changedBefore;
+    const after = this.changedAfter;
+    if (before) before.changedAfter = after;
+    if (after) after.changedBefore = before;
+    else if (lastChangedTenant === this) lastChangedTenant = before;
   }
 
-  private findShare(): f64 {
+  /** Its largest share of any one finite resource, over a weight. What is free on draining workers is no part of the pool. */
+  dominantShare(weight: f64): f64 {
     let share: f64 = 0;
     let account = this.firstAccount;
     while (account) {
       const resource = account.resource;
-      const capacity = resource.capacity.approximately * (this.weight ? this.weight : 1);
-      if (capacity > 0 && resource.infiniteHolders === 0) share = max(share, account.used.approximately / capacity);
-      account = changetype<Account | null>(account.next);
+      const pool = resource.capacity.approximately - resource.drained.approximately;
+      if (pool > 0 && resource.infiniteHolders === 0) share = max(share, account.used.approximately / (pool * weight));
+      account = account.nextAccount;
     }
     return share;
   }
@@ -152,13 +158,16 @@ export const NO_QUOTA: i64 = i64.MAX_VALUE;
 
 /** How much more of a resource a tenant may hold, or NO_QUOTA. Every test of a quota goes by this. */
 export function headroom(tenant: Tenant, resource: Resource): i64 {
-  const account: Account | null = tenant.hasQuota ? tenant.findAccount(resource) : null;
-  return account && account.hasQuota ? account.quota.above(account.used) : NO_QUOTA;
+  const quota = tenant.terms.quotaOf(resource);
+  if (!quota) return NO_QUOTA;
+  const account = tenant.findAccount(resource);
+  return quota.total.above(account ? account.used : ZERO_TOTAL);
 }
 
 onForget(NameKind.Tenant, (name: Name): void => {
   const tenant = changetype<Tenant>(name);
   for (let account = tenant.firstAccount; account; account = tenant.firstAccount) account.close();
+  tenant.unlink();
 });
 
 export const DEFAULT_TENANT = createName<Tenant>(NameKind.Tenant, null, changetype<usize>(""));

@@ -9,11 +9,15 @@ import { isGuaranteed } from "../support/heap";
 import { onRefusal } from "../support/host";
 import { List } from "../support/list";
 import { Slice } from "../support/slice";
-import { Allocation } from "./allocation";
+import { Span } from "../support/span";
+import { Allocation, Portion } from "./allocation";
 import { markChanged } from "./changed-workers";
+import { hasQueue } from "./freed-workers";
 import { Lease, LeaseState, TaskId } from "./lease";
 import { checkRoomForLeases, closeLease, issueLease, revokeLastLease } from "./leases";
 import { allocateLease, createLease, destroyLease, occupy, vacate } from "./occupancy";
+import { beginTenure } from "./tenure";
+import { countTowardQuota } from "./usage";
 import { Worker } from "./worker";
 
 /**
@@ -32,13 +36,14 @@ export class Checkpoint {
 enum Step {
   /** Its subject is a lease that has no number, and is never committed. */
   Hold = 0,
-  Suspend = 1,
-  Resume = 2,
+  HoldRoom = 1,
+  Suspend = 2,
+  Resume = 3,
   /** A worker. */
-  Exclude = 3,
+  Exclude = 4,
   /** A name. */
-  Release = 4,
-  Checkpoint = 5,
+  Release = 5,
+  Checkpoint = 6,
 }
 
 /** An entry is its subject's address, whose lowest bits are free to hold the step. */
@@ -83,9 +88,16 @@ export function hold(worker: Worker, allocation: Allocation, shape: TaskShape): 
   record(Step.Hold, createLease(worker, allocation, shape, false));
 }
 
-/** Takes room, and one of the worker's `maxTasks`, for no task in particular. */
+/** Takes room for no task in particular. */
 export function holdRoom(worker: Worker, allocation: Allocation): void {
-  record(Step.Hold, allocateLease(worker, allocation, 0, LeaseState.RoomOnly));
+  const lease = allocateLease(worker, allocation, 0, LeaseState.RoomOnly);
+  worker.tasks--;
+  record(Step.HoldRoom, lease);
+}
+
+/** The same for one of the worker's `maxTasks`. */
+export function holdSlot(worker: Worker): void {
+  record(Step.Hold, allocateLease(worker, Span.empty<Portion>(), 0, LeaseState.RoomOnly));
 }
 
 /** Starts a task on a worker. With `wantsDetails`, the lease has details even if its shape calls for none. @inline */
@@ -101,6 +113,7 @@ export function openLease(
   issueLease(lease, id);
   openedCount++;
   if (id) dropReleaseOf(id);
+  if (hasQueue) beginTenure(lease);
   return lease;
 }
 
@@ -117,6 +130,7 @@ function applySuspension(lease: Lease, isSuspended: bool): void {
   if (isSuspended) vacate(lease);
   lease.state = <u8>(isSuspended ? LeaseState.Suspended : LeaseState.Active);
   if (!isSuspended) occupy(lease);
+  countTowardQuota(lease, isSuspended ? -1 : 1);
 }
 
 /** Evicts a lease, which the commit then closes. Only a search, which rolls back, may resume one. */
@@ -154,6 +168,10 @@ export function reportTentativeChanges(): void {
 function undo(entry: usize): void {
   switch (stepOf(entry)) {
     case Step.Hold:
+      destroyLease(subjectOf<Lease>(entry));
+      break;
+    case Step.HoldRoom:
+      subjectOf<Lease>(entry).worker.tasks++;
       destroyLease(subjectOf<Lease>(entry));
       break;
     case Step.Suspend:

@@ -27,6 +27,15 @@ export function chargeTenant(lease: Lease, sign: i32): void {
   }
 }
 
+/** A suspended lease does not count toward a quota, but it keeps its accounts open. */
+export function countTowardQuota(lease: Lease, sign: i32): void {
+  const tenant = lease.tenant;
+  if (!tenant.hasQuota) return;
+  for (let holding = lease.first; holding !== lease.end; holding = holding.next) {
+    changetype<Account>(assert(tenant.findAccount(holding.resource))).used.add(holding.amount * sign);
+  }
+}
+
 /** Whichever of the two are counted. @inline */
 export function chargeUsage(lease: Lease, sign: i32): void {
   if (!isCountingUsage) return;

@@ -60,8 +60,12 @@ export class Worker extends IndexEntry {
   index: i32;
   /** One more than its position among the freed workers, or 0. */
   freedIndex: i32;
-  /** The reservation that holds room on it, or 0. */
-  reservation: usize;
+  /** The first of the claims that reservations have on it, or 0. */
+  claims: usize;
+  /** How many tasks have started on it since the engine has had a queue. It wraps round. */
+  starts: u32;
+  /** The record of its id, while some task names it, or 0. */
+  idName: usize;
 
   get isTainted(): bool {
     return this.labelAndTaintCount > this.labelCount;

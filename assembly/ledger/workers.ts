@@ -8,6 +8,7 @@ import { sort } from "../support/sort";
 import { Span } from "../support/span";
 import { installLabels, labelBytes, planLabels, removeLabels } from "./change-labels";
 import { installSupplies, planSupplies, removeSupplies, SupplySpec, supplyBytes } from "./change-supplies";
+import { countDrained } from "./drained";
 import { forgetFreed, hasQueue, makeRoomForFreedWorkers, markFreed } from "./freed-workers";
 import { newestLease } from "./lease";
 import { LeaseDetails } from "./lease-details";
@@ -87,6 +88,7 @@ export function createWorker(slot: i32, change: WorkerChange): Worker {
 
 export function changeWorker(worker: Worker, change: WorkerChange): void {
   const labels = plan(worker, change, 0);
+  if (hasQueue) countDrained(worker, -1);
   const labelBlock = installRoom(worker, change, labels);
   // Other labels may put the worker's tasks in other domains.
   if (labels) eachDetailsOn(worker, (details: LeaseDetails): void => details.leaveGroups());
@@ -123,13 +125,15 @@ function installRules(worker: Worker, change: WorkerChange, labels: Span<WorkerL
   if (labels) installLabels(worker, labels, labelBlock);
   const maxTasks = change.maxTasks >= 0 ? change.maxTasks : worker.maxTasks;
   worker.setAdmission(maxTasks, change.draining >= 0 ? <bool>change.draining : worker.draining);
+  if (hasQueue) countDrained(worker, 1);
   markFreed(worker);
   notePoolChanged();
   countInDomains(worker, 1);
 }
 
 export function destroyWorker(worker: Worker): void {
-  assert(worker.tasks === 0 && !worker.isChanged && !worker.reservation);
+  assert(worker.tasks === 0 && !worker.isChanged && !worker.claims);
+  if (hasQueue) countDrained(worker, -1);
   countInDomains(worker, -1);
   removeSupplies(worker);
   removeLabels(worker);

@@ -2,8 +2,10 @@
 
 import { openLeaseOnCredit } from "../ledger/adoption";
 import { Allocation, allocateRegardless, allocateResized, Portion } from "../ledger/allocation";
+import { hasQueue } from "../ledger/freed-workers";
 import { Lease, newestLease, TaskId } from "../ledger/lease";
 import { closeLease, prefetchNeighbours, replaceLease } from "../ledger/leases";
+import { prefetchTenure } from "../ledger/tenure";
 import { openLease } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import {
@@ -112,6 +114,7 @@ export function resizeLease(lease: Lease, demands: Span<Demand>): Lease | null {
 function prefetchForRelease(lease: Lease): void {
   const worker = lease.worker;
   prefetchNeighbours(lease);
+  if (hasQueue) prefetchTenure(lease);
   changetype<Node>(worker.parent).prefetch();
 }
 

@@ -6,7 +6,7 @@ import { List } from "../support/list";
 import { alignedSize, zeroedRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { Demand } from "./demand";
-import { byteCount, createName, findName, Name, nameSize, onForget } from "./names";
+import { byteCount, createName, findName, Name, nameSize, onForget, scratchText } from "./names";
 import { Clause, eachClause, INTOLERANT, Selector, Term } from "./selector";
 import { Preference, SpreadRule, TaskShape } from "./task-shape";
 
@@ -54,6 +54,10 @@ class Copier {
     const tolerations = from.tolerations;
     to.hasOptions = from.hasOptions;
     to.priority = from.priority;
+    to.duration = from.duration;
+    to.preempts = from.preempts;
+    to.queueFieldBytes = from.queueFieldBytes;
+    to.rulesEnd = from.rulesEnd;
     to.workerId = from.workerId;
     to.tenant = from.tenant;
     to.demands = this.copySpan<Demand>(from.demands);
@@ -115,6 +119,28 @@ export function retainShape(shape: TaskShape): TaskShape {
   if (!found) return createResident(shape);
   found.retain();
   return found;
+}
+
+/** The same without the queue's fields, so that waiting tasks share it whatever their tenants, priorities and durations. */
+export function retainBareShape(shape: TaskShape): TaskShape {
+  if (shape.queueFieldBytes === 0) return retainShape(shape);
+  const bare = shape.withDemands(shape.demands);
+  const bytes = byteCount(shape.words) - shape.queueFieldBytes;
+  bare.words = scratchText(bytes);
+  memory.copy(bare.words, shape.words, bytes);
+  bare.rulesEnd = shape.rulesEnd;
+  bare.priority = 0;
+  bare.duration = NaN;
+  bare.tenant = null;
+  bare.hasOptions = bytes > demandBytes(shape);
+  return retainShape(bare);
+}
+
+/** How many bytes at the start of a shape's words are its demands. */
+export function demandBytes(shape: TaskShape): usize {
+  let words: usize = 1;
+  for (let i = 0; i < shape.demands.length; i++) words += shape.demands.at(i).devices > 0 ? 3 : 2;
+  return words * sizeof<f64>();
 }
 
 onForget(NameKind.Shape, (name: Name): void => {

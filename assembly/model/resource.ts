@@ -38,6 +38,8 @@ export class Resource extends HeldName {
   /** The index's note: the place of its reach in the first group of columns, or 0. */
   reachPlace: u64;
 
+  /** Whether it has ever been the anchor of some waiting tasks. */
+  isAnchor: bool;
   /** The tenant's account of it that was used last, or 0. */
   accountHint: usize;
 
@@ -50,6 +52,8 @@ export class Resource extends HeldName {
   private capacityLow: i64;
   private heldHigh: i64;
   private heldLow: i64;
+  private drainedHigh: i64;
+  private drainedLow: i64;
 
   /** Its scale, in its smallest units. */
   get scaleAmount(): f64 {
@@ -64,6 +68,11 @@ export class Resource extends HeldName {
   /** The sum of what leases hold, once usage is counted. */
   get held(): Total {
     return changetype<Total>(changetype<usize>(this) + offsetof<Resource>("heldHigh"));
+  }
+
+  /** What is free on the workers that are draining, once the engine has a queue. */
+  get drained(): Total {
+    return changetype<Total>(changetype<usize>(this) + offsetof<Resource>("drainedHigh"));
   }
 
   setDecimals(decimals: i32): void {

@@ -53,10 +53,16 @@ export class SpreadRule {
 @unmanaged
 export class TaskShape extends Name {
   priority: f64;
+  /** How long it is expected to run at most, or NaN. */
+  duration: f64;
   /** The version of the index that the notes on its demands and clauses are true of, or 0. */
   indexVersion: u64;
   /** The index's note: the codes that a worker must have in the first few columns. */
   leadingCodes: u64;
+  /** The queue's note on a resident shape: evicting only ranks below this makes room for it only on workers logged since. */
+  futileBelow: f64;
+  futileSince: u64;
+  futileAtPool: u32;
   demands: Span<Demand>;
   selector: Selector | null;
   tolerations: Clause;
@@ -73,6 +79,11 @@ export class TaskShape extends Name {
   blockBytes: usize;
   /** The index's note, if it `hasOptions`: the address of what narrows the present search further, or 0. */
   narrowing: usize;
+  /** If it has a selector, tolerations or a worker: how many bytes into its words those end. */
+  rulesEnd: usize;
+  /** How many bytes at the end of its words are the queue's fields. */
+  queueFieldBytes: u8;
+  preempts: bool;
   /** Whether the bindings have its address cached. */
   isCached: bool;
   /** False only if it is nothing but demands, as most are. One test then stands for those of every other field. */
@@ -88,6 +99,9 @@ export class TaskShape extends Name {
     shape.indexVersion = 0;
     shape.hasOptions = true;
     shape.priority = 0;
+    shape.duration = NaN;
+    shape.preempts = true;
+    shape.queueFieldBytes = 0;
     shape.demands = demands;
     shape.selector = null;
     shape.tolerations = INTOLERANT;
@@ -104,6 +118,7 @@ export class TaskShape extends Name {
     const shape = TaskShape.of(demands);
     shape.hasOptions = this.hasOptions;
     shape.priority = this.priority;
+    shape.duration = this.duration;
     shape.selector = this.selector;
     shape.tolerations = this.tolerations;
     shape.workerId = this.workerId;
@@ -127,6 +142,13 @@ export class TaskShape extends Name {
       if (this.demands.at(i).resource === resource) return this.demands.at(i);
     }
     return null;
+  }
+
+  sharesResourceWith(other: TaskShape): bool {
+    for (let i = 0; i < this.demands.length; i++) {
+      if (other.demandFor(this.demands.at(i).resource)) return true;
+    }
+    return false;
   }
 
   isLike(other: TaskShape): bool {

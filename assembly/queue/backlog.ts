@@ -1,163 +1,139 @@
 // Tasks joining the queue and leaving it.
 
 import { TaskId } from "../ledger/lease";
+import { Ticket } from "../ledger/stakes";
 import { takeId } from "../ledger/task-ids";
-import { tenantOf } from "../ledger/tenants";
+import { Tenant, tenantOf } from "../ledger/tenants";
 import { releaseAtEnd } from "../ledger/transaction";
-import { createName, findName, nameSize, scratchText } from "../model/names";
-import { retainShape } from "../model/resident-shapes";
-import { Task, TaskShape } from "../model/task-shape";
-import { NameKind, Strategy } from "../protocol";
-import { allocate, endGuarantee, free, guarantee, isGuaranteed } from "../support/heap";
+import { retainBareShape } from "../model/resident-shapes";
+import { Task } from "../model/task-shape";
+import { Strategy } from "../protocol";
+import { allocate, endGuarantee, free } from "../support/heap";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
-import { giveUpRoom } from "./back-off";
-import { addDimensions } from "./demand-vector";
-import { unparkAll } from "./next";
-import { Readiness, ShapeQueue, Submission } from "./shape-queue";
-import { setFirstArrival, TREE_NODE_BYTES } from "./shape-tree";
-import { closeIfEmpty, openTenantQueue, TENANT_QUEUE_BYTES, tenantQueueOf, tenantQueues } from "./tenant-queue";
+import { countTicket, fillTicket } from "./clock";
+import { stopHolding } from "./holding";
+import { Line, Readiness, Request, Submission } from "./line";
+import { Among } from "./line-tree";
+import { closeLine, findLine, LinePlan } from "./open-line";
+import { setReadiness } from "./readiness";
+import { refreshLine, setSince, tenantQueueOf } from "./tenant-queue";
+import { noteReturn } from "./turns";
+import { closeVigil, pace } from "./vigil";
 
 export let waitingCount = 0;
-/** Later than the arrival of every task so far. */
-export let nextArrival: f64 = 1;
 
-/** A task or a gang that is about to wait. Its shapes are resident. It lies in the scratch space. */
-@unmanaged
-export class Newcomer {
-  arrival: f64;
-  ids: Slice<TaskId | null>;
-  /** The text of its shape queue. */
-  private key: usize;
-
-  static of(taskCount: i32, strategy: Strategy, arrival: f64): Newcomer {
-    const newcomer = scratchRecord<Newcomer>();
-    const shapeBytes = Slice.bytes<TaskShape>(taskCount);
-    newcomer.arrival = arrival;
-    newcomer.ids = Slice.inScratch<TaskId | null>(taskCount);
-    newcomer.key = scratchText(shapeBytes + sizeof<Strategy>());
-    newcomer.shapes.length = 0;
-    store<Strategy>(newcomer.key + shapeBytes, taskCount > 1 ? strategy : Strategy.Pack);
-    return newcomer;
-  }
-
-  get shapes(): Slice<TaskShape> {
-    return changetype<Slice<TaskShape>>(this.key);
-  }
-
-  /** The most memory that `enqueue` takes. The heap rounds each block up. */
-  get mostBytes(): u64 {
-    const queueBytes = nameSize<ShapeQueue>(this.key) + 2 * TREE_NODE_BYTES + TENANT_QUEUE_BYTES;
-    return <u64>(queueBytes + Submission.bytes(this.ids.length)) * 2;
-  }
-
-  add(shape: TaskShape, id: TaskId | null): void {
-    this.shapes.push(shape);
-    this.ids.push(id);
-  }
-
-  findQueue(): ShapeQueue | null {
-    return changetype<ShapeQueue | null>(findName(NameKind.ShapeQueue, null, this.key));
-  }
-
-  openQueue(): ShapeQueue {
-    assert(isGuaranteed());
-    const queue = createName<ShapeQueue>(NameKind.ShapeQueue, null, this.key);
-    const first = this.shapes.at(0);
-    const tenantQueue = openTenantQueue(first.priority, tenantOf(first));
-    queue.shapes = changetype<Slice<TaskShape>>(queue.text);
-    queue.strategy = load<Strategy>(queue.text + Slice.bytes<TaskShape>(queue.shapes.length));
-    queue.arrival = this.arrival;
-    queue.priority = tenantQueue.priority;
-    queue.tenant = tenantQueue.tenant;
-    queue.tenantQueue = changetype<usize>(tenantQueue);
-    for (let i = 0; i < queue.shapes.length; i++) queue.shapes.at(i).retain();
-    addDimensions(first);
-    tenantQueue.tree.add(queue);
-    return queue;
-  }
+/** Room is held for one submission, and its passes are its own, so the next in its line inherits neither. */
+function endVigil(line: Line): void {
+  stopHolding(line);
+  if (line.vigil) closeVigil(line);
 }
 
-function closeQueue(queue: ShapeQueue): void {
-  if (queue.readiness === Readiness.Parked) unparkAll();
-  giveUpRoom(queue, null);
-  tenantQueueOf(queue).tree.remove(queue);
-  closeIfEmpty(tenantQueueOf(queue));
-  for (let i = 0; i < queue.shapes.length; i++) queue.shapes.at(i).release();
-  queue.release();
+function join(submission: Submission, line: Line): void {
+  const queue = tenantQueueOf(line);
+  const ticket = submission.ticket;
+  submission.line = line;
+  line.submissions.insert(submission);
+  queue.submissionCount++;
+  if (ticket.arrival < queue.since) setSince(queue, ticket.arrival);
+  if (ticket.key >= line.key) return;
+  endVigil(line);
+  // It may use the room that is held for the lines that it comes before.
+  const passesHolder = queue.tree.hasAny(Among.Holding, line.key);
+  line.key = ticket.key;
+  if (passesHolder) setReadiness(line, Readiness.Untried);
+  else refreshLine(line);
 }
 
-/** Room is reserved for one task, so the next in a shape queue does not inherit it. */
-function noteNewFirst(queue: ShapeQueue): void {
-  const first = queue.first;
-  if (!first) {
-    closeQueue(queue);
-    return;
-  }
-  giveUpRoom(queue, null);
-  setFirstArrival(queue, first.arrival);
+/** It leaves an empty line open. */
+function leave(submission: Submission): void {
+  const line = submission.line;
+  const wasFirst = line.first === submission;
+  line.submissions.remove(submission);
+  tenantQueueOf(line).submissionCount--;
+  if (!wasFirst) return;
+  endVigil(line);
+  if (!line.submissions.first) return;
+  line.key = line.first.ticket.key;
+  refreshLine(line);
+  line.first.prefetchFollower();
 }
 
-/** Refuses the call now unless so many newcomers, which take so many bytes, can be enqueued before `endGuarantee`. */
-export function guaranteeEnqueuing(count: i32, bytes: u64): void {
-  tenantQueues.makeRoom(count);
-  guarantee(bytes);
+function countWaiting(tenant: Tenant, change: i32): void {
+  if (tenant.waitingCount === 0) noteReturn(tenant);
+  tenant.waitingCount += change;
+  waitingCount += change;
 }
 
-/** `found` is its shape queue. If it has none yet, the caller has guaranteed the memory. */
-export function enqueue(newcomer: Newcomer, found: ShapeQueue | null): Submission {
-  const submission = changetype<Submission>(allocate(Submission.bytes(newcomer.ids.length)));
-  const queue = found ? found : newcomer.openQueue();
-  submission.arrival = newcomer.arrival;
+/** The request's line. If that is new, so many more bytes are guaranteed too, and the caller ends the guarantee. */
+export function lineFor(request: Request, ticket: Ticket, moreBytes: u64): Line {
+  const found = findLine(request);
+  return found ? found : LinePlan.of(request).open(ticket, moreBytes);
+}
+
+/** It changes nothing if it is refused. */
+export function enqueue(request: Request, ticket: Ticket, ids: Slice<TaskId | null>): Submission {
+  const bytes = Submission.bytes(ids.length);
+  const line = lineFor(request, ticket, <u64>bytes * 2);
+  const submission = changetype<Submission>(allocate(bytes));
+  endGuarantee();
+  submission.ticket.copy(ticket);
   submission.ids.length = 0;
-  for (let i = 0; i < newcomer.ids.length; i++) {
-    const id = newcomer.ids.at(i);
+  for (let i = 0; i < ids.length; i++) {
+    const id = ids.at(i);
     submission.ids.push(id);
     if (!id) continue;
     id.retain();
     id.submission = changetype<usize>(submission);
   }
-  queue.insert(submission);
-  tenantQueueOf(queue).lastArrival = max(tenantQueueOf(queue).lastArrival, newcomer.arrival);
-  if (found && queue.first === submission) noteNewFirst(queue);
-  waitingCount += newcomer.ids.length;
+  countWaiting(line.tenant, ids.length);
+  join(submission, line);
   return submission;
 }
 
-/** Adds a task, or a gang of one priority and one tenant, at the back. */
+/** Adds a task, or a gang of one priority and one tenant. A gang evicts only if all its tasks may. */
 export function submitTasks(tasks: Span<Task>, strategy: Strategy): Submission {
-  const newcomer = Newcomer.of(tasks.length, strategy, nextArrival);
+  const first = tasks.at(0).shape;
+  const request = Request.of(tasks.length, first.priority, changetype<usize>(tenantOf(first)), strategy, true);
+  const ids = Slice.inScratch<TaskId | null>(tasks.length);
   for (let i = 0; i < tasks.length; i++) {
-    const shape = retainShape(tasks.at(i).shape);
-    releaseAtEnd(shape);
-    newcomer.add(shape, takeId(tasks.at(i).id));
+    const shape = tasks.at(i).shape;
+    const bare = retainBareShape(shape);
+    releaseAtEnd(bare);
+    request.setTask(i, bare, shape.duration);
+    request.preempts &= <u16>shape.preempts;
+    ids.push(takeId(tasks.at(i).id));
   }
-  const queue = newcomer.findQueue();
-  if (!queue) guaranteeEnqueuing(1, newcomer.mostBytes);
-  const submission = enqueue(newcomer, queue);
-  endGuarantee();
-  nextArrival++;
+  const ticket = scratchRecord<Ticket>();
+  fillTicket(ticket, request.longestDuration);
+  const submission = enqueue(request, ticket, ids);
+  countTicket(request.longestDuration);
+  pace.ticks++;
   return submission;
+}
+
+/** To another line of the same tenant. It needs no memory. */
+export function moveTo(submission: Submission, line: Line): void {
+  const old = submission.line;
+  if (line === old) return;
+  leave(submission);
+  join(submission, line);
+  if (!old.submissions.first) closeLine(old);
 }
 
 /** For one that has started or is cancelled. It needs no memory. */
 export function dequeue(submission: Submission): void {
-  const queue = submission.queue;
+  const line = submission.line;
   const ids = submission.ids;
-  const wasFirst = queue.first === submission;
-  queue.remove(submission);
-  if (wasFirst) noteNewFirst(queue);
+  countWaiting(line.tenant, -ids.length);
+  leave(submission);
+  if (!line.submissions.first) closeLine(line);
   for (let i = 0; i < ids.length; i++) {
     const id = ids.at(i);
     if (!id) continue;
     id.submission = 0;
     id.release();
   }
-  waitingCount -= ids.length;
   free(changetype<usize>(submission), Submission.bytes(ids.length));
-}
-
-export function eachShapeQueue(visit: (queue: ShapeQueue) => void): void {
-  for (let i = 0; i < tenantQueues.length; i++) tenantQueues.at(i).tree.each(visit);
 }

@@ -1,102 +1,121 @@
 // Finding what can start next.
 
-import { clearFreedWorkers, freedVersion, freedWorkers } from "../ledger/freed-workers";
-import { workers } from "../ledger/workers";
-import { Attempt, Obstacle } from "../search/attempt";
+import { clearFreedWorkers, freedWorkers } from "../ledger/freed-workers";
+import { Hold } from "../ledger/reservations";
+import { Worker } from "../ledger/worker";
+import { Attempt } from "../search/attempt";
 import { planEviction } from "../search/evict";
+import { Floor } from "../search/evict/hosts";
 import { planAsAssigned, planGroup, planOne } from "../search/group";
-import { resetScratch } from "../support/scratch";
-import { addDimensions, dimensions } from "./demand-vector";
-import { FEW_FREED, freedRoom, NextQuery } from "./freed-room";
-import { firstIn, nextShapeQueue, park, reopenOverQuota, unparkAll } from "./next";
-import { exceedsQuota } from "./quota";
-import { cancelReservationsOverQuota, reserveAheadOf } from "./reserve";
-import { mayEvict } from "./rules";
-import { Readiness, ShapeQueue } from "./shape-queue";
-import { setReadiness } from "./shape-tree";
-import { tenantQueueOf, tenantQueues } from "./tenant-queue";
+import { permanent } from "../support/heap";
+import { List } from "../support/list";
+import { resetScratch, scratchRecord } from "../support/scratch";
+import { reviewHandover } from "./handover";
+import { Line, Readiness, Submission } from "./line";
+import { nextLine } from "./next";
+import { Passing } from "./passing";
+import { isOverQuota, setReadiness, unparkAll, watchLimits } from "./readiness";
+import { answerAlarms, assignAsClaimed } from "./reserve";
+import { mayEvict, rules } from "./rules";
+import { findBottleneck, isStillShort } from "./shortfall";
+import { FEW_FREED, freedRoom } from "./sieves";
+import { dropBlankets } from "./strict";
 
-/** So many searches for the next shape queue cost about as much as trying one in every tenant queue. */
-const FAILURES_PER_SWEEP = 64;
-
-/** Where the last search for victims found its plan. The workers before that have most likely been cleared already. */
-let victimCursor = 0;
-
-/** The search for a large gang is bounded, and must not miss the room that was reserved for it. */
-function planOnReservation(attempt: Attempt, queue: ShapeQueue): bool {
-  const members = attempt.members;
-  let reservation = queue.firstReservation;
-  while (reservation && queue.isGang) {
-    for (let i = 0; i < members.length; i++) members.at(i).worker = reservation.workerFor(members.at(i).index);
-    if (planAsAssigned(attempt)) return true;
-    reservation = reservation.next;
-  }
-  return false;
+/** A line's first, with a plan that nobody objects to. */
+@unmanaged
+export class Start {
+  line: Line;
+  attempt: Attempt;
+  passing: Passing;
+  /** Whether the plan counts on room that tasks have yet to leave. */
+  makesRoom: bool;
 }
 
-/** In free room, then in the room that is reserved for it, then by evicting. */
-function planStart(attempt: Attempt, queue: ShapeQueue, isKnownBlocked: bool): bool {
-  const looksAtFew = !queue.isGang && freedWorkers.length <= FEW_FREED && isKnownBlocked;
-  if (looksAtFew ? planOne(attempt, freedWorkers) : planGroup(attempt)) return true;
-  if (planOnReservation(attempt, queue)) return true;
-  if (!mayEvict(queue.priority)) return false;
-  attempt.victimCursor = victimCursor;
-  const isPlanned = planEviction(attempt, queue.priority, isKnownBlocked ? freedWorkers : workers);
-  victimCursor = attempt.victimCursor;
-  return isPlanned;
+/** What the evictions for one line have cost in this dispatch. The line is known by the key of its next. */
+@unmanaged
+class EvictionRun extends Floor {
+  nextKey: f64;
 }
 
-function setBack(queue: ShapeQueue, readiness: Readiness): void {
-  if (readiness === Readiness.Parked) park(queue);
-  else setReadiness(queue, readiness);
-  addDimensions(queue.shapes.at(0));
-  if (<i32>queue.dimensionCount === dimensions.length) return;
-  tenantQueueOf(queue).tree.remove(queue);
-  tenantQueueOf(queue).tree.add(queue);
+const evictionRun = permanent<EvictionRun>();
+
+export function endEvictionRun(): void {
+  evictionRun.count = 0;
 }
 
-/** The attempt that gives a shape queue's first a plan. If there is none, the queue is set back. */
-function tryToStart(queue: ShapeQueue): Attempt | null {
-  resetScratch();
-  if (exceedsQuota(queue)) {
-    setBack(queue, Readiness.OverQuota);
+/** The search for a large gang is bounded, and must not miss the room that is held for it. */
+function planOnReservation(attempt: Attempt, line: Line): bool {
+  const reservation = line.reservation;
+  if (!reservation || !line.isGang || reservation.hold === Hold.Everywhere) return false;
+  return assignAsClaimed(attempt.members, reservation) && planAsAssigned(attempt);
+}
+
+/** `among` has the only workers that can have room for a lone task, if that is known. */
+export function planInFreeRoom(attempt: Attempt, line: Line, among: List<Worker> | null): bool {
+  if (among && !line.isGang) return planOne(attempt, among);
+  return planGroup(attempt) || planOnReservation(attempt, line);
+}
+
+function planByEvicting(attempt: Attempt, line: Line, among: List<Worker> | null): bool {
+  const reservation = line.reservation;
+  if (reservation && reservation.hold === Hold.Handover) return false;
+  if (!line.preempts || !mayEvict(line.priority)) return false;
+  if (evictionRun.nextKey !== line.key) endEvictionRun();
+  const next = line.first.next<Submission>();
+  evictionRun.nextKey = next ? next.ticket.key : NaN;
+  return planEviction(attempt, line.priority, among, evictionRun);
+}
+
+function setBack(line: Line, wasBlocked: bool): void {
+  setReadiness(line, freedWorkers.length > 0 ? Readiness.Parked : Readiness.Blocked);
+  if (wasBlocked) freedRoom.noteTryInVain(line.priority);
+}
+
+/** A plan for a line's first. If there is none, the line is set back. */
+function tryToStart(line: Line): Start | null {
+  if (isOverQuota(line)) {
+    setReadiness(line, Readiness.OverQuota);
     return null;
   }
-  const isKnownBlocked = queue.isKnownBlocked;
-  const attempt = Attempt.of(queue.shapes, queue.strategy, queue);
-  if (planStart(attempt, queue, isKnownBlocked)) return attempt;
+  const wasBlocked = line.isKnownBlocked;
+  if (line.bottleneck && isStillShort(line)) {
+    setBack(line, wasBlocked);
+    return null;
+  }
+  if (line.bottleneck) setReadiness(line, Readiness.Untried);
+  const among: List<Worker> | null = wasBlocked && freedWorkers.length <= FEW_FREED ? freedWorkers : null;
+  const start = scratchRecord<Start>();
+  start.line = line;
+  start.attempt = line.newAttempt();
+  start.makesRoom = !planInFreeRoom(start.attempt, line, among);
+  if (!start.makesRoom || planByEvicting(start.attempt, line, among)) return start;
 
-  const staysLimited = isKnownBlocked && queue.readiness === Readiness.Limited;
-  const blocked = freedWorkers.length > 0 ? Readiness.Parked : Readiness.Blocked;
-  queue.triedUnder = queue.limitsVersion;
-  queue.triedAt = freedVersion;
-  freedRoom.noteTryInVain();
-  setBack(queue, staysLimited || attempt.obstacle !== Obstacle.None ? Readiness.Limited : blocked);
+  if (line.isGang) line.bottleneck = changetype<usize>(findBottleneck(line));
+  if (start.attempt.hasMetLimit) watchLimits(line);
+  setBack(line, wasBlocked);
   return null;
 }
 
-/** Sets shape queues back until each tenant queue's first can start. The order does not matter, which saves comparing. */
-function sweepTenantQueues(): void {
-  for (let i = 0; i < tenantQueues.length; ) {
-    resetScratch();
-    const queue = firstIn(tenantQueues.at(i), Infinity, NextQuery.create());
-    if (!queue || tryToStart(queue)) i++;
-  }
+/** Before a start is planned. */
+export function bringHoldsUpToDate(): void {
+  answerAlarms(reviewHandover);
+  if (rules.isStrict) dropBlankets(false);
 }
 
-/** The successful attempt of the next task or gang to start, or null when none can. */
-export function planNextStart(): Attempt | null {
-  cancelReservationsOverQuota();
-  freedRoom.noteRoomTaken();
-  let failures = 0;
-  for (let queue = nextShapeQueue(); queue; queue = nextShapeQueue()) {
-    const attempt = tryToStart(queue);
-    if (attempt && !reserveAheadOf(queue, attempt.members)) return attempt;
-    if (attempt) freedRoom.noteRoomTaken();
-    else if (++failures % FAILURES_PER_SWEEP === 0) sweepTenantQueues();
+/** The next task or gang to start, or null when none can. */
+export function planNextStart(): Start | null {
+  bringHoldsUpToDate();
+  for (let line = nextLine(); line; line = nextLine()) {
+    const start = tryToStart(line);
+    const passing: Passing | null = start ? Passing.of(line, start.attempt.members) : null;
+    if (start && passing) {
+      start.passing = passing;
+      return start;
+    }
+    resetScratch();
   }
-  reopenOverQuota();
   clearFreedWorkers();
   unparkAll();
+  endEvictionRun();
   return null;
 }

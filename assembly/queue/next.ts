@@ -1,110 +1,86 @@
-// Which shape queue is next in the order, of those that may be able to start.
+// Which line is next in the order, of those that may be able to start.
 
-import { freedVersion, freedWorkers } from "../ledger/freed-workers";
-import { Tenant } from "../ledger/tenants";
-import { freedRoom, mayUseFreedRoom, NextQuery } from "./freed-room";
-import { exceedsQuota } from "./quota";
-import { rules } from "./rules";
-import { Readiness, ShapeQueue } from "./shape-queue";
-import { Among, setReadiness, TreeQuery } from "./shape-tree";
-import { TenantQueue, tenantQueues } from "./tenant-queue";
+import { freedWorkers } from "../ledger/freed-workers";
+import { scratchRecord } from "../support/scratch";
+import { keyAfter, Line } from "./line";
+import { Among, TreeQuery } from "./line-tree";
+import { allowanceAt, isOverQuota, unparkIfFreed } from "./readiness";
+import { claimedRoom, FEW_FREED, freedRoom, quotaLeft } from "./sieves";
+import { Flag } from "./summary";
+import { levels, TenantQueue } from "./tenant-queue";
+import { Walk } from "./walk";
 
-export let firstParked: ShapeQueue | null = null;
-/** The `freedVersion` when the first of them was parked. */
-let parkedAt: u32 = 0;
-
-export function park(queue: ShapeQueue): void {
-  if (!firstParked) parkedAt = freedVersion;
-  queue.nextParked = firstParked;
-  firstParked = queue;
-  setReadiness(queue, Readiness.Parked);
+function acceptAny(_query: TreeQuery, _line: Line): bool {
+  return true;
 }
 
-export function unparkAll(): void {
-  for (let queue = firstParked; queue; queue = firstParked) {
-    firstParked = queue.nextParked;
-    setReadiness(queue, Readiness.Blocked);
+function isWithinQuota(_query: TreeQuery, line: Line): bool {
+  return !isOverQuota(line);
+}
+
+function keyOf(line: Line | null, otherwise: f64): f64 {
+  return line ? line.key : otherwise;
+}
+
+/** Before one key, by what the quota leaves once the reservations before another are counted. */
+function firstUnderQuota(query: TreeQuery, queue: TenantQueue, before: f64, heeded: f64): Line | null {
+  if (!queue.tree.hasAny(Among.OverQuota, before)) return null;
+  quotaLeft.aimAt(queue.tenant, queue.priority, heeded, allowanceAt(queue.priority, true));
+  return queue.tree.findFirst(query, Among.OverQuota, quotaLeft, before);
+}
+
+/** The first before a key that was over its quota, and is no longer. */
+export function firstBackUnderQuota(query: TreeQuery, queue: TenantQueue, before: f64): Line | null {
+  if (!queue.isQuotaEased) return null;
+  const firstHolder = queue.tree.lowestKey(Among.Holding);
+  query.accepts = isWithinQuota;
+  let first = firstUnderQuota(query, queue, min(before, keyAfter(min(firstHolder, f64.MAX_VALUE))), -Infinity);
+  if (!first && firstHolder < before) {
+    first = firstUnderQuota(query, queue, min(before, keyAfter(queue.heldUpTo)), keyAfter(firstHolder));
+    if (!first) first = firstUnderQuota(query, queue, before, Infinity);
   }
+  if (first || before < Infinity) return first;
+  queue.isQuotaEased = false;
+  queue.refresh();
+  return null;
 }
 
-/** Also true when its readiness is stale, so that a try corrects it. */
-function isWorthTrying(_query: TreeQuery, queue: ShapeQueue): bool {
-  if (exceedsQuota(queue)) return queue.readiness !== Readiness.OverQuota;
-  if (queue.readiness !== Readiness.Limited || !queue.isKnownBlocked) return true;
-  return queue.triedAt !== freedVersion && mayUseFreedRoom(queue);
+/** The sieve of freed room leaves out what is held, which the holders and the lines before them may use. */
+function firstForClaimedRoom(query: TreeQuery, queue: TenantQueue): Line | null {
+  claimedRoom.aimAt(queue.priority, freedWorkers.length > FEW_FREED);
+  const line = queue.tree.findFirst(query, Among.Blocked, claimedRoom, queue.claimsFreedBefore);
+  if (line) return line;
+  queue.claimsFreedBefore = 0;
+  queue.refresh();
+  return null;
 }
 
-function mayStartInFreedRoom(_query: TreeQuery, queue: ShapeQueue): bool {
-  return !exceedsQuota(queue) && mayUseFreedRoom(queue);
+function firstForFreedRoom(query: TreeQuery, queue: TenantQueue, before: f64): Line | null {
+  if (freedWorkers.length === 0 || !queue.tree.hasAny(Among.Blocked, before)) return null;
+  freedRoom.descendTo(queue.priority);
+  return queue.tree.findFirst(query, Among.Blocked, freedRoom.sieve, before);
 }
 
-function limitToQuota(query: TreeQuery, tenant: Tenant): void {
-  query.limits.fill(Infinity);
-  if (tenant.hasQuota) query.limits.limitToQuota(tenant);
+function firstIn(walk: Walk, queue: TenantQueue): Line | null {
+  const tree = queue.tree;
+  walk.accepts = acceptAny;
+  let first: Line | null = tree.hasAny(Among.Untried) ? tree.findFirst(walk, Among.Untried, null, Infinity) : null;
+  const claimant: Line | null = queue.claimsFreedBefore > 0 ? firstForClaimedRoom(walk, queue) : null;
+  if (claimant && claimant.key < keyOf(first, Infinity)) first = claimant;
+  const blocked = firstForFreedRoom(walk, queue, keyOf(first, Infinity));
+  if (blocked) first = blocked;
+  const underQuota = firstBackUnderQuota(walk, queue, keyOf(first, Infinity));
+  return underQuota ? underQuota : first;
 }
 
-function firstBlocked(tenantQueue: TenantQueue, before: f64, query: NextQuery): ShapeQueue | null {
-  if (freedWorkers.length === 0 || tenantQueue.exhaustedAt === freedVersion) return null;
-  if (!tenantQueue.tree.hasAny(Among.Blocked, before)) return null;
-  query.filter = freedRoom.filterFor(tenantQueue.priority, query);
-  query.accepts = mayStartInFreedRoom;
-  limitToQuota(query, tenantQueue.tenant);
-  const queue = tenantQueue.tree.earliest(query, Among.Blocked, before);
-  if (!queue && before === Infinity) tenantQueue.exhaustedAt = freedVersion;
-  return queue;
-}
-
-function firstOpen(tenantQueue: TenantQueue, before: f64, query: NextQuery): ShapeQueue | null {
-  if (!tenantQueue.tree.hasAny(Among.Open, before)) return null;
-  query.filter = null;
-  query.accepts = isWorthTrying;
-  limitToQuota(query, tenantQueue.tenant);
-  return tenantQueue.tree.earliest(query, Among.Open, before);
-}
-
-/** A tenant queue's earliest shape queue before an arrival, of those that may be able to start. */
-export function firstIn(tenantQueue: TenantQueue, before: f64, query: NextQuery): ShapeQueue | null {
-  // The blocked ones go first, since the survey for them may open one.
-  const blocked = firstBlocked(tenantQueue, before, query);
-  const open = firstOpen(tenantQueue, blocked ? blocked.arrival : before, query);
-  return open ? open : blocked;
-}
-
-/** Always returns false, so that the search visits every match. */
-function reopen(_query: TreeQuery, queue: ShapeQueue): bool {
-  if (mayUseFreedRoom(queue)) setReadiness(queue, Readiness.OverQuota);
-  return false;
-}
-
-/** When none is next: those that only a quota kept from the room that is left can no longer count as blocked. */
-export function reopenOverQuota(): void {
-  if (freedWorkers.length === 0 || !rules.hasQuotas) return;
-  const query = NextQuery.create();
-  query.accepts = reopen;
-  query.limits.fill(Infinity);
-  for (let i = 0; i < tenantQueues.length; i++) {
-    const tenantQueue = tenantQueues.at(i);
-    if (!tenantQueue.tenant.hasQuota || !tenantQueue.tree.hasAny(Among.Blocked, Infinity)) continue;
-    query.filter = freedRoom.filterFor(tenantQueue.priority, query);
-    tenantQueue.tree.earliest(query, Among.Blocked, Infinity);
-  }
-}
-
-/** The highest priority, then the lowest share, then the earliest arrival. */
-export function nextShapeQueue(): ShapeQueue | null {
-  const query = NextQuery.create();
-  let first: ShapeQueue | null = null;
-  let firstShare = Infinity;
-  if (parkedAt !== freedVersion) unparkAll();
-  for (let i = 0; i < tenantQueues.length && (!first || tenantQueues.at(i).priority === first.priority); i++) {
-    const tenantQueue = tenantQueues.at(i);
-    const share = tenantQueues.length > 1 ? tenantQueue.tenant.dominantShare : 0;
-    if (share > firstShare) continue;
-    const queue = firstIn(tenantQueue, first && share === firstShare ? first.arrival : Infinity, query);
-    if (!queue) continue;
-    first = queue;
-    firstShare = share;
-  }
-  // One that was notified and then left for the next dispatch would have to ask every worker.
-  return first || !query.hasNotified ? first : nextShapeQueue();
+/** The highest priority, then the lowest share, then the lowest key. */
+export function nextLine(): Line | null {
+  const top = levels.first;
+  if (!top) return null;
+  const walk = scratchRecord<Walk>();
+  unparkIfFreed();
+  freedRoom.begin(top.priority);
+  walk.aim(Flag.Untried | Flag.Eased, freedWorkers.length > 0 ? Flag.Blocked : 0, freedRoom.sieve);
+  walk.visit = firstIn;
+  return walk.run();
 }

@@ -1,67 +1,85 @@
-// Evicted tasks that the queue started wait again in their old position, as they were submitted.
+// Evicted tasks that the queue started wait again once they have been released, in their old position, as they were submitted.
 
 import { Lease, TaskId } from "../ledger/lease";
+import { findLease } from "../ledger/leases";
+import { EVICTED, removeReturning, returningStakes, returnsVersion, Stake, setRank, stakeOf } from "../ledger/stakes";
+import { noteRankChanged } from "../ledger/tenure";
 import { TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
-import { endGuarantee } from "../support/heap";
+import { rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
-import { enqueue, guaranteeEnqueuing, Newcomer } from "./backlog";
-import { Submission } from "./shape-queue";
+import { enqueue } from "./backlog";
+import { Request, Submission } from "./line";
 
-/** Makes a started submission's leases remember what it takes to wait again. They must have details. */
-export function rememberSubmission(submission: Submission, leases: Slice<Lease>): void {
-  const queue = submission.queue;
+/** The `returnsVersion` when all that could wait again did. */
+let settledAt: u64 = 0;
+
+/** Makes a started submission's leases remember what they were. With `waitsAgain`, they will after an eviction. */
+export function rememberSubmission(submission: Submission, leases: Slice<Lease>, waitsAgain: bool): void {
+  const line = submission.line;
   for (let i = 0; i < leases.length; i++) {
-    const details = leases.at(i).details;
-    queue.shapes.at(i).retain();
-    details.shape = queue.shapes.at(i);
-    details.arrival = submission.arrival;
-    details.strategy = <u16>queue.strategy;
+    const stake = stakeOf(leases.at(i));
+    line.shapes.at(i).retain();
+    stake.shape = line.shapes.at(i);
+    stake.ticket.copy(submission.ticket);
+    stake.strategy = <u8>line.request.strategy;
+    stake.preempts = line.preempts;
+    stake.waitsAgain = waitsAgain;
   }
 }
 
-/** A gang's victims are side by side. Its members that had finished do not wait again. */
-function gangEnd(victims: Slice<Lease>, start: i32): i32 {
-  let end = start + 1;
-  while (end < victims.length && victims.at(end).details.isInGangOf(victims.at(start).details)) end++;
-  return end;
-}
-
-function newcomerOf(victims: Slice<Lease>, start: i32, end: i32): Newcomer {
-  const first = victims.at(start).details;
-  const newcomer = Newcomer.of(end - start, <Strategy>first.strategy, first.arrival);
-  for (let i = start; i < end; i++) newcomer.add(changetype<TaskShape>(victims.at(i).details.shape), victims.at(i).id);
-  return newcomer;
-}
-
-function countReferences(newcomer: Newcomer, change: i32): void {
-  for (let i = 0; i < newcomer.ids.length; i++) {
-    newcomer.shapes.at(i).count(change);
-    changetype<TaskId>(newcomer.ids.at(i)).count(change);
+export function markEvicted(victims: Slice<Lease>): void {
+  for (let i = 0; i < victims.length; i++) {
+    setRank(stakeOf(victims.at(i)), EVICTED);
+    noteRankChanged(victims.at(i));
   }
 }
 
-/**
- * Takes from the victims what they need to wait again, which outlasts their leases, and guarantees the memory.
- */
-export function prepareRequeue(victims: Slice<Lease>): Slice<Newcomer> {
-  const returning = Slice.inScratch<Newcomer>(victims.length);
-  let bytes: u64 = 0;
-  for (let start = 0; start < victims.length; start = gangEnd(victims, start)) {
-    if (!victims.at(start).details.shape) continue;
-    const newcomer = newcomerOf(victims, start, gangEnd(victims, start));
-    returning.push(newcomer);
-    bytes += newcomer.mostBytes;
-  }
-  if (returning.length > 0) guaranteeEnqueuing(returning.length, bytes);
-  for (let i = 0; i < returning.length; i++) countReferences(returning.at(i), 1);
-  return returning;
+/** It and the others of its gang, which follow it from the youngest. Members that had finished are not among them. */
+function gangFrom(youngest: Stake): Slice<Stake> {
+  const gang = Slice.inScratch<Stake>(max(youngest.gangSize, 1));
+  let stake: Stake | null = youngest;
+  do {
+    gang.push(changetype<Stake>(stake));
+    stake = changetype<Stake>(stake).next<Stake>();
+  } while (stake && youngest.gangSize > 0 && stake.number >= youngest.gangStart);
+  return gang;
 }
 
-export function requeue(returning: Slice<Newcomer>): void {
-  for (let i = returning.length - 1; i >= 0; i--) {
-    enqueue(returning.at(i), returning.at(i).findQueue());
-    countReferences(returning.at(i), -1);
+function isGangStillHeld(stake: Stake): bool {
+  for (let i = 0; i < stake.gangSize; i++) {
+    if (findLease(stake.gangStart + i)) return true;
   }
-  endGuarantee();
+  return false;
+}
+
+function waitAgain(gang: Slice<Stake>): void {
+  const first = gang.at(0);
+  const tenant = changetype<usize>(first.tenant);
+  const request = Request.of(gang.length, first.priority, tenant, <Strategy>first.strategy, first.preempts);
+  const ids = Slice.inScratch<TaskId | null>(gang.length);
+  for (let i = 0; i < gang.length; i++) {
+    const stake = gang.at(gang.length - 1 - i);
+    request.setTask(i, changetype<TaskShape>(stake.shape), stake.duration);
+    ids.push(stake.id);
+  }
+  enqueue(request, first.ticket, ids);
+  for (let i = 0; i < gang.length; i++) removeReturning(gang.at(i));
+}
+
+function takeBackAll(): void {
+  const mark = scratchMark();
+  let stake = returningStakes.first;
+  while (stake) {
+    const gang = gangFrom(stake);
+    stake = gang.at(gang.length - 1).next<Stake>();
+    if (!isGangStillHeld(gang.at(0))) waitAgain(gang);
+    rewindScratch(mark);
+  }
+  settledAt = returnsVersion;
+}
+
+/** A release may not need memory, so this is left to the queue's next call. A gang waits until all of it has gone. @inline */
+export function takeBackEvicted(): void {
+  if (settledAt !== returnsVersion) takeBackAll();
 }

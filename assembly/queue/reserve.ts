@@ -1,149 +1,209 @@
-// Who gets a reservation, and when.
-//
-// Nothing searches for the best place to wait. When a task is about to start on a worker that an impatient one
-// could use, the impatient one reserves that worker first. So an infeasible task never reserves anything.
+// Holding room for a line that has been passed too often, and moving or dropping that as the queue learns more.
 
-import {
-  addReservation,
-  mayReserve,
-  reservationAgainst,
-  reservationOn,
-  reservingWaiters,
-  Waiter,
-} from "../ledger/reservations";
-import { hasQuotaAlarmRung, resetQuotaAlarm } from "../ledger/tenants";
+import { now } from "../ledger/endings";
+import { markFreed } from "../ledger/freed-workers";
+import { competesWith } from "../ledger/held-room";
+import { leaseCount } from "../ledger/leases";
+import { Allowance, exceedsQuota } from "../ledger/quotas";
+import { Claim, firstClaimOn, Hold, Reservation } from "../ledger/reservations";
+import { isEvicted } from "../ledger/stakes";
 import { Worker } from "../ledger/worker";
-import { couldTake } from "../match/fit";
-import { brokenRule } from "../match/spread";
-import { Strategy } from "../protocol";
-import { Attempt, fitsHeadroomOn } from "../search/attempt";
-import { planAcrossWorkers } from "../search/group";
 import { Members } from "../search/members";
-import { Run } from "../search/one-worker";
-import { scratchRecord } from "../support/scratch";
-import { backOff, giveUpRoom } from "./back-off";
-import { exceedsQuota, watchQuota } from "./quota";
-import { ShapeQueue } from "./shape-queue";
-import { Among, TreeQuery } from "./shape-tree";
-import { TenantQueue, tenantQueueOf, tenantQueues } from "./tenant-queue";
+import { resetScratch } from "../support/scratch";
+import { easeLimits, holdPlaces, stopHolding } from "./holding";
+import { Line } from "./line";
+import { doubtedAt, givenUpAt } from "./long-lived";
+import { Outlook } from "./outlook";
+import { rules } from "./rules";
+import { refreshLine } from "./tenant-queue";
+import { Alarm, pace, tickAlarms, timeAlarms, vigilOf } from "./vigil";
 
-/** Each reservation idles a worker and slows searches, so a tenant queue's later tasks wait until one has started. */
-const MAX_RESERVING_PER_TENANT_QUEUE = 256;
+/** Work past the first figure is paid off at so much a tick. */
+const FREE_WORK = 1024;
+const WORK_PER_TICK = 2;
+/** A line that can hold no room stays first for so many passes. Then it stands aside, for longer each time. */
+const PASSES_WHILE_STUCK = 2048;
 
-/** Whoever has reserved the worker gives up all its room. */
-export function cancelReservationOn(worker: Worker): void {
-  const reservation = reservationOn(worker);
-  if (reservation) giveUpRoom(changetype<ShapeQueue>(reservation.waiter), null);
+export function isQuiet(): bool {
+  return pace.ticks < pace.quietUntil && !rules.isStrict;
 }
 
-/** A task that would exceed its quota holds nothing. */
-export function cancelReservationsOverQuota(): void {
-  if (!hasQuotaAlarmRung()) return;
-  resetQuotaAlarm();
-  for (let i = reservingWaiters.length - 1; i >= 0; i--) {
-    const queue = changetype<ShapeQueue>(reservingWaiters.at(i));
-    if (exceedsQuota(queue)) giveUpRoom(queue, null);
-    else watchQuota(queue);
-  }
+function payFor(outlook: Outlook): void {
+  pace.quietUntil = pace.ticks + <f64>((outlook.attempt.work - FREE_WORK) / WORK_PER_TICK);
 }
 
-/** A query for the impatient shape queues that could use a worker which another is about to start on. */
-@unmanaged
-class ImpatientQuery extends TreeQuery {
-  worker: Worker;
-  starter: ShapeQueue;
+/** Lets later lines be first until a tick, or at Infinity until the pool or a quota changes. */
+export function standAside(line: Line, until: f64): void {
+  line.standsAside = true;
+  vigilOf(line).tickAlarm.set(tickAlarms, line, until);
+  refreshLine(line);
+}
 
-  /** The highest priority, then the earliest arrival. */
-  findFirst(): ShapeQueue | null {
-    let first: ShapeQueue | null = null;
-    for (let i = 0; i < tenantQueues.length; i++) {
-      const lowest = first ? first.priority : this.starter.priority;
-      if (tenantQueues.at(i).priority < lowest) break;
-      const queue = this.findFirstIn(tenantQueues.at(i), first ? first.arrival : Infinity);
-      if (queue) first = queue;
-    }
-    return first;
+export function comeBack(line: Line): void {
+  line.standsAside = false;
+  vigilOf(line).clearAlarms();
+  refreshLine(line);
+}
+
+/** The starts that it will miss count as passes, so that its bar for long-lived tasks still rises. */
+function giveWay(line: Line): void {
+  const vigil = vigilOf(line);
+  const starts = floor((vigil.passes - PASSES_WHILE_STUCK) / 8);
+  if (starts < 1) return;
+  vigil.passes += starts;
+  standAside(line, pace.ticks + 3 * starts);
+}
+
+function firstRivalClaim(claim: Claim): Claim | null {
+  let other = firstClaimOn(claim.worker);
+  while (other) {
+    const isOthers = other.reservation !== claim.reservation && other.reservation.hold !== Hold.Handover;
+    if (isOthers && competesWith(other, claim.shape)) return other;
+    other = other.nextOnWorker;
   }
+  return null;
+}
 
-  private findFirstIn(tenantQueue: TenantQueue, limit: f64): ShapeQueue | null {
-    const tree = tenantQueue.tree;
-    const reservation = reservationAgainst(this.worker, tenantQueue.priority);
-    const holder: Waiter | null = reservation ? reservation.waiter : null;
-    const among = holder ? Among.ReservingGangs : Among.Reserving;
-    if (tenantQueue.reservingCount >= MAX_RESERVING_PER_TENANT_QUEUE) return null;
-    if (holder && holder.priority > tenantQueue.priority) return null;
-    // This test is quicker than the next, which compares shares.
-    if (!tree.hasAny(among, min(limit, tenantQueue.impatientBefore))) return null;
-    const before = min(min(limit, this.mayReserveBefore(tenantQueue)), holder ? holder.arrival : Infinity);
-    if (!tree.hasAny(among, before)) return null;
-    this.limits.setToRoom(this.worker, true);
-    this.limits.limitToQuota(tenantQueue.tenant);
-    return tree.earliest(this, among, before);
-  }
-
-  /** A tenant queue's tasks that arrived before this may reserve room that the starter would take. */
-  private mayReserveBefore(tenantQueue: TenantQueue): f64 {
-    const lead = tenantQueue.leadOver(tenantQueueOf(this.starter));
-    if (lead === 0) return min(tenantQueue.impatientBefore, this.starter.arrival);
-    return lead > 0 || tenantQueue.isOwedRoom ? tenantQueue.impatientBefore : 0;
+/** Later lines that hold the same room give it up. */
+function displaceRivals(reservation: Reservation): void {
+  let claim = reservation.firstClaim;
+  while (claim) {
+    const rival = firstRivalClaim(claim);
+    if (rival) stopHolding(changetype<Line>(rival.reservation.waiter));
+    else claim = claim.next;
   }
 }
 
-function wantsWorker(query: TreeQuery, queue: ShapeQueue): bool {
-  const worker = changetype<ImpatientQuery>(query).worker;
-  const reservation = reservationOn(worker);
-  if (queue === changetype<ImpatientQuery>(query).starter || (reservation && reservation.waiter === queue))
-    return false;
-  if (!mayReserve(queue, worker) || exceedsQuota(queue)) return false;
-  for (let i = 0; i < queue.shapes.length; i++) {
-    const shape = queue.shapes.at(i);
-    if (couldTake(worker, shape) && fitsHeadroomOn(worker, shape) && !brokenRule(worker, shape)) return true;
-  }
-  return false;
+/** It is to be looked at again when the task that it waits for may have shown itself to be long-lived. */
+function setAlarms(line: Line, outlook: Outlook): void {
+  const vigil = vigilOf(line);
+  const awaited = outlook.awaited;
+  vigil.clearAlarms();
+  vigil.tickAlarm.set(tickAlarms, line, pace.ticks + <f64>leaseCount() + 16);
+  // One that has been evicted is never given up on, so its alarm would ring for ever.
+  if (!awaited || !(awaited.details.duration < Infinity) || isEvicted(awaited)) return;
+  vigil.timeAlarm.set(timeAlarms, line, now <= doubtedAt(awaited) ? doubtedAt(awaited) : givenUpAt(awaited, vigil));
 }
 
-/** Where a shape queue's first would go if nothing ran, starting from one worker. Null if it finds no place. */
-function planReservation(queue: ShapeQueue, worker: Worker): Members | null {
-  const attempt = Attempt.of(queue.shapes, queue.strategy, queue);
-  const members = attempt.members;
-  if (!queue.isGang) {
-    members.at(0).worker = worker;
-    return members;
+function noteOutlook(reservation: Reservation, outlook: Outlook): void {
+  const awaited = outlook.awaited;
+  reservation.neededAt = outlook.neededAt;
+  reservation.awaited = awaited ? awaited.number : 0;
+  setAlarms(changetype<Line>(reservation.waiter), outlook);
+}
+
+/** One that waits for its quota idles no worker meanwhile. */
+function holdAsPlanned(line: Line, outlook: Outlook): void {
+  const members: Members | null = exceedsQuota(line, Allowance.Unused) ? null : outlook.attempt.members;
+  const reservation = holdPlaces(line, Hold.Planned, members);
+  displaceRivals(reservation);
+  noteOutlook(reservation, outlook);
+}
+
+/** Holds the room that durations say will clear first. Returns false if they do not tell. */
+export function reserveByForecast(line: Line, outlook: Outlook): bool {
+  if (!outlook.forecast() || !outlook.settle()) return false;
+  holdAsPlanned(line, outlook);
+  return true;
+}
+
+/** A task that has ended early may let another place clear first. Returns whether it holds that one instead. */
+export function reserveSooner(line: Line, neededAt: f64): bool {
+  const outlook = Outlook.of(line);
+  if (!outlook.forecast() || outlook.neededAt >= neededAt || !outlook.settle()) return false;
+  if (outlook.neededAt >= neededAt || outlook.neededAt < now) return false;
+  holdAsPlanned(line, outlook);
+  return true;
+}
+
+function reserveAnywhere(line: Line, outlook: Outlook, seed: Worker | null): void {
+  if (reserveByForecast(line, outlook)) return;
+  if (outlook.findClearingPlace(seed) && outlook.settle()) {
+    holdAsPlanned(line, outlook);
+    return;
   }
-  attempt.evictsBelow = Infinity;
-  attempt.reservesFrom = worker;
+  stopHolding(line);
+  if (outlook.isFeasible()) giveWay(line);
+  else standAside(line, Infinity);
+}
+
+/** Tries to hold room for a line, on this worker if nothing tells of a better. It may stand aside instead. */
+export function reserve(line: Line, seed: Worker | null): void {
+  const outlook = Outlook.of(line);
+  reserveAnywhere(line, outlook, seed);
+  payFor(outlook);
+}
+
+/** Puts the members where the reservation has them. Returns false if it has no places. */
+export function assignAsClaimed(members: Members, reservation: Reservation): bool {
+  let claim = reservation.firstClaim;
+  while (claim) {
+    members.records.at(claim.member).worker = claim.worker;
+    claim = claim.next;
+  }
+  return reservation.firstClaim !== null;
+}
+
+/** Other devices, or another time, may let others use room that they could not. */
+function updateClaims(reservation: Reservation, outlook: Outlook): void {
+  const members = outlook.attempt.members;
+  const awaited = outlook.awaited;
+  const isSameTime =
+    reservation.neededAt === outlook.neededAt && reservation.awaited === (awaited ? awaited.number : 0);
+  let claim = reservation.firstClaim;
+  while (claim) {
+    const allocation = members.records.at(claim.member).allocation;
+    const isSame = claim.has(allocation) && (isSameTime || max(reservation.neededAt, outlook.neededAt) < now);
+    if (!isSame) markFreed(claim.worker);
+    claim.set(allocation);
+    claim = claim.next;
+  }
+  if (!isSameTime) easeLimits(changetype<Line>(reservation.waiter));
+  noteOutlook(reservation, outlook);
+}
+
+/** It keeps its workers for as long as they can be expected to clear. */
+function review(line: Line, reservation: Reservation): void {
+  const outlook = Outlook.of(line);
+  const members = outlook.attempt.members;
   members.arrange();
-  const isStrict = queue.strategy === Strategy.StrictPack;
-  const isPlanned = isStrict ? Run.ofAll(attempt).fitsWorker(worker) : planAcrossWorkers(attempt);
-  return isPlanned ? members : null;
+  const isPlaced = assignAsClaimed(members, reservation) && !exceedsQuota(line, Allowance.Unused);
+  if (isPlaced && outlook.settle() && (!rules.isStrict || outlook.neededAt >= now)) updateClaims(reservation, outlook);
+  else if (rules.isStrict) stopHolding(line);
+  else reserveAnywhere(line, outlook, null);
+  payFor(outlook);
 }
 
-function reserve(queue: ShapeQueue, members: Members): void {
-  const reservation = addReservation(queue);
-  for (let i = 0; i < members.length; i++) {
-    const worker = changetype<Worker>(members.at(i).worker);
-    const rival = reservationOn(worker);
-    if (rival && rival.waiter !== queue) cancelReservationOn(worker);
-    reservation.setWorker(members.at(i).index, worker);
+type Review = (line: Line, reservation: Reservation) => void;
+
+function answer(alarm: Alarm, reviewHandover: Review): void {
+  const line = changetype<Line>(alarm.line);
+  const reservation = line.reservation;
+  const vigil = vigilOf(line);
+  if (!reservation) {
+    comeBack(line);
+  } else if (reservation.hold === Hold.Handover) {
+    resetScratch();
+    reviewHandover(line, reservation);
+  } else if (reservation.hold !== Hold.Planned) {
+    vigil.clearAlarms();
+  } else if (isQuiet()) {
+    vigil.clearAlarms();
+    vigil.tickAlarm.set(tickAlarms, line, pace.quietUntil);
+  } else {
+    resetScratch();
+    review(line, reservation);
   }
-  watchQuota(queue);
-  tenantQueueOf(queue).isOwedRoom = false;
 }
 
-/** Lets an impatient shape queue reserve a worker that the plan is about to use. Returns whether one tried. */
-export function reserveAheadOf(starter: ShapeQueue, plan: Members): bool {
-  const query = scratchRecord<ImpatientQuery>();
-  query.filter = null;
-  query.accepts = wantsWorker;
-  query.starter = starter;
-  for (let i = 0; i < plan.length; i++) {
-    query.worker = changetype<Worker>(plan.at(i).worker);
-    const impatient: ShapeQueue | null = i > 0 && plan.at(i - 1).worker === query.worker ? null : query.findFirst();
-    if (!impatient) continue;
-    const members = planReservation(impatient, query.worker);
-    if (members) reserve(impatient, members);
-    backOff(impatient);
-    return true;
-  }
-  return false;
+function firstRinging(): Alarm | null {
+  const byTicks = tickAlarms.first;
+  const byTime = timeAlarms.first;
+  if (byTicks && byTicks.at <= pace.ticks) return byTicks;
+  return byTime && byTime.at < now ? byTime : null;
+}
+
+/** Before each start. */
+export function answerAlarms(reviewHandover: Review): void {
+  for (let alarm = firstRinging(); alarm; alarm = firstRinging()) answer(alarm, reviewHandover);
 }

@@ -1,114 +1,275 @@
-import { freedVersion } from "../ledger/freed-workers";
-import { Tenant } from "../ledger/tenants";
-import { allocateZeroed, canSpare, free, isGuaranteed, permanent } from "../support/heap";
-import { List } from "../support/list";
-import { heapify, siftDown } from "../support/sort";
-import { rules } from "./rules";
-import { ShapeQueue } from "./shape-queue";
-import { ShapeTree } from "./shape-tree";
+// The order of the queue: levels by priority, in each its tenants by share, and in each of those its lines by key.
 
-/** The shape queues of one tenant at one priority. Within it, the order is that of submission. */
+import { drainedVersion } from "../ledger/drained";
+import { poolVersion } from "../ledger/pool-version";
+import { lastChangedTenant, Tenant } from "../ledger/tenants";
+import { allocateZeroed, free, isGuaranteed, permanent } from "../support/heap";
+import { rewindScratch, scratchMark } from "../support/scratch";
+import { Slice } from "../support/slice";
+import { Tally } from "../support/tally";
+import { Treap, TreapNode } from "../support/treap";
+import { ClassSet } from "./classes";
+import { Line } from "./line";
+import { Among, firstLeafOf, LineTree } from "./line-tree";
+import { Flag, keepSummaries, Summarised } from "./summary";
+
+/** A tenant queue's place among its tenant's. */
 @unmanaged
-export class TenantQueue {
-  priority: f64;
-  /** Tasks that arrived before this have been passed often enough to reserve room. */
-  impatientBefore: f64;
-  /** That of the latest task to join it. */
-  lastArrival: f64;
-  tenant: Tenant;
-  /** The `freedVersion` at which none of its blocked shape queues could use the freed room. */
-  exhaustedAt: u32;
-  /** How many of its shape queues are backing off with a reservation. */
-  reservingCount: i32;
-  /**
-   * Tasks have lost patience since it last reserved room. The first of them may do so even if its share has put the
-   * tenant behind since.
-   */
-  isOwedRoom: bool;
-  private padding: u16;
-
-  get tree(): ShapeTree {
-    return changetype<ShapeTree>(changetype<usize>(this) + offsetof<TenantQueue>());
+export class TenantLink extends TreapNode {
+  get queue(): TenantQueue {
+    return changetype<TenantQueue>(changetype<usize>(this) - offsetof<TenantQueue>("linkLeft"));
   }
 
-  /**
-   * A start passes the tasks here that arrived before some point. This has the latest `patience` of those points, so a
-   * task that arrived before them all has been passed that often. Once full, it is a heap with the earliest on top.
-   */
-  get passes(): List<f64> {
-    return changetype<List<f64>>(changetype<usize>(this.tree) + offsetof<ShapeTree>());
-  }
-
-  /** Above 0 if its tasks go before the other's, and 0 if their arrivals decide. */
-  leadOver(other: TenantQueue): f64 {
-    if (this === other || this.priority !== other.priority) return this.priority - other.priority;
-    return other.tenant.dominantShare - this.tenant.dominantShare;
-  }
-
-  /** Notes that a start has passed every task here that arrived before a point, if there is the memory. */
-  notePassed(before: f64, patience: f64): void {
-    if (before <= this.impatientBefore) return;
-    const passes = this.passes;
-    const isLater = (a: f64, b: f64): bool => a > b;
-    if (passes.length < patience) {
-      if (canSpare(<u64>(passes.length + 1) * 4 * sizeof<f64>())) passes.push(before);
-      if (passes.length < patience) return;
-      heapify<f64>(passes.data, passes.length, isLater);
-    } else {
-      passes.set(0, before);
-      siftDown<f64>(passes.data, passes.length, 0, isLater);
-    }
-    this.isOwedRoom = this.isOwedRoom || passes.at(0) > this.impatientBefore;
-    this.impatientBefore = passes.at(0);
+  precedes(other: TenantLink): bool {
+    return this.queue.priority > other.queue.priority;
   }
 }
-
-export const TENANT_QUEUE_BYTES = offsetof<TenantQueue>() + offsetof<ShapeTree>() + offsetof<List<f64>>();
 
 /** By falling priority. */
-export const tenantQueues = permanent<List<TenantQueue>>();
-
-export function tenantQueueOf(queue: ShapeQueue): TenantQueue {
-  return changetype<TenantQueue>(queue.tenantQueue);
+export function queuesOf(tenant: Tenant): Treap<TenantLink> {
+  return changetype<Treap<TenantLink>>(changetype<usize>(tenant) + offsetof<Tenant>("queuesFirstHalf"));
 }
 
-/** Where the tenant queue is, or would go. */
-function positionOf(priority: f64, tenant: Tenant): i32 {
-  let start = 0;
-  let end = tenantQueues.length;
-  while (start < end) {
-    const middle = (start + end) >> 1;
-    const other = tenantQueues.at(middle);
-    const isBefore =
-      other.priority === priority
-        ? changetype<usize>(other.tenant) < changetype<usize>(tenant)
-        : other.priority > priority;
-    if (isBefore) start = middle + 1;
-    else end = middle;
+/** The lines of one tenant at one priority. */
+@unmanaged
+export class TenantQueue extends Summarised {
+  /** The earliest arrival that it has had, which settles the order of tenants that have not been served. */
+  since: f64;
+  priority: f64;
+  /** No line that holds room has a key above this. */
+  heldUpTo: f64;
+  /** Past the key of each line that holds room on a worker which has been freed, or 0. */
+  claimsFreedBefore: f64;
+  tenant: Tenant;
+  level: Level;
+  submissionCount: i32;
+  /** Whether its quota may have room for a line that was over it. */
+  isQuotaEased: bool;
+  /** Memory was short, so that its classes are no longer counted, and none is ever taken out. */
+  private isUncounted: bool;
+  private treeRoot: usize;
+  private linkLeft: usize;
+  private linkRight: usize;
+  private linkParent: usize;
+  private countsFirstHalf: u64;
+  private countsSecondHalf: u32;
+  private classes0: v128;
+  private classes1: v128;
+  private classes2: v128;
+
+  get tree(): LineTree {
+    return changetype<LineTree>(changetype<usize>(this) + offsetof<TenantQueue>("treeRoot"));
   }
-  return start;
+
+  get link(): TenantLink {
+    return changetype<TenantLink>(changetype<usize>(this) + offsetof<TenantQueue>("linkLeft"));
+  }
+
+  /** How many of its leaves have each class, by the class's bit and 1. */
+  get classCounts(): Tally {
+    return changetype<Tally>(changetype<usize>(this) + offsetof<TenantQueue>("countsFirstHalf"));
+  }
+
+  private get classes(): ClassSet {
+    return changetype<ClassSet>(changetype<usize>(this) + offsetof<TenantQueue>("classes0"));
+  }
+
+  precedes(other: TenantQueue): bool {
+    if (this.share !== other.share) return this.share < other.share;
+    return this.servedAt !== other.servedAt ? this.servedAt < other.servedAt : this.since < other.since;
+  }
+
+  /** For a leaf that has come (1) or gone (-1). */
+  countClass(bit: i32, change: i32): void {
+    this.isUncounted = this.isUncounted || !this.classCounts.tryAdd(bit + 1, change);
+    this.classes.set(bit, this.isUncounted || this.classCounts.countOf(bit + 1) > 0);
+    this.publish(this.flags);
+  }
+
+  /** After a change to its tree or its marks. @inline */
+  refresh(): void {
+    const flags = this.flags;
+    if (flags !== this.own.flags) this.publish(flags);
+  }
+
+  get flags(): u32 {
+    const tree = this.tree;
+    const isBlocked = tree.hasAny(Among.Blocked);
+    const isEased =
+      (this.isQuotaEased && tree.hasAny(Among.OverQuota)) || tree.hasAny(Among.Blocked, this.claimsFreedBefore);
+    let flags = <u32>isBlocked * Flag.Blocked + <u32>isEased * Flag.Eased;
+    flags += <u32>tree.hasAny(Among.Untried) * Flag.Untried;
+    flags += <u32>tree.hasAny(Among.Contending) * Flag.Contending;
+    return flags + <u32>tree.hasAny(Among.Holding) * Flag.Holding;
+  }
+
+  /** One that waits only for its quota has no classes in its summary. */
+  private publish(flags: u32): void {
+    const own = this.own;
+    own.flags = flags;
+    own.clear();
+    if (flags) {
+      own.first = this.classes.first;
+      own.second = this.classes.second;
+      own.third = this.classes.third;
+    }
+    this.level.queues.summariseFrom(this);
+    this.level.publish();
+  }
+
+  takeStanding(): void {
+    this.share = this.tenant.dominantShare(this.tenant.terms.weight);
+    this.servedAt = this.tenant.servedAt;
+  }
 }
 
-/** Finds or makes one. */
-export function openTenantQueue(priority: f64, tenant: Tenant): TenantQueue {
-  const position = positionOf(priority, tenant);
-  const found: TenantQueue | null = position < tenantQueues.length ? tenantQueues.at(position) : null;
-  if (found && found.priority === priority && found.tenant === tenant) return found;
+/** The tenant queues of one priority. They are put in order only when somebody looks. */
+@unmanaged
+export class Level extends Summarised {
+  priority: f64;
+  /** The last tenant's `changedAt`, and the version of the pool, that their order is true of. */
+  private orderedAt: u64;
+  private orderedIn: u32;
+  queueCount: i32;
+  private queuesFirstHalf: u64;
+  private queuesSecondHalf: u64;
+
+  get queues(): Treap<TenantQueue> {
+    return changetype<Treap<TenantQueue>>(changetype<usize>(this) + offsetof<Level>("queuesFirstHalf"));
+  }
+
+  precedes(other: Level): bool {
+    return this.priority > other.priority;
+  }
+
+  publish(): void {
+    const root = changetype<TenantQueue | null>(this.queues.root);
+    if (root && this.own.become(root.total)) levels.summariseFrom(this);
+  }
+
+  /** @inline */
+  putInOrder(): void {
+    if (this.queueCount > 1) this.reorder();
+  }
+
+  private reorder(): void {
+    const version = poolVersion + drainedVersion;
+    if (version !== this.orderedIn || !this.reorderChanged()) this.reorderAll();
+    this.orderedIn = version;
+    this.orderedAt = changetype<Tenant>(lastChangedTenant).changedAt;
+  }
+
+  /** It gives up, and returns false, once more tenants have changed than it has. */
+  private reorderChanged(): bool {
+    let tenant = lastChangedTenant;
+    for (let left = this.queueCount; tenant && tenant.changedAt > this.orderedAt; left--) {
+      if (left === 0) return false;
+      const queue = findTenantQueue(tenant, this.priority);
+      if (queue) this.move(queue);
+      tenant = tenant.changedBefore;
+    }
+    return true;
+  }
+
+  private reorderAll(): void {
+    const mark = scratchMark();
+    const all = Slice.inScratch<TenantQueue>(this.queueCount);
+    let queue = this.queues.first;
+    while (queue) {
+      all.push(queue);
+      queue = queue.next<TenantQueue>();
+    }
+    for (let i = 0; i < all.length; i++) this.move(all.at(i));
+    rewindScratch(mark);
+  }
+
+  private move(queue: TenantQueue): void {
+    const previous = queue.previous<TenantQueue>();
+    const next = queue.next<TenantQueue>();
+    queue.takeStanding();
+    if ((!previous || previous.precedes(queue)) && (!next || queue.precedes(next))) return;
+    this.queues.remove(queue);
+    this.queues.insert(queue);
+  }
+}
+
+export const levels = permanent<Treap<Level>>();
+keepSummaries<Level>(levels);
+
+export let tenantQueueCount = 0;
+
+/** The most memory that `openTenantQueue` takes. */
+export const TENANT_QUEUE_BYTES = offsetof<TenantQueue>() + offsetof<Level>();
+
+export function tenantQueueOf(line: Line): TenantQueue {
+  return changetype<TenantQueue>(line.tenantQueue);
+}
+
+export function findTenantQueue(tenant: Tenant, priority: f64): TenantQueue | null {
+  let link = changetype<TenantLink | null>(queuesOf(tenant).root);
+  while (link && link.queue.priority !== priority)
+    link = changetype<TenantLink | null>(priority > link.queue.priority ? link.left : link.right);
+  return link ? link.queue : null;
+}
+
+function openLevel(priority: f64): Level {
+  let found = changetype<Level | null>(levels.root);
+  while (found && found.priority !== priority)
+    found = changetype<Level | null>(priority > found.priority ? found.left : found.right);
+  if (found) return found;
+  const level = changetype<Level>(allocateZeroed(offsetof<Level>()));
+  level.priority = priority;
+  keepSummaries<TenantQueue>(level.queues);
+  levels.insert(level);
+  return level;
+}
+
+/** Finds or makes one, for a submission of this arrival. */
+export function openTenantQueue(tenant: Tenant, priority: f64, arrival: f64): TenantQueue {
+  const found = findTenantQueue(tenant, priority);
+  if (found) return found;
   assert(isGuaranteed());
-  const opened = changetype<TenantQueue>(allocateZeroed(TENANT_QUEUE_BYTES));
-  opened.priority = priority;
-  opened.tenant = tenant;
-  opened.exhaustedAt = freedVersion - 1;
-  opened.impatientBefore = rules.patience === 0 ? Infinity : 0;
+  const queue = changetype<TenantQueue>(allocateZeroed(offsetof<TenantQueue>()));
+  queue.priority = priority;
+  queue.tenant = tenant;
+  queue.since = arrival;
+  queue.level = openLevel(priority);
+  queue.level.queues.insert(queue);
+  queue.level.queueCount++;
+  queuesOf(tenant).insert(queue.link);
   tenant.retain();
-  tenantQueues.insert(position, opened);
-  return opened;
+  tenant.noteChanged();
+  tenantQueueCount++;
+  return queue;
 }
 
-export function closeIfEmpty(tenantQueue: TenantQueue): void {
-  if (!tenantQueue.tree.isEmpty) return;
-  tenantQueues.removeAt(positionOf(tenantQueue.priority, tenantQueue.tenant));
-  tenantQueue.passes.dispose();
-  tenantQueue.tenant.release();
-  free(changetype<usize>(tenantQueue), TENANT_QUEUE_BYTES);
+export function setSince(queue: TenantQueue, since: f64): void {
+  queue.level.queues.remove(queue);
+  queue.since = since;
+  queue.level.queues.insert(queue);
+}
+
+export function closeIfEmpty(queue: TenantQueue): void {
+  if (queue.tree.root) return;
+  const level = queue.level;
+  level.queues.remove(queue);
+  queuesOf(queue.tenant).remove(queue.link);
+  queue.classCounts.clear();
+  queue.tenant.release();
+  free(changetype<usize>(queue), offsetof<TenantQueue>());
+  tenantQueueCount--;
+  level.publish();
+  if (--level.queueCount > 0) return;
+  levels.remove(level);
+  free(changetype<usize>(level), offsetof<Level>());
+}
+
+/** After any change to a line's key, readiness, standing or reservation. */
+export function refreshLine(line: Line): void {
+  let leaf = firstLeafOf(line);
+  while (leaf) {
+    leaf.update();
+    leaf = leaf.nextOfLine;
+  }
+  tenantQueueOf(line).refresh();
 }

@@ -1,15 +1,9 @@
+import { holdClaimedRoom, mayClaim } from "../ledger/held-room";
 import { Lease } from "../ledger/lease";
-import {
-  holdReservedRoom,
-  mayReserve,
-  plainlyBlocks,
-  Reservation,
-  reservationAgainst,
-  Waiter,
-} from "../ledger/reservations";
+import { Allowance, allowed } from "../ledger/quotas";
+import { Waiter } from "../ledger/reservations";
 import { firstShortage, totalTaken } from "../ledger/room";
 import { domainOf } from "../ledger/spread-groups";
-import { headroom, tenantOf } from "../ledger/tenants";
 import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { Gate } from "../match/decision";
@@ -21,14 +15,16 @@ import { Strategy } from "../protocol";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
+import { takesHeldDomain } from "./held-domains";
 import { Members } from "./members";
-import { suspendBelow } from "./suspend";
 
-/** What kept an attempt from room that was free. A release elsewhere can lift either, with no new room on the worker. */
-export enum Obstacle {
-  None = 0,
-  SpreadLimit = 1,
-  Quota = 2,
+/** What a waiter's attempt makes of the room that is held for others. */
+export enum Regard {
+  /** It takes only what they leave. */
+  Heed = 0,
+  /** It looks for room to hold, and keeps off the workers where it would compete with them. */
+  Avoid = 1,
+  Ignore = 2,
 }
 
 /**
@@ -40,21 +36,23 @@ export class Attempt extends Gate {
   /** If the attempt succeeds, each is left with its worker and allocation. */
   members: Members;
   strategy: Strategy;
-  /** Whose tasks these are, if they wait in the queue. They then heed others' reservations, and their own quota. */
+  /** Whose tasks these are, if they wait in the queue. They then keep to their quota. */
   waiter: Waiter | null;
-  /** Leases of a lower priority than this count as gone. */
+  regard: Regard;
+  /** Suspends the leases on a worker that count as gone. Without it, only free room will do. */
+  clear: ((attempt: Attempt, worker: Worker) => void) | null;
+  /** For `clear`: leases of a lower rank than this may be evicted. */
   evictsBelow: f64;
-  /** Set when the attempt is to find workers to reserve. This one is tried first. */
-  reservesFrom: Worker | null;
+  /** The worker to try first, where room has to be made. */
+  seed: Worker | null;
 
-  /** The leases that the plan evicts, the most valuable first. */
+  /** The leases that the plan evicts, the oldest first. */
   victims: Slice<Lease>;
-  /** The last one that was met. */
-  obstacle: Obstacle;
-  /** Where in a long list of workers the search for victims starts. It is left where that found its plan. */
-  victimCursor: i32;
+  /** Whether a spread limit or a quota has kept it from a worker. A release elsewhere can lift either. */
+  hasMetLimit: bool;
+  /** About how many workers and leases it has looked at one by one. */
+  work: i32;
 
-  /** It evicts nobody. */
   static of(shapes: Slice<TaskShape>, strategy: Strategy, waiter: Waiter | null): Attempt {
     const attempt = scratchRecord<Attempt>();
     attempt.admits = admitsFreeRoom;
@@ -62,82 +60,77 @@ export class Attempt extends Gate {
     attempt.members = Members.of(shapes);
     attempt.strategy = strategy;
     attempt.waiter = waiter;
+    attempt.regard = waiter ? Regard.Heed : Regard.Ignore;
+    attempt.clear = null;
     attempt.evictsBelow = -Infinity;
-    attempt.reservesFrom = null;
+    attempt.seed = null;
     attempt.victims = Slice.empty<Lease>();
-    attempt.obstacle = Obstacle.None;
-    attempt.victimCursor = 0;
+    attempt.hasMetLimit = false;
+    attempt.work = 0;
     return attempt;
   }
 
-  get evicts(): bool {
-    return this.evictsBelow > -Infinity;
+  get needsOneWorker(): bool {
+    return this.members.length === 1 || this.strategy === Strategy.StrictPack;
   }
 
-  /** Makes a worker, in the transaction, what it is on these terms. */
+  /** Makes a worker, in the transaction, what it is on these terms. @inline */
   enter(worker: Worker): void {
-    if (this.evicts) suspendBelow(worker, this.evictsBelow);
-    this.heedReservation(worker);
+    const clear = this.clear;
+    if (clear) clear(this, worker);
+    this.heedClaims(worker);
   }
 
-  heedReservation(worker: Worker): void {
-    const reservation = this.reservationToHeed(worker);
-    if (reservation) holdReservedRoom(worker, reservation);
+  /** @inline */
+  heedClaims(worker: Worker): void {
+    if (worker.claims && this.regard === Regard.Heed) holdClaimedRoom(worker, changetype<Waiter>(this.waiter));
   }
 
   /** Whether a worker that has been entered takes a task. */
   accepts(worker: Worker, shape: TaskShape): bool {
-    if (!hasRoomAndIsAllowed(worker, shape) || !this.isWithinSpread(worker, shape)) return false;
-    if (!this.isWithinQuota(worker, shape)) return false;
-    return !this.reservesFrom || mayReserve(changetype<Waiter>(this.waiter), worker);
+    return hasRoomAndIsAllowed(worker, shape) && this.mayUse(worker, shape);
   }
 
-  reservationToHeed(worker: Worker): Reservation | null {
-    const waiter = this.waiter;
-    if (!waiter || this.reservesFrom) return null;
-    const reservation = reservationAgainst(worker, waiter.priority);
-    return reservation && reservation.waiter !== waiter ? reservation : null;
+  /** Everything but room and the task's own choice of workers. */
+  mayUse(worker: Worker, shape: TaskShape): bool {
+    const waiter = changetype<Waiter>(this.waiter);
+    if (this.regard === Regard.Avoid && !mayClaim(waiter, worker, shape)) return false;
+    if (shape.spreads.length > 0 && !this.isWithinSpread(worker, shape)) return false;
+    return !this.waiter || !waiter.tenant.hasQuota || this.isWithinQuota(worker, shape);
   }
 
-  /** @inline */
-  isWithinSpread(worker: Worker, shape: TaskShape): bool {
-    const rule: SpreadRule | null = shape.spreads.length > 0 ? brokenRule(worker, shape) : null;
-    if (rule && domainOf(worker, rule.key)) this.obstacle = Obstacle.SpreadLimit;
-    return rule === null;
-  }
-
-  /** @inline */
-  isWithinQuota(worker: Worker, shape: TaskShape): bool {
-    const waiter = this.waiter;
-    if (!waiter || !waiter.tenant.hasQuota || fitsHeadroomOn(worker, shape)) return true;
-    this.obstacle = Obstacle.Quota;
+  private isWithinSpread(worker: Worker, shape: TaskShape): bool {
+    const rule: SpreadRule | null = brokenRule(worker, shape);
+    if (rule && !domainOf(worker, rule.key)) return false;
+    if (!rule && !(this.regard === Regard.Heed && takesHeldDomain(changetype<Waiter>(this.waiter), worker, shape)))
+      return true;
+    this.hasMetLimit = true;
     return false;
   }
-}
 
-/** Whole devices count for more on some workers than on others. The worker must have every resource. */
-export function fitsHeadroomOn(worker: Worker, shape: TaskShape): bool {
-  for (let i = 0; i < shape.demands.length; i++) {
-    const demand = shape.demands.at(i);
-    const taken = totalTaken(demand, worker.knownSupply(demand.resource));
-    if (taken > headroom(tenantOf(shape), demand.resource)) return false;
+  /** Whole devices count for more on some workers than on others. */
+  private isWithinQuota(worker: Worker, shape: TaskShape): bool {
+    const allowance = this.regard === Regard.Heed ? Allowance.Unreserved : Allowance.Unused;
+    for (let i = 0; i < shape.demands.length; i++) {
+      const demand = shape.demands.at(i);
+      const taken = totalTaken(demand, worker.knownSupply(demand.resource));
+      if (taken <= allowed(changetype<Waiter>(this.waiter), demand.resource, allowance)) continue;
+      this.hasMetLimit = true;
+      return false;
+    }
+    return true;
   }
-  return true;
 }
 
 /** As a gate for the index: the worker has the room, but may the task use it? */
 function admitsFreeRoom(gate: Gate, worker: Worker, shape: TaskShape): bool {
   const attempt = changetype<Attempt>(gate);
-  if (!attempt.isWithinSpread(worker, shape)) return false;
-  const reservation = attempt.reservationToHeed(worker);
-  if (reservation && !fitsBeside(reservation, worker, shape)) return false;
-  return attempt.isWithinQuota(worker, shape);
+  return (!worker.claims || fitsBesideClaims(attempt, worker, shape)) && attempt.mayUse(worker, shape);
 }
 
-function fitsBeside(reservation: Reservation, worker: Worker, shape: TaskShape): bool {
-  if (plainlyBlocks(reservation, worker, shape)) return false;
+export function fitsBesideClaims(attempt: Attempt, worker: Worker, shape: TaskShape): bool {
   const start = savepoint();
-  holdReservedRoom(worker, reservation);
+  attempt.heedClaims(worker);
   const hasRoom = worker.isOpen && !firstShortage(worker, shape.demands);
   rollBackTo(start);
   return hasRoom;

@@ -5,13 +5,12 @@
 
 import { exclude, rollBackTo, Savepoint, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
-import { workers } from "../ledger/workers";
+import { workersInOrder } from "../ledger/workers";
 import { couldTake } from "../match/fit";
 import { bestWorker, bestWorkers } from "../match/search";
 import { TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
 import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
-import { Slice } from "../support/slice";
 import { Span } from "../support/span";
 import { Attempt } from "./attempt";
 import { lacksOnlyDevices, nextDeviceChoice, sharesDevices } from "./device-choices";
@@ -25,7 +24,7 @@ const LARGE_GROUP_RETRIES = 5000;
 /** Where a member's next worker comes from. An order of these is packed four bits each, the first lowest. */
 enum Source {
   None = 0,
-  /** The worker that a reservation starts from. */
+  /** The attempt's own. */
   Seed = 1,
   /** Those that have been chosen already. */
   Chosen = 2,
@@ -41,7 +40,7 @@ enum Source {
 const PACKING: u32 = Source.Chosen | (Source.LongestRun << 4) | (Source.Best << 8) | (Source.RunnersUp << 12);
 const SPREADING: u32 = Source.Best | (Source.RunnersUp << 4) | (Source.Chosen << 8);
 /** Room that is free goes before room that has to be made. */
-const EVICTING: u32 = Source.Seed | (SPREADING << 4) | (Source.Any << 16);
+const CLEARING: u32 = Source.Seed | (SPREADING << 4) | (Source.Any << 16);
 
 /** A worker that the search has chosen: it is hidden from the index, and has been entered. */
 @unmanaged
@@ -86,7 +85,6 @@ class Backtracking {
   run(): bool {
     const count = this.members.length;
     const start = savepoint();
-    const chosenBefore = this.chosen.length;
     let retries = count <= SMALL_GROUP ? SMALL_GROUP_RETRIES : LARGE_GROUP_RETRIES;
     let position = 0;
     let placed = this.placeFirst(0);
@@ -95,12 +93,11 @@ class Backtracking {
       placed = placed ? this.placeFirst(position) : this.placeDifferently(position);
     }
     rollBackTo(start);
-    this.chosen.length = chosenBefore;
-    for (let i = 0; i < chosenBefore; i++) this.chosen.at(i).memberCount = 0;
+    this.chosen.length = 0;
     return placed;
   }
 
-  addChosen(worker: Worker): ChosenWorker {
+  private addChosen(worker: Worker): ChosenWorker {
     const added = this.chosen.append();
     added.worker = worker;
     added.memberCount = 0;
@@ -112,7 +109,7 @@ class Backtracking {
     const members = this.members;
     const level = this.levels.at(position);
     const followsTwin = position > 0 && members.at(position - 1).kind === members.at(position).kind;
-    level.sources = this.attempt.evicts ? EVICTING : this.strategy === Strategy.Pack ? PACKING : SPREADING;
+    level.sources = this.attempt.clear ? CLEARING : this.strategy === Strategy.Pack ? PACKING : SPREADING;
     level.given = 0;
     level.scanned = followsTwin && members.length > SMALL_GROUP ? this.levels.at(position - 1).scanned : 0;
     level.beforeChoosing = savepoint();
@@ -199,7 +196,7 @@ class Backtracking {
     const shape = this.members.at(position).shape;
     const level = this.levels.at(position);
     const worthTrying = min(this.members.length - position, SMALL_GROUP);
-    const seed = attempt.reservesFrom;
+    const seed = attempt.seed;
     if (source === Source.RunnersUp) return level.given < worthTrying ? runnerUp(attempt, shape, level.given) : null;
     if (source === Source.Any) return level.given <= worthTrying ? nextScanned(attempt, shape, level) : null;
     if (level.given > 1) return null;
@@ -217,8 +214,10 @@ function runnerUp(attempt: Attempt, shape: TaskShape, place: i32): Worker | null
 }
 
 function nextScanned(attempt: Attempt, shape: TaskShape, level: Level): Worker | null {
+  const workers = workersInOrder();
   while (level.scanned < workers.length) {
     const worker = workers.at(level.scanned++);
+    attempt.work++;
     if (worker.isExcluded || !couldTake(worker, shape)) continue;
     const start = savepoint();
     attempt.enter(worker);
@@ -236,8 +235,8 @@ function anySharesDevices(members: Members): bool {
   return false;
 }
 
-/** Whether the attempt's members fit by a strategy. `given` are workers that the caller has chosen already. */
-export function backtrack(attempt: Attempt, strategy: Strategy, given: Slice<Worker>): bool {
+/** Whether the attempt's members fit by a strategy. */
+export function backtrack(attempt: Attempt, strategy: Strategy): bool {
   const mark = scratchMark();
   const members = attempt.members;
   const search = scratchRecord<Backtracking>();
@@ -246,9 +245,8 @@ export function backtrack(attempt: Attempt, strategy: Strategy, given: Slice<Wor
   search.strategy = strategy;
   search.levels = Span.inScratch<Level>(members.length);
   search.levels.length = members.length;
-  search.chosen = Span.inScratch<ChosenWorker>(given.length + members.length);
+  search.chosen = Span.inScratch<ChosenWorker>(members.length);
   search.triesDevices = false;
-  for (let i = 0; i < given.length; i++) search.addChosen(given.at(i));
 
   let found = search.run();
   if (!found && strategy !== Strategy.StrictSpread && members.length <= SMALL_GROUP && anySharesDevices(members)) {

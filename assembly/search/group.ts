@@ -2,40 +2,67 @@
 
 import { Lease, TaskId } from "../ledger/lease";
 import { checkRoomForLeases } from "../ledger/leases";
-import { openLease, rollBackTo, savepoint, setSuspended } from "../ledger/transaction";
+import { openLease, rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
+import { workersInOrder } from "../ledger/workers";
+import { Gate } from "../match/decision";
+import { couldTake, hasRoomAndIsAllowed } from "../match/fit";
+import { updateScales } from "../match/index/upkeep";
 import { checkpointLearning, learnFrom } from "../match/learning";
 import { bestWorker, bestWorkerAmong } from "../match/search";
-import { TaskShape } from "../model/task-shape";
+import { hasDomains } from "../match/spread";
+import { SpreadRule, TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
 import { List } from "../support/list";
 import { Slice } from "../support/slice";
-import { Attempt, Obstacle } from "./attempt";
-import { backtrack } from "./backtrack";
+import { Span } from "../support/span";
+import { Attempt, fitsBesideClaims } from "./attempt";
+import { backtrack, chooseWorker } from "./backtrack";
 import { Run } from "./one-worker";
+import { suspendAll } from "./suspend";
+
+export function withoutSpreadRules(shape: TaskShape): TaskShape {
+  if (shape.spreads.length === 0) return shape;
+  const unspread = shape.withDemands(shape.demands);
+  unspread.spreads = Span.empty<SpreadRule>();
+  return unspread;
+}
 
 /** The index passes over full domains without asking the attempt, which so cannot tell what it has met. */
 function hasRoomButForSpread(shape: TaskShape): bool {
-  if (shape.spreads.length === 0) return false;
-  const unspread = TaskShape.of(shape.demands);
-  unspread.selector = shape.selector;
-  unspread.tolerations = shape.tolerations;
-  unspread.workerId = shape.workerId;
-  return bestWorker(unspread, null) !== null;
+  return shape.spreads.length > 0 && bestWorker(withoutSpreadRules(shape), null) !== null;
+}
+
+/** The same for a lone waiter, on the workers that are in its domains, and beside the room that is held. It spends the attempt. */
+export function hasUnheldRoomButForSpread(attempt: Attempt): bool {
+  attempt.admits = (gate: Gate, worker: Worker, _unspread: TaskShape): bool => {
+    const asked = changetype<Attempt>(gate);
+    const shape = asked.members.at(0).shape;
+    return hasDomains(worker, shape) && fitsBesideClaims(asked, worker, shape);
+  };
+  return bestWorker(withoutSpreadRules(attempt.members.at(0).shape), attempt) !== null;
+}
+
+function bestAmong(listed: List<Worker>, shape: TaskShape, attempt: Attempt): Worker | null {
+  if (listed.length !== 1) return bestWorkerAmong(listed, shape, attempt);
+  // One worker needs no score, so the index need not catch up.
+  const worker = listed.at(0);
+  updateScales();
+  return hasRoomAndIsAllowed(worker, shape) && attempt.admits(attempt, worker, shape) ? worker : null;
 }
 
 /** For a lone task: the best of the listed workers, or of all. */
 export function planOne(attempt: Attempt, among: List<Worker> | null): bool {
   const member = attempt.members.at(0);
-  const worker = among ? bestWorkerAmong(among, member.shape, attempt) : bestWorker(member.shape, attempt);
+  const worker = among ? bestAmong(among, member.shape, attempt) : bestWorker(member.shape, attempt);
   if (!worker) {
-    if (attempt.waiter && !among && hasRoomButForSpread(member.shape)) attempt.obstacle = Obstacle.SpreadLimit;
+    if (attempt.waiter && !among && hasRoomButForSpread(member.shape)) attempt.hasMetLimit = true;
     return false;
   }
   const start = savepoint();
-  attempt.enter(worker);
+  attempt.heedClaims(worker);
   member.assign(worker);
-  rollBackTo(start);
+  if (worker.claims) rollBackTo(start);
   return true;
 }
 
@@ -45,11 +72,10 @@ function planOnOneWorker(attempt: Attempt): bool {
   return host !== null && run.fitsWorker(host);
 }
 
-export function planAcrossWorkers(attempt: Attempt): bool {
+function planAcrossWorkers(attempt: Attempt): bool {
   assert(attempt.members.isArranged);
-  const none = Slice.empty<Worker>();
-  if (attempt.strategy === Strategy.Spread && backtrack(attempt, Strategy.StrictSpread, none)) return true;
-  return backtrack(attempt, attempt.strategy, none);
+  if (attempt.strategy === Strategy.Spread && backtrack(attempt, Strategy.StrictSpread)) return true;
+  return backtrack(attempt, attempt.strategy);
 }
 
 /** In the room that is free. It leaves the members arranged. */
@@ -58,11 +84,29 @@ export function planGroup(attempt: Attempt): bool {
   const strategy = attempt.strategy;
   if (members.length <= 1) return members.length === 0 || planOne(attempt, null);
   // The searches pass over full domains without a word, so any rule may be what stands in the way.
-  if (members.hasSpreadRules) attempt.obstacle = Obstacle.SpreadLimit;
+  if (members.hasSpreadRules) attempt.hasMetLimit = true;
   if (!members.arrange()) return false;
   const packs = strategy === Strategy.Pack || strategy === Strategy.StrictPack;
   if (packs && planOnOneWorker(attempt)) return true;
   return strategy !== Strategy.StrictPack && planAcrossWorkers(attempt);
+}
+
+function planOnFirstHost(attempt: Attempt): bool {
+  const run = Run.ofAll(attempt);
+  const seed = attempt.seed;
+  const workers = workersInOrder();
+  if (seed && run.fitsWorker(seed)) return true;
+  for (let i = 0; i < workers.length; i++) {
+    attempt.work++;
+    if (couldTake(workers.at(i), attempt.members.at(0).shape) && run.fitsWorker(workers.at(i))) return true;
+  }
+  return false;
+}
+
+/** In any room that the attempt's `clear` would make. */
+export function planByClearing(attempt: Attempt): bool {
+  if (!attempt.members.isArranged) attempt.members.arrange();
+  return attempt.needsOneWorker ? planOnFirstHost(attempt) : planAcrossWorkers(attempt);
 }
 
 /** On the workers that the members are assigned already. */
@@ -73,6 +117,7 @@ export function planAsAssigned(attempt: Attempt): bool {
   for (; position < members.length; position++) {
     const member = members.at(position);
     const worker = changetype<Worker>(member.worker);
+    if (!worker.isExcluded) chooseWorker(attempt, worker);
     if (!attempt.accepts(worker, member.shape)) break;
     member.assign(worker);
     member.holdPlace();
@@ -81,22 +126,27 @@ export function planAsAssigned(attempt: Attempt): bool {
   return position === members.length;
 }
 
+/** The same, and members that share one worker try every choice of devices. */
+export function fitsAsAssigned(attempt: Attempt): bool {
+  if (!attempt.needsOneWorker) return planAsAssigned(attempt);
+  return Run.ofAll(attempt).fitsWorker(changetype<Worker>(attempt.members.at(0).worker));
+}
+
 /**
  * Carries out an attempt's plan, in the transaction: evicts its victims, and opens a lease for each member. The ids and
  * the leases are in the caller's order, which numbers a gang's leases in a run.
  */
-export function carryOut(attempt: Attempt, ids: Slice<TaskId | null>, wantsDetails: bool): Slice<Lease> {
+export function carryOut(attempt: Attempt, ids: Slice<TaskId | null>): Slice<Lease> {
   const members = attempt.members;
   const isGang = members.length > 1;
   const leases = Slice.inScratch<Lease>(members.length);
   checkRoomForLeases(members.length);
-  // Evicting may be refused at the very end, for want of memory to make the victims wait again.
-  if (isGang || attempt.victims.length > 0) checkpointLearning();
-  for (let i = 0; i < attempt.victims.length; i++) setSuspended(attempt.victims.at(i), true);
+  if (isGang) checkpointLearning();
+  suspendAll(attempt.victims);
   for (let i = 0; i < members.length; i++) {
     const member = members.records.at(i);
     const worker = changetype<Worker>(member.worker);
-    const lease = openLease(worker, member.allocation, member.shape, ids.at(i), isGang || wantsDetails);
+    const lease = openLease(worker, member.allocation, member.shape, ids.at(i), isGang);
     if (isGang) lease.details.joinGang(lease.number - i, members.length, members.priority);
     leases.push(lease);
     learnFrom(member.shape);

@@ -110,6 +110,17 @@ export class Members {
     return eachFits;
   }
 
+  /** The worker of each, in the caller's order. */
+  listWorkers(): Slice<Worker> {
+    const workers = Slice.inScratch<Worker>(this.length);
+    for (let i = 0; i < this.length; i++) workers.push(changetype<Worker>(this.records.at(i).worker));
+    return workers;
+  }
+
+  setWorkers(workers: Slice<Worker>): void {
+    for (let i = 0; i < this.length; i++) this.records.at(i).worker = workers.at(i);
+  }
+
   /** By their options, then their size. */
   sort(): void {
     sort<Member>(this.order.data, this.length, goesFirst);

@@ -63,7 +63,7 @@ export class Run extends Gate {
   /** The same, for the room that a worker has now, less what is reserved. */
   fitsFreeRoom(worker: Worker): bool {
     const start = savepoint();
-    this.attempt.heedReservation(worker);
+    this.attempt.heedClaims(worker);
     const fit = this.fitsEntered(worker);
     rollBackTo(start);
     return fit;
@@ -102,8 +102,8 @@ export class Run extends Gate {
   private onlyRoomMattersOn(worker: Worker): bool {
     const attempt = this.attempt;
     const waiter = attempt.waiter;
-    if (attempt.members.hasSpreadRules || attempt.reservationToHeed(worker)) return false;
-    if (waiter && (waiter.tenant.hasQuota || attempt.reservesFrom !== null)) return false;
+    if (attempt.members.hasSpreadRules || worker.claims) return false;
+    if (waiter && waiter.tenant.hasQuota) return false;
     for (let position = this.start; position < this.end; position++) {
       if (!isAllowed(worker, this.memberAt(position).shape)) return false;
     }

@@ -51,7 +51,8 @@ function readNewResource(text: usize): Resource {
 
 function readNewName(kind: NameKind): Name {
   const key = kind === NameKind.Label ? readOptionalName<Key>(NameKind.Key) : changetype<Key | null>(0);
-  const mayBeEmpty = key !== null || kind === NameKind.Tenant;
+  // A label with no key is a taint, or a prefix that a waiting task tolerates.
+  const mayBeEmpty = kind === NameKind.Label || kind === NameKind.Tenant;
   const text = readText(<i32>!mayBeEmpty, MAX_NAME_LENGTH);
   if (kind === NameKind.Label) return cacheLabel(key, text, readFloat());
   if (kind === NameKind.Resource) return readNewResource(text);

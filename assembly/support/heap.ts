@@ -26,6 +26,9 @@ let top: u64 = (<u64>__heap_base + 15) & ~15;
 /** Never-used bytes that `guarantee` has promised, and `trySpare` must leave alone. */
 let guaranteed: u64 = 0;
 
+/** Never-used bytes that nothing may take while they are kept back. */
+let keptBack: u64 = 0;
+
 let allocated: f64 = 0;
 /** While the heap is starved, where memory ends, and the free lists that it had. */
 let starvedAt: u64 = u64.MAX_VALUE;
@@ -56,7 +59,7 @@ function smallFreeListOf(size: usize): usize {
 /** Makes `bytes` of never-used memory available, if it can. */
 function growFor(bytes: u64): bool {
   const pages = <u64>memory.size();
-  const needed = ((top + bytes + MARGIN) >> PAGE_BITS) + 1;
+  const needed = ((top + bytes + keptBack + MARGIN) >> PAGE_BITS) + 1;
   if (IS_DEBUG && top + bytes + CACHE_LINE > starvedAt) return false;
   if (needed <= pages) return true;
   if (needed > MAX_PAGES) return false;
@@ -162,6 +165,11 @@ export function isGuaranteed(): bool {
 
 export function endGuarantee(): void {
   guaranteed = 0;
+}
+
+/** Until the next such call, memory runs out so many bytes early. */
+export function keepBack(bytes: u64): void {
+  keptBack = bytes;
 }
 
 /** A zeroed record that is never freed. */

@@ -5,7 +5,7 @@ import { Refusal } from "../protocol";
 /** Throws in JavaScript, and so never returns. */
 declare function throwRefusal(refusal: i32, subject: usize): void;
 
-const MAX_CLEAN_UPS = 2;
+const MAX_CLEAN_UPS = 3;
 const cleanUps = memory.data(MAX_CLEAN_UPS * sizeof<usize>(), 4);
 let cleanUpsEnd = cleanUps;
 

@@ -1,65 +1,38 @@
-import { makeRoomForFreedWorkers, startListingFreedWorkers } from "../ledger/freed-workers";
+// Calls that add tasks to the queue and start them. Those that are given the clock's reading take that first.
+
+import { hasQueue } from "../ledger/freed-workers";
 import { Lease, TaskId } from "../ledger/lease";
-import { countPoolUsage, eachLease, tellQueue } from "../ledger/leases";
 import { findId } from "../ledger/task-ids";
-import { Tenant } from "../ledger/tenants";
 import { commit } from "../ledger/transaction";
-import { chargeTenant } from "../ledger/usage";
-import { workers } from "../ledger/workers";
-import { Resource } from "../model/resource";
-import { Strategy } from "../protocol";
-import { dequeue, eachShapeQueue, submitTasks, waitingCount } from "../queue/backlog";
-import { DIMENSIONS, dimensions } from "../queue/demand-vector";
-import { planNextStart } from "../queue/dispatch";
-import { MAX_PATIENCE, rules } from "../queue/rules";
-import { ShapeQueue, Submission } from "../queue/shape-queue";
-import { startFirst } from "../queue/start";
-import { listWaitingTask } from "../support/host";
+import { Worker } from "../ledger/worker";
+import { Dispatched, Strategy } from "../protocol";
+import { dequeue, submitTasks, waitingCount } from "../queue/backlog";
+import { endPeek, readClock } from "../queue/clock";
+import { endEvictionRun, planNextStart, Start } from "../queue/dispatch";
+import { eachLine } from "../queue/each";
+import { beginHandover } from "../queue/handover";
+import { Line, Submission } from "../queue/line";
+import { planStartOn } from "../queue/pull";
+import { takeBackEvicted } from "../queue/requeue";
+import { rules } from "../queue/rules";
+import { carryOutStart } from "../queue/start";
+import { timeAlarms } from "../queue/vigil";
+import { keepBack } from "../support/heap";
+import { listWaitingTask, onRefusal } from "../support/host";
+import { Slice } from "../support/slice";
 import { beginCall } from "./call";
-import { readInt, readNumber, readRecord, readText, rewindInbox } from "./inbox";
-import { makeRoomInOutbox, namedPlacementWords, write, writeNamedPlacement } from "./outbox";
+import { readText } from "./inbox";
+import { makeRoomInOutbox, namedPlacementWords, write, writeNamedPlacement, writeRecord } from "./outbox";
 import { readTasks } from "./read-task";
 
-function openAccountsOf(lease: Lease): void {
-  for (let holding = lease.first; holding !== lease.end; holding = holding.next) {
-    lease.tenant.openAccount(holding.resource);
-  }
-}
+/** Other calls leave this much for a dispatch, so that an engine whose memory is full can still start what waits. */
+export const DISPATCH_RESERVE: u64 = 256 * 1024;
 
-/** The first pass opens every account, so that the second, which is the real one, needs no memory. */
-function readTenants(isReal: bool): void {
-  rewindInbox();
-  for (let tenants = readInt(); tenants > 0; tenants--) {
-    const tenant = readRecord<Tenant>();
-    const weight = readNumber();
-    if (isReal) tenant.configure(weight);
-    for (let quotas = readInt(); quotas > 0; quotas--) {
-      const account = tenant.openAccount(readRecord<Resource>());
-      const quota = readNumber();
-      if (isReal) tenant.setQuota(account, quota);
-      rules.hasQuotas = true;
-    }
-  }
-}
-
-/** In: COUNT { tenant, weight, COUNT { resource, quota }... }... */
-export function attachQueue(patience: f64, preempts: bool, requeues: bool): void {
+/** @inline */
+export function beginQueueCall(reading: f64): void {
   beginCall();
-  makeRoomForFreedWorkers(workers.length);
-  dimensions.makeRoom(DIMENSIONS);
-  readTenants(false);
-  eachLease(openAccountsOf);
-
-  readTenants(true);
-  countPoolUsage();
-  eachLease((lease: Lease): void => {
-    chargeTenant(lease, 1);
-    tellQueue(lease);
-  });
-  rules.patience = patience > MAX_PATIENCE ? Infinity : patience;
-  rules.preempts = preempts;
-  rules.requeues = preempts && requeues;
-  startListingFreedWorkers();
+  readClock(reading);
+  takeBackEvicted();
 }
 
 export function countWaiting(): i32 {
@@ -67,8 +40,8 @@ export function countWaiting(): i32 {
 }
 
 /** In: the tasks of a gang, or one task. The submission lasts until it starts or is cancelled. */
-export function submit(count: i32, strategy: Strategy): Submission {
-  beginCall();
+export function submit(reading: f64, count: i32, strategy: Strategy): Submission {
+  beginQueueCall(reading);
   const submission = submitTasks(readTasks(count), strategy);
   commit();
   return submission;
@@ -76,7 +49,7 @@ export function submit(count: i32, strategy: Strategy): Submission {
 
 /** In: an id. Returns the submission that it waits in, or 0. */
 export function submissionOfId(): usize {
-  rewindInbox();
+  beginQueueCall(NaN);
   const id = findId(readText());
   return id ? id.submission : 0;
 }
@@ -86,22 +59,28 @@ export function cancel(submission: Submission): void {
   dequeue(submission);
 }
 
-function listTasksOf(queue: ShapeQueue): void {
-  let submission = queue.first;
+function listTasksOf(line: Line): void {
+  let submission = line.submissions.first;
   while (submission) {
     const ids = submission.ids;
-    for (let i = 0; i < ids.length; i++) listWaitingTask(changetype<TaskId>(ids.at(i)).text, submission.arrival);
-    submission = submission.next;
+    for (let i = 0; i < ids.length; i++) listWaitingTask(changetype<TaskId>(ids.at(i)).text, submission.ticket.arrival);
+    submission = submission.next<Submission>();
   }
 }
 
 /** Calls `listWaitingTask` for each, with a gang's tasks in their order. They must all have ids. */
 export function listWaiting(): void {
-  eachShapeQueue(listTasksOf);
+  beginQueueCall(NaN);
+  eachLine(listTasksOf);
+}
+
+/** Whether a dispatch may start something later, with no other change than the time. */
+export function awaitsTime(): bool {
+  return timeAlarms.first !== null;
 }
 
 function makeRoomForStart(submission: Submission): void {
-  const shapes = submission.queue.shapes;
+  const shapes = submission.line.shapes;
   let words = 1;
   for (let i = 0; i < shapes.length; i++) {
     words += namedPlacementWords(shapes.at(i).demands.length, submission.ids.at(i));
@@ -109,23 +88,50 @@ function makeRoomForStart(submission: Submission): void {
   makeRoomInOutbox(words);
 }
 
-/**
- * Starts the next submission that can start, and returns it, or 0.
- * Out, if there is one: COUNT { named placement evicted }... COUNT { named placement started }...
- */
-export function startNext(): usize {
-  beginCall();
-  const attempt = planNextStart();
-  if (!attempt) return 0;
-  const queue = changetype<ShapeQueue>(attempt.waiter);
-  const submission = changetype<Submission>(queue.first);
+function writeNamedPlacements(leases: Slice<Lease>): void {
   makeRoomInOutbox(1);
-  write(attempt.victims.length);
-  for (let i = 0; i < attempt.victims.length; i++) writeNamedPlacement(attempt.victims.at(i));
-  makeRoomForStart(submission);
-
-  const leases = startFirst(queue, attempt);
   write(leases.length);
   for (let i = 0; i < leases.length; i++) writeNamedPlacement(leases.at(i));
-  return changetype<usize>(submission);
 }
+
+function answerWith(start: Start | null, sparedFrom: f64): Dispatched {
+  if (!start) return Dispatched.Nothing;
+  const victims = start.attempt.victims;
+  if (victims.length > 0 && <f64>victims.at(victims.length - 1).number >= sparedFrom) return Dispatched.PutOff;
+  writeRecord(start.line.first);
+  writeNamedPlacements(victims);
+  if (start.makesRoom && rules.handsOver) {
+    beginHandover(start.line, start.attempt);
+    return Dispatched.Handover;
+  }
+  makeRoomForStart(start.line.first);
+  writeNamedPlacements(carryOutStart(start));
+  return Dispatched.Started;
+}
+
+/**
+ * Starts the next submission that can start, unless it would evict a lease numbered `sparedFrom` or more.
+ * Out: the submission, COUNT { named placement evicted }..., and if it has started, COUNT { named placement }...
+ */
+export function startNext(reading: f64, sparedFrom: f64): Dispatched {
+  keepBack(0);
+  beginQueueCall(reading);
+  const dispatched = answerWith(planNextStart(), sparedFrom);
+  keepBack(DISPATCH_RESERVE);
+  return dispatched;
+}
+
+/** The same for the first single task that may start on a worker. */
+export function startOn(reading: f64, worker: Worker): Dispatched {
+  keepBack(0);
+  beginQueueCall(reading);
+  const dispatched = answerWith(planStartOn(worker), Infinity);
+  keepBack(DISPATCH_RESERVE);
+  return dispatched;
+}
+
+onRefusal((): void => {
+  keepBack(hasQueue ? DISPATCH_RESERVE : 0);
+  endEvictionRun();
+  endPeek();
+});

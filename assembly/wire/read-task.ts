@@ -36,6 +36,12 @@ function readWords(): TaskShape {
   return shape;
 }
 
+/** For words that are not in the inbox. They follow one that has their size. */
+export function parseShape(message: usize): TaskShape {
+  skipTo(message);
+  return readWords();
+}
+
 export function readShape(): TaskShape {
   return isAtEmptyText() ? readAddress<TaskShape>() : readWords();
 }
@@ -72,7 +78,9 @@ export function readTasks(count: i32): Span<Task> {
 }
 
 function readField(shape: TaskShape): void {
-  switch (readInt()) {
+  const field = readInt();
+  if (field >= TaskField.Priority) shape.queueFieldBytes += <u8>(2 * sizeof<f64>());
+  switch (field) {
     case TaskField.Worker:
       shape.workerId = readRecord<WorkerId>();
       break;
@@ -88,6 +96,12 @@ function readField(shape: TaskShape): void {
     case TaskField.Tenant:
       shape.tenant = readRecord<Name>();
       break;
+    case TaskField.Duration:
+      shape.duration = readNumber();
+      break;
+    case TaskField.Preempt:
+      shape.preempts = readInt() === 1;
+      break;
     case TaskField.Selector:
       shape.selector = readSelector();
       break;
@@ -95,6 +109,7 @@ function readField(shape: TaskShape): void {
       shape.tolerations = readTolerations();
       break;
   }
+  if (field <= TaskField.Tolerations) shape.rulesEnd = position() - shape.words;
 }
 
 /** @inline */

@@ -1,12 +1,14 @@
 // Calls that set the engine up, and say where names and the message boxes are.
 
+import { Worker } from "../ledger/worker";
 import { checkRoomToRebuild, rebuild } from "../match/index/upkeep";
 import { policy } from "../match/policy";
-import { findName, Name } from "../model/names";
+import { findName, Name, onForget } from "../model/names";
 import { cachedShapeBytes, cacheShape, releaseCachedShapes } from "../model/resident-shapes";
 import { Resource } from "../model/resource";
 import { TaskShape, WorkerId } from "../model/task-shape";
 import { LEAST_BOX_WORDS, NameKind } from "../protocol";
+import { expect } from "../snapshot/stream";
 import { resetScratch } from "../support/scratch";
 import { growInbox, inbox, positionAfter, rewindInbox, skipTo } from "./inbox";
 import { makeRoomInOutbox, outbox } from "./outbox";
@@ -29,10 +31,19 @@ export function setDecimals(resource: Resource, decimals: i32): void {
 }
 
 /** Says which worker has an id now, if any task names that id. */
-export function bindWorkerId(text: usize, worker: usize): void {
+export function bindWorkerId(text: usize, worker: Worker | null): void {
   const id = changetype<WorkerId | null>(findName(NameKind.WorkerId, null, text));
-  if (id) id.worker = worker;
+  // A restored queue may hold room on the worker for a task that names another.
+  if (worker && worker.idName) expect(worker.idName === changetype<usize>(id));
+  if (!id) return;
+  id.worker = changetype<usize>(worker);
+  if (worker) worker.idName = changetype<usize>(id);
 }
+
+onForget(NameKind.WorkerId, (name: Name): void => {
+  const worker = changetype<Worker | null>(changetype<WorkerId>(name).worker);
+  if (worker) worker.idName = 0;
+});
 
 export function textOf(name: Name): usize {
   return name.text;

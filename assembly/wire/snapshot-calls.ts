@@ -1,26 +1,33 @@
 import { lastLeaseNumber, setLastLeaseNumber } from "../ledger/leases";
 import { workers, workersInOrder } from "../ledger/workers";
+import { takeBackEvicted } from "../queue/requeue";
 import { forgetKnownNames } from "../snapshot/names";
 import { readPolicyState, writePolicyState } from "../snapshot/policy";
+import { readQueue, writeQueue } from "../snapshot/queue";
 import { endWriting, expect, hasMore, readUnsigned, startStream, writeUnsigned } from "../snapshot/stream";
 import { readWorker, writeWorker } from "../snapshot/workers";
+import { keepBack } from "../support/heap";
 import { beginCall } from "./call";
 import { makeRoomInOutbox, writeRecord } from "./outbox";
+import { DISPATCH_RESERVE } from "./queue-calls";
+import { parseShape } from "./read-task";
 
-export function save(): void {
+export function save(withQueue: bool): void {
   beginCall();
+  if (withQueue) takeBackEvicted();
   startStream();
   forgetKnownNames();
   writeUnsigned(lastLeaseNumber);
   writePolicyState();
   workersInOrder();
   for (let i = 0; i < workers.length; i++) writeWorker(workers.at(i));
+  if (withQueue) writeQueue();
   endWriting();
   forgetKnownNames();
 }
 
 /** Into a new core, which is of no use if this refuses. Out: each worker, whose slot is its position. */
-export function restore(count: i32): void {
+export function restore(count: i32, withQueue: bool): void {
   beginCall();
   startStream();
   makeRoomInOutbox(count);
@@ -28,7 +35,9 @@ export function restore(count: i32): void {
   const lastLease = readUnsigned(<u64>f64.MAX_SAFE_INTEGER >> 1);
   readPolicyState();
   for (let slot = 0; slot < count; slot++) writeRecord(readWorker(slot, lastLease));
-  expect(!hasMore());
   setLastLeaseNumber(lastLease);
+  if (withQueue) readQueue(parseShape);
+  if (withQueue) keepBack(DISPATCH_RESERVE);
+  expect(!hasMore());
   forgetKnownNames();
 }

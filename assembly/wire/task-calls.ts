@@ -55,7 +55,7 @@ export function placeGroup(count: i32, strategy: Strategy): bool {
   makeRoomForPlacements(shapes);
   const ids = Slice.inScratch<TaskId | null>(count);
   for (let i = 0; i < count; i++) ids.push(takeId(tasks.at(i).id));
-  const leases = carryOut(attempt, ids, false);
+  const leases = carryOut(attempt, ids);
   for (let i = 0; i < count; i++) writePlacement(leases.at(i));
   commit();
   return true;

@@ -1,7 +1,7 @@
 import { Worker } from "../ledger/worker";
 import { addToPool, removeFromPool, updateInPool } from "../match/changes";
 import { noteFactsChanged, noteSlotVacated } from "../match/cohorts/fact-columns";
-import { cancelReservationOn } from "../queue/reserve";
+import { cancelReturnsFrom, dropClaimsOn, onPoolChanged } from "../queue/changes";
 import { beginCall } from "./call";
 import { readWorkerChange } from "./read-worker";
 
@@ -10,6 +10,7 @@ export function addWorker(slot: i32, words: i32): Worker {
   beginCall();
   const worker = addToPool(slot, readWorkerChange(words, 0));
   noteFactsChanged(worker);
+  onPoolChanged();
   return worker;
 }
 
@@ -18,14 +19,17 @@ export function updateWorker(worker: Worker, words: i32): void {
   beginCall();
   updateInPool(worker, readWorkerChange(words, worker.supplyCount));
   noteFactsChanged(worker);
-  cancelReservationOn(worker);
+  dropClaimsOn(worker);
+  onPoolChanged();
 }
 
 export function removeWorker(worker: Worker): void {
   const slot = worker.slot;
-  cancelReservationOn(worker);
+  dropClaimsOn(worker);
+  cancelReturnsFrom(worker);
   removeFromPool(worker);
   noteSlotVacated(slot);
+  onPoolChanged();
 }
 
 export function slotOf(worker: Worker): i32 {

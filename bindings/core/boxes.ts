@@ -122,7 +122,7 @@ export class Outbox {
     // No name is so long that its size needs the word's last unit.
     const length = (this.#units[start - 2] as number) / Uint16Array.BYTES_PER_ELEMENT;
     this.position += 1 + Math.ceil(length / UNITS_PER_WORD);
-    return length === 0 ? "" : textOfUnits(this.#units.subarray(start, start + length));
+    return textOfUnits(this.#units, start, length);
   }
 
   /** An answer that is all scores, of 4 bytes each or of 8. Valid until the next call. */

@@ -78,24 +78,25 @@ export class Core {
 
   /** In no order, but for a gang's tasks, which are in theirs. */
   listWaiting(): WaitingTask[] {
+    this.begin();
     this.calls.listWaiting();
     return this.#waiting.splice(0);
   }
 
-  saveBody(): Uint8Array[] {
+  saveBody(withQueue: boolean): Uint8Array[] {
     this.begin();
     try {
-      this.calls.save();
+      this.calls.save(withQueue);
       return this.#written;
     } finally {
       this.#written = [];
     }
   }
 
-  restoreBody(body: Uint8Array, workers: number): void {
+  restoreBody(body: Uint8Array, workers: number, withQueue: boolean): void {
     this.begin();
     this.#unread = body;
-    this.calls.restore(workers);
+    this.calls.restore(workers, withQueue);
     this.#unread = new Uint8Array(0);
     this.names.clear();
   }

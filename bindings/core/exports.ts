@@ -1,4 +1,4 @@
-import type { NameKind, Released, Strategy } from "../../assembly/protocol.js";
+import type { Dispatched, NameKind, Released, Strategy } from "../../assembly/protocol.js";
 import type { POLICY_EXPORTS, Policy } from "./policies.js";
 
 /** A record in the core's memory, such as a name or a worker. 0 is none. */
@@ -60,16 +60,25 @@ export interface CoreExports extends PolicyExports {
   explain(): number;
   lookalike(name: Address): Address;
 
-  save(): void;
-  restore(workers: number): void;
+  save(withQueue: boolean): void;
+  restore(workers: number, withQueue: boolean): void;
 
-  attachQueue(patience: number, preempts: boolean, requeues: boolean): void;
+  attachQueue(reading: number, words: number): void;
+  tellTime(reading: number): void;
+  setTenant(): void;
+  setWaitingPriority(submission: Address, priority: number): void;
+  setHeldPriority(lease: number, priority: number): number;
+  describeWait(reading: number, submission: Address): void;
+  describeQueue(): void;
+
   countWaiting(): number;
-  submit(count: number, strategy: Strategy): Address;
+  submit(reading: number, count: number, strategy: Strategy): Address;
   submissionOfId(): Address;
   cancel(submission: Address): void;
   listWaiting(): void;
-  startNext(): Address;
+  awaitsTime(): number;
+  startNext(reading: number, sparedFrom: number): Dispatched;
+  startOn(reading: number, worker: Address): Dispatched;
 
   startPlan(): Address;
   addPlanType(problem: Address, worker: Address, cost: number, most: number): void;

@@ -91,6 +91,12 @@ export class Names {
     if (this.#hasWorkerIds) this.#calls.bindWorkerId(this.#loader.__newString(id), worker);
   }
 
+  /** For a core that has been given tasks by a snapshot, which may name any of these. */
+  bindWorkerIds(workers: ReadonlyMap<string, Address>): void {
+    this.#hasWorkerIds = true;
+    for (const [id, worker] of workers) this.bindWorkerId(id, worker);
+  }
+
   addKey(name: string): Key {
     const id = this.#add(NameKind.Key, name);
     const key = { id, labels: new Map<string, Address>() };

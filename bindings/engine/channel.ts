@@ -6,12 +6,13 @@ import { duplicateTask } from "../core/refusals.js";
 import { isObject } from "./check.js";
 import { readPlacement } from "./decode.js";
 import { Prepared, writeTask } from "./encode-task.js";
+import { type Settings, startCore } from "./start.js";
 import type { Placement } from "./types.js";
 import { WorkerIds } from "./worker-ids.js";
 
 /** What an engine tells its queue. */
 export interface Observer {
-  /** Something is about to happen that may let a waiting task start. It may not call the core. */
+  /** Something is about to happen that may start a task, or let a waiting one start. It leaves the message as it is. */
   changed(): void;
   released(lease: number): void;
   /** A worker has been removed, with these on it. It comes last in its call, so it may run callers' code. */
@@ -21,11 +22,14 @@ export interface Observer {
 /** How tasks get to one engine's core, and placements come back. */
 export class Channel {
   readonly core: Core;
+  readonly settings: Settings;
   readonly workerIds = new WorkerIds();
-  hasQueue = false;
+  /** The engine's queue, if it has one. */
   observer: Observer | undefined;
 
-  constructor(core: Core) {
+  constructor(options: unknown) {
+    const { core, settings } = startCore(options);
+    this.settings = settings;
     this.core = core;
   }
 

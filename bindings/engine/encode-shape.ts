@@ -1,14 +1,25 @@
 import { TaskField } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
-import { errorAt, TaskfitError } from "../core/errors.js";
-import { checkFinite, checkName, type Fields, isAmong, unknownField } from "./check.js";
+import { errorAt, invalid, TaskfitError } from "../core/errors.js";
+import { checkBoolean, checkFinite, checkName, type Fields, isAmong, unknownField } from "./check.js";
 import { tenantId } from "./encode-labels.js";
 import { writePreferences, writeSpread } from "./encode-preferences.js";
 import { writeDemands } from "./encode-resources.js";
 import { writeSelector, writeTolerations } from "./encode-selector.js";
 import type { WorkerIds } from "./worker-ids.js";
 
-const SHAPE_FIELDS = ["resources", "selector", "tolerations", "worker", "prefer", "spread", "priority", "tenant"];
+const SHAPE_FIELDS = [
+  "resources",
+  "selector",
+  "tolerations",
+  "worker",
+  "prefer",
+  "spread",
+  "priority",
+  "tenant",
+  "duration",
+  "preempt",
+];
 const NO_RESOURCES = {};
 export const TASK_FIELDS = ["id", ...SHAPE_FIELDS];
 
@@ -43,7 +54,7 @@ function writeRules(core: Core, workerIds: WorkerIds, spec: Fields): void {
   }
 }
 
-function writeOtherFields(core: Core, { prefer, spread, priority, tenant }: Fields): void {
+function writeWishes(core: Core, prefer: unknown, spread: unknown): void {
   const inbox = core.inbox;
   if (prefer !== undefined) {
     inbox.write(TaskField.Prefer);
@@ -53,14 +64,20 @@ function writeOtherFields(core: Core, { prefer, spread, priority, tenant }: Fiel
     inbox.write(TaskField.Spread);
     writeSpread(core, spread);
   }
-  if (priority !== undefined) {
-    inbox.write(TaskField.Priority);
-    inbox.write(checkFinite(priority, "priority"));
-  }
-  if (tenant !== undefined) {
-    inbox.write(TaskField.Tenant);
-    inbox.write(tenantId(core, tenant, "tenant"));
-  }
+}
+
+function checkDuration(value: unknown): number {
+  if (typeof value !== "number" || !(value >= 0)) throw invalid("duration", "a number, 0 or more", value);
+  // Adding 0 turns -0 into 0.
+  return value + 0;
+}
+
+function writeQueueFields(core: Core, { priority, tenant, duration, preempt }: Fields): void {
+  const inbox = core.inbox;
+  if (priority !== undefined) inbox.writeTwo(TaskField.Priority, checkFinite(priority, "priority"));
+  if (tenant !== undefined) inbox.writeTwo(TaskField.Tenant, tenantId(core, tenant, "tenant"));
+  if (duration !== undefined) inbox.writeTwo(TaskField.Duration, checkDuration(duration));
+  if (preempt !== undefined) inbox.writeTwo(TaskField.Preempt, Number(checkBoolean(preempt, "preempt")));
 }
 
 /** Checks all of a task but its id, and adds it to the message. */
@@ -70,13 +87,15 @@ export function writeShape(core: Core, workerIds: WorkerIds, spec: Fields): void
   }
   const inbox = core.inbox;
   const start = inbox.skip();
-  const { resources = NO_RESOURCES, selector, tolerations, worker, prefer, spread, priority, tenant } = spec;
+  const { resources = NO_RESOURCES, selector, tolerations, worker, prefer, spread } = spec;
+  const { priority, tenant, duration, preempt } = spec;
   writeDemands(core, resources);
   if (selector !== undefined || tolerations !== undefined || worker !== undefined) {
     writeRules(core, workerIds, { selector, tolerations, worker });
   }
-  if (prefer !== undefined || spread !== undefined || priority !== undefined || tenant !== undefined) {
-    writeOtherFields(core, { prefer, spread, priority, tenant });
+  if (prefer !== undefined || spread !== undefined) writeWishes(core, prefer, spread);
+  if (priority !== undefined || tenant !== undefined || duration !== undefined || preempt !== undefined) {
+    writeQueueFields(core, { priority, tenant, duration, preempt });
   }
   inbox.closeText(start);
 }

@@ -16,8 +16,8 @@ import { ColumnPlacer } from "./place-columns.js";
 import type { PreparedTask } from "./prepared-task.js";
 import { releaseEach } from "./release-all.js";
 import { type Scores, scoreAll } from "./score-all.js";
-import { loadSnapshot, openSnapshot, readingSnapshot, saveSnapshot } from "./snapshot.js";
-import { type Settings, STRATEGIES, startCore } from "./start.js";
+import { ENGINE_SNAPSHOT, loadSnapshot, openSnapshot, readingSnapshot, saveSnapshot } from "./snapshot.js";
+import { STRATEGIES } from "./start.js";
 import type {
   EngineOptions,
   Explanation,
@@ -44,7 +44,6 @@ export let internalsOf: (engine: unknown) => Channel;
 export class Engine {
   static name = "Engine";
   readonly #channel: Channel;
-  readonly #settings: Settings;
   #columnPlacer: ColumnPlacer | undefined;
 
   static {
@@ -55,15 +54,13 @@ export class Engine {
   }
 
   constructor(options: EngineOptions = {}) {
-    const { core, settings } = startCore(options);
-    this.#channel = new Channel(core);
-    this.#settings = settings;
+    this.#channel = new Channel(options);
   }
 
   /** An engine with the snapshot's workers and leases, which gives the answers that the original would have. */
   static restore(bytes: Uint8Array, options: { module?: WebAssembly.Module } = {}): Engine {
     const module = coreModule(checkFields(options, "", ["module"], "options").module);
-    const contents = openSnapshot(bytes);
+    const contents = openSnapshot(bytes, ENGINE_SNAPSHOT);
     return readingSnapshot(() => {
       const engine = new Engine({ ...contents.settings, module });
       loadSnapshot(engine.#channel, contents);
@@ -267,9 +264,9 @@ export class Engine {
     return explain(this.#channel, task);
   }
 
-  /** Everything but the tasks that wait in a queue. Every later release can restore it. */
+  /** Everything but its queue, which `Queue.snapshot` saves too. Every later release can restore it. */
   snapshot(): Uint8Array {
-    return saveSnapshot(this.#channel, this.#settings);
+    return saveSnapshot(this.#channel);
   }
 
   #placementsOn(worker: Address): Placement[] {

@@ -3,19 +3,29 @@
 import { MAX_WORKERS } from "../../assembly/protocol.js";
 import { errorAt, invalid, isOutOfMemory, TaskfitError } from "../core/errors.js";
 import type { Channel } from "./channel.js";
-import { checkFields, checkList, checkName } from "./check.js";
+import { checkFields, checkList, checkName, checkWhole } from "./check.js";
 import type { Settings } from "./start.js";
 
 /** "TFIT" */
-const MAGIC = 0x54_49_46_54;
+export const ENGINE_SNAPSHOT = 0x54_49_46_54;
+/** "TFIQ": an engine with its queue. */
+export const QUEUE_SNAPSHOT = 0x51_49_46_54;
 const VERSION = 1;
 const HEADER_BYTES = 12;
 const CHECKSUM_BYTES = 4;
+
+/** How many tasks a queue has started and evicted. */
+export interface RunningTotals {
+  started: number;
+  evicted: number;
+}
 
 /** What a snapshot has before its body. */
 export interface Contents {
   settings: Settings;
   workers: readonly unknown[];
+  /** For a queue. */
+  totals: RunningTotals | undefined;
   body: Uint8Array;
 }
 
@@ -36,11 +46,11 @@ function checksum(bytes: Uint8Array): number {
   return ~crc >>> 0;
 }
 
-function seal(description: Uint8Array, body: readonly Uint8Array[]): Uint8Array {
+function seal(kind: number, description: Uint8Array, body: readonly Uint8Array[]): Uint8Array {
   const parts = [description, ...body];
   const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, HEADER_BYTES + CHECKSUM_BYTES));
   const view = new DataView(bytes.buffer);
-  view.setUint32(0, MAGIC, true);
+  view.setUint32(0, kind, true);
   view.setUint32(4, VERSION, true);
   view.setUint32(8, description.length, true);
   let at = HEADER_BYTES;
@@ -52,10 +62,12 @@ function seal(description: Uint8Array, body: readonly Uint8Array[]): Uint8Array 
   return bytes;
 }
 
-export function saveSnapshot({ core, workerIds }: Channel, settings: Settings): Uint8Array {
+/** With `totals`, it saves the queue too. */
+export function saveSnapshot({ core, workerIds, settings }: Channel, totals?: RunningTotals): Uint8Array {
   try {
-    const description = JSON.stringify({ ...settings, workers: [...workerIds.addresses.keys()] });
-    return seal(new TextEncoder().encode(description), core.saveBody());
+    const description = JSON.stringify({ ...settings, workers: [...workerIds.addresses.keys()], totals });
+    const kind = totals ? QUEUE_SNAPSHOT : ENGINE_SNAPSHOT;
+    return seal(kind, new TextEncoder().encode(description), core.saveBody(totals !== undefined));
   } catch (error) {
     throw error instanceof RangeError ? errorAt("snapshot", "limit", "it is larger than this runtime can hold") : error;
   }
@@ -75,7 +87,19 @@ export function readingSnapshot<T>(read: () => T): T {
   }
 }
 
-export function openSnapshot(bytes: unknown): Contents {
+function checkKind(found: number, expected: number): void {
+  if (found === expected) return;
+  if (found === QUEUE_SNAPSHOT) throw badSnapshot("this is a queue's snapshot, which Queue.restore opens");
+  if (found === ENGINE_SNAPSHOT) throw badSnapshot("this is an engine's snapshot, which Engine.restore opens");
+  throw badSnapshot("not a taskfit snapshot");
+}
+
+function checkTotals(value: unknown): RunningTotals {
+  const { started, evicted } = checkFields(value, "totals", ["started", "evicted"]);
+  return { started: checkWhole(started, "started"), evicted: checkWhole(evicted, "evicted") };
+}
+
+export function openSnapshot(bytes: unknown, kind: number): Contents {
   // `instanceof` would turn down an array from another realm.
   if (!ArrayBuffer.isView(bytes) || (bytes as Uint8Array)[Symbol.toStringTag] !== "Uint8Array")
     throw invalid("bytes", "a Uint8Array", bytes);
@@ -84,7 +108,7 @@ export function openSnapshot(bytes: unknown): Contents {
   const end = all.length - CHECKSUM_BYTES;
   if (end < HEADER_BYTES) throw badSnapshot("too short to be a snapshot");
   const view = new DataView(all.buffer);
-  if (view.getUint32(0, true) !== MAGIC) throw badSnapshot("not a taskfit snapshot");
+  checkKind(view.getUint32(0, true), kind);
   const version = view.getUint32(4, true);
   if (version !== VERSION)
     throw badSnapshot(`the snapshot is of format ${version}, and this release reads only format ${VERSION}`);
@@ -94,18 +118,21 @@ export function openSnapshot(bytes: unknown): Contents {
   return readingSnapshot(() => {
     const bodyAt = Math.min(HEADER_BYTES + view.getUint32(8, true), end);
     const description: unknown = JSON.parse(new TextDecoder().decode(all.subarray(HEADER_BYTES, bodyAt)));
-    const { policy, decimals, workers } = checkFields(description, "", ["policy", "decimals", "workers"]);
+    const known = ["policy", "decimals", "workers", ...(kind === QUEUE_SNAPSHOT ? ["totals"] : [])];
+    const { policy, decimals, workers, totals } = checkFields(description, "", known);
     return {
       settings: { policy, decimals } as Settings,
       workers: checkList(workers, "workers", MAX_WORKERS),
+      totals: kind === QUEUE_SNAPSHOT ? checkTotals(totals) : undefined,
       body: all.subarray(bodyAt, end),
     };
   });
 }
 
 /** Into an engine that is new, and has the snapshot's settings. */
-export function loadSnapshot({ core, workerIds }: Channel, { workers, body }: Contents): void {
-  core.restoreBody(body, workers.length);
+export function loadSnapshot({ core, workerIds }: Channel, { workers, totals, body }: Contents): void {
+  core.restoreBody(body, workers.length, totals !== undefined);
   for (const id of workers) workerIds.add(checkName(id, "id"), core.outbox.read());
   if (workerIds.addresses.size < workers.length) throw badSnapshot("a worker occurs twice");
+  if (totals) core.names.bindWorkerIds(workerIds.addresses);
 }

@@ -56,6 +56,10 @@ export interface TaskSpec {
   priority?: number;
   /** For the queues' shares and quotas. The default is "". */
   tenant?: string;
+  /** For the queues: how long it is expected to run at most, in the unit of their clock. It is not ended if it runs longer. */
+  duration?: number;
+  /** For the queues: false keeps its priority, but it evicts nobody. */
+  preempt?: boolean;
 }
 
 /** Limits on how many held tasks of a group each domain has. */

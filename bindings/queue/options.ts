@@ -1,22 +1,25 @@
-import { errorAt, type Field, fieldOf } from "../core/errors.js";
-import type { Channel } from "../engine/channel.js";
-import { checkBoolean, checkCount, checkFields, checkObject, checkWeight } from "../engine/check.js";
+import type { Core } from "../core/core.js";
+import { type Field, fieldOf, invalid } from "../core/errors.js";
+import { checkBoolean, checkChoice, checkCount, checkFields, checkObject, checkWeight } from "../engine/check.js";
 import { tenantId } from "../engine/encode-labels.js";
 import { resourceId } from "../engine/encode-resources.js";
-import { internalsOf } from "../engine/engine.js";
 import { checkQuantity } from "../engine/quantity.js";
-import type { Quantity } from "../engine/types.js";
 
-export interface QueueOptions {
-  /** A tenant that is not listed has a weight of 1 and no quota. */
-  tenants?: Record<string, { weight?: number; quota?: Record<string, Quantity> }>;
-  /** How many later tasks may pass a blocked one before room is held for it. The default is 16. */
-  patience?: number;
-  /** Whether a blocked task evicts tasks of lower priority. The default is false. */
-  preempt?: boolean;
+const OPTIONS = ["tenants", "defaultTenant", "patience", "preempt", "handover", "order", "clock"];
+const ORDERS = new Map([
+  ["submitted", 0],
+  ["shortest", 1],
+]);
+
+export type Clock = () => number;
+
+/** It looks `Date.now` up each time, since test runners replace it. */
+const WALL_CLOCK: Clock = () => Date.now();
+
+export function checkClock(clock: unknown = WALL_CLOCK): Clock {
+  if (typeof clock !== "function") throw invalid("clock", "a function that returns the time", clock);
+  return clock as Clock;
 }
-
-const DEFAULT_PATIENCE = 16;
 
 function givenEntries(value: unknown, field: Field): [string, unknown][] {
   return value === undefined
@@ -24,32 +27,34 @@ function givenEntries(value: unknown, field: Field): [string, unknown][] {
     : Object.entries(checkObject(value, field)).filter(([, entry]) => entry !== undefined);
 }
 
-function writeTenants({ core }: Channel, tenants: unknown): void {
-  const entries = givenEntries(tenants, "tenants");
-  core.inbox.write(entries.length);
-  for (const [name, settings] of entries) {
-    const field = fieldOf("tenants", name);
-    const { weight, quota } = checkFields(settings, field, ["weight", "quota"]);
-    const quotas = givenEntries(quota, fieldOf(field, "quota"));
-    core.inbox.writeThree(tenantId(core, name, field), checkWeight(weight, fieldOf(field, "weight")), quotas.length);
-    for (const [resource, amount] of quotas) {
-      core.inbox.write(resourceId(core, resource, fieldOf(field, "quota")));
-      core.inbox.write(checkQuantity(amount, fieldOf(fieldOf(field, "quota"), resource)));
-    }
+/** `field` may be "" for a whole argument. */
+export function writeTerms(core: Core, terms: unknown, field: Field): void {
+  const { weight, quota } = checkFields(terms, field, ["weight", "quota"], field || "options");
+  const quotas = givenEntries(quota, fieldOf(field, "quota"));
+  core.inbox.writeTwo(checkWeight(weight, fieldOf(field, "weight")), quotas.length);
+  for (const [resource, amount] of quotas) {
+    core.inbox.write(resourceId(core, resource, fieldOf(field, "quota")));
+    core.inbox.write(checkQuantity(amount, fieldOf(fieldOf(field, "quota"), resource)));
   }
 }
 
-/**
- * Gives an engine its one queue. With `requeues`, the tasks that it starts wait again if they are evicted.
- * @internal
- */
-export function attachQueue(engine: unknown, options: unknown, requeues: boolean): Channel {
-  const channel = internalsOf(engine);
-  const known = ["tenants", "patience", "preempt"];
-  const { tenants, patience = DEFAULT_PATIENCE, preempt = false } = checkFields(options, "", known, "options");
-  if (channel.hasQueue) throw errorAt("engine", "invalid-input", "it has a queue already, and can have only one");
-  channel.core.compose(() => writeTenants(channel, tenants));
-  channel.core.calls.attachQueue(checkCount(patience, "patience"), checkBoolean(preempt, "preempt"), requeues);
-  channel.hasQueue = true;
-  return channel;
+function writeTenants(core: Core, tenants: unknown): void {
+  const entries = givenEntries(tenants, "tenants");
+  core.inbox.write(entries.length);
+  for (const [name, terms] of entries) {
+    core.inbox.write(tenantId(core, name, fieldOf("tenants", name)));
+    writeTerms(core, terms, fieldOf("tenants", name));
+  }
+}
+
+/** The message for `attachQueue`. Returns the options that stay on this side. */
+export function writeOptions(core: Core, options: unknown, requeues: boolean): { clock: Clock; preempts: boolean } {
+  const fields = checkFields(options, "", OPTIONS, "options");
+  const { tenants, defaultTenant = {}, patience, preempt = false, handover = false, order = "submitted" } = fields;
+  core.inbox.write(patience === undefined ? Number.NaN : checkCount(patience, "patience"));
+  core.inbox.writeTwo(Number(checkBoolean(preempt, "preempt")), Number(checkBoolean(handover, "handover")));
+  core.inbox.writeTwo(checkChoice(order, "order", ORDERS), Number(requeues));
+  writeTerms(core, defaultTenant, "defaultTenant");
+  writeTenants(core, tenants);
+  return { clock: checkClock(fields.clock), preempts: preempt === true };
 }

@@ -42,6 +42,8 @@ describe.each([
     spread: [{ group: name, by: name, maxSkew: 1, maxPerDomain: 1 }],
     priority: 1,
     tenant: name,
+    duration: 1,
+    preempt: false,
   };
   const tasks = [{ id: "first", priority: 1, tenant: name, spread: { group: name } }, task];
   const newEngine = () => oneWorker({ CPU: 4, [name]: { devices: 2 } });
@@ -82,11 +84,14 @@ describe.each([
 
   it("in the queues' calls", async () => {
     const engine = newEngine();
-    const options = { tenants: { [name]: { weight: 2, quota: { [name]: 1 } } }, patience: 1, preempt: true };
+    const terms = { weight: 2, quota: { [name]: 1 } };
+    const rules = { patience: 1, preempt: true, handover: true, order: "shortest", clock: Date.now };
+    const options = { tenants: { [name]: terms }, defaultTenant: terms, ...rules };
     for (const Kind of [Queue, AsyncQueue]) expectEveryPath((given) => new Kind(engine, given), options);
     const queue = new Queue(engine, options);
     expectEveryPath((one) => queue.submit(one), task);
     expectEveryPath((list) => queue.submitGroup(list), tasks, ["tasks"]);
+    expectEveryPath((given) => queue.setTenant(name, given), terms);
 
     const asyncQueue = new AsyncQueue(newEngine());
     for (const path of pathsIn(task).slice(1)) {

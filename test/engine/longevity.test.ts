@@ -40,8 +40,10 @@ describe.each(POLICIES)("under %s", (policy) => {
     const engine = new Engine({ policy });
     const queue = new Queue(engine, { preempt: true });
     for (let i = 0; i < 40; i++) engine.addWorker({ id: `steady-${i}`, resources: { CPU: 4 } });
-    const footprints = [0, 1, 2].map((part) => {
-      for (let round = 0; round < 256; round++) passThrough(engine, queue, part * 256 + round);
+    let round = 0;
+    // The queue remembers the tenants of its last 1,024 starts, and a round has two.
+    const footprints = [512, 768, 1024].map((end) => {
+      while (round < end) passThrough(engine, queue, round++);
       return footprint(engine);
     });
     checkInvariants(engine);

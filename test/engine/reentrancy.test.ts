@@ -1,5 +1,5 @@
-// A getter, a proxy, a `toString` or a listener may call back into the engine. Each call, inner and outer, gets a
-// right answer or a TaskfitError, and the ledger stays whole.
+// A getter, a proxy, a `toString`, a clock or a listener may call back into the engine. Each call, inner and outer,
+// gets a right answer or a TaskfitError, and the ledger stays whole.
 
 import { AsyncQueue, Engine, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
@@ -11,6 +11,7 @@ import {
   nestedPaths,
   primitivePaths,
   signalLike,
+  TIMED_CALLS,
 } from "./reentrancy/calls.js";
 import { checkChangingValues, checkFalseLengths, checkResizingLists } from "./reentrancy/changes.js";
 import { DISGUISES } from "./reentrancy/disguises.js";
@@ -71,6 +72,21 @@ describe.each([
     const outcome = await outcomeOf(scene, results);
     expect(results.inner).toBeDefined();
     await checkAsIfInOrder(outer, inner, outcome);
+  });
+});
+
+describe.each(TIMED_CALLS)("in $name, the queue's clock", (outer) => {
+  it.each([...INNER_CALLS, FLUSH_NAMES])("$name", async (inner) => {
+    const scene = new outer.Setting();
+    const results = {};
+    scene.onClock = () => {
+      scene.onClock = () => {};
+      results.inner = attempt(() => inner.run(scene));
+      if (results.inner.error) throw results.inner.error;
+    };
+    results.outer = attempt(() => outer.run(scene, ...outer.argumentsIn(scene)));
+    expect(Object.keys(results)).toEqual(["inner", "outer"]);
+    await checkAsIfInOrder(outer, inner, await outcomeOf(scene, results));
   });
 });
 
@@ -144,6 +160,7 @@ it.each([
   ["an engine", (engine, wrap) => new Queue(wrap(engine)).pending()],
   ["a prepared task", (engine, wrap) => engine.place(wrap(engine.prepare({ resources: { CPU: 3 } })))],
   ["a snapshot", (engine, wrap) => Engine.restore(wrap(engine.snapshot())).workers()],
+  ["a queue's snapshot", (engine, wrap) => Queue.restore(wrap(new Queue(engine).snapshot())).stats()],
   ["a module", (_, wrap) => new Engine({ module: wrap(new WebAssembly.Module(Buffer.from("\0asm\x01\0\0\0"))) })],
 ])("a proxy of %s is refused, or taken for the real one", (_, call) => {
   const proxied = attempt(() => call(new Scene().engine, (real) => new Proxy(real, {})));

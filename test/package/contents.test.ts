@@ -6,6 +6,7 @@ import { outputOf, ROOT, run, temporaryFolder, writeFiles } from "../support/pro
 
 const CONSUMER = `
 import { Engine, type Placement, type PreparedTask, parseQuantity, TaskfitError, type WorkerSpec } from "taskfit";
+import { AsyncQueue, type Grant, Queue, type QueueOptions, type QueueStats, type TenantOptions, type WaitStatus } from "taskfit";
 import { type Host, toWorkerSpecs } from "taskfit/dask";
 import { CondorJobScheduler } from "taskfit/lapis";
 import { type AcquiredResources, FixedResourceManager, toSelector } from "taskfit/ray";
@@ -20,6 +21,18 @@ export const placed: (Placement | null)[] = engine.placeAll(Object.freeze([task,
 export const isLimit = (error: unknown): boolean => error instanceof TaskfitError && error.code === "limit";
 export const precompiled = new Engine({ module: core });
 
+const terms: TenantOptions = { weight: 2, quota: { memory: "1Gi" } };
+const rules: QueueOptions = { defaultTenant: terms, order: "shortest", handover: true, clock: Date.now };
+const queue: Queue = Queue.restore(new Queue(engine, rules).snapshot(), { module: core, clock: () => 0 });
+queue.submit({ id: "waits", duration: 60, preempt: false });
+export const pulled: Placement | null = queue.next("w");
+const asyncQueue = new AsyncQueue(queue.engine, rules);
+export const grant: Grant | undefined = asyncQueue.grant("t");
+export function operate(either: Queue | AsyncQueue): [WaitStatus | undefined, QueueStats, boolean] {
+  either.setTenant("a", terms);
+  return [either.status("waits"), either.stats(), either.setPriority(1, 2)];
+}
+
 export const workersOf = (host: Host): WorkerSpec[] => toWorkerSpecs({ resources: "GPU=1" }, host);
 export const drone: string | null = new CondorJobScheduler().scheduleJob({ cores: 1 });
 export const lease: AcquiredResources | null = new FixedResourceManager({ CPU: 1 }).acquireResources({ bundles: [] });
@@ -30,6 +43,10 @@ engine.place({ ...toTaskSpec({ taskId: "t", capabilities: {} }), selector: toSel
 engine.place({ CPU: 1 });
 // @ts-expect-error There is no such policy.
 new Engine({ policy: "fastest" });
+// @ts-expect-error There is no such order.
+new Queue(engine, { order: "longest" });
+// @ts-expect-error A queue keeps its engine.
+queue.engine = engine;
 // @ts-expect-error It may be null.
 engine.place(task).worker;
 `;

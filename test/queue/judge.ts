@@ -3,200 +3,120 @@
 
 import assert from "node:assert/strict";
 import { couldTake } from "../model/explain.js";
-import { canPlace, followGroup } from "../model/groups.js";
-import { charge } from "../model/model.js";
-import { capacityOf, demandsOf, stockOn, sum, units } from "../model/rules.js";
-import { rulesOf, spreadTest } from "../model/wishes.js";
+import { followGroup } from "../model/groups.js";
+import { Prospects } from "./prospects.js";
+import { idsOf } from "./roster.js";
+import { watchFirst } from "./strictness.js";
+import { checkCheapest, checkMayEvict } from "./victims.js";
 
-const priorityOf = (task) => task.priority ?? 0;
-const tenantOf = (task) => task.tenant ?? "";
-const amountIn = (holdings, name) => sum([...(new Map(holdings).get(name)?.values() ?? [])]);
-const spreads = ({ tasks }) => tasks.some((task) => rulesOf(task).length > 0);
-const idsOf = ({ tasks }) => tasks.map(({ id }) => id).join();
+const shapeOf = ({ tasks, strategy, priority, hasAskedForRoom }) =>
+  JSON.stringify([strategy, priority, hasAskedForRoom, tasks.map(({ id: _id, duration: _duration, ...task }) => task)]);
 
-/** The first of each shape. What holds for it holds for the rest. */
-const distinct = (entries) => new Map(entries.toReversed().map((entry) => [entry.shape, entry])).values();
-const shapeOf = (tasks, strategy) => JSON.stringify([strategy, tasks.map(({ id: _, ...task }) => task)]);
+/** The first of each shape, which has the fewest excuses. */
+export const distinct = (entries) => [
+  ...new Map(entries.toReversed().map((entry) => [shapeOf(entry), entry])).values(),
+];
 
 export class Judge {
-  /** In the order submitted. */
-  waiting = [];
-  /** What the queue started, by lease. */
-  started = new Map();
   /** How often each rule has come into play. */
-  seen = { starts: 0, evictions: 0, gangEvictions: 0, heldRoom: 0, overQuota: 0 };
-  nextTurn = 0;
+  seen = {};
 
-  constructor(model, { tenants = {}, patience = 16, preempt = false }, waitsAgain) {
-    Object.assign(this, { model, tenants, patience, preempt, waitsAgain });
+  /** `conditions` has the true time as `now`, a `random`, and whether the run `hasSoundClock` and `hasDurations`. */
+  constructor(roster, conditions) {
+    this.roster = roster;
+    this.model = roster.model;
+    this.prospects = new Prospects(roster);
+    this.conditions = conditions;
   }
 
-  submit(tasks, strategy = "pack") {
-    const [priority, tenant] = [priorityOf(tasks[0]), tenantOf(tasks[0])];
-    const shape = shapeOf(tasks, strategy);
-    this.waiting.push({ tasks, strategy, shape, priority, tenant, turn: this.nextTurn++, passes: 0 });
-  }
-
-  find(id) {
-    return this.waiting.find(({ tasks }) => tasks.some((task) => task.id === id));
-  }
-
-  cancel(id) {
-    const entry = this.find(id);
-    this.waiting = this.waiting.filter((other) => other !== entry);
-    return entry !== undefined;
-  }
-
-  get pending() {
-    return this.waiting.flatMap(({ tasks }) => tasks.map(({ id }) => id));
-  }
-
-  get workers() {
-    return [...this.model.pool.values()];
-  }
-
-  held(keep) {
-    return [...this.model.leases.values()].filter(keep);
-  }
-
-  used(tenant, name) {
-    return sum(this.held(({ task }) => tenantOf(task) === tenant).map(({ holdings }) => amountIn(holdings, name)));
-  }
-
-  shareOf(tenant) {
-    const shares = [...new Set(this.workers.flatMap(({ stocks }) => [...stocks.keys()]))].map((name) => {
-      const capacity = sum(
-        this.workers.map((worker) => Number(capacityOf(stockOn(worker, name)))),
-        0,
-      );
-      return capacity && Number(this.used(tenant, name)) / (capacity * (this.tenants[tenant]?.weight ?? 1));
-    });
-    return Math.max(0, ...shares);
-  }
-
-  inOrder() {
-    const tenants = new Set(this.waiting.map(({ tenant }) => tenant));
-    const shares = new Map([...tenants].map((tenant) => [tenant, this.shareOf(tenant)]));
-    return this.waiting.toSorted((a, b) => b.priority - a.priority || shares.get(a.tenant) - shares.get(b.tenant));
-  }
-
-  /** A test of what a tenant's tasks would hold, against what its quota allows now. */
-  quotaTest(tenant) {
-    const quotas = Object.entries(this.tenants[tenant]?.quota ?? {});
-    const allowances = quotas.map(([name, quota]) => [name, units(quota) - this.used(tenant, name)]);
-    return (all) =>
-      allowances.every(([name, allowance]) => {
-        const total = sum(all.map((holdings) => amountIn(holdings, name)));
-        return total === 0n || total <= allowance;
-      });
-  }
-
-  /** A gang's search heeds its spread rules and its quota of whole devices, but may miss a way to meet them. */
-  isSearchComplete(entry) {
-    const demands = entry.tasks.flatMap((task) => demandsOf(task.resources));
-    const quotaVaries = this.tenants[entry.tenant]?.quota && demands.some(([, { devices, size }]) => devices && !size);
-    return entry.tasks.length === 1 || !(spreads(entry) || quotaVaries);
-  }
-
-  fits(entry, workers, withinQuota) {
-    const brokenRule = spreadTest(this.model, entry.tasks[0]);
-    const allowed = workers.filter((worker) => !brokenRule(worker));
-    return this.isSearchComplete(entry) && canPlace(allowed, entry.tasks, entry.strategy, withinQuota);
-  }
-
-  without(leases, action) {
-    const all = this.model.leases;
-    this.model.leases = new Map([...all].filter(([, held]) => !leases.includes(held)));
-    for (const { worker, holdings } of leases) charge(worker, holdings, -1n);
-    const result = action();
-    for (const { worker, holdings } of leases) charge(worker, holdings, 1n);
-    this.model.leases = all;
-    return result;
-  }
-
-  /** The workers on which no other task may have room held against this one. */
-  unclaimed(entry) {
-    const rivals = this.waiting.filter(
-      (other) => other !== entry && other.priority >= entry.priority && other.passes >= this.patience,
-    );
-    const tasks = rivals.flatMap((rival) => rival.tasks);
-    return this.workers.filter((worker) => !tasks.some((task) => couldTake(worker, task)));
-  }
-
-  canStart(entry, workers) {
-    const withinQuota = this.quotaTest(entry.tenant);
-    if (this.fits(entry, workers, withinQuota)) return true;
-    const lower = this.held(({ task }) => priorityOf(task) < entry.priority);
-    return this.preempt && !spreads(entry) && this.without(lower, () => this.fits(entry, workers, withinQuota));
+  count(rule, hasApplied = true) {
+    this.seen[rule] = (this.seen[rule] ?? 0) + Number(hasApplied);
   }
 
   checkMayWait(entry) {
-    if (this.canStart(entry, this.workers)) {
-      assert(!this.canStart(entry, this.unclaimed(entry)), `${idsOf(entry)} could start, and was left waiting`);
-      this.seen.heldRoom++;
-    } else if (this.fits(entry, this.workers)) {
-      this.seen.overQuota++;
-    }
+    const { prospects } = this;
+    if (!prospects.canStart(entry)) return;
+    assert(!prospects.canStart(entry, prospects.unclaimed(entry)), `${idsOf(entry)} could start, and was left waiting`);
+    this.count("heldRoom");
   }
 
-  checkVictims(entry, victims) {
-    const units = new Map(victims.map((held) => [held.gang ?? held.lease, []]));
-    for (const held of this.held(({ gang, lease }) => units.has(gang ?? lease))) {
-      assert(victims.includes(held), "a gang was evicted in part");
-      assert(this.preempt && priorityOf(held.task) < entry.priority, "the victim's priority was not lower");
-      units.get(held.gang ?? held.lease).push(held);
-    }
-    const withinQuota = this.quotaTest(entry.tenant);
-    const unclaimed = this.unclaimed(entry);
-    assert(!this.fits(entry, unclaimed, withinQuota), `${idsOf(entry)} had room without evicting`);
-    for (const unit of units.values()) {
-      const others = victims.filter((held) => !unit.includes(held));
-      const isNeedless = this.without(others, () => this.fits(entry, unclaimed, withinQuota));
-      assert(!isNeedless, `${idsOf(entry)} did not need to evict lease ${unit[0].lease}`);
-      this.seen[unit.length > 1 ? "gangEvictions" : "evictions"]++;
-    }
+  /** For a worker that asks for work. */
+  checkMayNotStartOn(entry, id) {
+    const workers = this.prospects.unclaimed(entry).filter((worker) => worker.id === id);
+    assert(entry.tasks.length > 1 || !this.prospects.fits(entry, workers), `${idsOf(entry)} could start on ${id}`);
   }
 
-  evict(victims) {
-    for (const entry of new Set(victims.map(({ lease }) => this.started.get(lease)))) {
-      const tasks = entry?.tasks.filter((task) => victims.some((held) => held.task === task));
-      // Those that started after it, while it ran, count as having passed it.
-      if (entry && this.waitsAgain)
-        this.waiting.push({ ...entry, tasks, shape: shapeOf(tasks, entry.strategy), passes: Infinity });
-    }
-    this.waiting.sort((a, b) => a.turn - b.turn);
-    for (const { lease } of victims) this.model.release(lease);
+  /** One step of a dispatch: a start, or with `handover` the evictions for a later one. */
+  noteStep({ id, placements, victims }) {
+    const entry = this.roster.find(id);
+    assert(entry, `${id} started, and was not waiting`);
+    const isAhead = this.roster.order();
+    for (const earlier of distinct(this.roster.waiting.filter((other) => isAhead(other, entry))))
+      this.checkMayWait(earlier);
+    const evicted = victims.length > 0 || placements.length === 0 ? this.evict(entry, victims) : [];
+    if (placements.length > 0) this.start(entry, placements, isAhead, evicted);
+    else entry.hasAskedForRoom = true;
   }
 
-  /** One task or gang has started. */
-  noteStart(placements, evicted) {
-    const entry = this.find(placements[0].task);
-    assert(entry, `${placements[0].task} started, and was not waiting`);
-    const order = this.inOrder();
-    const passed = order.slice(0, order.indexOf(entry));
-    for (const earlier of distinct(passed)) this.checkMayWait(earlier);
-    const victims = evicted.map(({ lease }) => this.model.find(lease));
+  noteNext(worker, placement) {
+    const entry = placement && this.roster.find(placement.task);
+    const isAhead = this.roster.order();
+    for (const earlier of distinct(this.roster.waiting.filter((other) => !entry || isAhead(other, entry))))
+      this.checkMayNotStartOn(earlier, worker);
+    if (!placement) return;
+    assert.equal(placement.worker, worker);
+    this.start(entry, [placement], isAhead, [], true);
+    this.count("pulls");
+  }
+
+  evict(entry, placements) {
+    const victims = placements.map(({ lease }) => this.model.find(lease));
     assert.deepEqual(
-      evicted,
+      placements,
       victims.map(({ lease }) => this.model.placement(lease)),
     );
-    if (victims.length > 0) this.checkVictims(entry, victims);
-
-    const withinQuota = this.quotaTest(entry.tenant);
-    for (const earlier of passed) earlier.passes++;
-    this.cancel(placements[0].task);
-    this.evict(victims);
-    followGroup(this.model, entry.tasks, entry.strategy, placements);
-    assert(withinQuota(placements.map(({ lease }) => this.model.find(lease).holdings)), "a quota was exceeded");
-    for (const { lease } of placements) this.started.set(lease, entry);
-    this.seen.starts++;
+    checkMayEvict(this.prospects, entry, victims);
+    this.count("searchedEvictions", checkCheapest(this.prospects, entry, victims));
+    this.count(this.roster.options.handover ? "handovers" : "evictions");
+    this.count("gangEvictions", victims[0]?.gang !== undefined);
+    this.roster.totals.evicted += victims.length;
+    for (const held of victims) held.isEvicted = true;
+    return victims;
   }
 
-  /** A dispatch has ended. On an idle pool, held room is no excuse. */
-  checkNothingCanStart() {
-    for (const entry of distinct(this.waiting)) {
-      if (this.model.leases.size > 0) this.checkMayWait(entry);
-      else assert(!this.canStart(entry, this.workers), `${idsOf(entry)} never ran`);
+  start(entry, placements, isAhead, victims, isPulled = false) {
+    const { roster, prospects } = this;
+    assert(!roster.options.handover || victims.length === 0, "a victim's room was taken before it was released");
+    const isStrict = roster.options.patience === 0 && victims.length === 0 && !entry.hasAskedForRoom && !isPulled;
+    const checkFirst = isStrict ? watchFirst(prospects, entry, isAhead, this.conditions) : () => false;
+    for (const other of roster.waiting.filter((waiter) => !isAhead(entry, waiter))) this.pass(other, entry, placements);
+    for (const { lease } of victims) this.model.release(lease);
+    this.hold(entry, placements);
+    this.count("strictPasses", checkFirst());
+    roster.noteStart(entry, placements);
+    roster.noteEnded(victims, true);
+    this.count("starts");
+  }
+
+  pass(entry, starter, placements) {
+    const isWanted = ({ worker }) => entry.tasks.some((task) => couldTake(this.model.pool.get(worker), task));
+    entry.passes++;
+    if (placements.some(isWanted) || this.prospects.vieForLimit(entry, starter)) entry.lastPassedAt = this.roster.turns;
+  }
+
+  hold(entry, placements) {
+    const withinQuota = this.prospects.quotaTest(entry.tenant);
+    followGroup(this.model, entry.tasks, entry.strategy, placements);
+    const started = placements.map(({ lease }) => this.model.find(lease));
+    assert(withinQuota(started.map(({ holdings }) => holdings)), "a quota was exceeded");
+    for (const held of started) {
+      held.priority = entry.priority;
+      this.conditions.noteHeld(held);
     }
+  }
+
+  /** A dispatch has ended. */
+  checkNothingCanStart() {
+    for (const entry of distinct(this.roster.waiting)) this.checkMayWait(entry);
   }
 }

@@ -13,12 +13,13 @@ function novel(round, kind, CPU, rest) {
 
 async function expectFlat(engine, playRound) {
   const footprints = [];
-  for (let round = 0; round < 600; round++) {
+  // The queue remembers the tenants of its last 1,024 starts, so the first 600 rounds may add to it.
+  for (let round = 0; round < 800; round++) {
     await playRound(round);
     if (round % 200 === 199) footprints.push(footprint(engine));
   }
   checkInvariants(engine);
-  expect(footprints[2]).toEqual(footprints[1]);
+  expect(footprints[3]).toEqual(footprints[2]);
 }
 
 describe("memory stays flat", () => {

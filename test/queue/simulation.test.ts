@@ -1,15 +1,13 @@
 import { describe, expect, it } from "vitest";
 import { seedsFrom } from "../support/seeds.js";
-import { SIMULATIONS, simulate } from "./simulation.js";
+import { simulate } from "./simulation.js";
+import { TRIALS } from "./trials.js";
 
-describe.each(SIMULATIONS)("%s keeps its rules", (_name, Simulation) => {
-  it("on a few workers", async () => {
-    const seen = await simulate(Simulation, seedsFrom(60, 10), (seed) => 1 + (seed % 6), 120);
-    expect(seen.starts).toBeGreaterThan(100);
-  });
-
-  it("on so many that the index is used, and many gain room at once", async () => {
-    const seen = await simulate(Simulation, seedsFrom(4, 1), (seed) => 36 + seed, 100);
-    expect(seen.starts).toBeGreaterThan(15);
-  });
+describe("a simulated queue", () => {
+  for (const { name, Kind, run, seeds } of TRIALS) {
+    it(name, async () => {
+      const seen = await simulate(Kind, seedsFrom(1000, seeds), run);
+      expect(seen.starts).toBeGreaterThan(5 * seeds);
+    });
+  }
 });

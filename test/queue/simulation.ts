@@ -1,27 +1,34 @@
-// Arrivals, completions, cancellations and workers coming and going, with every start put before the judge.
+// A queue and the naive model side by side, with every start put before the judge.
 
 import assert from "node:assert/strict";
-import { AsyncQueue, Engine, POLICIES, Queue } from "taskfit";
+import { Engine, POLICIES, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { Backlog } from "../../bindings/queue/backlog.js";
+import { couldTake } from "../model/explain.js";
 import { STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
 import { checkAnswer, outcome } from "../simulator/answers.js";
 import { World } from "../simulator/world.js";
-import { checkInvariants, starved } from "../support/debug-core.js";
+import { checkInvariants } from "../support/debug-core.js";
 import { Judge } from "./judge.js";
+import { BusyWorld, CLOCKS, clockFrom, estimatorFrom, optionsFrom, show, TENANTS } from "./mix.js";
+import { checkStats, checkStatus } from "./reports.js";
+import { Roster } from "./roster.js";
 
-const TENANTS = ["", "red", "blue"];
+/** Each step of a dispatch with its own victims, which the dispatch's result does not tell apart. */
+const steps = [];
 
-/** Each start with its own victims, which a dispatch's result does not tell apart. */
-const starts = [];
+/** A handover names no task, only its submission. */
+function idOf(step, backlog, { roster }) {
+  return step.placements[0]?.task ?? roster.pending.find((id) => backlog.find(id) === step.submission);
+}
 
-async function recordingStarts(action) {
+async function recordingSteps(simulation, action) {
   const { startNext } = Backlog.prototype;
-  Backlog.prototype.startNext = function () {
-    const start = startNext.call(this);
-    if (start) starts.push(structuredClone({ placements: start.placements, victims: start.victims }));
-    return start;
+  Backlog.prototype.startNext = function (...args) {
+    const step = startNext.apply(this, args);
+    if (step?.victims) steps.push({ ...structuredClone(step), id: idOf(step, this, simulation) });
+    return step;
   };
   try {
     return await action();
@@ -30,280 +37,226 @@ async function recordingStarts(action) {
   }
 }
 
-/** Most of its tasks fit most of its workers, so that they compete. */
-class BusyWorld extends World {
-  constructor(random) {
-    super(random);
-    for (const feature in this.odds) this.odds[feature] = random.pick([0, 0, 0.1]);
-    this.odds.devices = random.pick([0, 1]);
-    this.odds.sizedDevices = random.pick([0, 0.5]);
-    this.odds.spread = random.pick([0, 0, 0.6]);
-    this.odds.labels = 0.1;
-    this.names = ["CPU", "memory"];
-    this.variety = 3;
-  }
-}
-
-function optionsFrom(random) {
-  const quota = () => ({ [random.pick(["CPU", "CPU", "GPU", "memory"])]: random.pick([0, 2, 6, 12, 30]) });
-  const settings = () => ({ weight: random.pick([1, 1, 2, 4]), quota: random.chance(0.3) ? quota() : undefined });
-  return {
-    tenants: Object.fromEntries(TENANTS.map((tenant) => [tenant, settings()])),
-    patience: random.pick([Infinity, Infinity, 0, 2, 16]),
-    preempt: random.chance(0.5),
-  };
-}
-
-const OPERATIONS = {
-  submit: (run) => run.submit([run.task()]),
-  submitGroup: (run) => run.submitGroup(),
-  cancel: (run) => run.cancel(`q${run.random.between(run.tasksMade - 20, run.tasksMade)}`),
-  finish: (run) => run.finishOne(),
-  addWorker: (run) => run.both("addWorker", run.world.worker()),
-  removeWorker: (run) => run.removeWorker(run.world.workerId()),
-  updateWorker(run) {
-    const id = run.world.workerId();
-    run.both("updateWorker", id, run.world.change(id));
-  },
-  place: (run) => run.both("place", run.task()),
-  adopt: (run) => run.both("adopt", run.task(), run.world.workerId()),
-  resize: (run) => run.both("resize", run.random.between(1, run.model.lastLease), run.world.demands()),
-};
-
-class Simulation {
+export class Simulation {
   tasksMade = 0;
+  now = 0;
+  /** How long each task really runs, by its id. */
+  runTimes = new Map();
+  hasDurations = false;
+  /** The calls that may change something, with their outcomes, for `replay.ts`. */
+  transcript = [];
 
-  constructor(seed, workers, Kind) {
+  constructor(seed, Kind = Queue) {
     const random = new Random(seed);
-    const policy = random.pick(POLICIES);
-    const options = optionsFrom(random);
+    this.seed = seed;
     this.random = random;
-    this.world = random.chance(0.7) ? new BusyWorld(random) : new World(random);
-    this.engine = new Engine({ policy });
-    this.model = new Model({ policy });
-    this.judge = new Judge(this.model, options, Kind === Queue);
+    this.Kind = Kind;
+    this.policy = random.pick(POLICIES);
+    this.options = optionsFrom(random);
+    this.world = random.chance(0.8) ? new BusyWorld(random) : new World(random);
+    this.clock = clockFrom(random);
+    this.estimate = estimatorFrom(random);
+    this.endlessOdds = random.pick([0, 0, 0.02, 0.1]);
     this.priorities = random.pick([[0], [0, 0, 1], [-1, 0, 0.5, 2]]);
     this.tenants = TENANTS.slice(0, random.between(1, 3));
-    // Few shapes make long lines.
-    this.shapes = Array.from({ length: random.pick([3, 10, 40]) }, () => this.world.task());
-    starts.length = 0;
-    for (let i = 0; i < workers; i++) OPERATIONS.addWorker(this);
-    for (let i = 0; i < workers; i++) OPERATIONS.place(this);
-    this.queue = new Kind(this.engine, options);
   }
 
-  task(standing = { priority: this.random.pick(this.priorities), tenant: this.random.pick(this.tenants) }) {
-    return { ...this.random.pick(this.shapes), ...standing, id: `q${this.tasksMade++}` };
+  get hasSoundClock() {
+    return this.clock === CLOCKS.sound;
+  }
+
+  /** Makes the pool, with a few tasks on it, and then its queue. */
+  open(workers) {
+    steps.length = 0;
+    this.engine = new Engine({ policy: this.policy });
+    this.model = new Model({ policy: this.policy });
+    this.roster = new Roster(this.model, this.options, this.Kind === Queue);
+    this.judge = new Judge(this.roster, this);
+    this.advance(0);
+    for (let i = 0; i < workers; i++) this.both("addWorker", this.world.worker());
+    // Few shapes make long lines.
+    this.shapes = Array.from({ length: this.random.pick([3, 10, 40]) }, () =>
+      this.likelyToFit(() => this.world.shape()),
+    );
+    for (let i = 0; i < workers; i++) this.startDirectly("place", { ...this.task(), duration: undefined });
+    this.transcript.push({ method: "attach", args: [this.options], reading: this.reading });
+    this.queue = new this.Kind(this.engine, { ...this.options, clock: () => show(this.reading) });
+  }
+
+  /** A shape that no worker could take teaches little, so there are a few more tries. */
+  likelyToFit(makeShape) {
+    const shapes = Array.from({ length: 4 }, makeShape);
+    return shapes.find((shape) => this.roster.workers.some((worker) => couldTake(worker, shape))) ?? shapes[0];
+  }
+
+  advance(time) {
+    this.now += time;
+    this.reading = this.clock(this.now, this.random);
+  }
+
+  standing() {
+    return { priority: this.random.pick(this.priorities), tenant: this.random.pick(this.tenants) };
+  }
+
+  task(standing = this.standing(), shape = this.random.pick(this.shapes)) {
+    const { random } = this;
+    const id = `q${this.tasksMade++}`;
+    const runTime = random.pick([1, 2, 3, 5, 8, 20]);
+    const duration = this.estimate(runTime);
+    this.hasDurations ||= duration !== undefined;
+    this.runTimes.set(id, random.chance(this.endlessOdds) ? Infinity : runTime);
+    return { ...shape, ...standing, id, duration, ...(random.chance(0.1) && { preempt: false }) };
+  }
+
+  gang(standing = this.standing()) {
+    const size = this.random.between(2, this.model.pool.size > 10 ? 2 : 3);
+    const shape = this.random.chance(0.5) ? this.random.pick(this.shapes) : undefined;
+    return [Array.from({ length: size }, () => this.task(standing, shape)), this.random.pick(STRATEGIES)];
+  }
+
+  noteHeld(held) {
+    held.expectedEnd = this.now + (held.task.duration ?? Infinity);
+    held.endsAt = this.now + this.runTimes.get(held.task.id);
+    held.outlived = [];
+  }
+
+  call(target, method, args) {
+    const result = outcome(() => this[target][method](...args));
+    this.transcript.push({ target, method, args, reading: this.reading, result });
+    return result;
+  }
+
+  /** Calls the queue. `accept` gets the result, unless memory ran out. */
+  ask(method, args, accept = () => {}) {
+    const result = this.call("queue", method, args);
+    assert.equal(result?.error, undefined);
+    accept(result);
   }
 
   both(method, ...args) {
-    const actual = outcome(() => this.engine[method](...args));
-    checkAnswer(this.model, method, args, actual);
-    return actual;
+    const result = this.call("engine", method, args);
+    checkAnswer(this.model, method, args, result);
+    return result;
   }
 
-  finishOne() {
-    const leases = [...this.model.leases.keys()];
-    if (leases.length > 0) this.finish(this.random.pick(leases));
+  startDirectly(method, task, ...rest) {
+    if (this.roster.isWaitingId(task.id)) {
+      assert.deepEqual(this.call("engine", method, [task, ...rest]), { error: "duplicate-id" });
+      return;
+    }
+    const lease = this.both(method, task, ...rest)?.lease;
+    if (lease) this.noteHeld(this.model.find(lease));
+  }
+
+  submit(task) {
+    this.ask("submit", [task], () => this.roster.submit([task], "pack", this.now));
+  }
+
+  submitGroup(tasks, strategy) {
+    this.ask("submitGroup", [tasks, strategy], () => this.roster.submit(tasks, strategy, this.now));
+  }
+
+  cancel(id) {
+    const entry = this.roster.find(id);
+    this.ask("cancel", [id], (wasWaiting) => {
+      assert.equal(wasWaiting, entry !== undefined);
+      this.roster.remove(entry);
+    });
+  }
+
+  next(worker) {
+    this.learnOrder();
+    this.ask("next", [worker], (placement) => this.judge.noteNext(worker, placement));
+  }
+
+  setTenant(name, terms) {
+    this.ask("setTenant", [name, terms], () => this.roster.terms.set(name, terms));
+  }
+
+  setPriority(id, priority) {
+    this.ask("setPriority", [id, priority], (isKnown) => assert.equal(isKnown, this.roster.setPriority(id, priority)));
+  }
+
+  finish(held) {
+    this.release(held.lease);
+    this.roster.noteEnded([held], true);
+    for (const older of this.roster.held(({ lease }) => lease < held.lease)) older.outlived.push(held);
+  }
+
+  release(lease) {
+    this.both("release", lease);
+  }
+
+  removeWorker(id) {
+    const lost = this.roster.held(({ worker }) => worker.id === id);
+    this.both("removeWorker", id);
+    this.roster.noteEnded(lost, false);
+    return lost;
+  }
+
+  /** The manual does not say just how "shortest" orders tasks, but the queue must keep to the order that it reports. */
+  learnOrder() {
+    const { waiting } = this.roster;
+    if (this.options.order !== "shortest" || waiting.every(({ position }) => position !== undefined)) return;
+    for (const entry of waiting) entry.position = this.queue.status(entry.tasks[0].id).position;
   }
 
   async dispatch() {
-    this.checkDispatch(await this.dispatchQueue());
+    await this.dispatchOnce();
     this.judge.checkNothingCanStart();
   }
 
-  checkDispatch(result) {
-    const made = starts.splice(0);
-    for (const { placements, victims } of made) this.judge.noteStart(placements, victims);
+  async dispatchOnce() {
+    this.learnOrder();
+    const result = await this.dispatchQueue();
+    const made = steps.splice(0);
+    for (const step of made) this.judge.noteStep(step);
     this.checkReport(
       result,
       made.flatMap(({ placements }) => placements),
       made.flatMap(({ victims }) => victims),
     );
-    this.both("workers");
-    this.both("placements");
-    this.both("totals");
-    for (const { placements } of made) this.both("task", placements[0].lease);
     checkInvariants(this.engine);
   }
 
-  async run(steps) {
-    const often = { submit: 10, finish: 8 };
-    const weights = Object.entries(OPERATIONS).map(([name, operation]) => [
-      often[name] ?? this.random.pick([0, 0.3, name === "submitGroup" ? 4 : 1]),
-      operation,
-    ]);
-    const mostInAStep = this.random.pick([1, 1, 4, this.model.pool.size * 3]);
-    for (let step = 0; step < steps; ) {
-      for (let left = this.random.between(1, mostInAStep); left > 0; left--, step++)
-        this.random.weighted(weights)(this);
-      await this.dispatch();
-    }
-    while (this.model.leases.size > 0) {
-      for (let left = this.random.between(1, mostInAStep); left > 0; left--) this.finishOne();
-      await this.dispatch();
-    }
-    for (const id of this.judge.pending) this.cancel(id);
-    await this.dispatch();
-    return this.judge.seen;
-  }
-}
-
-class QueueSimulation extends Simulation {
-  constructor(seed, workers) {
-    super(seed, workers, Queue);
-  }
-
-  submit([task]) {
-    if (this.succeeds(() => this.queue.submit(task))) this.judge.submit([task]);
-  }
-
-  succeeds(call) {
-    call();
-    return true;
-  }
-
-  submitGroup() {
-    const first = this.task();
-    const standing = { priority: first.priority, tenant: first.tenant };
-    const most = this.model.pool.size > 10 ? 1 : 2;
-    const tasks = [first, ...Array.from({ length: this.random.between(1, most) }, () => this.task(standing))];
-    const strategy = this.random.pick(STRATEGIES);
-    if (this.succeeds(() => this.queue.submitGroup(tasks, strategy))) this.judge.submit(tasks, strategy);
-  }
-
-  cancel(id) {
-    const wasWaiting = this.judge.cancel(id);
-    assert(this.succeeds(() => assert.equal(this.queue.cancel(id), wasWaiting)) || !wasWaiting);
-  }
-
-  finish(lease) {
-    this.both("release", lease);
-  }
-
-  removeWorker(id) {
-    this.both("removeWorker", id);
-  }
-
   dispatchQueue() {
-    return this.queue.dispatch();
+    let result = { started: [], evicted: [] };
+    this.ask("dispatch", [], (answer) => {
+      result = answer;
+    });
+    return result;
   }
 
-  /** A task that is started and evicted in one dispatch is in neither list. */
+  /** A task that starts and loses its room in one dispatch is in neither list, nor in the totals. */
   checkReport(result, started, evicted) {
-    const notIn = (others) => (placement) => !others.some(({ lease }) => lease === placement.lease);
-    assert.deepEqual(result, { started: started.filter(notIn(evicted)), evicted: evicted.filter(notIn(started)) });
-    assert.deepEqual(this.queue.pending(), this.judge.pending);
+    const unseen = started.filter(({ lease }) => !this.model.find(lease)).map(({ lease }) => lease);
+    const isSeen = ({ lease }) => !unseen.includes(lease);
+    assert.deepEqual(result, { started: started.filter(isSeen), evicted: evicted.filter(isSeen) });
+    assert.deepEqual(this.queue.pending(), this.roster.pending);
+    this.roster.totals.started -= unseen.length;
+    this.roster.totals.evicted -= unseen.length;
+  }
+
+  checkBooks() {
+    const { roster, queue } = this;
+    for (const method of ["workers", "placements", "totals"])
+      checkAnswer(this.model, method, [], this.engine[method]());
+    for (const { lease } of roster.held()) checkAnswer(this.model, "task", [lease], this.engine.task(lease));
+    checkStats(roster, queue.stats());
+    const entry = this.random.pick(roster.waiting);
+    if (entry) checkStatus(this.judge, entry, queue.status(this.random.pick(entry.tasks).id));
   }
 }
 
-/** Memory runs out in many of the queue's calls, each time at another point. */
-class StarvedQueueSimulation extends QueueSimulation {
-  refusals = 0;
-
-  succeeds(call) {
-    if (this.random.chance(0.4)) return super.succeeds(call);
-    try {
-      starved(this.engine, this.random.between(0, 2 ** this.random.between(4, 13)), call);
-      return true;
-    } catch (error) {
-      if (error.code !== "limit") throw error;
-      this.refusals++;
-      return false;
-    }
-  }
-
-  /** A dispatch that is cut short keeps every rule but that it starts all it can, and the next makes that good. */
-  async dispatch() {
-    for (let tries = this.random.between(1, 3); tries > 0; tries--) {
-      const result = { started: [], evicted: [] };
-      this.succeeds(() => Object.assign(result, this.queue.dispatch()));
-      this.checkDispatch(result);
-    }
-    if (this.model.leases.size === 0 || this.random.chance(0.7)) await super.dispatch();
-  }
-
-  async run(steps) {
-    return { ...(await super.run(steps)), refusals: this.refusals };
-  }
-}
-
-class AsyncQueueSimulation extends Simulation {
-  /** By id, for each promise that has not settled. */
-  controllers = new Map();
-  cancelled = new Set();
-  grants = new Map();
-  lost = new Set();
-
-  constructor(seed, workers) {
-    super(seed, workers, AsyncQueue);
-  }
-
-  submit([task]) {
-    const controller = new AbortController();
-    this.controllers.set(task.id, controller);
-    this.judge.submit([task]);
-    this.queue.acquire(task, { signal: controller.signal }).then(
-      (grant) => this.controllers.delete(task.id) && this.grants.set(grant.lease, grant),
-      (reason) => this.cancelled.delete(reason) && this.controllers.delete(task.id),
-    );
-  }
-
-  submitGroup() {
-    for (let i = 0; i < 3; i++) this.submit([this.task()]);
-  }
-
-  cancel(id) {
-    if (this.judge.cancel(id)) this.cancelled.add(id);
-    this.controllers.get(id)?.abort(id);
-  }
-
-  finish(lease) {
-    if (this.grants.has(lease) && this.random.chance(0.8)) this.grants.get(lease).release();
-    else this.engine.release(lease);
-    this.model.release(lease);
-  }
-
-  removeWorker(id) {
-    const held = this.both("removeWorker", id);
-    if (Array.isArray(held)) for (const { lease } of held) this.lost.add(lease);
-  }
-
-  dispatchQueue() {
-    return new Promise(setImmediate);
-  }
-
-  checkReport(_result, started, evicted) {
-    for (const { lease } of evicted) this.lost.add(lease);
-    for (const placement of started) {
-      const {
-        signal: _signal,
-        release: _release,
-        [Symbol.dispose]: _dispose,
-        ...rest
-      } = this.grants.get(placement.lease);
-      assert.deepEqual(rest, placement);
-    }
-    for (const [lease, { signal }] of this.grants) assert.equal(signal.aborted, this.lost.has(lease));
-    assert.deepEqual([...this.controllers.keys()], this.judge.pending);
-  }
-}
-
-/** Each has a name, and the rules that its long runs must bring into play. */
-export const SIMULATIONS = [
-  ["Queue", QueueSimulation, ["starts", "evictions", "heldRoom", "overQuota", "gangEvictions"]],
-  ["Queue, short of memory,", StarvedQueueSimulation, ["starts", "evictions", "heldRoom", "refusals"]],
-  ["AsyncQueue", AsyncQueueSimulation, ["starts", "evictions", "heldRoom", "overQuota"]],
-];
-
-/** Returns how often each rule came into play. */
-export async function simulate(Kind, seeds, workersFor, steps) {
+/** Calls `run` with a simulation for each seed. Returns how often each rule came into play. */
+export async function simulate(Kind, seeds, run) {
   const totals = {};
   for (const seed of seeds) {
-    const seen = await recordingStarts(() => new Kind(seed, workersFor(seed)).run(steps)).catch((cause) => {
+    const simulation = new Kind(seed);
+    await recordingSteps(simulation, () => run(simulation)).catch((cause) => {
       throw new Error(`seed ${seed}: ${cause.message}`, { cause });
     });
-    for (const [rule, count] of Object.entries(seen)) totals[rule] = (totals[rule] ?? 0) + count;
+    for (const [rule, count] of Object.entries(simulation.judge.seen)) totals[rule] = (totals[rule] ?? 0) + count;
   }
   return totals;
 }

@@ -1,30 +1,14 @@
 import { readFileSync } from "node:fs";
-import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { Engine, POLICIES, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
 import { checkInvariants } from "../support/debug-core.js";
-import { checkError } from "../support/errors.js";
+import { codeOf, editedCopies, resealed } from "./damage.js";
 import { sampleEngine } from "./sample.js";
 
 const GIB = 2 ** 30;
-
-function codeOf(call) {
-  try {
-    call();
-  } catch (error) {
-    checkError(error);
-    return error.code;
-  }
-}
-
-function resealed(bytes) {
-  const sealed = Buffer.from(bytes);
-  sealed.writeUInt32LE(crc32(sealed.subarray(0, -4)), sealed.length - 4);
-  return sealed;
-}
 
 describe.each([
   ["a snapshot made now", () => sampleEngine().snapshot()],
@@ -76,7 +60,7 @@ describe.each([
     const onGpu = (id, CPU, more) =>
       queue.submit({ id, resources: { CPU }, worker: "gpu", tolerations: ["costly"], ...more });
     const evictions = () => queue.dispatch().evicted.map(({ task }) => task);
-    onGpu("over-quota", 1, { tenant: "ml" });
+    onGpu("over-quota", 1, { tenant: "ml", preempt: false });
     expect(queue.dispatch().started).toEqual([]);
     queue.cancel("over-quota");
     onGpu("low", 6, { priority: -2 });
@@ -145,14 +129,11 @@ describe("bad bytes", () => {
     const places = [...good.keys()].filter(
       (at) => at >= 8 && at < good.length - 4 && (good[at] !== 0 || at > good.length - 300),
     );
-    const edit = fc.tuple(fc.constantFrom(...places), fc.oneof(fc.nat(12), fc.nat(255)), fc.constantFrom(0, 1, 1, 1));
     const outcomes = new Set();
-    const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
-      const bytes = [...good];
-      for (const [at, byte, replaced] of edits) bytes.splice(at, replaced, byte);
+    const property = fc.property(editedCopies(good, places), (bytes) => {
       let engine = null;
       const restore = () => {
-        engine = Engine.restore(resealed(bytes));
+        engine = Engine.restore(bytes);
       };
       outcomes.add(codeOf(restore));
       if (!engine) return;

@@ -14,6 +14,8 @@ const SHAPE = {
   spread: [{ group: "web", by: "zone", maxSkew: 1 }],
   priority: 1,
   tenant: "team",
+  duration: 5,
+  preempt: true,
 };
 const TASK = { id: "outer", ...SHAPE };
 const TASKS = [TASK, cpu("second", 1, { priority: 1, tenant: "team" })];
@@ -26,7 +28,15 @@ const FIELDS = {
   draining: false,
 };
 const TYPES = [{ id: "used", ...FIELDS, cost: 2, overhead: { CPU: 1 }, max: 2 }, cpu("small", 1)];
-const QUEUE_OPTIONS = { tenants: { "": { weight: 2, quota: { CPU: 6 } } }, patience: 1, preempt: true };
+const TERMS = { weight: 2, quota: { CPU: 6 } };
+const QUEUE_OPTIONS = {
+  tenants: { "": TERMS },
+  defaultTenant: { quota: { CPU: 1 } },
+  patience: 1,
+  preempt: true,
+  handover: false,
+  order: "shortest",
+};
 
 /** It has what a library could ask of a signal, and leaves the work to a real one. */
 export function signalLike(signal) {
@@ -54,6 +64,10 @@ function onEngine(name, ...args) {
 
 function onQueue(name, ...args) {
   return outerCall(name, QueueScene, args, ({ queue }, ...given) => queue[name](...given));
+}
+
+function onAsyncQueue(name, ...args) {
+  return outerCall(`${name} of an AsyncQueue`, AsyncScene, args, ({ queue }, ...given) => queue[name](...given));
 }
 
 function acquire(name, args) {
@@ -112,6 +126,16 @@ const OUTER_CALLS = [
   onQueue("submit", TASK),
   onQueue("submitGroup", TASKS, "pack"),
   onQueue("cancel", "waiting"),
+  onQueue("next", "used"),
+  onQueue("status", "waiting"),
+  onQueue("setTenant", "", TERMS),
+  onQueue("setPriority", "held", 10),
+  onAsyncQueue("setTenant", "", TERMS),
+  onAsyncQueue("setPriority", "waiting", 10),
+  outerCall("grant", AsyncScene, ["held"], ({ queue }, id) => queue.grant(id)?.lease),
+  outerCall("Queue.restore", QueueScene, [{ module: undefined, clock: undefined }], ({ queue }, options) =>
+    Queue.restore(queue.snapshot(), options).stats(),
+  ),
   acquire("acquire", ({ controller }) => [TASK, { signal: controller.signal }]),
   acquire("acquire with a signal's look-alike", ({ controller }) => [
     cpu("outer", 1),
@@ -131,6 +155,11 @@ const isPrimitive = (value) => ["number", "string", "boolean"].includes(typeof v
 export const nestedPaths = (outer) => pathsWhere(outer, (_, path) => path.length > 1);
 export const listPaths = (outer) => pathsWhere(outer, Array.isArray);
 export const primitivePaths = (outer) => pathsWhere(outer, isPrimitive);
+
+/** The calls that read the queue's clock, with plain arguments. */
+export const TIMED_CALLS = ["place", "placeGroup", "adopt", "submit", "submitGroup", "next", "status", "acquire"]
+  .map((name) => OUTER_CALLS.find((outer) => outer.name === name))
+  .concat(onQueue("dispatch"));
 
 export const callsWith = (pathsOf) => OUTER_CALLS.filter((outer) => pathsOf(outer).length > 0);
 
@@ -157,6 +186,11 @@ export const INNER_CALLS = Object.entries({
   "cancels or aborts": ({ queue, controller }) =>
     queue instanceof Queue ? queue.cancel("waiting") : controller.abort(ABORT_REASON),
   dispatches: (scene) => scene.dispatch(),
+  "asks for work": ({ queue }) => queue?.next?.("used"),
+  "asks the queue": ({ queue }) => [queue?.status("waiting")?.reason, queue?.stats(), queue?.grant?.("held")?.lease],
+  "saves the queue": ({ queue }) => queue?.snapshot && Queue.restore(queue.snapshot()).pending(),
+  "sets a quota": ({ queue }) => queue?.setTenant("", { quota: { CPU: 1 } }),
+  "sets priorities": ({ queue }) => [queue?.setPriority("waiting", 3), queue?.setPriority("held", 10)],
   "plans on another engine": () => planCapacity([cpu("t", 1)], [cpu("type", 2)]),
   "makes a mistake": ({ engine }) => engine.placeAll([cpu("inner", 1), cpu("wrong", -1)]),
   "throws an error of its own": throwOwnError,

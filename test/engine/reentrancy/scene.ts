@@ -98,9 +98,16 @@ export class Scene {
 
 /** One task can start, and one is too large. */
 export class QueueScene extends Scene {
+  /** What the queue's clock does before it answers. */
+  onClock = () => {};
+
   constructor(Kind = Queue) {
     super();
-    this.queue = new Kind(this.engine, { preempt: true });
+    const clock = () => {
+      this.onClock();
+      return 0;
+    };
+    this.queue = new Kind(this.engine, { preempt: true, clock });
     this.waiting = attempt(() => this.submit(cpu("waiting", 32)));
     if (Kind === Queue) this.submit(cpu("ready", 1));
   }

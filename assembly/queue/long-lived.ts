@@ -1,0 +1,104 @@
+// Which running tasks a waiter can expect to end. Without durations, one that never will looks like any other until it has
+// outlived some that started after it. The bar rises as the waiter is passed, so that in the end it waits for any task that ends.
+
+import { expectedEnd, now } from "../ledger/endings";
+import { Lease, newestLease } from "../ledger/lease";
+import { lastLeaseNumber, leaseCount } from "../ledger/leases";
+import { Membership, SpreadGroup } from "../ledger/spread-groups";
+import { isEvicted } from "../ledger/stakes";
+import { newestLeaseOf, olderOfTenant } from "../ledger/tenure";
+import { Worker } from "../ledger/worker";
+import { groupsOf, memberCount } from "../search/suspend";
+import { Slice } from "../support/slice";
+import { sort } from "../support/sort";
+import { clock } from "./clock";
+import { Line } from "./line";
+import { Vigil, vigilOf } from "./vigil";
+
+/** A task may outlive one more of its fellows for so many passes. */
+const PASSES_PER_OUTLIVED = 30;
+/** With no fellows to go by: the whole pool's tasks may turn over so many times while it runs. */
+const TURNOVERS = 4;
+/** The part of its duration by which a task may overrun and still be taken at its word. */
+const LEEWAY = 0.1;
+/** A task that says it will never end is believed for so many passes. Then it is judged like one with no duration. */
+const PASSES_BELIEVING_ENDLESS = 128;
+/** Besides those turnovers, so many tasks may start before a clock that has not moved counts as stopped. */
+const STARTS_AT_ONE_TIME = 64;
+
+/** When a task that has a duration stops being taken at its word. */
+export function doubtedAt(lease: Lease): f64 {
+  return expectedEnd(lease) + LEEWAY * lease.details.duration;
+}
+
+/** When it is given up on. The longer the waiter had waited, the longer it gives the task. */
+export function givenUpAt(lease: Lease, vigil: Vigil): f64 {
+  return doubtedAt(lease) + max(expectedEnd(lease) - vigil.firstPassedAt, 0);
+}
+
+/** No duration would ever run out, so none says whether its task will end. */
+function hasClockStopped(): bool {
+  return <f64>(lastLeaseNumber - clock.movedAfter) > TURNOVERS * <f64>leaseCount() + STARTS_AT_ONE_TIME;
+}
+
+/** `outlived` counts the tasks on its worker, or under its limit, that started after it and have ended. */
+function isLongLived(lease: Lease, outlived: u32, vigil: Vigil): bool {
+  const duration = lease.details.duration;
+  if (isEvicted(lease)) return false;
+  if (duration === Infinity && vigil.passes < PASSES_BELIEVING_ENDLESS) return true;
+  if (now > givenUpAt(lease, vigil)) return true;
+  if (duration < Infinity && now <= doubtedAt(lease) && !hasClockStopped()) return false;
+  const age = <f64>(lastLeaseNumber - lease.number);
+  return (
+    <f64>outlived >= 1 + floor(vigil.passes / PASSES_PER_OUTLIVED) ||
+    age > TURNOVERS * <f64>leaseCount() + vigil.passes / 2
+  );
+}
+
+/** Adds the leases on a worker that a line can expect to end. */
+export function addFleetingOn(worker: Worker, line: Line, leases: Slice<Lease>): void {
+  let lease = newestLease(worker);
+  for (let younger: u32 = 0; lease; younger++) {
+    if (!isLongLived(lease, worker.starts - lease.details.workerOrdinal - younger, vigilOf(line))) leases.push(lease);
+    lease = lease.older;
+  }
+}
+
+function addFleetingOfTenant(line: Line, leases: Slice<Lease>): void {
+  const tenant = line.tenant;
+  let lease = newestLeaseOf(tenant);
+  for (let younger: u32 = 0; lease; younger++) {
+    if (!isLongLived(lease, tenant.starts - lease.details.tenantOrdinal - younger, vigilOf(line))) leases.push(lease);
+    lease = olderOfTenant(lease);
+  }
+}
+
+function isYounger(a: Membership, b: Membership): bool {
+  return changetype<Lease>(a.lease).number > changetype<Lease>(b.lease).number;
+}
+
+function addFleetingIn(group: SpreadGroup, line: Line, leases: Slice<Lease>): void {
+  const members = Slice.inScratch<Membership>(memberCount(group));
+  let member = group.firstMember;
+  while (member) {
+    members.push(member);
+    member = member.next;
+  }
+  sort<Membership>(members.data, members.length, isYounger);
+  for (let younger = 0; younger < members.length; younger++) {
+    const lease = changetype<Lease>(members.at(younger).lease);
+    if (!isLongLived(lease, group.starts - members.at(younger).ordinal - <u32>younger, vigilOf(line)))
+      leases.push(lease);
+  }
+}
+
+/** Those that count toward a line's spread rules, and if asked its quota, with space for so many more. */
+export function fleetingUnderLimits(line: Line, ofQuota: bool, more: i32): Slice<Lease> {
+  const groups = groupsOf(line);
+  let count = more + (ofQuota ? line.tenant.leaseCount : 0);
+  for (let i = 0; i < groups.length; i++) count += memberCount(groups.at(i));
+  const leases = Slice.inScratch<Lease>(count);
+  if (ofQuota) addFleetingOfTenant(line, leases);
+  for (let i = 0; i < groups.length; i++) addFleetingIn(groups.at(i), line, leases);
+  return leases;
+}

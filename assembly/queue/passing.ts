@@ -1,0 +1,76 @@
+// Counting the passes of a start, and holding room for a line that has had enough of them.
+
+import { endings } from "../ledger/endings";
+import { Worker } from "../ledger/worker";
+import { Members } from "../search/members";
+import { scratchRecord } from "../support/scratch";
+import { Slice } from "../support/slice";
+import { Line } from "./line";
+import { isQuiet, reserve } from "./reserve";
+import { ownRivalForWorker, rivalForDomains, rivalForQuota, rivalForWorker } from "./rivals";
+import { rules } from "./rules";
+import { shield } from "./strict";
+import { openVigil, vigilOf } from "./vigil";
+
+/** With durations, held room is seldom idle, so it can be held sooner. */
+const PATIENCE_WITH_DURATIONS = 4;
+/** The first task changes more often in that order, and each change wastes what was held. */
+const PATIENCE_FAVOURING_SHORT = 8;
+const PATIENCE_WITHOUT = 16;
+
+function patience(): f64 {
+  if (rules.patience >= 0) return rules.patience;
+  if (!endings.first) return PATIENCE_WITHOUT;
+  return rules.favoursShort ? PATIENCE_FAVOURING_SHORT : PATIENCE_WITH_DURATIONS;
+}
+
+/** A tenant's small tasks keep its share up, so its large one may never be first of all. They pass it all the same. */
+function hidesOwn(rival: Line | null, starter: Line): bool {
+  return rival !== null && rival.tenant !== starter.tenant;
+}
+
+/** The lines that one start would pass. */
+@unmanaged
+export class Passing {
+  private lines: Slice<Line>;
+
+  /** Null if that has made the queue hold more room, or changed who is first. The start must then be planned again. */
+  static of(starter: Line, plan: Members, isPulled: bool = false): Passing | null {
+    const passing = scratchRecord<Passing>();
+    passing.lines = Slice.inScratch<Line>(2 * plan.length + 3);
+    // One that starts in the room held for it has had its turn coming.
+    if (rules.patience === Infinity || (starter.reservation && !rules.isStrict)) return passing;
+    for (let i = 0; i < plan.length; i++) {
+      const member = plan.at(i);
+      const worker = changetype<Worker>(member.worker);
+      if (i > 0 && plan.at(i - 1).worker === worker && plan.at(i - 1).kind === member.kind) continue;
+      const rival = rivalForWorker(starter, member.shape, worker);
+      if (passing.objects(rival, worker)) return null;
+      if (hidesOwn(rival, starter) && passing.objects(ownRivalForWorker(starter, member.shape, worker), worker))
+        return null;
+    }
+    if (starter.tenant.hasQuota && passing.objects(rivalForQuota(starter), null)) return null;
+    if (!starter.hasSpreadRules) return passing;
+    const rival = rivalForDomains(starter, false, isPulled);
+    if (passing.objects(rival, null)) return null;
+    return hidesOwn(rival, starter) && passing.objects(rivalForDomains(starter, true, isPulled), null) ? null : passing;
+  }
+
+  /** Once the start is final. */
+  count(): void {
+    for (let i = 0; i < this.lines.length; i++) vigilOf(this.lines.at(i)).passes++;
+  }
+
+  private objects(rival: Line | null, worker: Worker | null): bool {
+    if (!rival) return false;
+    const vigil = openVigil(rival);
+    if (rules.isStrict) return shield(rival, worker);
+    for (let i = this.lines.length - 1; i >= 0; i--) {
+      if (this.lines.at(i) === rival) return false;
+    }
+    this.lines.push(rival);
+    if (rival.reservation || vigil.passes < patience() || isQuiet()) return false;
+    reserve(rival, worker);
+    return rival.reservation !== null || rival.standsAside;
+  }
+}

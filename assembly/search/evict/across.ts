@@ -1,0 +1,157 @@
+// Making room where the victims may be on several workers: for a gang, or under a quota or a spread limit.
+
+import { Lease } from "../../ledger/lease";
+import { Waiter } from "../../ledger/reservations";
+import { rankOf, Stake, stakes } from "../../ledger/stakes";
+import { exclude, rollBackTo, savepoint, setSuspended, suspendedSince } from "../../ledger/transaction";
+import { Worker } from "../../ledger/worker";
+import { TaskShape } from "../../model/task-shape";
+import { Strategy } from "../../protocol";
+import { rewindScratch, scratchMark, zeroedRecord } from "../../support/scratch";
+import { Slice } from "../../support/slice";
+import { Attempt } from "../attempt";
+import { planByClearing, planGroup } from "../group";
+import { Member, SMALL_GROUP } from "../members";
+import { leasesUnderLimits, suspendAll, suspendBelow } from "../suspend";
+import { Choice } from "./choice";
+import { Floor, HostSearch } from "./hosts";
+import { fitsNow, selectVictims } from "./selection";
+
+/** With no more leases than this to choose from, a small group's search is over all of them at once. */
+const FEW_LEASES = 32;
+
+export function clearByEviction(attempt: Attempt, worker: Worker): void {
+  suspendBelow(worker, attempt.evictsBelow);
+}
+
+/** All the leases below a rank, if they are few. */
+function fewLeasesBelow(rank: f64): Slice<Lease> | null {
+  const leases = Slice.inScratch<Lease>(FEW_LEASES);
+  let stake = stakes.first;
+  while (stake && stake.rank < rank) {
+    if (leases.length === FEW_LEASES) return null;
+    leases.push(changetype<Lease>(stake.lease));
+    stake = stake.next<Stake>();
+  }
+  return leases;
+}
+
+/** For each rank that some lease has below this one, the next above it. */
+function boundsBelow(rank: f64): Slice<f64> {
+  let count = 0;
+  for (let stake = stakes.first; stake && stake.rank < rank; stake = changetype<Stake>(stake).next<Stake>()) count++;
+  const bounds = Slice.inScratch<f64>(count);
+  let stake = changetype<Stake>(stakes.first);
+  while (--count > 0) {
+    const next = changetype<Stake>(stake.next<Stake>());
+    if (next.rank !== stake.rank) bounds.push(next.rank);
+    stake = next;
+  }
+  bounds.push(rank);
+  return bounds;
+}
+
+/** Leaves the attempt's members assigned, and its victims suspended. */
+function makeRoomOnOneWorker(attempt: Attempt, below: f64, floor: Floor): bool {
+  if (planGroup(attempt)) return true;
+  const choice = HostSearch.of(attempt, below, floor).fromRank(floor.count > 0 ? floor.rank : -Infinity);
+  if (!choice) return false;
+  floor.note(choice);
+  suspendAll(choice.leaving);
+  suspendAll(choice.victims);
+  return fitsNow(attempt, choice.workers.at(0));
+}
+
+@unmanaged
+class Clearance {
+  attempt: Attempt;
+  /** The leases under the waiter's limits, if they may go wherever they run. */
+  limiting: Slice<Lease>;
+
+  choose(below: f64): Choice | null {
+    const bounds = boundsBelow(below);
+    let tooLow = -1;
+    let enough = bounds.length - 1;
+    if (!this.fitsBelow(bounds.at(enough))) return null;
+    while (enough - tooLow > 1) {
+      const middle = (tooLow + enough) >> 1;
+      if (this.fitsBelow(bounds.at(middle))) enough = middle;
+      else tooLow = middle;
+    }
+    return selectVictims(this.attempt, null, this.findCandidates(bounds.at(enough)));
+  }
+
+  private suspendLimiting(below: f64): void {
+    for (let i = 0; i < this.limiting.length; i++) {
+      if (rankOf(this.limiting.at(i)) < below) setSuspended(this.limiting.at(i), true);
+    }
+  }
+
+  private fitsBelow(rank: f64): bool {
+    const attempt = this.attempt;
+    const start = savepoint();
+    this.suspendLimiting(rank);
+    attempt.evictsBelow = rank;
+    attempt.clear = clearByEviction;
+    const fits = planByClearing(attempt);
+    attempt.clear = null;
+    rollBackTo(start);
+    return fits;
+  }
+
+  /** Leases whose going is enough, as few as is quick to find. It leaves the members assigned. */
+  private findCandidates(below: f64): Slice<Lease> {
+    const attempt = this.attempt;
+    const start = savepoint();
+    this.suspendLimiting(below);
+    const isPlaced = attempt.needsOneWorker
+      ? makeRoomOnOneWorker(attempt, below, zeroedRecord<Floor>())
+      : this.placeOneByOne(below);
+    let leases = suspendedSince(start);
+    rollBackTo(start);
+    if (isPlaced) return leases;
+
+    this.fitsBelow(below);
+    this.suspendLimiting(below);
+    for (let i = 0; i < attempt.members.length; i++)
+      suspendBelow(changetype<Worker>(attempt.members.at(i).worker), below);
+    leases = suspendedSince(start);
+    rollBackTo(start);
+    return leases;
+  }
+
+  /** Each member takes the room that is cheapest to make for it alone. */
+  private placeOneByOne(below: f64): bool {
+    const members = this.attempt.members;
+    const floor = zeroedRecord<Floor>();
+    for (let i = 0; i < members.length; i++) {
+      if (i > 0 && members.at(i).kind !== members.at(i - 1).kind) floor.count = 0;
+      if (!this.place(members.at(i), below, floor)) return false;
+    }
+    return true;
+  }
+
+  private place(member: Member, below: f64, floor: Floor): bool {
+    const mark = scratchMark();
+    const shapes = Slice.inScratch<TaskShape>(1);
+    shapes.push(member.shape);
+    const alone = Attempt.of(shapes, Strategy.Pack, this.attempt.waiter);
+    if (!makeRoomOnOneWorker(alone, below, floor)) return false;
+    const worker = changetype<Worker>(alone.members.at(0).worker);
+    member.worker = worker;
+    alone.members.at(0).holdPlace();
+    if (this.attempt.strategy === Strategy.StrictSpread) exclude(worker);
+    rewindScratch(mark);
+    return true;
+  }
+}
+
+/** With `liftsLimits`, it also evicts tasks whose room is of no use, to get under the waiter's quota and spread rules. */
+export function chooseAcrossWorkers(attempt: Attempt, below: f64, liftsLimits: bool): Choice | null {
+  const few: Slice<Lease> | null = attempt.members.length <= SMALL_GROUP ? fewLeasesBelow(below) : null;
+  if (few) return selectVictims(attempt, null, few);
+  const clearance = zeroedRecord<Clearance>();
+  clearance.attempt = attempt;
+  clearance.limiting = liftsLimits ? leasesUnderLimits(changetype<Waiter>(attempt.waiter)) : Slice.empty<Lease>();
+  return clearance.choose(below);
+}

@@ -1,0 +1,123 @@
+import { Engine, Queue } from "taskfit";
+import { describe, expect, it } from "vitest";
+import { poolOf } from "../engine/helpers.js";
+import { cpu, dispatchWith, numbered, queueOn } from "./helpers.js";
+
+const urgent = (CPU, more) => cpu("urgent", CPU, { priority: 9, ...more });
+
+/** A preempting queue on workers of 4 CPUs, each of which holds a list of tasks. */
+function holding(...lists) {
+  const pool = queueOn(Array(lists.length).fill(4), { preempt: true });
+  for (const [index, tasks] of lists.entries()) {
+    for (const task of tasks) pool.engine.adopt(task, `w${index}`);
+  }
+  return pool;
+}
+
+describe("across workers, an eviction takes", () => {
+  it("the lowest top priority, though that is more tasks", () => {
+    const { queue } = holding([cpu("one", 4, { priority: 2 })], numbered("low", 2, cpu("", 2, { priority: 1 })));
+    expect(dispatchWith(queue, urgent(4)).evicted.sort()).toEqual(["low0", "low1"]);
+  });
+
+  it("then the fewest tasks, though they are older", () => {
+    const { queue } = holding([cpu("one", 4)], numbered("young", 2, cpu("", 2)));
+    expect(dispatchWith(queue, urgent(4)).evicted).toEqual(["one"]);
+  });
+
+  it("a lone task rather than a younger gang", () => {
+    const { engine, queue } = holding([cpu("lone", 4)], [], [], []);
+    engine.placeGroup(numbered("gang", 3, cpu("", 4)));
+    expect(dispatchWith(queue, urgent(4)).evicted).toEqual(["lone"]);
+  });
+
+  it("then a task that can start elsewhere, though it is older", () => {
+    const { engine, queue, start } = holding([], []);
+    start(cpu("movable", 2), cpu("stuck", 3));
+    engine.addWorker(cpu("small", 2));
+    expect(dispatchWith(queue, urgent(4))).toEqual({ started: ["urgent", "movable"], evicted: ["movable"] });
+  });
+
+  it("then the youngest", () => {
+    const { engine, queue } = holding([cpu("old", 4)], [], [cpu("middle", 4)]);
+    engine.place(cpu("young", 4));
+    expect(dispatchWith(queue, urgent(4)).evicted).toEqual(["young"]);
+  });
+
+  it.each(["pack", "spread", "strict-spread"])("the lowest priorities for a %s gang too", (strategy) => {
+    const { queue } = holding(...[7, 1, 8, 2, 6].map((priority) => [cpu(`p${priority}`, 4, { priority })]));
+    queue.submitGroup(numbered("gang", 2, urgent(4)), strategy);
+    expect(dispatchWith(queue).evicted.sort()).toEqual(["p1", "p2"]);
+  });
+});
+
+it.each([
+  ["a snapshot", ({ engine }) => engine.snapshot()],
+  ["scores", ({ engine }) => engine.scoreAll([{}])],
+  ["stats", ({ queue }) => queue.stats()],
+  ["a status", ({ queue }) => queue.status("urgent")],
+])("asking for %s does not change the victim", (_, ask) => {
+  const pool = holding([], ...numbered("t", 3, cpu("", 4)).map((task) => [task]));
+  pool.engine.removeWorker("w0");
+  pool.queue.submit(urgent(4));
+  ask(pool);
+  expect(dispatchWith(pool.queue).evicted).toEqual(["t2"]);
+});
+
+it("a restored engine has the original's victim, whoever was evicted before", () => {
+  const { engine, queue } = holding(...numbered("t", 9, cpu("", 4)).map((task) => [task]));
+  dispatchWith(queue, urgent(4, { id: "earlier", worker: "w3" }));
+  const restored = new Queue(Engine.restore(engine.snapshot()), { preempt: true });
+  for (const each of [queue, restored]) expect(dispatchWith(each, urgent(4)).evicted).toEqual(["t8"]);
+});
+
+describe("to get under its quota", () => {
+  function atQuota() {
+    const pool = queueOn([20], { preempt: true, tenants: { a: { quota: { CPU: 4 } } } });
+    pool.start(cpu("peer", 2, { tenant: "a", priority: 9 }), cpu("own", 2, { tenant: "a" }));
+    pool.start(cpu("stranger", 2, { priority: -1 }));
+    return pool.queue;
+  }
+
+  it("a task evicts its own tenant's lower tasks, and no other's", () => {
+    expect(dispatchWith(atQuota(), urgent(2, { tenant: "a" }))).toEqual({ started: ["urgent"], evicted: ["own"] });
+  });
+
+  it("it evicts nothing if that would not be enough", () => {
+    expect(dispatchWith(atQuota(), urgent(3, { tenant: "a" }))).toEqual({ started: [], evicted: [] });
+  });
+});
+
+it("a task evicts one that fills its spread domain from a worker that it cannot use", () => {
+  const spread = { group: "leader", by: "rack", maxPerDomain: 1 };
+  const engine = poolOf([1, 6].map((CPU) => cpu(`has-${CPU}`, CPU, { labels: { rack: 1 } })));
+  engine.adopt(cpu("old", 1, { spread }), "has-1");
+  const queue = new Queue(engine, { preempt: true });
+  expect(dispatchWith(queue, urgent(5, { spread }))).toEqual({ started: ["urgent"], evicted: ["old"] });
+});
+
+describe("a task's own `preempt`", () => {
+  it("if false, keeps its place in the order and evicts nobody", () => {
+    const { engine, queue, start } = holding([cpu("low", 4)]);
+    expect(dispatchWith(queue, cpu("earlier", 4), urgent(4, { preempt: false }))).toEqual({ started: [], evicted: [] });
+    engine.release("low");
+    expect(start()).toEqual(["urgent"]);
+  });
+
+  it("if false, does not hold back a like task that may evict", () => {
+    const { queue } = holding([cpu("low", 4)]);
+    const polite = urgent(4, { id: "polite", preempt: false });
+    expect(dispatchWith(queue, polite, urgent(4))).toEqual({ started: ["urgent"], evicted: ["low"] });
+  });
+
+  it("if false, does not protect the task itself", () => {
+    const { queue } = holding([cpu("low", 4, { preempt: false })]);
+    expect(dispatchWith(queue, urgent(4)).evicted).toEqual(["low"]);
+  });
+
+  it("if true, does nothing in a queue that does not preempt", () => {
+    const { start } = queueOn([4]);
+    start(cpu("low", 4));
+    expect(start(urgent(4, { preempt: true }))).toEqual([]);
+  });
+});
