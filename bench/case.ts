@@ -6,6 +6,10 @@ import type { Trace } from "./workloads.js";
 export interface Choices {
   /** Without it, the cluster workload is a generated look-alike. */
   trace?: Trace;
+  /** A folder of job logs. Without it, a generated look-alike stands in. */
+  logs?: string;
+  /** The cases that name their rows run only these. */
+  rows?: string[];
   maxWorkers?: number;
   hasRivals: boolean;
 }
@@ -30,4 +34,11 @@ export function poolSize({ maxWorkers = Infinity }: Choices, wanted: number): nu
 
 export function poolSizes(choices: Choices, wanted: readonly number[]): number[] {
   return [...new Set(wanted.map((size) => poolSize(choices, size)))];
+}
+
+/** Those that `--row` names, or without it all. */
+export function chosenRows<Named extends { name: string }>({ rows }: Choices, all: readonly Named[]): Named[] {
+  const chosen = all.filter(({ name }) => rows?.includes(name) ?? true);
+  if (chosen.length > 0) return chosen;
+  throw new Error(`--row names no row of this case. Its rows are: ${all.map(({ name }) => `"${name}"`).join(", ")}.`);
 }

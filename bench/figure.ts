@@ -34,6 +34,11 @@ export function costOf(samples: number[]): Figure {
   return { value: samples.length > 0 ? median(samples) : null, samples };
 }
 
+/** For what is measured once. Undefined is what this commit cannot do. */
+export function singleCost(sample: number | undefined): Figure {
+  return costOf(sample === undefined ? [] : [sample]);
+}
+
 export function rateOf(samples: number[]): Figure {
   return { ...costOf(samples), isRate: true };
 }

@@ -22,6 +22,8 @@ const FEWEST_WORKERS = 16;
 const { values: options, positionals } = parseArgs({
   options: {
     data: { type: "string" },
+    logs: { type: "string" },
+    row: { type: "string", multiple: true },
     against: { type: "string" },
     "max-workers": { type: "string" },
     "no-rivals": { type: "boolean" },
@@ -58,6 +60,8 @@ function chosenCheckouts(): string[] {
 const names = chosenCases();
 const choices: Choices = {
   trace: options.data === undefined ? undefined : readTrace(options.data),
+  logs: options.logs,
+  rows: options.row,
   maxWorkers: chosenCount("max-workers", FEWEST_WORKERS),
   hasRivals: !options["no-rivals"],
 };

@@ -6,6 +6,8 @@ export interface Trace {
   workers: WorkerSpec[];
   /** Arrivals are drawn from these. None has an id. */
   tasks: TaskSpec[];
+  /** The seconds from each task's creation to its deletion, where they are known. */
+  durations?: number[];
 }
 
 export interface Workload extends Trace {

@@ -6,6 +6,22 @@ import { filledEngine } from "../filled.js";
 const MIB = 2 ** 20;
 const PRESENT = 10_000;
 
+/** After a garbage collection. */
+export function memoryInUse(): Row {
+  globalThis.gc?.();
+  const { rss, heapUsed, external } = process.memoryUsage();
+  return {
+    "process MiB": costOf([rss / MIB]),
+    "JS heap MiB": costOf([heapUsed / MIB]),
+    "wasm and buffers MiB": costOf([external / MIB]),
+  };
+}
+
+/** The same cells, for a commit that cannot run the case. */
+export function unmeasuredMemory(): Row {
+  return Object.fromEntries(Object.keys(memoryInUse()).map((heading) => [heading, costOf([])]));
+}
+
 /** The whole process, at its largest, with a million workers and five million leases. */
 export function memory(setting: Setting): Row[] {
   const workers = poolSize(setting, 1_000_000);
@@ -28,13 +44,6 @@ export function flatMemory(setting: Setting): Row[] {
   let added = 0;
   return [10, 20, 50, 100].map((turnovers) => {
     while (added < turnovers * present) replaceWorker(engine, added++, present);
-    globalThis.gc?.();
-    const { rss, heapUsed, external } = process.memoryUsage();
-    return {
-      "workers added": added,
-      "process MiB": costOf([rss / MIB]),
-      "JS heap MiB": costOf([heapUsed / MIB]),
-      "wasm and buffers MiB": costOf([external / MIB]),
-    };
+    return { "workers added": added, ...memoryInUse() };
   });
 }

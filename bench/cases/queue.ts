@@ -2,8 +2,8 @@
 
 import { Engine, Queue, type QueueOptions, type TaskSpec } from "taskfit";
 import { Random } from "../../apps/support/random.js";
-import { poolSize, type Row, type Setting } from "../case.js";
-import { rateOf } from "../figure.js";
+import { chosenRows, poolSize, type Row, type Setting } from "../case.js";
+import { type Figure, rateOf, ratioOf } from "../figure.js";
 import { takeAny } from "../take-any.js";
 import { awaitTurn, inRounds } from "../turns.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
@@ -15,7 +15,9 @@ const ROUNDS = 9;
 /** A round ends at either. Few enough steps that the queue is never much below its length. */
 const ROUND_STEPS_PER_WORKER = 3;
 const ROUND_MILLISECONDS = 300;
-const STEPS_PER_READING = 100;
+/** Between readings of the clock. A round works up to it from 1, so that slow steps overrun it by little. */
+const MOST_STEPS_PER_READING = 100;
+const ONE_TENANT = "shared shapes";
 
 interface Scenario {
   name: string;
@@ -35,11 +37,13 @@ function amongTenants(count: number): Scenario["vary"] {
 }
 
 const SCENARIOS: readonly Scenario[] = [
-  { name: "shared shapes" },
+  { name: ONE_TENANT },
   { name: "a tenth as many waiting", waitingPerWorker: WAITING_PER_WORKER / 10 },
   { name: "each its own shape", vary: ownShape },
   { name: "10 tenants", vary: amongTenants(10) },
   { name: "1,000 tenants", vary: amongTenants(1000) },
+  { name: "10,000 tenants", vary: amongTenants(10_000) },
+  { name: "10,000 priorities", vary: (_task, _n, random) => ({ priority: random.between(1, 10_000) }) },
   {
     name: "2 tenants, 1 at its quota",
     options: (workers) => ({ tenants: { "team-1": { quota: { GPU: workers / 2 } } } }),
@@ -91,7 +95,7 @@ class Run {
     const start = performance.now();
     let starts = 0;
     for (let steps = 0; steps < mostSteps && performance.now() - start < ROUND_MILLISECONDS; ) {
-      for (const end = steps + STEPS_PER_READING; steps < end; steps++) {
+      for (const end = steps + Math.min(steps + 1, MOST_STEPS_PER_READING); steps < end; steps++) {
         while (!this.#engine.release(takeAny(this.#leases, this.#random)));
         starts += this.#dispatch();
       }
@@ -130,5 +134,8 @@ function row(workload: Workload, scenario: Scenario): Row {
 /** Median starts a second, with the release and the dispatch timed and the submitting not. */
 export function queue(setting: Setting): Row[] {
   const workload = clusterWorkload(poolSize(setting, WORKERS), setting.trace);
-  return SCENARIOS.map((scenario) => row(workload, scenario));
+  const rows = chosenRows(setting, SCENARIOS).map((scenario) => row(workload, scenario));
+  const oneTenant = rows.find(({ scenario }) => scenario === ONE_TENANT);
+  const rateIn = (each: Row): Figure => each["starts/s"] as Figure;
+  return rows.map((each) => ({ ...each, "x one tenant": oneTenant ? ratioOf(rateIn(each), rateIn(oneTenant)) : null }));
 }
