@@ -133,6 +133,13 @@ describe("under a patience of 0", () => {
   });
 });
 
+it("whole devices that exceeded a quota start on a new worker whose devices are smaller", () => {
+  const { engine, start } = queueOn([{ GPU: { devices: 1, size: 16 } }], { defaultTenant: { quota: { GPU: 8 } } });
+  expect(start({ id: "whole", resources: { GPU: { devices: 1 } } })).toEqual([]);
+  engine.addWorker({ id: "small", resources: { GPU: { devices: 1, size: 8 } } });
+  expect(start()).toEqual(["whole"]);
+});
+
 it("status does not move the queue's time", () => {
   let reading = 0;
   const { queue, start } = queueOn([1], { clock: () => reading });

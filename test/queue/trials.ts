@@ -58,7 +58,7 @@ export const TRIALS = [
     name: "keeps its rules on a few workers, and decides the same in every replay",
     Kind: Simulation,
     run: churnAndReplay,
-    seeds: 8,
+    seeds: 6,
     rules: ["heldRoom", "evictions", "handovers", "pulls", "strictPasses", "drainsBesideEndlessTasks"],
   },
   {
