@@ -174,6 +174,16 @@ export function claimOf(waiter: Waiter, worker: Worker): Claim | null {
   return claim;
 }
 
+export function latestNeedOn(worker: Worker): f64 {
+  let latest = UNKNOWN_TIME;
+  let claim = firstClaimOn(worker);
+  while (claim) {
+    latest = max(latest, claim.reservation.neededAt);
+    claim = claim.nextOnWorker;
+  }
+  return latest;
+}
+
 /** The most memory that a waiter's reservation takes, with so many claims. The heap rounds each block up. */
 export function reservationBytes(waiter: Waiter, claimCount: i32): u64 {
   let mostDemands = 0;

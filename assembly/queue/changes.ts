@@ -14,6 +14,7 @@ import { endGuarantee } from "../support/heap";
 import { firstPair, Pair } from "../support/pairs";
 import { lineFor, moveTo } from "./backlog";
 import { eachTenantQueue } from "./each";
+import { noteRoomTaken } from "./handover";
 import { blanketHolders, stopHolding } from "./holding";
 import { keyAfter, Line, Readiness, Submission } from "./line";
 import { allWatchers, easeQuota, setReadiness, wakeWatchers } from "./readiness";
@@ -33,18 +34,10 @@ function stirReservers(limit: Limit): void {
   }
 }
 
-function stirHandoversOn(worker: Worker): void {
-  let claim = firstClaimOn(worker);
-  while (claim) {
-    if (claim.reservation.hold === Hold.Handover) stir(changetype<Line>(claim.reservation.waiter));
-    claim = claim.nextOnWorker;
-  }
-}
-
 export function onLeaseChanged(lease: Lease, hasEased: bool): void {
   const details = lease.details;
   pace.ticks++;
-  if (rules.handsOver) stirHandoversOn(lease.worker);
+  if (rules.handsOver && !hasEased) noteRoomTaken(lease);
   if (details.tenant.hasQuota) {
     stirReservers(details.tenant);
     if (hasEased) easeQuota(details.tenant);
@@ -66,7 +59,7 @@ export function onClaimedWorkerFreed(worker: Worker): void {
   let claim = firstClaimOn(worker);
   while (claim) {
     const line = changetype<Line>(claim.reservation.waiter);
-    stir(line);
+    if (claim.reservation.hold !== Hold.Handover) stir(line);
     noteClaimFreed(line);
     claim = claim.nextOnWorker;
   }

@@ -1,8 +1,9 @@
 // With `handover`, victims keep their room until they are released. The task that asked waits in a line of its own, and
 // that room is held for it.
 
+import { Holding, Lease } from "../ledger/lease";
 import { lastLeaseNumber } from "../ledger/leases";
-import { Hold, Reservation } from "../ledger/reservations";
+import { firstClaimOn, Hold, Reservation } from "../ledger/reservations";
 import { isEvicted } from "../ledger/stakes";
 import { rollBackTo, savepoint, setSuspended } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
@@ -15,7 +16,7 @@ import { beginHolding, claimPlaces, holdingBytes, stopHolding } from "./holding"
 import { Line } from "./line";
 import { markEvicted } from "./requeue";
 import { assignAsClaimed, comeBack } from "./reserve";
-import { openVigil, Vigil, vigilOf } from "./vigil";
+import { openVigil, stir, Vigil, vigilOf } from "./vigil";
 
 function clearEvicted(_attempt: Attempt, worker: Worker): void {
   suspendBelow(worker, -f64.MAX_VALUE);
@@ -43,6 +44,28 @@ export function reviewHandover(line: Line, reservation: Reservation): void {
   vigilOf(line).clearAlarms();
 }
 
+function stirHandoversBelow(worker: Worker, priority: f64): void {
+  let claim = firstClaimOn(worker);
+  while (claim) {
+    const line = changetype<Line>(claim.reservation.waiter);
+    if (claim.reservation.hold === Hold.Handover && line.priority < priority) stir(line);
+    claim = claim.nextOnWorker;
+  }
+}
+
+/** Whether the leases being opened are the queue's own. */
+let isStarting = false;
+
+export function setStarting(value: bool): void {
+  isStarting = value;
+}
+
+/** The queue's own starts leave the room of equal or higher priorities alone, but may swap devices with them. */
+export function noteRoomTaken(lease: Lease): void {
+  const isPlain = <usize>lease.baseBytes === offsetof<Lease>() + <usize>lease.holdingCount * Holding.bytes(false);
+  stirHandoversBelow(lease.worker, isStarting && isPlain ? lease.priority : Infinity);
+}
+
 /** It changes nothing if it is refused. */
 export function beginHandover(shared: Line, attempt: Attempt): void {
   const submission = shared.first;
@@ -58,4 +81,7 @@ export function beginHandover(shared: Line, attempt: Attempt): void {
   claimPlaces(beginHolding(line, Hold.Handover, lastLeaseNumber), attempt.members);
   endGuarantee();
   markEvicted(attempt.victims);
+  for (let i = 0; i < attempt.members.length; i++) {
+    stirHandoversBelow(changetype<Worker>(attempt.members.at(i).worker), line.priority);
+  }
 }

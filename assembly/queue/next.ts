@@ -47,7 +47,8 @@ export function firstBackUnderQuota(query: TreeQuery, queue: TenantQueue, before
 
 /** The sieve of freed room leaves out what is held, which the holders and the lines before them may use. */
 function firstForClaimedRoom(query: TreeQuery, queue: TenantQueue): Line | null {
-  claimedRoom.aimAt(queue.priority, freedWorkers.length > FEW_FREED);
+  const isAimed = claimedRoom.isFresh && claimedRoom.priority === queue.priority;
+  if (!isAimed) claimedRoom.aimAt(queue.priority, freedWorkers.length > FEW_FREED);
   const line = queue.tree.findFirst(query, Among.Blocked, claimedRoom, queue.claimsFreedBefore);
   if (line) return line;
   queue.claimsFreedBefore = 0;

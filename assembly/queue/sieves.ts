@@ -4,7 +4,7 @@ import { now } from "../ledger/endings";
 import { freedVersion, freedWorkers } from "../ledger/freed-workers";
 import { holdClaimedRoom } from "../ledger/held-room";
 import { Allowance, allowed } from "../ledger/quotas";
-import { firstClaimOn, Reservation, reservationCount, Waiter } from "../ledger/reservations";
+import { latestNeedOn, Reservation, reservationCount, Waiter } from "../ledger/reservations";
 import { Tenant } from "../ledger/tenants";
 import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
@@ -20,6 +20,7 @@ import { laneCount, laneOfQuota, setToRoom } from "./audience";
 import { mayEvict, rules } from "./rules";
 import { Sieve, SieveKind } from "./sieve";
 import { DURATION_LANE } from "./vector";
+import { pace } from "./vigil";
 
 /** Asking this many workers costs about as much as one search of the index. */
 export const FEW_FREED = FEW_HOSTS;
@@ -39,20 +40,13 @@ function timeUntil(time: f64): f32 {
   return <f32>(time - now + abs(time) * 1e-15);
 }
 
-function latestNeedOn(worker: Worker): f64 {
-  let latest = -Infinity;
-  let claim = firstClaimOn(worker);
-  while (claim) {
-    latest = max(latest, claim.reservation.neededAt);
-    claim = claim.nextOnWorker;
-  }
-  return latest;
-}
-
 @unmanaged
 export class RoomSieve extends Sieve {
   /** It hides nothing from this priority or a lower one. */
   priority: f64;
+  /** The `freedVersion` that it was aimed at. It hides nothing until that changes. */
+  version: u64;
+  private takings: f64;
   evicts: bool;
   /** Whether it leaves out held room. It then hides that from the holder too, and from the lines before it. */
   heedsClaims: bool;
@@ -66,7 +60,14 @@ export class RoomSieve extends Sieve {
     return sieve;
   }
 
+  /** Whether no room has been freed, taken or held since it was aimed. */
+  get isFresh(): bool {
+    return this.version === freedVersion && this.takings === pace.ticks + <f64>reservationCount;
+  }
+
   aimAt(priority: f64, isBlind: bool): void {
+    this.version = freedVersion;
+    this.takings = pace.ticks + <f64>reservationCount;
     this.priority = priority;
     this.evicts = mayEvict(priority);
     this.isBlind = isBlind;
@@ -103,16 +104,13 @@ export class RoomSieve extends Sieve {
 /** The room on the freed workers. A survey of many is put off until tries in vain have cost as much. */
 @unmanaged
 class FreedRoom {
-  /** The `freedVersion` that the sieve was made for. */
-  private version: u64;
   private triesInVain: i32;
   sieve: RoomSieve;
 
   /** Before a search of all the lines, of which the first has this priority. Room may have been taken since the last. */
   begin(priority: f64): void {
     const isFew = freedWorkers.length <= FEW_FREED;
-    if (this.version === freedVersion && !isFew) return;
-    this.version = freedVersion;
+    if (isFew ? this.sieve.isFresh : this.sieve.version === freedVersion) return;
     this.triesInVain = 0;
     this.sieve.aimAt(priority, !isFew);
   }

@@ -7,6 +7,7 @@ import { Slice } from "../support/slice";
 import { dequeue } from "./backlog";
 import { ageByOneStart } from "./clock";
 import { Start } from "./dispatch";
+import { setStarting } from "./handover";
 import { markEvicted, rememberSubmission } from "./requeue";
 import { rules } from "./rules";
 import { countOwnPasses } from "./strict";
@@ -16,7 +17,9 @@ import { noteTurn } from "./turns";
 export function carryOutStart(start: Start): Slice<Lease> {
   const line = start.line;
   const submission = line.first;
+  setStarting(true);
   const leases = carryOut(start.attempt, submission.ids);
+  setStarting(false);
   if (rules.preempts) rememberSubmission(submission, leases, rules.requeues);
   markEvicted(start.attempt.victims);
   commit();

@@ -45,6 +45,8 @@ export class Attempt extends Gate {
   evictsBelow: f64;
   /** The worker to try first, where room has to be made. */
   seed: Worker | null;
+  /** A worker whose held room the caller has taken already. */
+  heeded: Worker | null;
 
   /** The leases that the plan evicts, the oldest first. */
   victims: Slice<Lease>;
@@ -64,6 +66,7 @@ export class Attempt extends Gate {
     attempt.clear = null;
     attempt.evictsBelow = -Infinity;
     attempt.seed = null;
+    attempt.heeded = null;
     attempt.victims = Slice.empty<Lease>();
     attempt.hasMetLimit = false;
     attempt.work = 0;
@@ -83,7 +86,8 @@ export class Attempt extends Gate {
 
   /** @inline */
   heedClaims(worker: Worker): void {
-    if (worker.claims && this.regard === Regard.Heed) holdClaimedRoom(worker, changetype<Waiter>(this.waiter));
+    if (!worker.claims || this.regard !== Regard.Heed || worker === this.heeded) return;
+    holdClaimedRoom(worker, changetype<Waiter>(this.waiter));
   }
 
   /** Whether a worker that has been entered takes a task. */

@@ -10,7 +10,7 @@ import { dequeue, submitTasks, waitingCount } from "../queue/backlog";
 import { endPeek, readClock } from "../queue/clock";
 import { endEvictionRun, planNextStart, Start } from "../queue/dispatch";
 import { eachLine } from "../queue/each";
-import { beginHandover } from "../queue/handover";
+import { beginHandover, setStarting } from "../queue/handover";
 import { Line, Submission } from "../queue/line";
 import { planStartOn } from "../queue/pull";
 import { takeBackEvicted } from "../queue/requeue";
@@ -134,4 +134,5 @@ onRefusal((): void => {
   keepBack(hasQueue ? DISPATCH_RESERVE : 0);
   endEvictionRun();
   endPeek();
+  setStarting(false);
 });

@@ -1,6 +1,7 @@
 // The cheapest victims among some leases. All are suspended, and the search resumes those that the members can do without.
 
 import { Lease } from "../../ledger/lease";
+import { latestNeedOn, UNKNOWN_TIME } from "../../ledger/reservations";
 import { EVICTED } from "../../ledger/stakes";
 import { rollBackTo, savepoint, setSuspended } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
@@ -66,18 +67,28 @@ class Selection {
     }
     suspendAll(this.leaving);
     for (let i = 0; i < this.units.length; i++) suspendAll(this.units.at(i).leases);
+    this.heedOnce();
     this.spareGreedily();
     sort<Unit>(this.units.data, this.units.length, (a: Unit, b: Unit): bool => a.isOlderThan(b));
     const size = min(this.attempt.members.length, MAX_UNITS);
     this.stepsLeft = isSmall ? MAX_STEPS / (size * size) : 0;
     this.explore(0, 0, 0, movable, deficitsWithout(deficits, this.leaving, this.host));
     const choice = this.finish();
+    this.attempt.heeded = null;
     rollBackTo(start);
     return choice;
   }
 
   private fits(): bool {
     return fitsNow(this.attempt, this.host);
+  }
+
+  /** Unless durations tell when it is needed, the room that is held is the same whoever stays. */
+  private heedOnce(): void {
+    const host = this.host;
+    if (!host || latestNeedOn(host) > UNKNOWN_TIME) return;
+    this.attempt.heedClaims(host);
+    this.attempt.heeded = host;
   }
 
   /** Drops the units above the lowest rank that is enough. Returns false if none is. */
