@@ -49,7 +49,8 @@ export function firstBackUnderQuota(query: TreeQuery, queue: TenantQueue, before
 function firstForClaimedRoom(query: TreeQuery, queue: TenantQueue): Line | null {
   const isAimed = claimedRoom.isFresh && claimedRoom.priority === queue.priority;
   if (!isAimed) claimedRoom.aimAt(queue.priority, freedWorkers.length > FEW_FREED);
-  const line = queue.tree.findFirst(query, Among.Blocked, claimedRoom, queue.claimsFreedBefore);
+  const before = freedWorkers.length > 0 ? queue.claimsFreedBefore : 0;
+  const line = queue.tree.findFirst(query, Among.Blocked, claimedRoom, before);
   if (line) return line;
   queue.claimsFreedBefore = 0;
   queue.refresh();
