@@ -111,6 +111,8 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
   function setTime(reading: unknown): void {
     if (!Number.isFinite(reading)) throw invalidField(["time"], "a finite number", reading);
     time = reading as number;
+    // The queue takes a reading before any call that could place a task, and keeps none that `status` has taken.
+    engine.placeAll([]);
   }
 
   function replaceEngine(next: Engine): void {

@@ -15,7 +15,7 @@ import { Line, Readiness, Submission } from "../queue/line";
 import { Among, Fork, Leaf, TreeNode } from "../queue/line-tree";
 import { firstParked, isOverQuota } from "../queue/readiness";
 import { Summarised, Summary } from "../queue/summary";
-import { findTenantQueue, Level, levels, TenantQueue, tenantQueueOf } from "../queue/tenant-queue";
+import { findTenantQueue, Level, levels, TenantLink, TenantQueue, tenantQueueOf } from "../queue/tenant-queue";
 import { LANES } from "../queue/vector";
 import { rewindScratch, scratchMark } from "../support/scratch";
 
@@ -68,20 +68,25 @@ function isOnParkedList(sought: Line): bool {
   return line !== null;
 }
 
+function isEasedFromAbove(queue: TenantQueue): bool {
+  let link: TenantLink | null = queue.link;
+  while (link && !link.queue.isQuotaEased) link = link.previous<TenantLink>();
+  return link !== null;
+}
+
 function checkLine(line: Line): void {
   const queue = tenantQueueOf(line);
   assert(line.priority === queue.priority && line.tenant === queue.tenant);
   assert((line.readiness === <u8>Readiness.Parked) === isOnParkedList(line));
-  assert(line.readiness !== <u8>Readiness.OverQuota || queue.isQuotaEased || isOverQuota(line));
+  assert(line.readiness !== <u8>Readiness.OverQuota || isEasedFromAbove(queue) || isOverQuota(line));
   checkSubmissions(line);
   checkBlocked(line);
 }
 
 function checkLeaf(leaf: Leaf, queue: TenantQueue): void {
-  const bit = leaf.classBit;
-  assert(
-    tenantQueueOf(leaf.line) === queue && (queue.own.flags === 0 || ((queue.own.word(bit >> 6) >> bit) & 1) === 1),
-  );
+  const bit = <i32>leaf.classBit;
+  const summary = leaf.line.readiness === <u8>Readiness.OverQuota ? queue.link.own : queue.own;
+  assert(tenantQueueOf(leaf.line) === queue && ((summary.word(bit >> 6) >> bit) & 1) === 1);
   assert(bit >= MAX_CLASSES || (classAt(bit).audience === leaf.audience && classAt(bit).isWithin(leaf)));
   for (let among = Among.Untried; among <= Among.Holding; among++) assert(leaf.key(among) === leaf.keyAmong(among));
 }
@@ -118,6 +123,7 @@ function checkTenantQueue(queue: TenantQueue): void {
   assert(findTenantQueue(queue.tenant, queue.priority) === queue && queue.level.priority === queue.priority);
   assert(queue.own.flags === queue.flags && (!next || !next.precedes(queue)));
   checkSummary(queue);
+  checkSummary(queue.link);
   checkIncludes(queue.level.own, queue.total);
   checkTreeNode(changetype<TreeNode>(assert(queue.tree.root)), queue);
 }

@@ -21,7 +21,7 @@ import { allWatchers, easeQuota, setReadiness, wakeWatchers } from "./readiness"
 import { comeBack } from "./reserve";
 import { rules } from "./rules";
 import { dropBlankets } from "./strict";
-import { TenantQueue, tenantQueueOf } from "./tenant-queue";
+import { markEased, TenantQueue, tenantQueueOf } from "./tenant-queue";
 import { Alarm, pace, stir, tickAlarms } from "./vigil";
 
 function stirReservers(limit: Limit): void {
@@ -76,10 +76,7 @@ let quotasEasedAt: u32 = 0;
 function easeQuotasIfDevicesShrank(): void {
   if (quotasEasedAt === smallestDevicesVersion) return;
   quotasEasedAt = smallestDevicesVersion;
-  eachTenantQueue((queue: TenantQueue): void => {
-    queue.isQuotaEased = true;
-    queue.refresh();
-  });
+  eachTenantQueue((queue: TenantQueue): void => markEased(queue.link));
 }
 
 /** Any line may have become able to start, or stopped being so. It needs no memory. */

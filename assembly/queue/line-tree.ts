@@ -88,7 +88,10 @@ export class Leaf extends TreeNode {
   nextOfLine: Leaf | null;
   /** The position of its first such task in the line's request. */
   member: i32;
-  classBit: i32;
+  classBit: u16;
+  /** Which of its tenant queue's summaries count it. */
+  wantsRoom: bool;
+  wantsQuota: bool;
 
   bitAt(rank: i32): bool {
     if (rank < FIRST_AUDIENCE_RANK) return <i32>(this.audience.anchor << rank) < 0;

@@ -7,7 +7,7 @@ import { Among, TreeQuery } from "./line-tree";
 import { allowanceAt, isOverQuota, unparkIfFreed } from "./readiness";
 import { claimedRoom, FEW_FREED, freedRoom, quotaLeft } from "./sieves";
 import { Flag } from "./summary";
-import { levels, TenantQueue } from "./tenant-queue";
+import { levels, markEased, queuesOf, TenantLink, TenantQueue } from "./tenant-queue";
 import { Walk } from "./walk";
 
 function acceptAny(_query: TreeQuery, _line: Line): bool {
@@ -29,6 +29,16 @@ function firstUnderQuota(query: TreeQuery, queue: TenantQueue, before: f64, heed
   return queue.tree.findFirst(query, Among.OverQuota, quotaLeft, before);
 }
 
+/** Of a tenant's queues below a priority, the first that has a line over quota whose class is within it now. */
+function firstWithinQuota(link: TenantLink | null, below: f64): TenantLink | null {
+  if (!link || !quotaLeft.passesAnyOf(link.total)) return null;
+  if (link.queue.priority < below) {
+    const earlier = firstWithinQuota(changetype<TenantLink | null>(link.left), below);
+    if (earlier || quotaLeft.passesAnyOf(link.own)) return earlier ? earlier : link;
+  }
+  return firstWithinQuota(changetype<TenantLink | null>(link.right), below);
+}
+
 /** The first before a key that was over its quota, and is no longer. */
 export function firstBackUnderQuota(query: TreeQuery, queue: TenantQueue, before: f64): Line | null {
   if (!queue.isQuotaEased) return null;
@@ -42,6 +52,9 @@ export function firstBackUnderQuota(query: TreeQuery, queue: TenantQueue, before
   if (first || before < Infinity) return first;
   queue.isQuotaEased = false;
   queue.refresh();
+  if (!queue.link.next<TenantLink>()) return null;
+  quotaLeft.aimAt(queue.tenant, queue.priority, Infinity, allowanceAt(queue.priority, true));
+  markEased(firstWithinQuota(changetype<TenantLink>(queuesOf(queue.tenant).root), queue.priority));
   return null;
 }
 

@@ -12,7 +12,7 @@ import { joinClass, leaveClass } from "./classes";
 import { Line, Readiness, Request } from "./line";
 import { Fork, firstLeafOf, Leaf } from "./line-tree";
 import { setReadiness } from "./readiness";
-import { closeIfEmpty, openTenantQueue, TENANT_QUEUE_BYTES, tenantQueueOf } from "./tenant-queue";
+import { closeIfEmpty, openTenantQueue, refreshLine, TENANT_QUEUE_BYTES, tenantQueueOf } from "./tenant-queue";
 import { DURATION_LANE } from "./vector";
 
 /** A gang of more kinds of task than this has one leaf, which any worker may suit. */
@@ -43,11 +43,13 @@ function addLeaf(line: Line, member: i32, audience: Audience): void {
   leaf.fill(0);
   leaf.set(DURATION_LANE, <f32>abs(line.duration));
   if (audience.sample) setToNeeds(leaf, line.shapes.at(member));
-  leaf.classBit = joinClass(audience, leaf);
+  leaf.classBit = <u16>joinClass(audience, leaf);
+  leaf.wantsRoom = false;
+  leaf.wantsQuota = false;
   leaf.nextOfLine = firstLeafOf(line);
   line.firstLeaf = changetype<usize>(leaf);
   tenantQueueOf(line).tree.add(leaf);
-  tenantQueueOf(line).countClass(leaf.classBit, 1);
+  refreshLine(line);
 }
 
 /** All that a new line takes from the scratch space, which may not grow once memory has been guaranteed. */
@@ -114,12 +116,13 @@ export function closeLine(line: Line): void {
   for (let leaf = firstLeafOf(line); leaf; leaf = firstLeafOf(line)) {
     line.firstLeaf = changetype<usize>(leaf.nextOfLine);
     queue.tree.remove(leaf);
-    if (queue.tree.root) queue.countClass(leaf.classBit, -1);
+    if (queue.tree.root) queue.classify(leaf, false, false);
     leaveClass(leaf.classBit);
     leaf.audience.release();
     free(changetype<usize>(leaf), offsetof<Leaf>());
   }
   for (let i = 0; i < line.shapes.length; i++) line.shapes.at(i).release();
   line.release();
+  if (queue.tree.root) queue.refresh();
   closeIfEmpty(queue);
 }

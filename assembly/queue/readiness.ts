@@ -8,7 +8,7 @@ import { Tenant } from "../ledger/tenants";
 import { firstPair, Pair } from "../support/pairs";
 import { Line, Readiness } from "./line";
 import { mayEvict } from "./rules";
-import { queuesOf, refreshLine, TenantLink } from "./tenant-queue";
+import { markEased, queuesOf, refreshLine } from "./tenant-queue";
 
 export let firstParked: Line | null = null;
 /** The `freedVersion` when the first of them was parked. */
@@ -76,10 +76,5 @@ export function wakeWatchers(list: usize): void {
 /** For a tenant whose quota may leave more than it did. It needs no memory. */
 export function easeQuota(tenant: Tenant): void {
   wakeWatchers(tenant.watchers);
-  let link = queuesOf(tenant).first;
-  while (link) {
-    link.queue.isQuotaEased = true;
-    link.queue.refresh();
-    link = link.next<TenantLink>();
-  }
+  markEased(queuesOf(tenant).first);
 }

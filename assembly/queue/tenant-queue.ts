@@ -7,17 +7,16 @@ import { allocateZeroed, free, isGuaranteed, permanent } from "../support/heap";
 import { rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Tally } from "../support/tally";
-import { Treap, TreapNode } from "../support/treap";
-import { ClassSet } from "./classes";
-import { Line } from "./line";
-import { Among, firstLeafOf, LineTree } from "./line-tree";
+import { Treap } from "../support/treap";
+import { Line, Readiness } from "./line";
+import { Among, firstLeafOf, Leaf, LineTree } from "./line-tree";
 import { Flag, keepSummaries, Summarised } from "./summary";
 
-/** A tenant queue's place among its tenant's. */
+/** A tenant queue's place among its tenant's. It follows that record, and has the classes of its lines that are over quota. */
 @unmanaged
-export class TenantLink extends TreapNode {
+export class TenantLink extends Summarised {
   get queue(): TenantQueue {
-    return changetype<TenantQueue>(changetype<usize>(this) - offsetof<TenantQueue>("linkLeft"));
+    return changetype<TenantQueue>(changetype<usize>(this) - offsetof<TenantQueue>());
   }
 
   precedes(other: TenantLink): bool {
@@ -43,35 +42,25 @@ export class TenantQueue extends Summarised {
   tenant: Tenant;
   level: Level;
   submissionCount: i32;
-  /** Whether its quota may have room for a line that was over it. */
+  /** Whether the quota may have room for a line that was over it, here or in the tenant's lower queues. */
   isQuotaEased: bool;
   /** Memory was short, so that its classes are no longer counted, and none is ever taken out. */
   private isUncounted: bool;
   private treeRoot: usize;
-  private linkLeft: usize;
-  private linkRight: usize;
-  private linkParent: usize;
   private countsFirstHalf: u64;
   private countsSecondHalf: u32;
-  private classes0: v128;
-  private classes1: v128;
-  private classes2: v128;
 
   get tree(): LineTree {
     return changetype<LineTree>(changetype<usize>(this) + offsetof<TenantQueue>("treeRoot"));
   }
 
   get link(): TenantLink {
-    return changetype<TenantLink>(changetype<usize>(this) + offsetof<TenantQueue>("linkLeft"));
+    return changetype<TenantLink>(changetype<usize>(this) + offsetof<TenantQueue>());
   }
 
-  /** How many of its leaves have each class, by the class's bit and 1. */
+  /** How many of its leaves have each class, apart for those over quota. */
   get classCounts(): Tally {
     return changetype<Tally>(changetype<usize>(this) + offsetof<TenantQueue>("countsFirstHalf"));
-  }
-
-  private get classes(): ClassSet {
-    return changetype<ClassSet>(changetype<usize>(this) + offsetof<TenantQueue>("classes0"));
   }
 
   precedes(other: TenantQueue): bool {
@@ -79,40 +68,42 @@ export class TenantQueue extends Summarised {
     return this.servedAt !== other.servedAt ? this.servedAt < other.servedAt : this.since < other.since;
   }
 
-  /** For a leaf that has come (1) or gone (-1). */
-  countClass(bit: i32, change: i32): void {
-    this.isUncounted = this.isUncounted || !this.classCounts.tryAdd(bit + 1, change);
-    this.classes.set(bit, this.isUncounted || this.classCounts.countOf(bit + 1) > 0);
-    this.publish(this.flags);
+  /** Puts a leaf's class in or out of the two summaries: that for searches of room, and its link's. @inline */
+  classify(leaf: Leaf, wantsRoom: bool, wantsQuota: bool): void {
+    if (leaf.wantsRoom !== wantsRoom) this.countClass(this, leaf.classBit, wantsRoom);
+    if (leaf.wantsQuota !== wantsQuota) this.countClass(this.link, leaf.classBit, wantsQuota);
+    leaf.wantsRoom = wantsRoom;
+    leaf.wantsQuota = wantsQuota;
   }
 
   /** After a change to its tree or its marks. @inline */
   refresh(): void {
     const flags = this.flags;
-    if (flags !== this.own.flags) this.publish(flags);
+    if (flags === this.own.flags) return;
+    this.own.flags = flags;
+    this.publish();
   }
 
   get flags(): u32 {
     const tree = this.tree;
-    const isBlocked = tree.hasAny(Among.Blocked);
-    const isEased =
-      (this.isQuotaEased && tree.hasAny(Among.OverQuota)) || tree.hasAny(Among.Blocked, this.claimsFreedBefore);
-    let flags = <u32>isBlocked * Flag.Blocked + <u32>isEased * Flag.Eased;
+    const isEased = this.isQuotaEased || tree.hasAny(Among.Blocked, this.claimsFreedBefore);
+    let flags = <u32>tree.hasAny(Among.Blocked) * Flag.Blocked + <u32>isEased * Flag.Eased;
     flags += <u32>tree.hasAny(Among.Untried) * Flag.Untried;
     flags += <u32>tree.hasAny(Among.Contending) * Flag.Contending;
     return flags + <u32>tree.hasAny(Among.Holding) * Flag.Holding;
   }
 
-  /** One that waits only for its quota has no classes in its summary. */
-  private publish(flags: u32): void {
-    const own = this.own;
-    own.flags = flags;
-    own.clear();
-    if (flags) {
-      own.first = this.classes.first;
-      own.second = this.classes.second;
-      own.third = this.classes.third;
-    }
+  private countClass(node: Summarised, bit: i32, isAdded: bool): void {
+    const item = <usize>(2 * bit + 1) + <usize>(node !== this);
+    this.isUncounted = this.isUncounted || !this.classCounts.tryAdd(item, isAdded ? 1 : -1);
+    const count = this.classCounts.countOf(item);
+    if (this.isUncounted ? !isAdded : count > <i32>isAdded) return;
+    node.own.set(bit, isAdded);
+    if (node === this) this.publish();
+    else queuesOf(this.tenant).summariseFrom(node);
+  }
+
+  private publish(): void {
     this.level.queues.summariseFrom(this);
     this.level.publish();
   }
@@ -198,8 +189,9 @@ keepSummaries<Level>(levels);
 
 export let tenantQueueCount = 0;
 
+const QUEUE_BYTES = offsetof<TenantQueue>() + offsetof<TenantLink>();
 /** The most memory that `openTenantQueue` takes. */
-export const TENANT_QUEUE_BYTES = offsetof<TenantQueue>() + offsetof<Level>();
+export const TENANT_QUEUE_BYTES = QUEUE_BYTES + offsetof<Level>();
 
 export function tenantQueueOf(line: Line): TenantQueue {
   return changetype<TenantQueue>(line.tenantQueue);
@@ -229,13 +221,14 @@ export function openTenantQueue(tenant: Tenant, priority: f64, arrival: f64): Te
   const found = findTenantQueue(tenant, priority);
   if (found) return found;
   assert(isGuaranteed());
-  const queue = changetype<TenantQueue>(allocateZeroed(offsetof<TenantQueue>()));
+  const queue = changetype<TenantQueue>(allocateZeroed(QUEUE_BYTES));
   queue.priority = priority;
   queue.tenant = tenant;
   queue.since = arrival;
   queue.level = openLevel(priority);
   queue.level.queues.insert(queue);
   queue.level.queueCount++;
+  keepSummaries<TenantLink>(queuesOf(tenant));
   queuesOf(tenant).insert(queue.link);
   tenant.retain();
   tenant.noteChanged();
@@ -249,14 +242,21 @@ export function setSince(queue: TenantQueue, since: f64): void {
   queue.level.queues.insert(queue);
 }
 
+export function markEased(link: TenantLink | null): void {
+  if (!link) return;
+  link.queue.isQuotaEased = true;
+  link.queue.refresh();
+}
+
 export function closeIfEmpty(queue: TenantQueue): void {
   if (queue.tree.root) return;
   const level = queue.level;
+  if (queue.isQuotaEased) markEased(queue.link.next<TenantLink>());
   level.queues.remove(queue);
   queuesOf(queue.tenant).remove(queue.link);
   queue.classCounts.clear();
   queue.tenant.release();
-  free(changetype<usize>(queue), offsetof<TenantQueue>());
+  free(changetype<usize>(queue), QUEUE_BYTES);
   tenantQueueCount--;
   level.publish();
   if (--level.queueCount > 0) return;
@@ -266,10 +266,13 @@ export function closeIfEmpty(queue: TenantQueue): void {
 
 /** After any change to a line's key, readiness, standing or reservation. */
 export function refreshLine(line: Line): void {
+  const queue = tenantQueueOf(line);
+  const isOverQuota = line.readiness === <u8>Readiness.OverQuota;
   let leaf = firstLeafOf(line);
   while (leaf) {
     leaf.update();
+    queue.classify(leaf, !isOverQuota || line.reservation !== null, isOverQuota);
     leaf = leaf.nextOfLine;
   }
-  tenantQueueOf(line).refresh();
+  queue.refresh();
 }
