@@ -53,11 +53,15 @@ export enum TaskField {
   Prefer = 3,
   /** COUNT { group, key or 0, maxSkew, maxPerDomain }... */
   Spread = 4,
+  /** key */
+  Minimize = 5,
+  /** It has no words. */
+  Movable = 6,
   /** These are for the queue. They come last, and have one word each. */
-  Priority = 5,
-  Tenant = 6,
-  Duration = 7,
-  Preempt = 8,
+  Priority = 7,
+  Tenant = 8,
+  Duration = 9,
+  Preempt = 10,
 }
 
 export enum WorkerField {

@@ -60,6 +60,8 @@ class Copier {
     to.rulesEnd = from.rulesEnd;
     to.workerId = from.workerId;
     to.tenant = from.tenant;
+    to.minimized = from.minimized;
+    to.isMovable = from.isMovable;
     to.demands = this.copySpan<Demand>(from.demands);
     to.spreads = this.copySpan<SpreadRule>(from.spreads);
     to.selector = selector ? this.copySelector(selector) : null;
@@ -94,6 +96,7 @@ function countReferences(shape: TaskShape, change: i32): void {
   shape.tolerations.countReferences(change);
   countName(shape.workerId, change);
   countName(shape.tenant, change);
+  countName(shape.minimized, change);
 }
 
 function createResident(shape: TaskShape): TaskShape {

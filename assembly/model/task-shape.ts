@@ -70,6 +70,8 @@ export class TaskShape extends Name {
   workerId: WorkerId | null;
   preferences: Span<Preference>;
   spreads: Span<SpreadRule>;
+  /** The numeric label whose lowest value wins, after the preferences. */
+  minimized: Key | null;
   /** Null if the task names none. */
   tenant: Name | null;
   /** Its message or its row, as text, or 0. Tasks whose words are the same are alike in every way. */
@@ -84,6 +86,8 @@ export class TaskShape extends Name {
   /** How many bytes at the end of its words are the queue's fields. */
   queueFieldBytes: u8;
   preempts: bool;
+  /** Whether its lease remembers it, so that it can be moved. */
+  isMovable: bool;
   /** Whether the bindings have its address cached. */
   isCached: bool;
   /** False only if it is nothing but demands, as most are. One test then stands for those of every other field. */
@@ -101,6 +105,8 @@ export class TaskShape extends Name {
     shape.priority = 0;
     shape.duration = NaN;
     shape.preempts = true;
+    shape.isMovable = false;
+    shape.minimized = null;
     shape.queueFieldBytes = 0;
     shape.demands = demands;
     shape.selector = null;
@@ -124,6 +130,8 @@ export class TaskShape extends Name {
     shape.workerId = this.workerId;
     shape.preferences = this.preferences;
     shape.spreads = this.spreads;
+    shape.minimized = this.minimized;
+    shape.isMovable = this.isMovable;
     shape.tenant = this.tenant;
     return shape;
   }

@@ -90,6 +90,12 @@ function readField(shape: TaskShape): void {
     case TaskField.Spread:
       shape.spreads = readSpreads();
       break;
+    case TaskField.Minimize:
+      shape.minimized = readRecord<Key>();
+      break;
+    case TaskField.Movable:
+      shape.isMovable = true;
+      break;
     case TaskField.Priority:
       shape.priority = readNumber();
       break;

@@ -2,7 +2,7 @@ import { TaskField } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { errorAt, invalid, TaskfitError } from "../core/errors.js";
 import { checkBoolean, checkFinite, checkName, type Fields, isAmong, unknownField } from "./check.js";
-import { tenantId } from "./encode-labels.js";
+import { keyOf, tenantId } from "./encode-labels.js";
 import { writePreferences, writeSpread } from "./encode-preferences.js";
 import { writeDemands } from "./encode-resources.js";
 import { writeSelector, writeTolerations } from "./encode-selector.js";
@@ -15,6 +15,8 @@ const SHAPE_FIELDS = [
   "worker",
   "prefer",
   "spread",
+  "minimize",
+  "movable",
   "priority",
   "tenant",
   "duration",
@@ -54,7 +56,7 @@ function writeRules(core: Core, workerIds: WorkerIds, spec: Fields): void {
   }
 }
 
-function writeWishes(core: Core, prefer: unknown, spread: unknown): void {
+function writeWishes(core: Core, { prefer, spread, minimize, movable }: Fields): void {
   const inbox = core.inbox;
   if (prefer !== undefined) {
     inbox.write(TaskField.Prefer);
@@ -64,6 +66,8 @@ function writeWishes(core: Core, prefer: unknown, spread: unknown): void {
     inbox.write(TaskField.Spread);
     writeSpread(core, spread);
   }
+  if (minimize !== undefined) inbox.writeTwo(TaskField.Minimize, keyOf(core, checkName(minimize, "minimize"), "").id);
+  if (movable !== undefined && checkBoolean(movable, "movable")) inbox.write(TaskField.Movable);
 }
 
 function checkDuration(value: unknown): number {
@@ -88,12 +92,14 @@ export function writeShape(core: Core, workerIds: WorkerIds, spec: Fields): void
   const inbox = core.inbox;
   const start = inbox.skip();
   const { resources = NO_RESOURCES, selector, tolerations, worker, prefer, spread } = spec;
-  const { priority, tenant, duration, preempt } = spec;
+  const { minimize, movable, priority, tenant, duration, preempt } = spec;
   writeDemands(core, resources);
   if (selector !== undefined || tolerations !== undefined || worker !== undefined) {
     writeRules(core, workerIds, { selector, tolerations, worker });
   }
-  if (prefer !== undefined || spread !== undefined) writeWishes(core, prefer, spread);
+  if (prefer !== undefined || spread !== undefined || minimize !== undefined || movable !== undefined) {
+    writeWishes(core, { prefer, spread, minimize, movable });
+  }
   if (priority !== undefined || tenant !== undefined || duration !== undefined || preempt !== undefined) {
     writeQueueFields(core, { priority, tenant, duration, preempt });
   }

@@ -52,6 +52,10 @@ export interface TaskSpec {
   prefer?: { selector: Selector; weight?: number }[];
   /** All must hold. */
   spread?: Spread | Spread[];
+  /** A numeric label, such as a price. After the preferences, its lowest value wins. A worker without one comes last. */
+  minimize?: string;
+  /** The engine remembers its rules, so that it can be moved. */
+  movable?: boolean;
   /** For the queues: higher starts first. The default is 0. */
   priority?: number;
   /** For the queues' shares and quotas. The default is "". */

@@ -21,7 +21,7 @@ import { expect, readCount, readFloat, writeFloat, writeUnsigned } from "../stre
 
 const NEW = 0;
 /** In place of a `TaskField`. */
-const END = 5;
+const END = 7;
 
 /** In the order of first occurrence. A shape's `mark` is its position here. While reading, each is retained. */
 const known = permanent<List<TaskShape>>();
@@ -44,7 +44,8 @@ class Transcript {
       else if (field === TaskField.Selector) this.selector();
       else if (field === TaskField.Tolerations) this.tolerations();
       else if (field === TaskField.Prefer) this.preferences();
-      else this.spreadRules();
+      else if (field === TaskField.Spread) this.spreadRules();
+      else if (field === TaskField.Minimize) expect(this.name(NameKind.Key) !== null);
     }
   }
 
