@@ -14,6 +14,32 @@ it("lets a later task pass a blocked one, unless the patience is 0", () => {
   expect(simulate(POOL, tasks, { patience: 0 }).wait.max).toBe(108);
 });
 
+it("lets a task use held room if its estimate ends in time, whatever it really takes", () => {
+  const tasks = (first, small) =>
+    `id,CPU,arrival,duration,estimate\nfirst,2,0,100,${first}\nwide,4,1,10,\nsmall,2,2,50,${small}\n`;
+  expect(simulate(POOL, tasks(100, 60), { patience: 0 })).toMatchObject({ wait: { median: 0 }, length: 110 });
+  expect(simulate(POOL, tasks(100, 99), { patience: 0 }).length).toBe(160);
+  expect(simulate(POOL, tasks("", ""), { patience: 0 }).length).toBe(160);
+});
+
+it("gives every member of a gang the estimate", () => {
+  const jobs =
+    "JobID|NCPUS|NNodes|Submit|Elapsed|Timelimit\n1|4|2|0|10:00|10:00\n2|8|2|1|01:00|01:00\n3|4|2|2|05:00|05:00\n";
+  expect(simulate("id,count,CPU\nw,2,4\n", jobs, { patience: 0 }).length).toBe(660);
+});
+
+it("starts short tasks first with --order shortest, or says that it has no estimates", () => {
+  const run = (jobs, order) => {
+    writeFiles(folder, { pool: POOL, jobs });
+    return taskfit(folder, "simulate", "pool", "jobs", "--order", order, "--policy", "best-fit", "--json");
+  };
+  const jobs = "id,CPU,duration,estimate\nlong,4,1000,1000\nshort,4,10,10\n";
+  const longestWait = (order) => JSON.parse(run(jobs, order).stdout).policies[0].wait.max;
+  expect([longestWait("submitted"), longestWait("shortest")]).toEqual([1000, 10]);
+  expect(run(URGENT, "shortest").stderr).toContain("it has no estimates");
+  expect(run(jobs, "longest")).toMatchObject({ status: 2, stderr: expect.stringMatching(/--order.*shortest/) });
+});
+
 it("reports slowdown, and waits by tenant", () => {
   const { slowdown, tenants, evicted } = simulate(POOL, URGENT);
   expect({ slowdown, evicted }).toMatchObject({ slowdown: { mean: 2.75, max: 4.5 }, evicted: 0 });

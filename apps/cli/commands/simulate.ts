@@ -75,11 +75,11 @@ function entryOf({ tasks }: Trace, result: Result): object {
 }
 
 export async function simulate(workersPath: string, tasksPath: string, options: SimulateOptions): Promise<void> {
-  const { html, json, patience, preempt } = options;
+  const { html, json, order, patience, preempt } = options;
   if (html === STANDARD_STREAM && json) throw inputError("--html - and --json cannot both have standard output");
   if (html !== undefined) await checkDestination(html, [workersPath, tasksPath]);
   const inputs = inputsOf(...(await loadFiles(readWorkers, [workersPath, tasksPath], { ...options, times: true })));
-  const trace = traceOf(inputs, { patience, preempt });
+  const trace = traceOf(inputs, { order, patience, preempt });
   showNotes(trace.workers, trace.tasks);
   warmUp(trace);
   const results = (options.policy ?? POLICIES).map((policy) =>

@@ -74,7 +74,7 @@ class Replay {
     const names = resources.map(({ name }) => name);
     this.#trace = trace;
     this.#engine = poolOf(workers, policy);
-    this.#queue = new Queue(this.#engine, trace.rules);
+    this.#queue = new Queue(this.#engine, { ...trace.rules, clock: () => this.#now });
     this.#waits = new Float64Array(tasks.specs.length);
     this.#starts = new Float64Array(tasks.specs.length).fill(Number.NaN);
     this.#queuedAt = Float64Array.from(trace.arrivals);
@@ -142,10 +142,13 @@ class Replay {
   }
 
   #submit(index: number): void {
-    const { specs, gangs } = this.#trace.tasks;
+    const { specs, gangs, estimates } = this.#trace.tasks;
+    // A real queue knows only what was expected of a task, and never how long it will turn out to run.
+    const estimate = estimates[index] as number;
     const withId = (spec: TaskSpec, member: number): TaskSpec & { id: string } => ({
       id: idOf(index, member),
       ...spec,
+      duration: Number.isFinite(estimate) ? estimate : undefined,
     });
     const gang = gangs.get(index);
     if (gang) this.#queue.submitGroup(gang.members.map(withId), gang.strategy);

@@ -9,7 +9,7 @@ import type { TaskFile } from "../../files/index.js";
 import { groupBy } from "../../support/objects.js";
 import { finiteAmount, MAX_RESOURCES_SHOWN, requestedResources } from "./resources.js";
 
-export type QueueRules = Pick<QueueOptions, "patience" | "preempt">;
+export type QueueRules = Pick<QueueOptions, "order" | "patience" | "preempt">;
 
 export interface Trace extends Inputs {
   rules: QueueRules;
@@ -38,9 +38,13 @@ function tenantsOf({ specs }: TaskFile): Trace["tenants"] {
   return [...groupBy(specs.keys(), (index) => specs[index]?.tenant ?? "")].sort(([, a], [, b]) => b.length - a.length);
 }
 
-function ruleNotes({ specs }: TaskFile, { preempt }: QueueRules): string[] {
+function ruleNotes({ specs, estimates }: TaskFile, { order, preempt }: QueueRules): string[] {
   const isLevel = specs.every(({ priority = 0 }) => priority === (specs[0]?.priority ?? 0));
-  return preempt && isLevel ? ["all its tasks have one priority, so --preempt evicts none"] : [];
+  const lacksEstimates = order === "shortest" && !estimates.some(Number.isFinite);
+  return [
+    ...(preempt && isLevel ? ["all its tasks have one priority, so --preempt evicts none"] : []),
+    ...(lacksEstimates ? ["it has no estimates, so --order shortest changes nothing"] : []),
+  ];
 }
 
 export function traceOf({ workers, tasks }: Inputs, rules: QueueRules): Trace {
