@@ -11,6 +11,7 @@ export type {
   Condition,
   EngineOptions,
   Explanation,
+  GroupOptions,
   GroupStrategy,
   LabelValue,
   PlacedColumns,

@@ -70,6 +70,7 @@ export class Decider {
 
   #decideAlone(queued: QueuedPod): void {
     const started = performance.now();
+    if (queued.group !== undefined) queued.within = this.#gangs.domainOf(queued.group);
     const node = this.#cluster.reserve(queued);
     this.#metrics.noteDecision((performance.now() - started) / 1000);
     if (node !== undefined) this.#host.accept(queued.uid, [{ queued, node }]);
@@ -96,6 +97,8 @@ export class Decider {
 
   #reserveGang(key: string, members: QueuedPod[]): void {
     const started = performance.now();
+    const within = this.#gangs.domainOf(key);
+    for (const member of members) member.within = within;
     const needed = this.#gangs.neededOf(key, members.length);
     const result = typeof needed === "number" ? this.#gangs.reserve(key, members, needed) : needed;
     const secondsEach = (performance.now() - started) / 1000 / members.length;

@@ -2,12 +2,13 @@
 
 import { reserveGang } from "../manifests/cluster/gang.js";
 import { isRefusal, type Refusal, refusal } from "../manifests/cluster/refusal.js";
+import type { GangDomain } from "../manifests/cluster/request.js";
 import type { Cluster } from "../manifests/index.js";
 import { MultiMap } from "../manifests/multimap.js";
 import type { Pod } from "../manifests/objects.js";
 import { Table } from "../manifests/table.js";
 import { showName } from "../support/text.js";
-import { groupKeyOf, type PodGroup, type Quorum, quorumOf } from "./pod-group.js";
+import { groupKeyOf, type PodGroup, type Quorum, quorumOf, withinOf } from "./pod-group.js";
 import type { QueuedPod } from "./scheduling-queue.js";
 
 function about(key: string, reason: Refusal): Refusal {
@@ -61,6 +62,20 @@ export class Gangs {
   isPartlyBound(key: string | undefined): boolean {
     if (key === undefined || !this.groups.get(key)) return false;
     return this.#bound.get(key).size > 0 && !this.hasQuorum(key);
+  }
+
+  /** For a group that keeps to one domain. It is that of the members that hold room, if any do. */
+  domainOf(key: string): GangDomain | undefined {
+    const label = withinOf(this.groups.get(key));
+    if (label === undefined) return undefined;
+    for (const uids of [this.#bound.get(key), this.#pending.get(key)]) {
+      for (const uid of uids) {
+        const node = this.#cluster.held(uid)?.node;
+        const value = node === undefined ? undefined : this.#cluster.domainOf(node, label);
+        if (value !== undefined) return { key: label, value };
+      }
+    }
+    return { key: label, value: undefined };
   }
 
   /** How many of the waiting members must get room at once, or why none may yet. */

@@ -12,7 +12,7 @@ import { Decider, type DeciderHost, rankOf } from "./decider.js";
 import { Gangs } from "./gangs.js";
 import { log } from "./log.js";
 import { type Gauges, Metrics } from "./metrics.js";
-import { groupKeyOf } from "./pod-group.js";
+import { groupKeyOf, withinOf } from "./pod-group.js";
 import { Prebinder, type PrebinderHost } from "./prebinder.js";
 import { Preemptor, type PreemptorHost } from "./preemptor.js";
 import { Reporter, type ReporterHost } from "./reporter.js";
@@ -151,7 +151,9 @@ export class Scheduler {
     this.#cluster.namespaces.onChange(() => this.#reconsider());
     this.#gangs.groups.onChange((before, after) => {
       // Its controller updates its status as each member starts.
-      if (JSON.stringify(before?.spec) === JSON.stringify(after?.spec) && before && after) return;
+      const isSame =
+        JSON.stringify(before?.spec) === JSON.stringify(after?.spec) && withinOf(before) === withinOf(after);
+      if (isSame && before && after) return;
       const key = fullNameOf((after ?? before) as KubeObject);
       if (before) this.#binder.recall();
       if (before) this.#prebinder.abandonGang(key);

@@ -39,7 +39,7 @@ const ENGINE: Signatures<Exclude<keyof Engine, "prepare" | "snapshot">> = {
   place: [asTasks],
   placeAll: [asTasks, asIs],
   placeColumns: [asColumns],
-  placeGroup: [asTasks, asIs],
+  placeGroup: [asTasks, asIs, asIs],
   adopt: [asTasks, asIs, asIs],
   resize: [asIs, asResources],
   release: [asIs],
@@ -55,7 +55,7 @@ const ENGINE: Signatures<Exclude<keyof Engine, "prepare" | "snapshot">> = {
 
 const QUEUE: Signatures<Exclude<keyof Queue, "engine" | "snapshot">> = {
   submit: [asTasks],
-  submitGroup: [asTasks, asIs],
+  submitGroup: [asTasks, asIs, asIs],
   cancel: [asIs],
   dispatch: [],
   next: [asIs],

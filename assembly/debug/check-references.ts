@@ -28,6 +28,7 @@ function tallyLease(lease: Lease): void {
   if (!lease.hasDetails) return;
   tally(details.tenant);
   if (keepsStakes) tally(stakeOf(lease).shape);
+  if (keepsStakes) tally(stakeOf(lease).topology);
   for (let i = 0; i < <i32>details.groupCount; i++) tally(details.membership(i).group);
 }
 
@@ -43,6 +44,7 @@ function tallyShape(shape: TaskShape): void {
 function tallyLine(line: Line): void {
   let submission = line.submissions.first;
   for (let i = 0; i < line.shapes.length; i++) tally(line.shapes.at(i));
+  tally(line.request.topology);
   while (submission) {
     for (let i = 0; i < submission.ids.length; i++) tally(submission.ids.at(i));
     submission = submission.next<Submission>();
@@ -54,6 +56,7 @@ function tallyReturning(): void {
   while (stake) {
     tally(stake.id);
     tally(stake.shape);
+    tally(stake.topology);
     tally(stake.tenant);
     stake = stake.next<Stake>();
   }

@@ -1,6 +1,8 @@
 // What each task stands to lose by an eviction, and what it needs to wait again. Only a queue that preempts keeps these.
 
+import { countName } from "../model/resident-shapes";
 import { TaskShape } from "../model/task-shape";
+import { Topology } from "../model/topology";
 import { allocateZeroed, free, permanent } from "../support/heap";
 import { Treap, TreapNode } from "../support/treap";
 import { Lease, TaskId } from "./lease";
@@ -43,6 +45,8 @@ export class Stake extends TreapNode {
   strategy: u8;
   preempts: bool;
   waitsAgain: bool;
+  /** It is retained. */
+  topology: Topology | null;
 
   /** The rest is taken from its lease when that goes, if it is to wait again. The names are retained. */
   tenant: Tenant;
@@ -132,6 +136,7 @@ export function setRank(stake: Stake, rank: f64): void {
 function freeStake(stake: Stake): void {
   const shape = stake.shape;
   if (shape) shape.release();
+  countName(stake.topology, -1);
   free(changetype<usize>(stake), offsetof<Stake>());
 }
 

@@ -2,6 +2,7 @@ import { anyWorkerIsTainted } from "../ledger/change-labels";
 import { firstShortage } from "../ledger/room";
 import { Worker } from "../ledger/worker";
 import { TaskShape } from "../model/task-shape";
+import { List } from "../support/list";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
@@ -21,6 +22,8 @@ export class Gate {
   admits: (gate: Gate, worker: Worker, shape: TaskShape) => bool;
   /** It admits no worker that fails one of these, or the task's spread rules, so the index may pass over such. */
   needs: Span<Need>;
+  /** If not null, it admits no other workers, and these are asked in place of the index. */
+  among: List<Worker> | null;
 }
 
 /** One search for one task's workers: what is asked, and the best found so far. */

@@ -84,7 +84,9 @@ function walk(decision: Decision): void {
 /** It leaves the decision in the scratch space. */
 function decide(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
   const decision = Decision.of(shape, limit, gate);
-  if (shape.route === <u8>Route.Holders) askHolders(decision);
+  const among: List<Worker> | null = gate ? gate.among : null;
+  if (among) for (let i = 0; i < among.length; i++) decision.ask(among.at(i));
+  else if (shape.route === <u8>Route.Holders) askHolders(decision);
   else if (!searchByPolicy(decision)) walk(decision);
   return decision;
 }

@@ -1,9 +1,15 @@
 import { NameKind } from "../protocol";
+import { free } from "../support/heap";
 import { cacheName, HeldName, Name } from "./names";
+
+/** The size of a label's `room`. */
+export const ROOM_BYTES: usize = 128;
 
 /** One value of one key, which is its scope. A taint is a label that has no key. */
 @unmanaged
 export class Label extends HeldName {
+  /** The block in which `match/domain-room.ts` keeps its counts for this domain, or 0. */
+  room: usize;
   /** Its bit among the index's rows, or 0 until a selector needs one. */
   row: u64;
   /** NaN where the text is not a number. */
@@ -22,8 +28,14 @@ export class Label extends HeldName {
   /** Returns the holder that takes its position, which is the removed one itself if that was the last. */
   removeHolder(index: i32): usize {
     const moved = this.holders.swapRemove(index);
+    this.forgetRoom();
     if (this.holders.length === 0) this.leaveKey();
     return moved;
+  }
+
+  forgetRoom(): void {
+    free(this.room, ROOM_BYTES);
+    this.room = 0;
   }
 
   private joinKey(): void {

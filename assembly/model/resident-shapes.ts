@@ -74,7 +74,7 @@ class Copier {
   }
 }
 
-function countName(name: Name | null, change: i32): void {
+export function countName(name: Name | null, change: i32): void {
   if (name) name.count(change);
 }
 

@@ -5,8 +5,9 @@ import { Ticket } from "../ledger/stakes";
 import { takeId } from "../ledger/task-ids";
 import { Tenant, tenantOf } from "../ledger/tenants";
 import { releaseAtEnd } from "../ledger/transaction";
-import { retainBareShape } from "../model/resident-shapes";
+import { retainBareShape, retainShape } from "../model/resident-shapes";
 import { Task } from "../model/task-shape";
+import { Topology } from "../model/topology";
 import { Strategy } from "../protocol";
 import { allocate, endGuarantee, free } from "../support/heap";
 import { scratchRecord } from "../support/scratch";
@@ -93,7 +94,7 @@ export function enqueue(request: Request, ticket: Ticket, ids: Slice<TaskId | nu
 }
 
 /** Adds a task, or a gang of one priority and one tenant. A gang evicts only if all its tasks may. */
-export function submitTasks(tasks: Span<Task>, strategy: Strategy): Submission {
+export function submitTasks(tasks: Span<Task>, strategy: Strategy, topology: Topology | null): Submission {
   const first = tasks.at(0).shape;
   const request = Request.of(tasks.length, first.priority, changetype<usize>(tenantOf(first)), strategy, true);
   const ids = Slice.inScratch<TaskId | null>(tasks.length);
@@ -104,6 +105,11 @@ export function submitTasks(tasks: Span<Task>, strategy: Strategy): Submission {
     request.setTask(i, bare, shape.duration);
     request.preempts &= <u16>shape.preempts;
     ids.push(takeId(tasks.at(i).id));
+  }
+  if (topology) {
+    const resident = retainShape(topology);
+    releaseAtEnd(resident);
+    request.topology = resident;
   }
   const ticket = scratchRecord<Ticket>();
   fillTicket(ticket, request.longestDuration);

@@ -52,7 +52,7 @@ function planOnReservation(attempt: Attempt, line: Line): bool {
 
 /** `among` has the only workers that can have room for a lone task, if that is known. */
 export function planInFreeRoom(attempt: Attempt, line: Line, among: List<Worker> | null): bool {
-  if (among && !line.isGang) return planOne(attempt, among);
+  if (among && !line.isGang && !attempt.topology) return planOne(attempt, among);
   return planGroup(attempt) || planOnReservation(attempt, line);
 }
 
@@ -87,10 +87,12 @@ function tryToStart(line: Line): Start | null {
   const start = scratchRecord<Start>();
   start.line = line;
   start.attempt = line.newAttempt();
+  if (wasBlocked) start.attempt.freed = freedWorkers;
   start.makesRoom = !planInFreeRoom(start.attempt, line, among);
   if (!start.makesRoom || planByEvicting(start.attempt, line, among)) return start;
 
-  if (line.isGang) line.bottleneck = changetype<usize>(findBottleneck(line));
+  // A gang that keeps to one domain needs no bottleneck: it tries only the domains of the freed workers.
+  if (line.isGang && !start.attempt.within) line.bottleneck = changetype<usize>(findBottleneck(line));
   if (start.attempt.hasMetLimit) watchLimits(line);
   setBack(line, wasBlocked);
   return null;

@@ -4,6 +4,7 @@ import { Ticket } from "../ledger/stakes";
 import { DEFAULT_TENANT } from "../ledger/tenants";
 import { scratchText } from "../model/names";
 import { TaskShape } from "../model/task-shape";
+import { Topology } from "../model/topology";
 import { Strategy } from "../protocol";
 import { Attempt } from "../search/attempt";
 import { prefetch } from "../support/prefetch";
@@ -65,6 +66,8 @@ export class Request {
   tenant: usize;
   strategy: u16;
   preempts: u16;
+  /** It is resident. */
+  topology: Topology | null;
 
   /** In the scratch space. The caller sets each task. */
   static of(taskCount: i32, priority: f64, tenant: usize, strategy: Strategy, preempts: bool): Request {
@@ -75,6 +78,7 @@ export class Request {
     request.tenant = tenant;
     request.strategy = <u16>(taskCount > 1 ? strategy : Strategy.Pack);
     request.preempts = <u16>preempts;
+    request.topology = null;
     request.shapes.length = taskCount;
     return request;
   }
@@ -162,7 +166,7 @@ export class Line extends Waiter {
       const repeats = isRepeat && !(request.durationOf(i - 1) >= 0);
       shapes.push(repeats ? shapes.at(i - 1) : this.dress(this.shapes.at(i), request.durationOf(i)));
     }
-    return Attempt.of(shapes, <Strategy>request.strategy, this);
+    return Attempt.of(shapes, <Strategy>request.strategy, this, request.topology);
   }
 
   /** Gives a bare shape the queue's fields again. */

@@ -3,6 +3,7 @@
 import { Ticket } from "../ledger/stakes";
 import { Tenant } from "../ledger/tenants";
 import { createName, findName, nameSize } from "../model/names";
+import { countName } from "../model/resident-shapes";
 import { NameKind } from "../protocol";
 import { allocate, free, guarantee } from "../support/heap";
 import { scratchRecord } from "../support/scratch";
@@ -99,6 +100,7 @@ export class LinePlan {
     line.tenant = changetype<Tenant>(request.tenant);
     line.preempts = request.preempts !== 0;
     line.key = ticket.key;
+    countName(request.topology, 1);
     line.duration = request.longestDuration >= 0 ? request.longestDuration : Infinity;
     line.tenantQueue = changetype<usize>(openTenantQueue(line.tenant, line.priority, ticket.arrival));
     for (let i = 0; i < line.shapes.length; i++) {
@@ -122,6 +124,7 @@ export function closeLine(line: Line): void {
     free(changetype<usize>(leaf), offsetof<Leaf>());
   }
   for (let i = 0; i < line.shapes.length; i++) line.shapes.at(i).release();
+  countName(line.request.topology, -1);
   line.release();
   if (queue.tree.root) queue.refresh();
   closeIfEmpty(queue);

@@ -4,6 +4,7 @@ import { Lease, TaskId } from "../ledger/lease";
 import { findLease } from "../ledger/leases";
 import { EVICTED, removeReturning, returningStakes, returnsVersion, Stake, setRank, stakeOf } from "../ledger/stakes";
 import { noteRankChanged } from "../ledger/tenure";
+import { countName } from "../model/resident-shapes";
 import { TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
 import { rewindScratch, scratchMark } from "../support/scratch";
@@ -23,6 +24,8 @@ export function rememberSubmission(submission: Submission, leases: Slice<Lease>,
     stake.shape = line.shapes.at(i);
     stake.ticket.copy(submission.ticket);
     stake.strategy = <u8>line.request.strategy;
+    stake.topology = line.request.topology;
+    countName(stake.topology, 1);
     stake.preempts = line.preempts;
     stake.waitsAgain = waitsAgain;
   }
@@ -63,6 +66,7 @@ function waitAgain(gang: Slice<Stake>): void {
     request.setTask(i, changetype<TaskShape>(stake.shape), stake.duration);
     ids.push(stake.id);
   }
+  request.topology = first.topology;
   enqueue(request, first.ticket, ids);
   for (let i = 0; i < gang.length; i++) removeReturning(gang.at(i));
 }

@@ -7,6 +7,7 @@ import { Worker } from "../ledger/worker";
 import { couldTake } from "../match/fit";
 import { hasDomains } from "../match/spread";
 import { TaskShape } from "../model/task-shape";
+import { withinKeyOf } from "../model/topology";
 import { hasUnheldRoomButForSpread } from "../search/group";
 import { groupsOf } from "../search/suspend";
 import { permanent } from "../support/heap";
@@ -39,6 +40,8 @@ class RivalSearch extends Walk {
 function wantsWorker(query: TreeQuery, line: Line): bool {
   const search = changetype<RivalSearch>(query);
   const worker = search.worker;
+  const within = withinKeyOf(line.request.topology);
+  if (within && !worker.labelOf(within)) return false;
   for (let i = 0; i < line.shapes.length; i++) {
     const shape = line.shapes.at(i);
     if (i > 0 && shape === line.shapes.at(i - 1)) continue;

@@ -6,12 +6,16 @@ import { firstShortage, totalTaken } from "../ledger/room";
 import { domainOf } from "../ledger/spread-groups";
 import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
+import { workersInOrder } from "../ledger/workers";
 import { Gate } from "../match/decision";
 import { hasRoomAndIsAllowed } from "../match/fit";
 import { Need } from "../match/index/needs";
 import { brokenRule } from "../match/spread";
+import { Key, Label } from "../model/label";
 import { SpreadRule, TaskShape } from "../model/task-shape";
+import { Topology, withinKeyOf } from "../model/topology";
 import { Strategy } from "../protocol";
+import { List } from "../support/list";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
@@ -47,6 +51,14 @@ export class Attempt extends Gate {
   seed: Worker | null;
   /** A worker whose held room the caller has taken already. */
   heeded: Worker | null;
+  topology: Topology | null;
+  /** The key of the topology's `within`. */
+  within: Key | null;
+  /** If it is known that any plan must use one of some workers, those. */
+  freed: List<Worker> | null;
+  /** The domain that it is kept to for now, and if that is one of `near`, the domain of `within` too. */
+  domain: Label | null;
+  outerDomain: Label | null;
 
   /** The leases that the plan evicts, the oldest first. */
   victims: Slice<Lease>;
@@ -55,7 +67,12 @@ export class Attempt extends Gate {
   /** About how many workers and leases it has looked at one by one. */
   work: i32;
 
-  static of(shapes: Slice<TaskShape>, strategy: Strategy, waiter: Waiter | null): Attempt {
+  static of(
+    shapes: Slice<TaskShape>,
+    strategy: Strategy,
+    waiter: Waiter | null,
+    topology: Topology | null = null,
+  ): Attempt {
     const attempt = scratchRecord<Attempt>();
     attempt.admits = admitsFreeRoom;
     attempt.needs = Span.empty<Need>();
@@ -67,6 +84,12 @@ export class Attempt extends Gate {
     attempt.evictsBelow = -Infinity;
     attempt.seed = null;
     attempt.heeded = null;
+    attempt.among = null;
+    attempt.topology = topology;
+    attempt.within = withinKeyOf(topology);
+    attempt.freed = null;
+    attempt.domain = null;
+    attempt.outerDomain = null;
     attempt.victims = Slice.empty<Lease>();
     attempt.hasMetLimit = false;
     attempt.work = 0;
@@ -75,6 +98,17 @@ export class Attempt extends Gate {
 
   get needsOneWorker(): bool {
     return this.members.length === 1 || this.strategy === Strategy.StrictPack;
+  }
+
+  /** In the order added. It may use no others. */
+  get workersToScan(): List<Worker> {
+    const among = this.among;
+    return among ? among : workersInOrder();
+  }
+
+  isInDomain(worker: Worker): bool {
+    if (this.within && !worker.labelOf(this.within)) return false;
+    return isIn(worker, this.domain) && isIn(worker, this.outerDomain);
   }
 
   /** Makes a worker, in the transaction, what it is on these terms. @inline */
@@ -98,6 +132,7 @@ export class Attempt extends Gate {
   /** Everything but room and the task's own choice of workers. */
   mayUse(worker: Worker, shape: TaskShape): bool {
     const waiter = changetype<Waiter>(this.waiter);
+    if ((this.within || this.domain) && !this.isInDomain(worker)) return false;
     if (this.regard === Regard.Avoid && !mayClaim(waiter, worker, shape)) return false;
     if (shape.spreads.length > 0 && !this.isWithinSpread(worker, shape)) return false;
     return !this.waiter || !waiter.tenant.hasQuota || this.isWithinQuota(worker, shape);
@@ -124,6 +159,10 @@ export class Attempt extends Gate {
     }
     return true;
   }
+}
+
+function isIn(worker: Worker, domain: Label | null): bool {
+  return !domain || worker.labelOf(domain.scope) === domain;
 }
 
 /** As a gate for the index: the worker has the room, but may the task use it? */

@@ -5,7 +5,6 @@
 
 import { exclude, rollBackTo, Savepoint, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
-import { workersInOrder } from "../ledger/workers";
 import { couldTake } from "../match/fit";
 import { bestWorker, bestWorkers } from "../match/search";
 import { TaskShape } from "../model/task-shape";
@@ -214,7 +213,7 @@ function runnerUp(attempt: Attempt, shape: TaskShape, place: i32): Worker | null
 }
 
 function nextScanned(attempt: Attempt, shape: TaskShape, level: Level): Worker | null {
-  const workers = workersInOrder();
+  const workers = attempt.workersToScan;
   while (level.scanned < workers.length) {
     const worker = workers.at(level.scanned++);
     attempt.work++;

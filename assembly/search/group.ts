@@ -4,20 +4,22 @@ import { Lease, TaskId } from "../ledger/lease";
 import { checkRoomForLeases } from "../ledger/leases";
 import { openLease, rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
-import { workersInOrder } from "../ledger/workers";
 import { Gate } from "../match/decision";
 import { couldTake, hasRoomAndIsAllowed } from "../match/fit";
 import { updateScales } from "../match/index/upkeep";
 import { checkpointLearning, learnFrom } from "../match/learning";
 import { bestWorker, bestWorkerAmong } from "../match/search";
 import { hasDomains } from "../match/spread";
+import { Key, Label } from "../model/label";
 import { SpreadRule, TaskShape } from "../model/task-shape";
+import { keyOfTier, Topology, tierCount } from "../model/topology";
 import { Strategy } from "../protocol";
 import { List } from "../support/list";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
 import { Attempt, fitsBesideClaims } from "./attempt";
 import { backtrack, chooseWorker } from "./backtrack";
+import { confine, domainsFor, Order, takeDomain, workersOf } from "./domains";
 import { Run } from "./one-worker";
 import { suspendAll } from "./suspend";
 
@@ -78,23 +80,60 @@ function planAcrossWorkers(attempt: Attempt): bool {
   return backtrack(attempt, attempt.strategy);
 }
 
-/** In the room that is free. It leaves the members arranged. */
-export function planGroup(attempt: Attempt): bool {
+function planAsConfined(attempt: Attempt): bool {
   const members = attempt.members;
   const strategy = attempt.strategy;
   if (members.length <= 1) return members.length === 0 || planOne(attempt, null);
   // The searches pass over full domains without a word, so any rule may be what stands in the way.
   if (members.hasSpreadRules) attempt.hasMetLimit = true;
-  if (!members.arrange()) return false;
+  if (!members.arrange(attempt.domain ? attempt : null)) return false;
   const packs = strategy === Strategy.Pack || strategy === Strategy.StrictPack;
   if (packs && planOnOneWorker(attempt)) return true;
   return strategy !== Strategy.StrictPack && planAcrossWorkers(attempt);
 }
 
+/** A domain of `near` may reach into several of `within`, as when each zone has a rack 1. */
+function planInDomain(attempt: Attempt): bool {
+  const domain = changetype<Label>(attempt.domain);
+  const within = attempt.within;
+  if (!within || within === domain.scope) return planAsConfined(attempt);
+  const outers = domainsFor(attempt, within, workersOf(domain), Order.Roomiest);
+  while (outers.length > 0) {
+    attempt.outerDomain = takeDomain(outers);
+    if (planAsConfined(attempt)) return true;
+  }
+  return false;
+}
+
+function planInSomeDomain(attempt: Attempt, key: Key, order: Order, plan: (attempt: Attempt) => bool): bool {
+  const domains = domainsFor(attempt, key, attempt.freed, order);
+  let fits = false;
+  while (!fits && confine(attempt, takeDomain(domains))) fits = plan(attempt);
+  confine(attempt, null);
+  return fits;
+}
+
+function planByTiers(attempt: Attempt, topology: Topology): bool {
+  if (attempt.members.hasSpreadRules) attempt.hasMetLimit = true;
+  for (let tier = 0; tier < tierCount(topology); tier++) {
+    const key = keyOfTier(topology, tier);
+    if (key ? planInSomeDomain(attempt, key, Order.Tightest, planInDomain) : planAsConfined(attempt)) return true;
+  }
+  // What follows may not depend on which domains were tried.
+  attempt.members.arrange();
+  return false;
+}
+
+/** In the room that is free. It leaves the members arranged. */
+export function planGroup(attempt: Attempt): bool {
+  const topology = attempt.topology;
+  return topology && !attempt.domain ? planByTiers(attempt, topology) : planAsConfined(attempt);
+}
+
 function planOnFirstHost(attempt: Attempt): bool {
   const run = Run.ofAll(attempt);
   const seed = attempt.seed;
-  const workers = workersInOrder();
+  const workers = attempt.workersToScan;
   if (seed && run.fitsWorker(seed)) return true;
   for (let i = 0; i < workers.length; i++) {
     attempt.work++;
@@ -106,7 +145,10 @@ function planOnFirstHost(attempt: Attempt): bool {
 /** In any room that the attempt's `clear` would make. */
 export function planByClearing(attempt: Attempt): bool {
   if (!attempt.members.isArranged) attempt.members.arrange();
-  return attempt.needsOneWorker ? planOnFirstHost(attempt) : planAcrossWorkers(attempt);
+  if (attempt.needsOneWorker) return planOnFirstHost(attempt);
+  const within = attempt.within;
+  if (within && !attempt.domain) return planInSomeDomain(attempt, within, Order.Roomiest, planAcrossWorkers);
+  return planAcrossWorkers(attempt);
 }
 
 /** On the workers that the members are assigned already. */

@@ -3,6 +3,7 @@
 import { Allocation, allocateOn, Portion } from "../ledger/allocation";
 import { hold } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
+import { Gate } from "../match/decision";
 import { updateScales } from "../match/index/upkeep";
 import { allocateByPolicy } from "../match/policy";
 import { bestWorkers } from "../match/search";
@@ -92,9 +93,9 @@ export class Members {
 
   /**
    * Puts the hardest first: those with the fewest workers to choose from, then the largest.
-   * Returns whether each fits somewhere now.
+   * Returns whether each fits somewhere now, of the workers that pass the gate if there is one.
    */
-  arrange(): bool {
+  arrange(gate: Gate | null = null): bool {
     let eachFits = true;
     updateScales();
     for (let i = 0; i < this.length; i++) {
@@ -102,7 +103,7 @@ export class Members {
       const twin = this.twinBefore(member);
       member.kind = twin ? twin.kind : i;
       member.size = sizeOf(member.shape);
-      member.options = twin ? twin.options : countOptions(member.shape, min(this.length, PLENTY));
+      member.options = twin ? twin.options : countOptions(member.shape, min(this.length, PLENTY), gate);
       eachFits = eachFits && member.options > 0;
     }
     this.sort();
@@ -143,9 +144,9 @@ export function sizeOf(shape: TaskShape): f64 {
   return size;
 }
 
-function countOptions(shape: TaskShape, most: i32): i32 {
+function countOptions(shape: TaskShape, most: i32, gate: Gate | null): i32 {
   const mark = scratchMark();
-  const count = bestWorkers(shape, max(most, 2), null).length;
+  const count = bestWorkers(shape, max(most, 2), gate).length;
   rewindScratch(mark);
   // A task that only its fellows' spread counts keep out may yet get in.
   return shape.spreads.length > 0 ? max(count, 1) : count;

@@ -36,6 +36,7 @@ export class Run extends Gate {
     const run = scratchRecord<Run>();
     run.admits = (gate: Gate, worker: Worker, _combined: TaskShape): bool => changetype<Run>(gate).admitsHost(worker);
     run.attempt = attempt;
+    run.among = attempt.among;
     run.start = start;
     run.end = end;
     run.deviceShortages = 0;
@@ -102,7 +103,7 @@ export class Run extends Gate {
   private onlyRoomMattersOn(worker: Worker): bool {
     const attempt = this.attempt;
     const waiter = attempt.waiter;
-    if (attempt.members.hasSpreadRules || worker.claims) return false;
+    if (attempt.members.hasSpreadRules || worker.claims || !attempt.isInDomain(worker)) return false;
     if (waiter && waiter.tenant.hasQuota) return false;
     for (let position = this.start; position < this.end; position++) {
       if (!isAllowed(worker, this.memberAt(position).shape)) return false;

@@ -23,7 +23,7 @@ import { Slice } from "../support/slice";
 import { beginCall } from "./call";
 import { readText } from "./inbox";
 import { makeRoomInOutbox, namedPlacementWords, write, writeNamedPlacement, writeRecord } from "./outbox";
-import { readTasks } from "./read-task";
+import { readShape, readTasks } from "./read-task";
 
 /** Other calls leave this much for a dispatch, so that an engine whose memory is full can still start what waits. */
 export const DISPATCH_RESERVE: u64 = 256 * 1024;
@@ -39,10 +39,10 @@ export function countWaiting(): i32 {
   return waitingCount;
 }
 
-/** In: the tasks of a gang, or one task. The submission lasts until it starts or is cancelled. */
-export function submit(reading: f64, count: i32, strategy: Strategy): Submission {
+/** In: the tasks of a gang, or one task, then any topology. The submission lasts until it starts or is cancelled. */
+export function submit(reading: f64, count: i32, strategy: Strategy, hasTopology: bool): Submission {
   beginQueueCall(reading);
-  const submission = submitTasks(readTasks(count), strategy);
+  const submission = submitTasks(readTasks(count), strategy, hasTopology ? readShape() : null);
   commit();
   return submission;
 }

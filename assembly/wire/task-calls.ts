@@ -45,12 +45,12 @@ export function placeAllOptimized(count: i32): void {
   commit();
 }
 
-/** In: tasks whose ids are known to be free. Out, if it returns true: a placement for each. */
-export function placeGroup(count: i32, strategy: Strategy): bool {
+/** In: tasks whose ids are known to be free, then any topology. Out, if it returns true: a placement for each. */
+export function placeGroup(count: i32, strategy: Strategy, hasTopology: bool): bool {
   beginCall();
   const tasks = readTasks(count);
   const shapes = shapesOf(tasks);
-  const attempt = Attempt.of(shapes, strategy, null);
+  const attempt = Attempt.of(shapes, strategy, null, hasTopology && count > 0 ? readShape() : null);
   if (!planGroup(attempt)) return false;
   makeRoomForPlacements(shapes);
   const ids = Slice.inScratch<TaskId | null>(count);

@@ -1,6 +1,6 @@
 // Placing a group in a pool that is 85% full, and releasing it. The picks may improve, so they are not compared.
 
-import type { Engine, GroupStrategy, TaskSpec } from "taskfit";
+import type { Engine, GroupOptions, GroupStrategy, TaskSpec } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { poolSizes, type Row, type Setting } from "../case.js";
 import { Churn } from "../churn.js";
@@ -20,8 +20,8 @@ const KINDS: readonly (readonly [GroupStrategy, members: number])[] = [
   ["spread", 32],
 ];
 
-function tryGroup(engine: Engine, group: TaskSpec[], strategy: GroupStrategy): boolean {
-  const placements = engine.placeGroup(group, strategy);
+export function tryGroup(engine: Engine, group: TaskSpec[], strategy: GroupStrategy, options?: GroupOptions): boolean {
+  const placements = engine.placeGroup(group, strategy, options);
   for (const { lease } of placements ?? []) engine.release(lease);
   return placements !== null;
 }

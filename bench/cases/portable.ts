@@ -4,6 +4,7 @@ import { features } from "./features.js";
 import { growth } from "./growth.js";
 import { bestFit, distinct, minFragmentation, policies } from "./matching.js";
 import { placeGroup } from "./place-group.js";
+import { racks } from "./racks.js";
 import { scoreAll } from "./score-all.js";
 import { snapshots } from "./snapshots.js";
 import { tail } from "./tail.js";
@@ -17,6 +18,7 @@ export const PORTABLE_CASES = new Map<string, Case>([
   ["distinct", distinct],
   ["growth", growth],
   ["place-group", placeGroup],
+  ["racks", racks],
   ["score-all", scoreAll],
   ["tail", tail],
   ["cliffs", cliffs],

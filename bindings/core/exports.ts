@@ -35,7 +35,7 @@ export interface CoreExports extends PolicyExports {
 
   place(resident: Address): void;
   placeAllOptimized(count: number): void;
-  placeGroup(count: number, strategy: Strategy): number;
+  placeGroup(count: number, strategy: Strategy, hasTopology: boolean): number;
   adopt(worker: Address): void;
   resize(lease: number): number;
   release(lease: number): Released;
@@ -72,7 +72,7 @@ export interface CoreExports extends PolicyExports {
   describeQueue(): void;
 
   countWaiting(): number;
-  submit(reading: number, count: number, strategy: Strategy): Address;
+  submit(reading: number, count: number, strategy: Strategy, hasTopology: boolean): Address;
   submissionOfId(): Address;
   cancel(submission: Address): void;
   listWaiting(): void;

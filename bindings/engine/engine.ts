@@ -18,9 +18,11 @@ import { releaseEach } from "./release-all.js";
 import { type Scores, scoreAll } from "./score-all.js";
 import { ENGINE_SNAPSHOT, loadSnapshot, openSnapshot, readingSnapshot, saveSnapshot } from "./snapshot.js";
 import { STRATEGIES } from "./start.js";
+import { topologyOf } from "./topology.js";
 import type {
   EngineOptions,
   Explanation,
+  GroupOptions,
   GroupStrategy,
   HeldTask,
   PlacedColumns,
@@ -157,12 +159,14 @@ export class Engine {
   }
 
   /** Places all the tasks or none: on few workers (`pack`), many (`spread`), one (`strict-pack`), or each on its own (`strict-spread`). */
-  placeGroup(tasks: readonly Task[], strategy: GroupStrategy = "pack"): Placement[] | null {
+  placeGroup(tasks: readonly Task[], strategy: GroupStrategy = "pack", options?: GroupOptions): Placement[] | null {
     const channel = this.#channel;
     const chosen = checkChoice(strategy, "strategy", STRATEGIES);
+    const topology = topologyOf(options);
     const ids = channel.sendAll(checkList(tasks, "tasks", MAX_GROUP));
+    if (topology) channel.append(topology, ids.length);
     channel.observer?.changed();
-    if (!channel.core.calls.placeGroup(ids.length, chosen)) return null;
+    if (!channel.core.calls.placeGroup(ids.length, chosen, topology !== undefined)) return null;
     return ids.map((id) => channel.readPlacement(id) as Placement);
   }
 

@@ -19,6 +19,13 @@ export type Selector = Record<string, Condition | undefined> | Record<string, Co
 
 export type GroupStrategy = "pack" | "spread" | "strict-pack" | "strict-spread";
 
+export interface GroupOptions {
+  /** A label's key. The whole group goes on workers that have one value of it, or nowhere. */
+  within?: string;
+  /** Keys of labels to try that with first, the tightest first. */
+  near?: readonly string[];
+}
+
 export interface EngineOptions {
   /** How to choose among the workers that fit. The default is `"best-fit"`. */
   policy?: Policy;

@@ -68,11 +68,11 @@ export class Backlog {
   }
 
   /** Makes the tasks just sent wait, as one. What it returns stands for them until they start or are cancelled. */
-  submit(count: number, strategy: Strategy): Address {
+  submit(count: number, strategy: Strategy, hasTopology = false): Address {
     const calls = this.#channel.core.calls;
     const waiting = calls.countWaiting() + count;
     if (waiting > MAX_WAITING) throw pastLimit("task", waiting, MAX_WAITING, "waiting tasks");
-    return calls.submit(this.readClock(), count, strategy);
+    return calls.submit(this.readClock(), count, strategy, hasTopology);
   }
 
   /** The submission that an id waits in, or 0. */

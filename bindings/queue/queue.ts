@@ -15,7 +15,8 @@ import {
   saveSnapshot,
 } from "../engine/snapshot.js";
 import { STRATEGIES } from "../engine/start.js";
-import type { GroupStrategy, Placement, TaskSpec } from "../engine/types.js";
+import { topologyOf } from "../engine/topology.js";
+import type { GroupOptions, GroupStrategy, Placement, TaskSpec } from "../engine/types.js";
 import { Backlog, isLimit, type Start } from "./backlog.js";
 import { checkClock } from "./options.js";
 import type { QueueOptions, QueueStats, TenantOptions, WaitStatus } from "./types.js";
@@ -74,15 +75,21 @@ export class Queue {
   }
 
   /** Tasks that start together or not at all. They share one priority and one tenant. */
-  submitGroup(tasks: readonly (TaskSpec & { id: string })[], strategy: GroupStrategy = "pack"): void {
+  submitGroup(
+    tasks: readonly (TaskSpec & { id: string })[],
+    strategy: GroupStrategy = "pack",
+    options?: GroupOptions,
+  ): void {
     const chosen = checkChoice(strategy, "strategy", STRATEGIES);
+    const topology = topologyOf(options);
     // Some fields are needed twice, and a getter could give another value the second time.
     const members = checkList(tasks, "tasks", MAX_GROUP).map((task) =>
       isObject(task) && !Prepared.is(task) ? copyFields(task, TASK_FIELDS) : task,
     );
     this.#channel.sendAll(members);
     checkGang(members as Fields[]);
-    if (members.length > 0) this.#backlog.submit(members.length, chosen);
+    if (topology) this.#channel.append(topology, members.length);
+    if (members.length > 0) this.#backlog.submit(members.length, chosen, topology !== undefined);
   }
 
   /** Removes a waiting task, with the rest of its group. False means that it was not waiting. */

@@ -72,6 +72,8 @@ describe("the methods", () => {
       ["scoreAll", tasks(40)],
       ["candidates", generateTask(random), 3],
       ["placeGroup", tasks(4), "strict-spread"],
+      ["placeGroup", tasks(2), "spread", { within: "zone", near: ["rack"] }],
+      ["placeGroup", [{}], "pack", { within: "no-such-label" }],
       ["place", { id: "named", resources: { CPU: 1 } }],
       ["resize", "named", { CPU: 2 }],
       ["adopt", { resources: { CPU: 500 } }, "node-3"],

@@ -54,6 +54,33 @@ export function canPlace(workers, tasks, strategy, accepts = () => true, chosen 
   return false;
 }
 
+/** The workers of each domain of a key, or with none all of them. */
+export function domainsOf(workers, key) {
+  if (key === undefined) return [workers];
+  const values = new Set(workers.map((worker) => worker.labels[key]).filter((value) => value !== undefined));
+  return [...values].map((value) => workers.filter((worker) => worker.labels[key] === value));
+}
+
+/** The same as `canPlace`, in one domain if the options ask for that. */
+export function canPlaceWithin(workers, tasks, strategy, options, accepts) {
+  return (
+    tasks.length === 0 ||
+    domainsOf(workers, options?.within).some((domain) => canPlace(domain, tasks, strategy, accepts))
+  );
+}
+
+export const shareDomain = (workers, key) =>
+  domainsOf(workers, key)[0]?.length === workers.length || workers.length === 0;
+
+/** A group's options, or more often none. */
+export function groupOptionsFrom(random, odds = 0.4) {
+  if (!random.chance(odds)) return undefined;
+  return {
+    within: random.pick(["zone", "zone", "rack", undefined]),
+    near: random.pick([undefined, ["rack"], ["rack", "ssd"]]),
+  };
+}
+
 /** What a placement holds. It must have room. */
 export function holdingsAt(worker, task, { devices = {} }) {
   const holdings = demandsOf(task.resources).map(([name, amount]) => {
@@ -83,12 +110,13 @@ function spreadsInSomeOrder(model, members) {
 }
 
 /** Checks a group's placements against every rule, and makes them in the model. */
-export function followGroup(model, tasks, strategy, placements) {
+export function followGroup(model, tasks, strategy, placements, options) {
   assert.equal(placements.length, tasks.length);
   const workers = placements.map(({ worker }) => model.pool.get(worker));
   const members = tasks.map((task, index) => ({ task, worker: workers[index] }));
   const gang = tasks.length > 1 ? model.lastLease + 1 : undefined;
   assert(obeys(strategy, workers), `it is not ${strategy}`);
+  assert(shareDomain(workers, options?.within), `it is not within one ${options?.within}`);
   const spreading = members.filter(({ task }) => rulesOf(task).length > 0);
   assert(spreadsInSomeOrder(model, spreading), "a spread rule is broken");
   for (const [index, { task, worker }] of members.entries()) {

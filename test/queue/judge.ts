@@ -9,8 +9,14 @@ import { idsOf } from "./roster.js";
 import { watchFirst } from "./strictness.js";
 import { checkCheapest, checkMayEvict } from "./victims.js";
 
-const shapeOf = ({ tasks, strategy, priority, hasAskedForRoom }) =>
-  JSON.stringify([strategy, priority, hasAskedForRoom, tasks.map(({ id: _id, duration: _duration, ...task }) => task)]);
+const shapeOf = ({ tasks, strategy, options, priority, hasAskedForRoom }) =>
+  JSON.stringify([
+    strategy,
+    options,
+    priority,
+    hasAskedForRoom,
+    tasks.map(({ id: _id, duration: _duration, ...task }) => task),
+  ]);
 
 /** The first of each shape, which has the fewest excuses. */
 export const distinct = (entries) => [
@@ -96,6 +102,7 @@ export class Judge {
     roster.noteStart(entry, placements);
     roster.noteEnded(victims, true);
     this.count("starts");
+    this.count("startsWithin", entry.options?.within !== undefined);
   }
 
   pass(entry, starter, placements) {
@@ -106,7 +113,7 @@ export class Judge {
 
   hold(entry, placements) {
     const withinQuota = this.prospects.quotaTest(entry.tenant);
-    followGroup(this.model, entry.tasks, entry.strategy, placements);
+    followGroup(this.model, entry.tasks, entry.strategy, placements, entry.options);
     const started = placements.map(({ lease }) => this.model.find(lease));
     assert(withinQuota(started.map(({ holdings }) => holdings)), "a quota was exceeded");
     for (const held of started) {

@@ -1,7 +1,7 @@
 // Whether a waiting entry could start, by brute force: now, or if some tasks had gone.
 
 import { couldTake } from "../model/explain.js";
-import { canPlace } from "../model/groups.js";
+import { canPlace, canPlaceWithin } from "../model/groups.js";
 import { charge } from "../model/model.js";
 import { demandsOf, sum } from "../model/rules.js";
 import { rulesOf, spreadTest } from "../model/wishes.js";
@@ -43,7 +43,7 @@ export class Prospects {
     if (!this.isSearchComplete(entry)) return false;
     const brokenRule = spreadTest(this.model, entry.tasks[0]);
     const allowed = workers.filter((worker) => !brokenRule(worker));
-    return canPlace(allowed, entry.tasks, entry.strategy, withinQuota);
+    return canPlaceWithin(allowed, entry.tasks, entry.strategy, entry.options, withinQuota);
   }
 
   without(leases, action) {

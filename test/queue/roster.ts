@@ -27,10 +27,10 @@ export class Roster {
     this.waitsAgain = waitsAgain;
   }
 
-  submit(tasks, strategy, submittedAt) {
+  submit(tasks, strategy, submittedAt, options) {
     const preempts = this.options.preempt && tasks.every(({ preempt }) => preempt !== false);
     const standing = { priority: tasks[0].priority ?? 0, tenant: tenantOf(tasks[0]), arrival: this.arrivals++ };
-    this.waiting.push({ tasks, strategy, preempts, submittedAt, passes: 0, ...standing });
+    this.waiting.push({ tasks, strategy, options, preempts, submittedAt, passes: 0, ...standing });
   }
 
   find(id) {

@@ -5,7 +5,7 @@ import { Engine, POLICIES, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { Backlog } from "../../bindings/queue/backlog.js";
 import { couldTake } from "../model/explain.js";
-import { STRATEGIES } from "../model/groups.js";
+import { groupOptionsFrom, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
 import { checkAnswer, outcome } from "../simulator/answers.js";
 import { World } from "../simulator/world.js";
@@ -111,7 +111,11 @@ export class Simulation {
   gang(standing = this.standing()) {
     const size = this.random.between(2, this.model.pool.size > 10 ? 2 : 3);
     const shape = this.random.chance(0.5) ? this.random.pick(this.shapes) : undefined;
-    return [Array.from({ length: size }, () => this.task(standing, shape)), this.random.pick(STRATEGIES)];
+    return [
+      Array.from({ length: size }, () => this.task(standing, shape)),
+      this.random.pick(STRATEGIES),
+      groupOptionsFrom(this.random),
+    ];
   }
 
   noteHeld(held) {
@@ -152,8 +156,8 @@ export class Simulation {
     this.ask("submit", [task], () => this.roster.submit([task], "pack", this.now));
   }
 
-  submitGroup(tasks, strategy) {
-    this.ask("submitGroup", [tasks, strategy], () => this.roster.submit(tasks, strategy, this.now));
+  submitGroup(tasks, strategy, options) {
+    this.ask("submitGroup", [tasks, strategy, options], () => this.roster.submit(tasks, strategy, this.now, options));
   }
 
   cancel(id) {

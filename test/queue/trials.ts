@@ -1,5 +1,6 @@
 // What the quick and the long simulation tests both run.
 
+import { groupOptionsFrom } from "../model/groups.js";
 import { AsyncSimulation } from "./async-simulation.js";
 import { churn } from "./churn.js";
 import { checkForgeries } from "./forgery.js";
@@ -27,6 +28,19 @@ function withManyEvictions(run) {
   Object.assign(run.options, { preempt: true, patience: Infinity });
   run.priorities = [-1, 0, 0, 0.5, 2, 3];
   return churn(run, 1 + (run.seed % 3), 150);
+}
+
+/** Every worker has a zone and a rack, and half of what is submitted keeps to one. */
+function withDomains(run) {
+  const { random, world } = run;
+  const makeWorker = world.worker.bind(world);
+  const labels = () => ({ zone: random.pick(["a", "b"]), rack: random.between(1, 2) });
+  world.worker = (...given) => ({ ...makeWorker(...given), labels: labels() });
+  run.submit = (task) => {
+    if (random.chance(0.5)) run.submitGroup([task], "pack", groupOptionsFrom(random, 0.2));
+    else run.submitGroup(...run.gang().slice(0, 2), groupOptionsFrom(random, 1));
+  };
+  return churnAndReplay(run, 3 + (run.seed % 4));
 }
 
 function withNoPatience(run) {
@@ -74,6 +88,13 @@ export const TRIALS = [
     run: withManyEvictions,
     seeds: 6,
     rules: ["searchedEvictions", "gangEvictions"],
+  },
+  {
+    name: "keeps gangs within their domains",
+    Kind: Simulation,
+    run: withDomains,
+    seeds: 6,
+    rules: ["startsWithin", "gangEvictions", "handovers", "heldRoom"],
   },
   {
     name: "starves no task under a steady stream",

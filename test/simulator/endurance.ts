@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { Engine, POLICIES, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { placementsOf } from "../model/columns.js";
-import { STRATEGIES } from "../model/groups.js";
+import { groupOptionsFrom, STRATEGIES } from "../model/groups.js";
 import { checkError } from "../support/errors.js";
 import { Hardship } from "./hardship.js";
 import { World } from "./world.js";
@@ -19,7 +19,10 @@ const ENGINE_OPERATIONS = [
   [2, (run) => run.placeColumns()],
   [2, (run) => void run.engine.releaseAll(Float64Array.from({ length: 4 }, () => run.takeLease()))],
   [0.002, (run) => run.engine.placeAll(run.world.tasks(6), { optimize: true })],
-  [1, (run) => run.engine.placeGroup(run.world.tasks(4), run.random.pick(STRATEGIES)) ?? []],
+  [
+    1,
+    (run) => run.engine.placeGroup(run.world.tasks(4), run.random.pick(STRATEGIES), groupOptionsFrom(run.random)) ?? [],
+  ],
   [1, (run) => void run.leases.push(run.engine.adopt(run.task(), run.workerId()).lease)],
   [3, (run) => void run.engine.resize(run.random.pick(run.leases) ?? 0, run.world.demands())],
   [2, (run) => run.replaceWorker()],
@@ -39,6 +42,7 @@ const QUEUE_OPERATIONS = [
       void run.queue.submitGroup(
         [0, 1].map(() => ({ ...run.waitingTask(), priority: 1, tenant: "a" })),
         run.random.pick(STRATEGIES),
+        groupOptionsFrom(run.random),
       ),
   ],
   [17, (run) => void run.queue.cancel(run.waiting.shift() ?? "")],

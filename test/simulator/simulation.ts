@@ -5,7 +5,7 @@ import { Engine } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { placementsOf, tasksOf } from "../model/columns.js";
 import { inOneOrder } from "../model/explain.js";
-import { canPlace, followGroup, STRATEGIES } from "../model/groups.js";
+import { canPlaceWithin, followGroup, groupOptionsFrom, STRATEGIES } from "../model/groups.js";
 import { Model } from "../model/model.js";
 import { checkAnswer, outcome } from "./answers.js";
 import { Hardship } from "./hardship.js";
@@ -55,13 +55,14 @@ const OPERATIONS = {
   placeGroup(run) {
     const { engine, model } = run;
     const [tasks, strategy] = [run.world.tasks(4), run.random.pick(STRATEGIES)];
-    const placements = outcome(() => engine.placeGroup(tasks, strategy));
+    const options = groupOptionsFrom(run.random);
+    const placements = outcome(() => engine.placeGroup(tasks, strategy, options));
     assert.equal(placements?.error, outcome(() => model.checkIds(tasks))?.error);
-    run.reference.check("placeGroup", [tasks, strategy], placements);
-    if (Array.isArray(placements)) followGroup(model, tasks, strategy, placements);
+    run.reference.check("placeGroup", [tasks, strategy, options], placements);
+    if (Array.isArray(placements)) followGroup(model, tasks, strategy, placements, options);
     const mustBeComplete = model.pool.size <= FEW_WORKERS && tasks.every((task) => !task.spread);
     if (!placements && mustBeComplete)
-      assert(!canPlace([...model.pool.values()], tasks, strategy), "a group was missed");
+      assert(!canPlaceWithin([...model.pool.values()], tasks, strategy, options), "a group was missed");
   },
   explain(run) {
     const task = run.world.task();

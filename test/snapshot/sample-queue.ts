@@ -34,7 +34,11 @@ function waitForSpares(queue) {
   const wishes = { prefer: [{ selector: { ssd: true } }], spread: { group: "site", maxPerDomain: 1 } };
   queue.setTenant("web", { weight: 2, quota: { CPU: 3 } });
   queue.submit(task("slow", 1, { duration: 5000 }));
-  queue.submitGroup(["s1", "s2"].map((id) => task(id, 1, { duration: 1, ...wishes })));
+  queue.submitGroup(
+    ["s1", "s2"].map((id) => task(id, 1, { duration: 1, ...wishes })),
+    "pack",
+    { within: "kind", near: ["ssd"] },
+  );
   queue.submit(task("past-its-quota", 4));
   queue.submit(task("past-the-default-quota", 9, { tenant: "guest" }));
 }

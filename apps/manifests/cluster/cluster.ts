@@ -17,7 +17,7 @@ import { NodePool } from "./node-pool.js";
 import { Nominations } from "./nominations.js";
 import { isRefusal, type Refusal, refusalOfFit, refusalOfLimit, refusalOfUnchecked } from "./refusal.js";
 import { type HeldPod, heldPod, holdSame, type PodRequest, reservedPod } from "./request.js";
-import { avoiding, type Restriction, restrictedSelectorOf } from "./restriction.js";
+import { avoiding, inGangDomain, type Restriction, restrictedSelectorOf } from "./restriction.js";
 import { Topology } from "./topology.js";
 
 export interface ClusterOptions {
@@ -104,6 +104,10 @@ export class Cluster {
 
   held(id: string): HeldPod | undefined {
     return this.#pods.get(id);
+  }
+
+  domainOf(node: string, key: string): string | undefined {
+    return this.#topology.domainOf(node, key);
   }
 
   heldOn(node: string): ReadonlySet<HeldPod> {
@@ -223,7 +227,7 @@ export class Cluster {
         tasks.push(spread.length > 0 ? { ...rules.task, spread } : rules.task);
       }
       if (requests[0]) this.#countRivalsOf(requests[0]);
-      return this.#pool.chooseForGroup(tasks);
+      return this.#pool.chooseForGroup(tasks, requests[0]?.within?.key);
     });
     return Array.isArray(nodes) ? nodes : undefined;
   }
@@ -260,6 +264,7 @@ export class Cluster {
     const volumes = hasClaims ? planVolumes(pod, request.volumes, this.storage, this.#topology) : NO_VOLUMES_PLAN;
     if (isRefusal(volumes)) return volumes;
     const restrictions = this.#interPodRules.restrictionsOn(pod, ports).concat(more);
+    if (request.within) restrictions.push(inGangDomain(request.within));
     if (hasClaims) restrictions.push(...volumes.restrictions, ...this.#attachments.restrictionsOn(request.volumes));
     if (restrictions.length === 0) return { task, restrictions, volumes };
     return { task: { ...task, selector: restrictedSelectorOf(pod, restrictions) }, restrictions, volumes };

@@ -9,7 +9,7 @@ import { fullNameOf, idOf, type Pod } from "../objects.js";
 import { antiAffinityRules, portRules } from "../spread-rules.js";
 import type { Cluster, Hint } from "./cluster.js";
 import type { Refusal } from "./refusal.js";
-import type { PodRequest } from "./request.js";
+import type { GangDomain, PodRequest } from "./request.js";
 
 type Nodes<T> = Map<T, string>;
 
@@ -43,6 +43,16 @@ function* proposalsFor<T extends PodRequest>(cluster: Cluster, members: T[], nee
   yield* proposalFor(smallestFirst(cluster, members).slice(0, needed));
 }
 
+/** A gang that keeps to one domain, and has none yet, takes that of a node. */
+function domainAround(
+  cluster: Cluster,
+  within: GangDomain | undefined,
+  node: string | undefined,
+): GangDomain | undefined {
+  if (!within || within.value !== undefined || node === undefined) return within;
+  return { key: within.key, value: cluster.domainOf(node, within.key) };
+}
+
 /** A member may need another to be there first, so those left over are tried again while any gets room. */
 function reserveEach<T extends PodRequest>(
   cluster: Cluster,
@@ -51,10 +61,13 @@ function reserveEach<T extends PodRequest>(
 ): Nodes<T> {
   const reserved: Nodes<T> = new Map();
   const inOrder = members.toSorted((a, b) => Number(!hintOf(a)) - Number(!hintOf(b)));
+  const [first] = inOrder;
+  let within = first && domainAround(cluster, first.within, hintOf(first)?.node);
   for (let before = -1; reserved.size > before; ) {
     before = reserved.size;
     for (const member of inOrder) {
-      const node = reserved.has(member) ? undefined : cluster.reserve(member, hintOf(member));
+      const node = reserved.has(member) ? undefined : cluster.reserve({ ...member, within }, hintOf(member));
+      within = domainAround(cluster, within, node);
       if (node !== undefined) reserved.set(member, node);
     }
   }
@@ -67,7 +80,8 @@ function releaseEach(cluster: Cluster, reserved: Nodes<PodRequest>): void {
 
 function shortfallOf(cluster: Cluster, members: PodRequest[], reserved: Nodes<PodRequest>, needed: number): Refusal {
   const next = members.find((member) => !reserved.has(member));
-  const obstacle = next && cluster.explain(next);
+  const within = domainAround(cluster, next?.within, [...reserved.values()][0]);
+  const obstacle = next && cluster.explain({ ...next, within });
   const detail = obstacle ? `. For ${fullNameOf(next.pod)}: ${obstacle.message}` : "";
   return {
     message: `needs room for ${needed} at once, and there is room for ${reserved.size}${detail}`,

@@ -80,10 +80,10 @@ export class NodePool {
     return this.#engine.candidates(task, 1)[0]?.worker;
   }
 
-  /** A node for each task, such that all fit at once. Nothing is held. */
-  chooseForGroup(tasks: Task[]): string[] | undefined {
+  /** A node for each task, such that all fit at once, in one domain of `within` if that is given. Nothing is held. */
+  chooseForGroup(tasks: Task[], within?: string): string[] | undefined {
     const strategy: GroupStrategy = this.#policy === "least-loaded" ? "spread" : "pack";
-    const placements = this.#engine.placeGroup(tasks, strategy);
+    const placements = this.#engine.placeGroup(tasks, strategy, within === undefined ? undefined : { within });
     if (placements) this.#engine.releaseAll(placements.map(({ lease }) => lease));
     return placements?.map(({ worker }) => worker);
   }

@@ -10,12 +10,20 @@ import type { VolumeChoice, VolumeUser } from "../volumes/storage.js";
 import type { AssignedPod } from "./assigned-pods.js";
 import type { Allocation } from "./node-pool.js";
 
+/** A node label, and once the gang has a domain, its value. */
+export interface GangDomain {
+  key: string;
+  value: string | undefined;
+}
+
 /** A pending pod, translated once. */
 export interface PodRequest {
   readonly pod: Pod;
   readonly task: TaskSpec;
   readonly ports: HostPort[];
   readonly volumes: PodVolumes;
+  /** For a member of a gang that keeps to one domain. It is set afresh before each decision. */
+  within?: GangDomain | undefined;
 }
 
 /** A pod that holds room on a node. Its `pod` has only the fields that later decisions need. */

@@ -5,6 +5,7 @@ import { plural } from "../../support/format.js";
 import { showName } from "../../support/text.js";
 import { NODE_NAME, selectorOf } from "../node-rules.js";
 import type { Pod, Requirement } from "../objects.js";
+import type { GangDomain } from "./request.js";
 import type { Terms } from "./topology.js";
 
 export interface Restriction {
@@ -40,6 +41,10 @@ export function within(cause: string, key: string, domains: ReadonlySet<string> 
   const count = requirement.values?.length ?? 0;
   const allowed = key === NODE_NAME ? plural(count, "node") : `${plural(count, "value")} of ${showName(key)}`;
   return { terms: [[requirement]], note: `${cause} allows ${allowed}` };
+}
+
+export function inGangDomain({ key, value }: GangDomain): Restriction {
+  return value === undefined ? needingLabel("its PodGroup", key) : within("its PodGroup", key, [value]);
 }
 
 /** Every way to take one term from each restriction is an alternative, so few restrictions should have several. */

@@ -11,6 +11,7 @@ import { canSpare } from "../../support/heap";
 import { refuse } from "../../support/host";
 import { prefetch } from "../../support/prefetch";
 import { noteFactsChanged } from "../cohorts/fact-columns";
+import { noteRoomChanged } from "../domain-room";
 import {
   assignColumn,
   Column,
@@ -76,6 +77,7 @@ function removeLaterCodes(leaf: Node, lane: i32): void {
 }
 
 function insert(worker: Worker): void {
+  noteRoomChanged(worker);
   const measured = Measurement.of(worker);
   const key = sortKey(measured.readings, measured.baseScore, worker.order);
   enter(worker, measured, changetype<Node>(assert(withRoom(leafFor(key), key))), key);
@@ -133,6 +135,7 @@ function updateInPlace(worker: Worker, measured: Measurement, leaf: Node): void 
 function reindex(worker: Worker): void {
   const leaf = changetype<Node>(worker.parent);
   noteFactsChanged(worker);
+  noteRoomChanged(worker);
   const measured = Measurement.of(worker);
   if (leaf.parent) move(worker, measured);
   else updateInPlace(worker, measured, leaf);

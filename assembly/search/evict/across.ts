@@ -2,23 +2,27 @@
 
 import { Lease } from "../../ledger/lease";
 import { Waiter } from "../../ledger/reservations";
-import { rankOf, Stake, stakes } from "../../ledger/stakes";
+import { hasRankBelow, rankOf, Stake, stakes } from "../../ledger/stakes";
 import { exclude, rollBackTo, savepoint, setSuspended, suspendedSince } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
+import { Key } from "../../model/label";
 import { TaskShape } from "../../model/task-shape";
 import { Strategy } from "../../protocol";
 import { rewindScratch, scratchMark, zeroedRecord } from "../../support/scratch";
 import { Slice } from "../../support/slice";
 import { Attempt } from "../attempt";
+import { confine, domainsFor, Order, takeDomain } from "../domains";
 import { planByClearing, planGroup } from "../group";
 import { Member, SMALL_GROUP } from "../members";
 import { leasesUnderLimits, suspendAll, suspendBelow } from "../suspend";
-import { Choice } from "./choice";
+import { Choice, cheaper } from "./choice";
 import { Floor, HostSearch } from "./hosts";
 import { fitsNow, selectVictims } from "./selection";
 
 /** With no more leases than this to choose from, a small group's search is over all of them at once. */
 const FEW_LEASES = 32;
+/** So many domains in which room can be made are compared. After them, another must have victims of a lower rank. */
+const DOMAINS_COMPARED = 4;
 
 export function clearByEviction(attempt: Attempt, worker: Worker): void {
   suspendBelow(worker, attempt.evictsBelow);
@@ -54,7 +58,9 @@ function boundsBelow(rank: f64): Slice<f64> {
 /** Leaves the attempt's members assigned, and its victims suspended. */
 function makeRoomOnOneWorker(attempt: Attempt, below: f64, floor: Floor): bool {
   if (planGroup(attempt)) return true;
-  const choice = HostSearch.of(attempt, below, floor).fromRank(floor.count > 0 ? floor.rank : -Infinity);
+  const search = HostSearch.of(attempt, below, floor);
+  const among = attempt.among;
+  const choice = among ? search.among(among) : search.fromRank(floor.count > 0 ? floor.rank : -Infinity);
   if (!choice) return false;
   floor.note(choice);
   suspendAll(choice.leaving);
@@ -69,16 +75,31 @@ class Clearance {
   limiting: Slice<Lease>;
 
   choose(below: f64): Choice | null {
+    if (!this.fitsBelow(below)) return null;
     const bounds = boundsBelow(below);
     let tooLow = -1;
     let enough = bounds.length - 1;
-    if (!this.fitsBelow(bounds.at(enough))) return null;
     while (enough - tooLow > 1) {
       const middle = (tooLow + enough) >> 1;
       if (this.fitsBelow(bounds.at(middle))) enough = middle;
       else tooLow = middle;
     }
     return selectVictims(this.attempt, null, this.findCandidates(bounds.at(enough)));
+  }
+
+  chooseInOneDomain(key: Key, below: f64): Choice | null {
+    const attempt = this.attempt;
+    const domains = domainsFor(attempt, key, attempt.freed, Order.Roomiest);
+    let best: Choice | null = null;
+    let bound = below;
+    let compared = 0;
+    while (hasRankBelow(bound) && confine(attempt, takeDomain(domains))) {
+      const choice = this.choose(bound);
+      best = cheaper(best, choice);
+      if (choice && ++compared >= DOMAINS_COMPARED) bound = changetype<Choice>(best).rank;
+    }
+    confine(attempt, null);
+    return best;
   }
 
   private suspendLimiting(below: f64): void {
@@ -136,6 +157,8 @@ class Clearance {
     const shapes = Slice.inScratch<TaskShape>(1);
     shapes.push(member.shape);
     const alone = Attempt.of(shapes, Strategy.Pack, this.attempt.waiter);
+    alone.domain = this.attempt.domain;
+    alone.among = this.attempt.among;
     if (!makeRoomOnOneWorker(alone, below, floor)) return false;
     const worker = changetype<Worker>(alone.members.at(0).worker);
     member.worker = worker;
@@ -153,5 +176,6 @@ export function chooseAcrossWorkers(attempt: Attempt, below: f64, liftsLimits: b
   const clearance = zeroedRecord<Clearance>();
   clearance.attempt = attempt;
   clearance.limiting = liftsLimits ? leasesUnderLimits(changetype<Waiter>(attempt.waiter)) : Slice.empty<Lease>();
-  return clearance.choose(below);
+  const within = attempt.within;
+  return within ? clearance.chooseInOneDomain(within, below) : clearance.choose(below);
 }

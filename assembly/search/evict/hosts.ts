@@ -151,7 +151,7 @@ export class HostSearch {
   private mayFit(worker: Worker, leases: Slice<Lease>): bool {
     const shape = this.attempt.members.at(0).shape;
     if (leases.length === 0 || worker.isExcluded || !couldTake(worker, shape)) return false;
-    if (!mayCover(worker, shape, leases)) return false;
+    if (!this.attempt.isInDomain(worker) || !mayCover(worker, shape, leases)) return false;
     const start = savepoint();
     suspendAll(leases);
     const hasRoom = hasRoomAndIsAllowed(worker, shape);

@@ -24,8 +24,8 @@ function chooseForLoneTask(attempt: Attempt, below: f64, floor: Floor): Choice |
   }
   const search = HostSearch.of(attempt, below, floor);
   const choice = search.fromRank(exceptions ? shape.futileBelow : -Infinity);
-  // A limit may have kept it from workers that have the room.
-  if (!attempt.hasMetLimit) noteFutility(shape, choice ? choice.rank : below, since);
+  // A limit, or a label that they lack, may have kept it from workers that have the room.
+  if (!attempt.hasMetLimit && !attempt.within) noteFutility(shape, choice ? choice.rank : below, since);
   return choice;
 }
 

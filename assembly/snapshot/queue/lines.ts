@@ -16,7 +16,7 @@ import { sort } from "../../support/sort";
 import { readName, writeName } from "../names";
 import { expect, readCount, writeFloat, writeUnsigned } from "../stream";
 import { readReservation, readVigil, writeReservation, writeVigil } from "./holds";
-import { readShape, ShapeParser, writeShape } from "./shapes";
+import { readShape, readTopology, ShapeParser, writeShape, writeTopology } from "./shapes";
 import {
   readFinite,
   readFlag,
@@ -39,6 +39,7 @@ function writeRequest(line: Line): void {
   writeUnsigned(request.strategy);
   writeFlag(line.preempts);
   writeFloat(request.serial);
+  writeTopology(request.topology);
   for (let i = 0; i < line.shapes.length; i++) {
     writeShape(line.shapes.at(i));
     writeFloat(request.durationOf(i));
@@ -52,6 +53,7 @@ function readRequest(parse: ShapeParser): Request {
   const strategy = <Strategy>readCount(Strategy.StrictSpread);
   const request = Request.of(size, priority, tenant, strategy, readFlag());
   request.serial = readMeasure();
+  request.topology = readTopology(parse);
   for (let i = 0; i < size; i++) request.setTask(i, readShape(parse), readOptional());
   expect(size > 0 && !findLine(request));
   return request;

@@ -4,6 +4,7 @@
 import { byteCount, Name } from "../../model/names";
 import { retainShape } from "../../model/resident-shapes";
 import { TaskShape } from "../../model/task-shape";
+import { Topology, tierCount } from "../../model/topology";
 import {
   ClauseKind,
   MAX_PREFERENCES,
@@ -18,6 +19,7 @@ import { List } from "../../support/list";
 import { zeroedRecord } from "../../support/scratch";
 import { expectDistinct, readOptionalName, startDistinct, writeName } from "../names";
 import { expect, readCount, readFloat, writeFloat, writeUnsigned } from "../stream";
+import { readFlag, writeFlag } from "./values";
 
 const NEW = 0;
 /** In place of a `TaskField`. */
@@ -168,6 +170,18 @@ export function readShape(parse: ShapeParser): TaskShape {
   const shape = retainShape(parse(wordsRead.data));
   known.push(shape);
   return shape;
+}
+
+export function writeTopology(topology: Topology | null): void {
+  writeFlag(topology !== null);
+  if (topology) writeShape(topology);
+}
+
+export function readTopology(parse: ShapeParser): Topology | null {
+  if (!readFlag()) return null;
+  const topology = readShape(parse);
+  expect(topology.selector !== null && tierCount(topology) > 0);
+  return topology;
 }
 
 export function forgetShapesWritten(): void {

@@ -16,10 +16,11 @@ import {
 import { Tenant } from "../../ledger/tenants";
 import { noteRankChanged } from "../../ledger/tenure";
 import { commit } from "../../ledger/transaction";
+import { countName } from "../../model/resident-shapes";
 import { MAX_GROUP, NameKind, Strategy } from "../../protocol";
 import { readName, writeName } from "../names";
 import { expect, readCount, readFloat, readUnsigned, writeFloat, writeUnsigned } from "../stream";
-import { readShape, ShapeParser, writeShape } from "./shapes";
+import { readShape, readTopology, ShapeParser, writeShape, writeTopology } from "./shapes";
 import { readFinite, readFlag, readNewId, readOptional, readTicket, writeFlag, writeId, writeTicket } from "./values";
 
 function writeSubmitted(stake: Stake): void {
@@ -31,6 +32,7 @@ function writeSubmitted(stake: Stake): void {
   writeUnsigned(stake.strategy);
   writeFlag(stake.preempts);
   writeFlag(stake.waitsAgain);
+  writeTopology(stake.topology);
 }
 
 function readSubmitted(stake: Stake, parse: ShapeParser): void {
@@ -42,6 +44,8 @@ function readSubmitted(stake: Stake, parse: ShapeParser): void {
   stake.strategy = <u8>readCount(Strategy.StrictSpread);
   stake.preempts = readFlag();
   stake.waitsAgain = readFlag();
+  stake.topology = readTopology(parse);
+  countName(stake.topology, 1);
 }
 
 export function writeTenure(lease: Lease): void {

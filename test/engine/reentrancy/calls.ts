@@ -18,6 +18,7 @@ const SHAPE = {
   preempt: true,
 };
 const TASK = { id: "outer", ...SHAPE };
+const GROUP_OPTIONS = { within: "zone", near: ["rack", "new-key"] };
 const TASKS = [TASK, cpu("second", 1, { priority: 1, tenant: "team" })];
 const COLUMNS = { shapes: [SHAPE, { resources: { CPU: 1 } }], shape: [1, 0], resources: { CPU: [0.5, 2] } };
 const FIELDS = {
@@ -105,6 +106,9 @@ const OUTER_CALLS = [
     engine.placeColumns(columns),
   ),
   onEngine("placeGroup", TASKS, "pack"),
+  outerCall("placeGroup with options", QueueScene, [TASKS, "pack", GROUP_OPTIONS], ({ engine }, ...given) =>
+    engine.placeGroup(...given),
+  ),
   onEngine("adopt", TASK, "used", { GPU: [1] }),
   onEngine("resize", "held", RESOURCES),
   onEngine("release", "held"),
@@ -125,6 +129,9 @@ const OUTER_CALLS = [
   attach(AsyncQueue),
   onQueue("submit", TASK),
   onQueue("submitGroup", TASKS, "pack"),
+  outerCall("submitGroup with options", QueueScene, [TASKS, "pack", GROUP_OPTIONS], ({ queue }, ...given) =>
+    queue.submitGroup(...given),
+  ),
   onQueue("cancel", "waiting"),
   onQueue("next", "used"),
   onQueue("status", "waiting"),

@@ -54,8 +54,8 @@ export function preferring(kind, matchLabels, topologyKey = HOSTNAME, weight = 1
 
 export const memberOf = (group) => ({ "scheduling.x-k8s.io/pod-group": group });
 
-export function podGroup(name, spec) {
-  const metadata = { name, namespace: "default" };
+export function podGroup(name, spec, annotations) {
+  const metadata = { name, namespace: "default", ...(annotations && { annotations }) };
   return { apiVersion: "scheduling.x-k8s.io/v1alpha1", kind: "PodGroup", metadata, spec };
 }
 

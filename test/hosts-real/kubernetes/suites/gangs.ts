@@ -55,6 +55,21 @@ export function gangTests(scene) {
     await scene.settlesAt(3);
   });
 
+  it("taskfit/within keeps a gang, and its later members, in one rack", async () => {
+    const inRack = (name, gpus) => node(name, { [GPU]: gpus }, { labels: { rack: name[0] } });
+    const [first, second, third, late] = members("job", 4);
+    await plane.addNodes([inRack("a1", "2"), inRack("b1", "2")]);
+    await scene.create(podGroup("job", { minMember: 3 }, { "taskfit/within": "rack" }));
+    await plane.addPods([first, second, third]);
+    await scene.start();
+    await scene.refusedFor("job-0", "needs room for 3 at once, and there is room for 2");
+    await plane.addNodes([inRack("b2", "1")]);
+    await scene.settlesAt(3);
+    expect(Object.values(await scene.outcome()).sort()).toEqual(["b1", "b1", "b2"]);
+    await plane.addPods([late]);
+    await scene.refusedFor("job-3", "its PodGroup allows 1 value of rack");
+  });
+
   it("members keep their rules about each other", async () => {
     await addGpus(2, "4");
     await scene.create(podGroup("shy", { minMember: 3 }));

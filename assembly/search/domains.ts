@@ -1,0 +1,126 @@
+// The domains of one key, in the order in which a group tries them.
+
+import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
+import { measureFor, ONE_EACH, rankOfRoom } from "../match/domain-room";
+import { updateIndex } from "../match/index/upkeep";
+import { Key, Label } from "../model/label";
+import { TaskShape } from "../model/task-shape";
+import { Strategy } from "../protocol";
+import { List } from "../support/list";
+import { scratch, scratchRecord } from "../support/scratch";
+import { Slice } from "../support/slice";
+import { heapify, siftDown, sort, sortDistinct } from "../support/sort";
+import { Attempt } from "./attempt";
+import { Members, sizeOf } from "./members";
+
+/** A domain is asked worker by worker if it has about this few, or this small a part of the pool. The index searches a larger one. */
+const FEW = 64;
+
+@unmanaged
+class Domain {
+  rank: u64;
+  label: Label;
+}
+
+/** A heap, since the first is nearly always the only one that is tried. */
+export type Domains = Slice<Domain>;
+
+export enum Order {
+  /** The least room first, of those that may have enough. */
+  Tightest = 0,
+  /** All of them, the most room first, since they have the least to clear. */
+  Roomiest = 1,
+}
+
+function isTriedLater(a: Domain, b: Domain): bool {
+  return a.rank > b.rank;
+}
+
+function labelsOf(key: Key, among: List<Worker> | null): Slice<Label> {
+  const labels = Slice.inScratch<Label>(among ? among.length : key.heldCount);
+  if (!among) {
+    for (let label = key.firstHeld; label; label = changetype<Label>(label).nextHeld)
+      labels.push(changetype<Label>(label));
+    return labels;
+  }
+  for (let i = 0; i < among.length; i++) {
+    const label = among.at(i).labelOf(key);
+    if (label) labels.push(label);
+  }
+  labels.length = sortDistinct(labels.data, labels.length);
+  return labels;
+}
+
+/** The first of the largest, by which a domain's room is measured. */
+function largestOf(members: Members): TaskShape {
+  let largest = members.records.at(0).shape;
+  for (let i = 1; i < members.length; i++) {
+    const shape = members.records.at(i).shape;
+    if (sizeOf(shape) > sizeOf(largest)) largest = shape;
+  }
+  return largest;
+}
+
+function countLike(members: Members, shape: TaskShape): i32 {
+  let count = 0;
+  for (let i = 0; i < members.length; i++) count += <i32>members.at(i).shape.isLike(shape);
+  return count;
+}
+
+/** The domains of the listed workers, or of all. */
+export function domainsFor(attempt: Attempt, key: Key, among: List<Worker> | null, order: Order): Domains {
+  updateIndex();
+  const shape = largestOf(attempt.members);
+  const count = countLike(attempt.members, shape);
+  const strategy = attempt.strategy;
+  const measure = measureFor(
+    shape,
+    strategy === Strategy.StrictPack ? count : strategy === Strategy.StrictSpread ? ONE_EACH : 1,
+  );
+  const labels = labelsOf(key, among);
+  const domains = Slice.inScratch<Domain>(labels.length);
+  const isRoomiest = order === Order.Roomiest;
+  for (let i = 0; i < labels.length; i++) {
+    const rank = isRoomiest && labels.length === 1 ? 0 : rankOfRoom(labels.at(i), shape, measure);
+    if (!isRoomiest && <i32>(rank >> 32) < count) continue;
+    const domain = scratchRecord<Domain>();
+    domain.label = labels.at(i);
+    domain.rank = isRoomiest ? rank ^ (u64.MAX_VALUE << 32) : rank;
+    domains.push(domain);
+  }
+  heapify<Domain>(domains.data, domains.length, isTriedLater);
+  return domains;
+}
+
+export function takeDomain(domains: Domains): Label | null {
+  if (domains.length === 0) return null;
+  const first = domains.at(0);
+  domains.set(0, domains.at(domains.length - 1));
+  siftDown<Domain>(domains.data, --domains.length, 0, isTriedLater);
+  return first.label;
+}
+
+export function workersOf(domain: Label): List<Worker> {
+  return changetype<List<Worker>>(domain.holders);
+}
+
+/** A copy in the scratch space, in the order added. */
+function inOrder(listed: List<Worker>): List<Worker> {
+  const copy = scratchRecord<List<Worker>>();
+  const bytes = <usize>listed.length * sizeof<Worker>();
+  copy.length = listed.length;
+  copy.data = scratch(bytes);
+  memory.copy(copy.data, listed.data, bytes);
+  sort<Worker>(copy.data, copy.length, (a: Worker, b: Worker): bool => a.order < b.order);
+  return copy;
+}
+
+/** Keeps an attempt to one domain, or with null lets it go. Returns whether it is kept to one. */
+export function confine(attempt: Attempt, domain: Label | null): bool {
+  const isFew = domain !== null && domain.holders.length <= FEW + workers.length / FEW;
+  attempt.domain = domain;
+  attempt.outerDomain = null;
+  attempt.among = isFew ? inOrder(workersOf(changetype<Label>(domain))) : null;
+  return domain !== null;
+}
