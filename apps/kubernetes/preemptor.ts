@@ -43,8 +43,8 @@ function ignoreIfGone(error: unknown): void {
 }
 
 /** All that bears on where the pod could fit. A nominee is alone in not having to leave room for itself. */
-function shapeOf({ uid, pod: { metadata, spec, status }, task, ports, volumes }: QueuedPod): string {
-  const rules = [spec.priority, spec.affinity, spec.topologySpreadConstraints, task, ports, volumes];
+function shapeOf({ uid, pod: { metadata, spec, status }, task, ports, volumes, within }: QueuedPod): string {
+  const rules = [spec.priority, spec.affinity, spec.topologySpreadConstraints, task, ports, volumes, within];
   const unchecked = uncheckedOf({ metadata, spec });
   return JSON.stringify([metadata.namespace, metadata.labels, rules, unchecked, status?.nominatedNodeName && uid]);
 }

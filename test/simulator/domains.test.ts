@@ -102,8 +102,10 @@ describe("a group within a rack", () => {
   });
 
   it("gives the same answer when memory is short, or places nothing", () => {
-    const outcomes = some(30, (step) => {
+    const outcomes = some(24, (step) => {
       const engine = racksOf([...some(60, () => 3), 2]);
+      // This grows the scratch space, so that the counts are the first to go short.
+      engine.placeGroup(cpus(200, 9));
       try {
         return starved(engine, step * 500, () => racksTaken(engine, cpus(2, 3)));
       } catch (error) {

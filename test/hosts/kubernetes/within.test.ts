@@ -1,7 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { Gangs } from "../../../apps/kubernetes/gangs.js";
 import { Cluster, requestOf } from "../../../apps/manifests/index.js";
-import { is, memberOf, node, pod, podGroup, preferring } from "./objects.js";
+import { is, memberOf, node, pod, podGroup } from "./objects.js";
+
+const withUid = (made) => ({ ...made, metadata: { ...made.metadata, uid: made.metadata.name } });
 
 const KEY = "default/job";
 
@@ -12,7 +14,7 @@ function gangOn(names, within = "rack") {
   for (const name of names) cluster.setNode(node(name, {}, { labels: name === "spare" ? {} : { rack: name[0] } }));
   gangs.groups.set(podGroup("job", { minMember: 2 }, { "taskfit/within": within }));
   const member = (name, more) => {
-    const made = pod(name, { cpu: "3" }, { labels: memberOf("job"), ...more });
+    const made = withUid(pod(name, { cpu: "3" }, { labels: memberOf("job"), ...more }));
     gangs.setMember(made);
     return { ...requestOf(made), within: gangs.domainOf(KEY) };
   };
@@ -26,7 +28,8 @@ function gangOn(names, within = "rack") {
 describe("a PodGroup with taskfit/within", () => {
   it("takes the rack with the least room that is enough, whatever its members prefer", () => {
     const { member, reserve } = gangOn(["spare", "a1", "b1", "b2", "b3", "c1", "c2"]);
-    const affinity = preferring([1, is("rack", "a")]);
+    const wish = { weight: 100, preference: { matchExpressions: [is("rack", "In", "a")] } };
+    const affinity = { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [wish] } };
     expect(reserve([member("x", { affinity }), member("y")])).toEqual(["c1", "c2"]);
   });
 
@@ -44,7 +47,7 @@ describe("a PodGroup with taskfit/within", () => {
 
   it("finishes where a member is bound already", () => {
     const { cluster, gangs, member, reserve } = gangOn(["a1", "b1", "b2", "b3"]);
-    const bound = pod("bound", { cpu: "3" }, { labels: memberOf("job"), nodeName: "b1" });
+    const bound = withUid(pod("bound", { cpu: "3" }, { labels: memberOf("job"), nodeName: "b1" }));
     cluster.setBound(bound, "b1");
     gangs.setMember(bound);
     expect(reserve([member("x")], 1)).toEqual(["b2"]);
