@@ -1,6 +1,7 @@
 import { anyWorkerIsTainted } from "../ledger/change-labels";
 import { firstShortage } from "../ledger/room";
 import { Worker } from "../ledger/worker";
+import { Selector } from "../model/selector";
 import { TaskShape } from "../model/task-shape";
 import { List } from "../support/list";
 import { scratchRecord } from "../support/scratch";
@@ -24,13 +25,15 @@ export class Gate {
   needs: Span<Need>;
   /** If not null, it admits no other workers, and these are asked in place of the index. */
   among: List<Worker> | null;
+  /** If not null, it admits no worker that fails this, which has its rows. */
+  selector: Selector | null;
 }
 
 /** One search for one task's workers: what is asked, and the best found so far. */
 @unmanaged
 export class Decision extends Shortlist {
   shape: TaskShape;
-  private gate: Gate | null;
+  gate: Gate | null;
   scorer: Scorer | null;
   /** For each preference, whether every worker that meets it has been considered already. */
   exhausted: Slice<bool>;

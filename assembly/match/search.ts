@@ -74,9 +74,15 @@ function walk(decision: Decision): void {
   const bounds = boundsFor(shape);
   // The bounds may have needed a new column.
   if (shape.indexVersion !== indexVersion) preparePrefilter(shape);
-  if (shape.hasOptions) narrowPrefilter(shape, decision.needs, null);
+  const gate = decision.gate;
+  const selector: Selector | null = gate ? gate.selector : null;
+  const hasOptions = shape.hasOptions;
+  // The prefilter heeds a narrowing only for a shape that has options.
+  if (selector) shape.hasOptions = true;
+  if (shape.hasOptions) narrowPrefilter(shape, decision.needs, selector);
   if (shape.preferences.length > 0) askPreferred(decision);
   walkIndex(decision, bounds);
+  shape.hasOptions = hasOptions;
   if (decision.wastedOnRules > 0) noteWaste(decision);
   if (decision.refusals > FEW_WORKERS) noteRefusals(decision);
 }

@@ -85,6 +85,7 @@ export class Attempt extends Gate {
     attempt.seed = null;
     attempt.heeded = null;
     attempt.among = null;
+    attempt.selector = null;
     attempt.topology = topology;
     attempt.within = withinKeyOf(topology);
     attempt.freed = null;

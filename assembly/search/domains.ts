@@ -3,14 +3,17 @@
 import { Worker } from "../ledger/worker";
 import { workers } from "../ledger/workers";
 import { measureFor, ONE_EACH, rankOfRoom } from "../match/domain-room";
+import { findRows } from "../match/index/rows";
 import { updateIndex } from "../match/index/upkeep";
 import { Key, Label } from "../model/label";
+import { Clause, Selector, Term } from "../model/selector";
 import { TaskShape } from "../model/task-shape";
-import { Strategy } from "../protocol";
+import { ClauseKind, Strategy } from "../protocol";
 import { List } from "../support/list";
 import { scratch, scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { heapify, siftDown, sort, sortDistinct } from "../support/sort";
+import { Span } from "../support/span";
 import { Attempt } from "./attempt";
 import { Members, sizeOf } from "./members";
 
@@ -116,11 +119,25 @@ function inOrder(listed: List<Worker>): List<Worker> {
   return copy;
 }
 
+function selectorFor(domain: Label): Selector {
+  const selector = Span.inScratch<Term>(1);
+  const clauses = Span.inScratch<Clause>(1);
+  const clause = clauses.append();
+  selector.append().clauses = clauses;
+  clause.init(ClauseKind.OneOf, domain.scope);
+  clause.labels = scratch(sizeof<Label>());
+  clause.labelCount = 1;
+  clause.setLabel(0, domain);
+  findRows(clause);
+  return selector;
+}
+
 /** Keeps an attempt to one domain, or with null lets it go. Returns whether it is kept to one. */
 export function confine(attempt: Attempt, domain: Label | null): bool {
   const isFew = domain !== null && domain.holders.length <= FEW + workers.length / FEW;
   attempt.domain = domain;
   attempt.outerDomain = null;
   attempt.among = isFew ? inOrder(workersOf(changetype<Label>(domain))) : null;
+  attempt.selector = domain && !isFew ? selectorFor(domain) : null;
   return domain !== null;
 }

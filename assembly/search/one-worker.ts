@@ -37,6 +37,7 @@ export class Run extends Gate {
     run.admits = (gate: Gate, worker: Worker, _combined: TaskShape): bool => changetype<Run>(gate).admitsHost(worker);
     run.attempt = attempt;
     run.among = attempt.among;
+    run.selector = attempt.selector;
     run.start = start;
     run.end = end;
     run.deviceShortages = 0;

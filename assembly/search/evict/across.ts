@@ -159,6 +159,7 @@ class Clearance {
     const alone = Attempt.of(shapes, Strategy.Pack, this.attempt.waiter);
     alone.domain = this.attempt.domain;
     alone.among = this.attempt.among;
+    alone.selector = this.attempt.selector;
     if (!makeRoomOnOneWorker(alone, below, floor)) return false;
     const worker = changetype<Worker>(alone.members.at(0).worker);
     member.worker = worker;
