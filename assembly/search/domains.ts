@@ -19,6 +19,8 @@ import { Members, sizeOf } from "./members";
 
 /** A domain is asked worker by worker if it has about this few, or this small a part of the pool. The index searches a larger one. */
 const FEW = 64;
+/** The bits of a rank that count places. */
+const PLACES: u64 = 0xffff_ffff_0000_0000;
 
 @unmanaged
 class Domain {
@@ -40,13 +42,8 @@ function isTriedLater(a: Domain, b: Domain): bool {
   return a.rank > b.rank;
 }
 
-function labelsOf(key: Key, among: List<Worker> | null): Slice<Label> {
-  const labels = Slice.inScratch<Label>(among ? among.length : key.heldCount);
-  if (!among) {
-    for (let label = key.firstHeld; label; label = changetype<Label>(label).nextHeld)
-      labels.push(changetype<Label>(label));
-    return labels;
-  }
+function labelsOf(key: Key, among: List<Worker>): Slice<Label> {
+  const labels = Slice.inScratch<Label>(among.length);
   for (let i = 0; i < among.length; i++) {
     const label = among.at(i).labelOf(key);
     if (label) labels.push(label);
@@ -71,26 +68,35 @@ function countLike(members: Members, shape: TaskShape): i32 {
   return count;
 }
 
+function batchFor(strategy: Strategy, count: i32): i32 {
+  if (strategy === Strategy.StrictPack) return count;
+  return strategy === Strategy.StrictSpread ? ONE_EACH : 1;
+}
+
+function addDomain(domains: Domains, label: Label, rank: u64): void {
+  const domain = scratchRecord<Domain>();
+  domain.label = label;
+  domain.rank = rank;
+  domains.push(domain);
+}
+
 /** The domains of the listed workers, or of all. */
 export function domainsFor(attempt: Attempt, key: Key, among: List<Worker> | null, order: Order): Domains {
   updateIndex();
   const shape = largestOf(attempt.members);
-  const count = countLike(attempt.members, shape);
-  const strategy = attempt.strategy;
-  const measure = measureFor(
-    shape,
-    strategy === Strategy.StrictPack ? count : strategy === Strategy.StrictSpread ? ONE_EACH : 1,
-  );
-  const labels = labelsOf(key, among);
-  const domains = Slice.inScratch<Domain>(labels.length);
-  const isRoomiest = order === Order.Roomiest;
-  for (let i = 0; i < labels.length; i++) {
-    const rank = isRoomiest && labels.length === 1 ? 0 : rankOfRoom(labels.at(i), shape, measure);
-    if (!isRoomiest && <i32>(rank >> 32) < count) continue;
-    const domain = scratchRecord<Domain>();
-    domain.label = labels.at(i);
-    domain.rank = isRoomiest ? rank ^ (u64.MAX_VALUE << 32) : rank;
-    domains.push(domain);
+  const needed = countLike(attempt.members, shape);
+  const measure = measureFor(shape, batchFor(attempt.strategy, needed));
+  const listed: Slice<Label> | null = among ? labelsOf(key, among) : null;
+  const count = listed ? listed.length : key.heldCount;
+  const domains = Slice.inScratch<Domain>(count);
+  let next = key.firstHeld;
+  // Labels lie all over memory, so each is visited only once.
+  for (let i = 0; i < count; i++) {
+    const label = listed ? listed.at(i) : changetype<Label>(next);
+    next = label.nextHeld;
+    const rank = order === Order.Roomiest && count === 1 ? 0 : rankOfRoom(label, shape, measure);
+    if (order === Order.Roomiest) addDomain(domains, label, rank ^ PLACES);
+    else if (<i32>(rank >> 32) >= needed) addDomain(domains, label, rank);
   }
   heapify<Domain>(domains.data, domains.length, isTriedLater);
   return domains;
