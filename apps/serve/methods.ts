@@ -67,6 +67,7 @@ const QUEUE: Signatures<Exclude<keyof Queue, "engine" | "snapshot">> = {
 };
 
 const RESET_OPTIONS = ["policy", "decimals"];
+const PLAN_OPTIONS = ["ordered", "decimals"];
 
 /** A parameter that is null counts as left out. */
 function method(readers: readonly Reader[], run: (...args: never[]) => unknown): Method {
@@ -86,12 +87,14 @@ function forward<Name extends string>(
 }
 
 /** Refuses `module`, which JSON cannot carry, like any unknown field. The engine checks the values. */
-function checkResetOptions(options: unknown): EngineOptions {
+function checkOptions(options: unknown, known: readonly string[]): EngineOptions {
   if (!isObject(options)) throw invalidField(["options"], "an object", options);
-  const unknown = Object.keys(options).find((name) => !RESET_OPTIONS.includes(name));
-  if (unknown !== undefined) throw fieldError([unknown], `unknown field; expected one of ${RESET_OPTIONS.join(", ")}`);
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown !== undefined) throw fieldError([unknown], `unknown field; expected one of ${known.join(", ")}`);
   return options;
 }
+
+const asPlanOptions: Reader = (options = {}) => checkOptions(options, PLAN_OPTIONS);
 
 /** The queue checks the rest, and refuses what is no object. */
 function withClock(options: unknown, clock: () => number): QueueOptions {
@@ -121,7 +124,7 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
   }
 
   function reset(options: unknown = {}): void {
-    replaceEngine(new Engine({ policy: defaultPolicy, ...checkResetOptions(options) }));
+    replaceEngine(new Engine({ policy: defaultPolicy, ...checkOptions(options, RESET_OPTIONS) }));
   }
 
   function createQueue(options: unknown = {}): void {
@@ -155,7 +158,7 @@ export function engineMethods(defaultPolicy: Policy): ReadonlyMap<string, Method
     ["snapshotQueue", method([], () => toBase64(requireQueue().snapshot()))],
     ["restoreQueue", method([fromBase64], restoreQueue)],
     ["setTime", method([asIs], setTime)],
-    ["planCapacity", method([asTasks, asWorkers], planCapacity)],
+    ["planCapacity", method([asTasks, asWorkers, asPlanOptions], planCapacity)],
     ["parseQuantity", method([asCount], parseQuantity)],
   ]);
 }

@@ -4,6 +4,7 @@
 import { formatTable } from "../../apps/support/format.js";
 import { changeTable, timeTable, traceTable } from "./packing.js";
 import { planTable } from "./plans.js";
+import { skewTable } from "./skew.js";
 import { SEEDS } from "./trace.js";
 
 const TABLES = new Map<string, (folder: string) => string[][]>([
@@ -11,6 +12,7 @@ const TABLES = new Map<string, (folder: string) => string[][]>([
   ["change", (folder) => changeTable(folder, SEEDS.slice(0, 3))],
   ["time", timeTable],
   ["plan", planTable],
+  ["skew", skewTable],
 ]);
 
 const [folder, ...chosen] = process.argv.slice(2);

@@ -1,102 +1,44 @@
-import { fieldOf, invalid, within } from "../core/errors.js";
-import type { Address } from "../core/exports.js";
-import {
-  checkCount,
-  checkFields,
-  checkFinite,
-  checkList,
-  checkName,
-  checkObject,
-  copyFields,
-  type Fields,
-} from "./check.js";
-import { writeDemands } from "./encode-resources.js";
-import { WORKER_FIELDS } from "./encode-worker.js";
-import { Engine, internalsOf } from "./engine.js";
+import { checkBoolean, checkFields, checkList, copyFields, type Fields } from "./check.js";
+import { Prepared } from "./encode-task.js";
 import { MAX_BATCH, MAX_TYPES } from "./limits.js";
-import { checkQuantity } from "./quantity.js";
-import type { Quantity, TaskSpec, WorkerSpec } from "./types.js";
+import { planInOrder } from "./ordered/search.js";
+import type { PlanTask } from "./ordered/shares.js";
+import { type Plan, solve, TYPE_FIELDS, type WorkerType } from "./solve.js";
+import type { EngineOptions, TaskSpec } from "./types.js";
 
-/** A kind of worker that can be bought. */
-export interface WorkerType extends WorkerSpec {
-  /** Of one worker, in any unit. The default is 1. */
-  cost?: number;
-  /** What each worker uses before it has any task. */
-  overhead?: Record<string, Quantity | undefined>;
-  /** How many may be bought. The default is `Infinity`. */
-  max?: number;
+export type { Plan, WorkerType };
+
+export interface PlanOptions extends Pick<EngineOptions, "decimals" | "module"> {
+  /** Gives the plan an `order` to place its tasks in, so that `maxSkew` costs less. The default is false. */
+  ordered?: boolean;
 }
 
-export interface Plan {
-  /** The workers to buy, each with the indices of its tasks. Place them in the order listed. */
-  workers: { type: string; tasks: number[] }[];
-  cost: number;
-  /** No plan holds the same tasks for less. */
-  lowerBound: number;
-  /** The indices of the tasks that have no worker, rising. */
-  unplaceable: number[];
-}
-
-const TYPE_FIELDS = [...WORKER_FIELDS, "cost", "overhead", "max"];
-/** Two sums of the same costs differ by less than this part of either. */
-const ROUNDING = 1e-8;
-
-function checkOverhead(value: unknown): Fields {
-  const overhead = copyFields(checkObject(value, "overhead"));
-  for (const [name, amount] of Object.entries(overhead)) {
-    const field = fieldOf("overhead", name);
-    checkName(name, field);
-    if (amount !== undefined) checkQuantity(amount, field);
-  }
-  return overhead;
-}
-
-/** Adds the type as a worker, and returns its cost. */
-function addType(engine: Engine, problem: Address, type: unknown, taskCount: number): number {
-  const { core, workerIds } = internalsOf(engine);
-  const { cost = 1, overhead = {}, max = Infinity, ...worker } = checkFields(type, "", TYPE_FIELDS, "worker");
-  const price = checkFinite(cost, "cost");
-  if (price < 0) throw invalid("cost", "a number of 0 or more", cost);
-  engine.addWorker(worker as unknown as WorkerSpec);
-  core.begin();
-  writeDemands(core, checkOverhead(overhead));
-  core.calls.addPlanType(
-    problem,
-    workerIds.require(worker.id, "id"),
-    price,
-    Math.min(checkCount(max, "max"), taskCount),
-  );
-  return price;
+/** Without its id, since one task may stand for several of its rules in one probe. */
+function copyTask(task: unknown): PlanTask {
+  const spec: TaskSpec = Prepared.specOf(task);
+  return { ...spec, id: undefined, spread: [spec.spread ?? []].flat() };
 }
 
 /** Works out which workers to buy so that as many of the tasks as possible run at once, for the least cost. */
-export function planCapacity(tasks: readonly TaskSpec[], types: readonly WorkerType[]): Plan {
+export function planCapacity(
+  tasks: readonly TaskSpec[],
+  types: readonly WorkerType[],
+  options: PlanOptions & { ordered: true },
+): Required<Plan>;
+export function planCapacity(tasks: readonly TaskSpec[], types: readonly WorkerType[], options?: PlanOptions): Plan;
+export function planCapacity(
+  tasks: readonly TaskSpec[],
+  types: readonly WorkerType[],
+  options: PlanOptions = {},
+): Plan {
+  const { ordered = false, decimals, module } = checkFields(options, "", ["ordered", "decimals", "module"], "options");
+  checkBoolean(ordered, "ordered");
+  const engineOptions = { decimals, module } as EngineOptions;
   const taskList = checkList(tasks, "tasks", MAX_BATCH);
-  const taskCount = taskList.length;
-  const engine = new Engine();
-  const channel = internalsOf(engine);
-  const { calls, outbox } = channel.core;
-  const problem = calls.startPlan();
-  const costs = Array.from(checkList(types, "types", MAX_TYPES), (type, index) => {
-    checkObject(type, fieldOf("types", index));
-    try {
-      return addType(engine, problem, type, taskCount);
-    } catch (error) {
-      throw within(fieldOf("types", index), error);
-    }
-  });
-  channel.sendAll(taskList);
-  const bound = calls.plan(problem, taskCount);
-
-  const isPlaced = new Uint8Array(taskCount);
-  let cost = 0;
-  const workers = Array.from({ length: outbox.read() }, () => {
-    const slot = outbox.read();
-    const held = Array.from(outbox.view(outbox.read()));
-    for (const task of held) isPlaced[task] = 1;
-    cost += costs[slot] as number;
-    return { type: channel.workerIds.idAt(slot), tasks: held };
-  });
-  const lowerBound = Math.abs(cost - bound) <= cost * ROUNDING ? cost : bound;
-  return { workers, cost, lowerBound, unplaceable: [...isPlaced.keys()].filter((task) => !isPlaced[task]) };
+  const typeList = checkList(types, "types", MAX_TYPES);
+  // This checks every task and type, too.
+  const plain = solve(taskList, typeList, engineOptions);
+  if (!ordered) return plain;
+  const typeCopies = typeList.map((type) => copyFields(type as Fields, TYPE_FIELDS) as unknown as WorkerType);
+  return planInOrder(plain, taskList.map(copyTask), typeCopies, engineOptions);
 }

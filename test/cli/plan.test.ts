@@ -29,6 +29,14 @@ describe("taskfit plan", () => {
     expect(stdout).toContain("huge: 0 of 2 types can take it: 2 have under 99 CPU in all");
   });
 
+  it("buys no more for maxSkew than it must, and gives the order to place in", () => {
+    const types = "id,CPU,label:zone\na,16,a\nb,16,b\nc,16,c\n";
+    const spread = { group: "web", by: "zone", maxSkew: 1 };
+    const { cost, order, workers } = planAsJson(types, [{ id: "web", count: 30, resources: { CPU: 1 }, spread }]);
+    expect(cost).toBe(3);
+    expect(order.toSorted()).toEqual(workers.flatMap(({ tasks }) => tasks).sort());
+  });
+
   it("gives each task's worker in JSON", () => {
     const result = planAsJson(TYPES, TASKS);
     expect(result).toMatchObject({ cost: 4, lowerBound: 4, limitedBy: "memory", unplaced: [{ task: "huge" }] });

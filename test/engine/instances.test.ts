@@ -64,6 +64,8 @@ describe("the module option", () => {
       const engines = [new built.Engine({ module }), new built.Engine({ module })];
       engines[0].addWorker({ id: "w", resources: { CPU: 1 } });
       expect(engines.map((engine) => engine.place({ resources: { CPU: 1 } })?.worker)).toEqual(["w", undefined]);
+      const spreadOut = [{ spread: { group: "g", maxSkew: 1 } }];
+      expect(built.planCapacity(spreadOut, [{ id: "t" }], { module, ordered: true }).order).toEqual([0]);
       expect(() => new built.Engine()).toThrow("compiled a module");
     } finally {
       vi.unstubAllGlobals();

@@ -62,6 +62,9 @@ describe("the methods", () => {
     const tasks = [3, 3, 2, 9].map((CPU) => ({ resources: { CPU, disk: 1 } }));
     const types = (endless) => [{ id: "small", resources: { CPU: 5, disk: endless }, cost: 2, max: endless }];
     expect(outcomes([["planCapacity", tasks, types("Infinity")]])).toEqual([planCapacity(tasks, types(Infinity))]);
+    const options = { ordered: true, decimals: { CPU: 0 } };
+    const ordered = planCapacity(tasks, types(Infinity), options);
+    expect(outcomes([["planCapacity", tasks, types("Infinity"), options]])).toEqual([ordered]);
   });
 
   it.each(["best-fit", "least-loaded", "min-fragmentation"])("answer as the library does, under %s", (policy) => {

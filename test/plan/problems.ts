@@ -63,3 +63,45 @@ export function tinyProblem(random) {
   }));
   return { tasks, types };
 }
+
+export const ZONES = ["a", "b", "c"];
+
+/**
+ * Services that are spread over zones, with some tasks that are not. `capped` has the same tasks under `maxPerDomain`.
+ * With `isUneven`, counts have remainders, types run out, and rules on workers and groups that services share are added.
+ */
+export function zonedProblem(random, isUneven = false) {
+  const [devices, mixed, selectors] = times(3, () => random.pick([0, 0.7]));
+  const trouble = isUneven ? 0.25 : 0;
+  const types = ZONES.flatMap((zone) =>
+    [4, 16].map((CPU) => ({
+      id: `${zone}-${CPU}`,
+      resources: { CPU, memory: CPU * 4, GPU: { devices: CPU / 2 } },
+      labels: { zone },
+      cost: CPU * random.between(9, 11),
+      ...sometimes(random, trouble, { max: random.between(0, 2) }),
+    })),
+  );
+  const needs = () => ({
+    CPU: random.pick([0.25, 0.5, 1]),
+    memory: random.between(1, 4),
+    ...sometimes(random, devices, { GPU: random.between(2, 7) / 10 }),
+  });
+  const services = times(random.between(1, 4), (index) => {
+    const zones = random.chance(selectors) ? ZONES.slice(1) : ZONES;
+    const rule = { group: random.chance(trouble) ? "shared" : `service-${index}`, by: "zone" };
+    const others = random.chance(trouble) ? [{ group: `service-${index}`, maxSkew: random.between(1, 2) }] : [];
+    const share = random.between(1, 8);
+    const usual = needs();
+    return times(share * zones.length + (isUneven ? random.between(0, 2) : 0), () => {
+      const task = { resources: random.chance(mixed) ? needs() : usual, selector: { zone: zones } };
+      return [{ maxSkew: 1 }, { maxPerDomain: share }].map((limit) => ({
+        ...task,
+        spread: [{ ...rule, ...limit }, ...others],
+      }));
+    });
+  }).flat();
+  const plain = times(random.between(0, 4), () => ({ resources: needs() }));
+  const [tasks, capped] = times(2, (side) => [...services.map((pair) => pair[side]), ...plain]);
+  return { tasks, capped, types };
+}

@@ -1,6 +1,13 @@
 import { expect, test } from "vitest";
 import { seedsFrom } from "../support/seeds.js";
-import { checkAgainstOptimum, checkLeftOutTasks, checkPlansHold } from "./properties.js";
+import {
+  checkAgainstOptimum,
+  checkCostOfSkew,
+  checkLeftOutTasks,
+  checkOrderedBound,
+  checkOrderedPlansHold,
+  checkPlansHold,
+} from "./properties.js";
 
 const SCALE = Number(process.env.TASKFIT_PLAN_RUNS ?? 1);
 
@@ -14,4 +21,16 @@ test("a task that is left out fits no advised worker, and no other that could be
 
 test("on tiny inputs the bound is true, and the plan is nearly always the best there is", () => {
   checkAgainstOptimum(seedsFrom(0, 300 * SCALE));
+});
+
+test("an ordered plan can be carried out in its order, and is never worse than a plain one", () => {
+  checkOrderedPlansHold(seedsFrom(1, 150));
+});
+
+test("in an ordered plan, maxSkew costs no more than the same spread under maxPerDomain", () => {
+  checkCostOfSkew(seedsFrom(1, 150));
+});
+
+test("an ordered plan's bound is true", () => {
+  checkOrderedBound(seedsFrom(1, 300));
 });

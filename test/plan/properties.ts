@@ -1,9 +1,10 @@
 import { planCapacity } from "taskfit";
 import { expect } from "vitest";
 import { Random } from "../../apps/support/random";
+import { Model } from "../model/model";
 import { leastCosts } from "./brute-force";
 import { carryOut, poolOfTypes } from "./helpers";
-import { tinyProblem, wildProblem } from "./problems";
+import { tinyProblem, wildProblem, zonedProblem } from "./problems";
 
 /** Returns how many tasks were placed. */
 export function checkPlansHold(seeds) {
@@ -55,4 +56,44 @@ export function checkAgainstOptimum(seeds) {
   }
   expect(tally.fewerTasks + tally.dearer).toBeLessThanOrEqual(seeds.length * 0.02);
   expect(tally.boundMet).toBeGreaterThan(seeds.length * 0.6);
+}
+
+/** Carries an ordered plan out on an engine and on the model, and checks that it is no worse than a plain one. */
+export function checkedOrderedPlan(tasks, types) {
+  const plan = planCapacity(tasks, types, { ordered: true });
+  const plain = planCapacity(tasks, types);
+  expect(plan.order).toBeDefined();
+  carryOut(plan, tasks, types);
+  carryOut(plan, tasks, types, new Model());
+  expect(plan.unplaceable.length - plain.unplaceable.length || plan.cost - plain.cost).toBeLessThanOrEqual(0);
+  return plan;
+}
+
+export function checkOrderedPlansHold(seeds) {
+  for (const seed of seeds) {
+    for (const { tasks, types } of [wildProblem(new Random(seed)), zonedProblem(new Random(seed), true)])
+      checkedOrderedPlan(tasks, types);
+  }
+}
+
+export function checkCostOfSkew(seeds) {
+  for (const seed of seeds) {
+    const { tasks, capped, types } = zonedProblem(new Random(seed));
+    const plan = checkedOrderedPlan(tasks, types);
+    expect(plan.unplaceable, `seed ${seed}`).toEqual([]);
+    expect(plan.cost, `seed ${seed}`).toBeLessThanOrEqual(planCapacity(capped, types).cost * 1.01);
+  }
+}
+
+/** The optimum without `maxSkew` is at most the optimum with it. */
+export function checkOrderedBound(seeds) {
+  for (const seed of seeds) {
+    const random = new Random(seed);
+    const { tasks, types } = tinyProblem(random);
+    const rule = { group: "even", by: random.pick(["zone", undefined]), maxSkew: 1 };
+    const skewed = tasks.map((task) => ({ ...task, spread: [rule, task.spread ?? []].flat() }));
+    const { order, lowerBound } = checkedOrderedPlan(skewed, types);
+    const least = leastCosts(tasks, types)[order.reduce((set, index) => set | (1 << index), 0)];
+    expect(lowerBound, `seed ${seed}`).toBeLessThanOrEqual(least + 1e-9);
+  }
 }

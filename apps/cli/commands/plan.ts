@@ -89,6 +89,7 @@ export async function plan(
       limitedBy: limitOf(purchases)?.[0] ?? null,
       buy: purchases.map((purchase) => ({ ...purchase, used: Object.fromEntries(purchase.used) })),
       workers: result.workers.map(({ type, tasks: held }) => ({ type, tasks: held.map((index) => tasks.ids[index]) })),
+      order: result.order.map((index) => tasks.ids[index]),
       unplaced: unplacedEntries(tasks.ids, refusals),
     }),
   );
