@@ -15,13 +15,13 @@ import { firstPair, Pair } from "../support/pairs";
 import { lineFor, moveTo } from "./backlog";
 import { eachTenantQueue } from "./each";
 import { noteRoomTaken } from "./handover";
-import { blanketHolders, stopHolding } from "./holding";
-import { keyAfter, Line, Readiness, Submission } from "./line";
+import { blanketHolders, noteClaimFreed, stopHolding } from "./holding";
+import { Line, Readiness, Submission } from "./line";
 import { allWatchers, easeQuota, setReadiness, wakeWatchers } from "./readiness";
 import { comeBack } from "./reserve";
 import { rules } from "./rules";
 import { dropBlankets } from "./strict";
-import { markEased, TenantQueue, tenantQueueOf } from "./tenant-queue";
+import { markEased, TenantQueue } from "./tenant-queue";
 import { Alarm, pace, stir, tickAlarms } from "./vigil";
 
 function stirReservers(limit: Limit): void {
@@ -47,12 +47,6 @@ export function onLeaseChanged(lease: Lease, hasEased: bool): void {
     stirReservers(details.membership(i).group);
     wakeWatchers(details.membership(i).group.watchers);
   }
-}
-
-function noteClaimFreed(line: Line): void {
-  const queue = tenantQueueOf(line);
-  queue.claimsFreedBefore = max(queue.claimsFreedBefore, keyAfter(line.key));
-  queue.refresh();
 }
 
 export function onClaimedWorkerFreed(worker: Worker): void {

@@ -1,5 +1,6 @@
 // A line's taking a reservation, and giving it up.
 
+import { Allocation } from "../ledger/allocation";
 import { lastLeaseNumber } from "../ledger/leases";
 import { Limit } from "../ledger/limit";
 import {
@@ -15,7 +16,7 @@ import { Worker } from "../ledger/worker";
 import { Members } from "../search/members";
 import { endGuarantee, guarantee } from "../support/heap";
 import { Pair } from "../support/pairs";
-import { Line, Readiness } from "./line";
+import { keyAfter, Line, Readiness } from "./line";
 import { Among } from "./line-tree";
 import { easeQuota, setReadiness, wakeWatchers } from "./readiness";
 import { refreshLine, tenantQueueOf } from "./tenant-queue";
@@ -41,10 +42,22 @@ export function beginHolding(line: Line, hold: Hold, since: u64): Reservation {
   return reservation;
 }
 
+/** The sieve of freed room leaves out what is held, so a holder whose worker is among the freed must be tried apart. */
+export function noteClaimFreed(line: Line): void {
+  const queue = tenantQueueOf(line);
+  queue.claimsFreedBefore = max(queue.claimsFreedBefore, keyAfter(line.key));
+  queue.refresh();
+}
+
+export function claim(reservation: Reservation, member: i32, worker: Worker, allocation: Allocation): void {
+  addClaim(reservation, member, worker, allocation);
+  if (worker.freedIndex) noteClaimFreed(changetype<Line>(reservation.waiter));
+}
+
 export function claimPlaces(reservation: Reservation, members: Members): void {
   for (let i = 0; i < members.length; i++) {
     const member = members.records.at(i);
-    addClaim(reservation, i, changetype<Worker>(member.worker), member.allocation);
+    claim(reservation, i, changetype<Worker>(member.worker), member.allocation);
   }
 }
 

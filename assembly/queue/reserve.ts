@@ -11,10 +11,9 @@ import { Worker } from "../ledger/worker";
 import { Members } from "../search/members";
 import { resetScratch } from "../support/scratch";
 import { easeLimits, holdPlaces, stopHolding } from "./holding";
-import { Line, Readiness } from "./line";
+import { Line } from "./line";
 import { doubtedAt, givenUpAt } from "./long-lived";
 import { Outlook } from "./outlook";
-import { setReadiness } from "./readiness";
 import { rules } from "./rules";
 import { refreshLine } from "./tenant-queue";
 import { Alarm, pace, tickAlarms, timeAlarms, vigilOf } from "./vigil";
@@ -98,8 +97,6 @@ function holdAsPlanned(line: Line, outlook: Outlook): void {
   const members: Members | null = exceedsQuota(line, Allowance.Unused) ? null : outlook.attempt.members;
   const reservation = holdPlaces(line, Hold.Planned, members);
   displaceRivals(reservation);
-  // When a worker asks for work, the room may be free already, and the sieve of freed room would now hide it.
-  if (members && !outlook.awaited) setReadiness(line, Readiness.Untried);
   noteOutlook(reservation, outlook);
 }
 

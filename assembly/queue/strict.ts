@@ -4,7 +4,7 @@
 import { Allocation, addPortion, fullestWithRoom, Portion } from "../ledger/allocation";
 import { now } from "../ledger/endings";
 import { Allowance, allowed } from "../ledger/quotas";
-import { addClaim, blanketOrder, claimOf, Hold, Reservation, Waiter } from "../ledger/reservations";
+import { blanketOrder, claimOf, Hold, Reservation, Waiter } from "../ledger/reservations";
 import { fitsSupply, shareOfEach, totalTaken } from "../ledger/room";
 import { Worker } from "../ledger/worker";
 import { couldTake } from "../match/fit";
@@ -16,7 +16,7 @@ import { Members } from "../search/members";
 import { firstPair, Pair } from "../support/pairs";
 import { sort, sortDistinct } from "../support/sort";
 import { Span } from "../support/span";
-import { blanketHolders, holdPlaces, stopHolding } from "./holding";
+import { blanketHolders, claim, holdPlaces, stopHolding } from "./holding";
 import { Line, Readiness } from "./line";
 import { Outlook } from "./outlook";
 import { isOverQuota, setReadiness } from "./readiness";
@@ -65,12 +65,7 @@ function claimBlanket(line: Line, worker: Worker): bool {
     const shape = shapes.at(start);
     while (end < shapes.length && shapes.at(end) === shape) end++;
     if (!couldTake(worker, shape) || !hasDomains(worker, shape) || !isWithinQuotaOn(worker, shape, line)) continue;
-    addClaim(
-      changetype<Reservation>(line.reservation),
-      start,
-      worker,
-      blanketFor(worker, shape, min(end - start, most)),
-    );
+    claim(changetype<Reservation>(line.reservation), start, worker, blanketFor(worker, shape, min(end - start, most)));
   }
   // Of two that claim a worker, the earlier may use it.
   if (isShared) setReadiness(line, Readiness.Untried);
