@@ -22,11 +22,21 @@ function setLocalsApart(bytes) {
   return parts;
 }
 
-export function pack(bytes) {
+/** The commonest first. A spelling that a string would have to escape stands for nothing, since escapes compress badly. */
+function alphabetOf(bytes) {
   const counts = new Array(256).fill(0);
+  const alphabet = [];
   for (const byte of bytes) counts[byte]++;
-  const alphabet = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
-  const spellings = counts.map((_, byte) => spell(alphabet.indexOf(byte)));
+  for (const byte of [...counts.keys()].sort((a, b) => counts[b] - counts[a])) {
+    while (/["\\]/.test(spell(alphabet.length))) alphabet.push(-1);
+    alphabet.push(byte);
+  }
+  return alphabet;
+}
+
+export function pack(bytes) {
+  const alphabet = alphabetOf(bytes);
+  const spellings = Array.from({ length: 256 }, (_, byte) => spell(alphabet.indexOf(byte)));
   const [rest, locals] = setLocalsApart(bytes).map((part) => part.map((byte) => spellings[byte]).join(""));
   return { text: rest + locals, alphabet, length: bytes.length, localsAt: rest.length };
 }
