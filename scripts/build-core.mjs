@@ -51,10 +51,13 @@ function finish(binary, target) {
   return { bytes, fingerprint };
 }
 
+let unpacker;
+
 /** Returns the binary. */
 export async function buildCore(entries, target, moduleFile) {
   const { bytes, fingerprint } = finish(await compile(entries, target), target);
-  const packed = JSON.stringify(pack(bytes));
+  unpacker ??= finish(await compile(["assembly/unpack.ts"], "release"), "release").bytes;
+  const packed = JSON.stringify({ ...pack(bytes), unpacker: [...unpacker] });
   await writeFile(moduleFile, `export const packed = ${packed};\nexport const fingerprint = "${fingerprint}";\n`);
   return bytes;
 }

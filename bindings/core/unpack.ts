@@ -1,39 +1,39 @@
-/**
- * A binary as printable text: one character for each of its commonest bytes, and two for the others.
- * Unlike base64 this keeps bytes apart, so gzip finds their repeats and the download is a third smaller.
- * Like code differs mostly in the numbers of its locals, so those stand apart, at the end, which saves another tenth.
- */
+/** A binary as printable text that gzips well. `scripts/pack-binary.mjs` says how. */
 export interface Packed {
   text: string;
-  /** Byte values, commonest first. The text holds positions in this list. */
-  alphabet: number[];
+  /** The bytes that each spelling stands for. */
+  alphabet: number[][];
   length: number;
-  /** Where in the text the numbers of locals start. */
+  /** Where the numbers of locals start, among the bytes that the text spells. */
   localsAt: number;
+  /** The binary of `assembly/unpack.ts`. */
+  unpacker: number[];
 }
 
-/** `scripts/pack-binary.mjs` has the same four. */
-const FIRST_CHARACTER = 32;
-const SINGLES = 92;
-const LOCAL_GET = 0x20;
-const LOCAL_TEE = 0x22;
+interface Unpacker {
+  memory: WebAssembly.Memory;
+  spellOut(alphabet: number, text: number, end: number, output: number): void;
+  mergeLocals(instructions: number, locals: number, output: number): void;
+}
 
-export function unpack({ text, alphabet, length, localsAt }: Packed): Uint8Array<ArrayBuffer> {
-  const characters = new TextEncoder().encode(text);
-  const bytes = new Uint8Array(length);
-  let at = 0;
-  let otherAt = localsAt;
-  let isLocal = false;
-  for (let i = 0; i < length; i++) {
-    let rank = (characters[at++] as number) - FIRST_CHARACTER;
-    if (rank >= SINGLES) rank = (rank - SINGLES + 1) * SINGLES + (characters[at++] as number) - FIRST_CHARACTER;
-    const byte = alphabet[rank] as number;
-    bytes[i] = byte;
-    if (!isLocal && (byte < LOCAL_GET || byte > LOCAL_TEE)) continue;
-    const here = at;
-    at = otherAt;
-    otherAt = here;
-    isLocal = !isLocal;
-  }
-  return bytes;
+const PAGE_BYTES = 65_536;
+const ENTRY_BYTES = 8;
+const ALPHABET_AT = 1024;
+
+export function unpack({ text, alphabet, length, localsAt, unpacker }: Packed): Uint8Array<ArrayBuffer> {
+  const module = new WebAssembly.Module(new Uint8Array(unpacker));
+  const { memory, spellOut, mergeLocals } = new WebAssembly.Instance(module).exports as unknown as Unpacker;
+  const textAt = ALPHABET_AT + alphabet.length * ENTRY_BYTES;
+  // The binary is written over the text, which has been read by then.
+  const spelledAt = textAt + Math.max(text.length, length) + ENTRY_BYTES;
+  memory.grow(Math.ceil((spelledAt + length) / PAGE_BYTES));
+  const bytes = new Uint8Array(memory.buffer);
+  alphabet.forEach((entry, rank) => {
+    bytes.set(entry, ALPHABET_AT + rank * ENTRY_BYTES);
+    bytes[ALPHABET_AT + (rank + 1) * ENTRY_BYTES - 1] = entry.length;
+  });
+  new TextEncoder().encodeInto(text, bytes.subarray(textAt));
+  spellOut(ALPHABET_AT, textAt, textAt + text.length, spelledAt);
+  mergeLocals(spelledAt, spelledAt + localsAt, textAt);
+  return bytes.subarray(textAt, textAt + length);
 }

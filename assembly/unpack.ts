@@ -1,0 +1,33 @@
+// A binary of its own, which turns the text that the others are shipped as back into bytes. JavaScript that has yet to be
+// compiled takes several times as long. `scripts/pack-binary.mjs` makes the text, and has the same four constants.
+
+const FIRST_CHARACTER = 32;
+const SINGLES = 92;
+const LOCAL_GET = 0x20;
+const LOCAL_TEE = 0x22;
+
+/** An entry of the alphabet has up to seven bytes, and then their count. */
+export function spellOut(alphabet: usize, text: usize, end: usize, output: usize): void {
+  let to = output;
+  for (let at = text; at < end; ) {
+    let rank = <i32>load<u8>(at++) - FIRST_CHARACTER;
+    if (rank >= SINGLES) rank = (rank - SINGLES + 1) * SINGLES + <i32>load<u8>(at++) - FIRST_CHARACTER;
+    const entry = load<u64>(alphabet + <usize>rank * sizeof<u64>());
+    store<u64>(to, entry);
+    to += <usize>(entry >> 56);
+  }
+}
+
+/** Puts the number of each local back after its instruction. */
+export function mergeLocals(instructions: usize, locals: usize, output: usize): void {
+  let to = output;
+  let local = locals;
+  for (let at = instructions; at < locals; at++) {
+    const byte = <i32>load<u8>(at);
+    const hasLocal = <usize>(<u32>(byte - LOCAL_GET) <= <u32>(LOCAL_TEE - LOCAL_GET));
+    store<u8>(to, byte);
+    store<u8>(to + 1, load<u8>(local));
+    local += hasLocal;
+    to += 1 + hasLocal;
+  }
+}
