@@ -10,8 +10,11 @@ const LOCAL_TEE = 0x22;
 export function spellOut(alphabet: usize, text: usize, end: usize, output: usize): void {
   let to = output;
   for (let at = text; at < end; ) {
-    let rank = <i32>load<u8>(at++) - FIRST_CHARACTER;
-    if (rank >= SINGLES) rank = (rank - SINGLES + 1) * SINGLES + <i32>load<u8>(at++) - FIRST_CHARACTER;
+    const first = <i32>load<u8>(at) - FIRST_CHARACTER;
+    // No branch could predict this.
+    const isLong = <i32>(first >= SINGLES);
+    const rank = first + isLong * ((first - SINGLES + 1) * SINGLES + <i32>load<u8>(at, 1) - FIRST_CHARACTER - first);
+    at += <usize>(1 + isLong);
     const entry = load<u64>(alphabet + <usize>rank * sizeof<u64>());
     store<u64>(to, entry);
     to += <usize>(entry >> 56);
