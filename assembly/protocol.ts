@@ -26,6 +26,8 @@ export const MAX_LEASES = 16_000_000;
 export const MAX_RESOURCES = 256;
 /** For one resource of one worker: a set of devices is one 64-bit word. */
 export const MAX_DEVICES = 64;
+/** For one worker: resources that list their devices' sizes. The length of a lease must fit in 16 bits. */
+export const MAX_SIZED_RESOURCES = 64;
 
 /** For one worker, of labels and of taints. */
 export const MAX_LABELS = 1024;
@@ -65,7 +67,7 @@ export enum TaskField {
 }
 
 export enum WorkerField {
-  /** COUNT { resource, devices, amount }...: with devices, the amount is the size of each. */
+  /** COUNT { resource, devices, amount }...: with devices, the amount is the size of each. Minus the devices has an amount for each. */
   Resources = 1,
   /** COUNT { label }... */
   Labels = 2,

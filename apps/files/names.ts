@@ -101,9 +101,11 @@ function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskS
   const inKey = (key: unknown): unknown => (typeof key === "string" ? label(key) : key);
   const inRules = (rules: unknown): unknown => mapEach(rules, (rule) => withField(rule, "by", inKey));
   return (task) => {
-    if (!task.selector && !task.prefer && !task.spread) return withField(task, "resources", inResources) as Fields;
+    if (!task.selector && !task.prefer && !task.spread && !task.minimize)
+      return withField(task, "resources", inResources) as Fields;
     const asks = withField(withField(task, "resources", inResources), "selector", inSelector);
-    return withField(withField(asks, "prefer", inPreferences), "spread", inRules) as Fields;
+    const wishes = withField(withField(asks, "prefer", inPreferences), "minimize", inKey);
+    return withField(wishes, "spread", inRules) as Fields;
   };
 }
 

@@ -13,6 +13,7 @@ const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi"];
 export function totalOf(amount: Amount | undefined): number {
   if (amount === undefined) return 0;
   if (typeof amount !== "object") return parseQuantity(amount);
+  if (Array.isArray(amount.sizes)) return amount.sizes.reduce<number>((sum, size) => sum + parseQuantity(size), 0);
   return amount.devices * parseQuantity(amount.size === undefined ? 1 : amount.size);
 }
 

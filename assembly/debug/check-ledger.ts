@@ -18,25 +18,32 @@ function held(worker: Worker, supply: Supply, device: i32): i64 {
     const holding = lease.holdingOf(supply.resource);
     if (holding && device < 0) sum += holding.amount;
     if (holding && device >= 0 && holding.devices & deviceBit(device))
-      sum += shareOn(holding.amount, holding.devices, device);
+      sum += shareOn(holding.amount, holding.devices, holding.parts, device);
     lease = lease.older;
   }
   return sum;
 }
 
 function checkDevices(worker: Worker, supply: Supply, devices: Devices): void {
+  const resource = supply.resource;
   let untouched: DeviceSet = 0;
   let largestFree: i64 = 0;
+  let untouchedUnits: i64 = 0;
+  let capacity: i64 = 0;
   for (let device = 0; device < devices.count; device++) {
-    assert(devices.free(device) === devices.size - held(worker, supply, device));
-    if (devices.free(device) === devices.size) untouched |= deviceBit(device);
-    assert(((devices.unfilled & deviceBit(device)) !== 0) === devices.free(device) > 0);
-    largestFree = max(largestFree, devices.free(device));
+    const size = devices.sizeOf(device);
+    const free = devices.free(device);
+    assert(free === size - held(worker, supply, device));
+    assert(((devices.unfilled & deviceBit(device)) !== 0) === free > 0);
+    assert(size === 0 || (resource.smallestDevice <= size && size <= devices.size && size <= resource.largestDevice));
+    if (size > 0 && free === size) untouched |= deviceBit(device);
+    if (size === resource.unit && free === size) untouchedUnits += size;
+    largestFree = max(largestFree, free);
+    capacity += size;
   }
   assert(devices.untouched === untouched && devices.largestFree === largestFree);
-  assert(devices.reach === (devices.areUnits && untouched ? devices.size * devices.untouchedCount : largestFree));
-  assert(supply.capacity === devices.size * devices.count);
-  assert(supply.resource.smallestDevice <= devices.size && devices.size <= supply.resource.largestDevice);
+  assert(devices.reach === max(untouchedUnits, largestFree));
+  assert(supply.capacity === capacity);
 }
 
 function checkSupply(worker: Worker, supply: Supply): void {

@@ -36,6 +36,7 @@ function tallyShape(shape: TaskShape): void {
   const selector = shape.selector;
   tally(shape.tenant);
   tally(shape.workerId);
+  tally(shape.minimized);
   for (let i = 0; i < shape.demands.length; i++) tally(shape.demands.at(i).resource);
   for (let i = 0; i < shape.spreads.length; i++) tally(shape.spreads.at(i).group);
   if (selector) eachClause(selector, (clause: Clause): void => tally(clause.key));

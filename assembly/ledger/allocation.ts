@@ -5,9 +5,9 @@ import { Resource } from "../model/resource";
 import { Refusal } from "../protocol";
 import { refuse } from "../support/host";
 import { Span } from "../support/span";
-import { DeviceSet, Devices, deviceBit, lowestDevice, shareOn } from "./devices";
+import { DeviceSet, Devices, deviceBit, lowestDevice, Parts, shareOn } from "./devices";
 import { Holding, Lease } from "./lease";
-import { devicesSpanned, fitsSupply, isOneShare, shareOfEach, totalTaken } from "./room";
+import { devicesSpanned, fitsSupply, isOneShare, nominalTotal, partOn, suitedDevices, takesMixedWholes } from "./room";
 import { Supply } from "./supply";
 import { Worker } from "./worker";
 
@@ -17,7 +17,18 @@ export class Portion {
   amount: i64;
   devices: DeviceSet;
   resource: Resource;
-  private padding: u32;
+  /** They are borrowed, most often from the worker, so they last only until that is updated. */
+  parts: Parts;
+
+  fill(demand: Demand, supply: Supply, set: DeviceSet): void {
+    this.resource = demand.resource;
+    this.amount = demand.devices ? nominalTotal(demand, supply) : demand.amount;
+    this.devices = set;
+    this.parts = 0;
+    if (!takesMixedWholes(demand, supply.devices) || <i64>popcnt(set) < demand.devices) return;
+    this.amount = changetype<Devices>(supply.devices).totalOf(set);
+    this.parts = changetype<Devices>(supply.devices).partsOf(set);
+  }
 }
 
 export type Allocation = Span<Portion>;
@@ -26,17 +37,18 @@ export type Allocation = Span<Portion>;
 const NO_SUPPLY = changetype<Supply>(memory.data(offsetof<Supply>(), 8));
 
 /** @inline */
-export function addPortion(allocation: Allocation, resource: Resource, amount: i64, devices: DeviceSet): void {
+export function addPortion(allocation: Allocation, resource: Resource, amount: i64, devices: DeviceSet): Portion {
   const portion = allocation.append();
   portion.resource = resource;
   portion.amount = amount;
   portion.devices = devices;
+  portion.parts = 0;
+  return portion;
 }
 
 export function fullestWithRoom(demand: Demand, devices: Devices): DeviceSet {
   const count = devicesSpanned(demand, devices);
-  const share = shareOfEach(demand, devices);
-  return count === 1 ? deviceBit(devices.fullestWith(share)) : devices.fullest(devices.withRoomFor(share), count);
+  return devices.fullest(suitedDevices(demand, devices, true), count);
 }
 
 /** Fills an allocation, which must have the capacity. Returns false if the worker has no room for the demands. @inline */
@@ -52,6 +64,7 @@ export function tryAllocateOn(allocation: Allocation, worker: Worker, demands: S
     portion.resource = resource;
     portion.amount = demand.amount;
     portion.devices = 0;
+    portion.parts = 0;
     if (devices) allocateDevices(portion, demand, supply, devices);
     portion = allocation.after(portion);
   }
@@ -70,8 +83,7 @@ function allocateDevices(portion: Portion, demand: Demand, supply: Supply, devic
     portion.devices = deviceBit(devices.fullestWith(demand.amount));
     return;
   }
-  portion.amount = totalTaken(demand, supply);
-  portion.devices = fullestWithRoom(demand, devices);
+  portion.fill(demand, supply, fullestWithRoom(demand, devices));
 }
 
 /**
@@ -84,10 +96,11 @@ export function allocateRegardless(worker: Worker, demands: Span<Demand>, named:
     const demand = demands.at(i);
     const found = worker.supplyOf(demand.resource);
     const supply = found ? found : NO_SUPPLY;
-    const amount = totalTaken(demand, supply);
-    const devices = adoptedDevices(demand, supply, devicesOf(named, demand.resource));
-    if (supply.canOwe(amount)) addPortion(allocation, demand.resource, amount, devices);
-    else if (isReal) refuse(Refusal.DebtOutOfRange, changetype<usize>(demand.resource));
+    const portion = allocation.append();
+    portion.fill(demand, supply, adoptedDevices(demand, supply, devicesOf(named, demand.resource)));
+    if (supply.canOwe(portion.amount)) continue;
+    if (isReal) refuse(Refusal.DebtOutOfRange, changetype<usize>(demand.resource));
+    allocation.length--;
   }
   for (let i = 0; i < named.length; i++) {
     const resource = named.at(i).resource;
@@ -109,11 +122,19 @@ function adoptedDevices(demand: Demand, supply: Supply, named: DeviceSet): Devic
   if (named & ~(devices ? devices.all : 0)) refuse(Refusal.NoSuchDevice, subject);
   if (!devices) return 0;
   // A task that fits no set of these devices is spread over as many as its size calls for.
-  const wanted = demand.devices ? demand.devices : (demand.amount - 1) / devices.size + 1;
+  const wanted = demand.devices
+    ? demand.devices
+    : max(devicesSpanned(demand, devices), (demand.amount - 1) / devices.size + 1);
   const count = min(wanted, <i64>devices.count);
-  if (!named) return fitsSupply(demand, supply) ? fullestWithRoom(demand, devices) : devices.emptiest(count);
+  if (!named)
+    return fitsSupply(demand, supply) ? fullestWithRoom(demand, devices) : emptiestSuited(demand, devices, count);
   if (<i64>popcnt(named) !== count) refuse(Refusal.WrongDeviceCount, subject);
   return named;
+}
+
+function emptiestSuited(demand: Demand, devices: Devices, count: i64): DeviceSet {
+  const suited = suitedDevices(demand, devices, false);
+  return devices.emptiest(<i64>popcnt(suited) < count ? devices.all : suited, count);
 }
 
 /** For new demands in place of what a lease holds, or null if they do not fit. */
@@ -127,7 +148,7 @@ export function allocateResized(lease: Lease, demands: Span<Demand>): Allocation
     const devices = supply.devices;
     const set = devices ? resizedDevices(demand, devices, held) : 0;
     if (devices ? set === 0 : !plainResizeFits(demand, supply, held ? held.amount : 0)) return null;
-    addPortion(allocation, demand.resource, totalTaken(demand, supply), set);
+    allocation.append().fill(demand, supply, set);
   }
   return allocation;
 }
@@ -139,21 +160,21 @@ function plainResizeFits(demand: Demand, supply: Supply, held: i64): bool {
 /** It keeps as many of its devices as it still needs, and takes others only when it needs more. 0 if it cannot. */
 function resizedDevices(demand: Demand, devices: Devices, held: Holding | null): DeviceSet {
   const count = devicesSpanned(demand, devices);
-  const share = shareOfEach(demand, devices);
   const before = held ? held.devices : 0;
-  const kept = held ? devices.fullest(keepable(held, devices, share), count) : 0;
+  const kept = held ? devices.fullest(keepable(held, devices, demand), count) : 0;
   if (<i64>popcnt(kept) < min(count, <i64>popcnt(before))) return 0;
-  const added = devices.fullest(devices.withRoomFor(share) & ~before, count - <i64>popcnt(kept));
+  const added = devices.fullest(suitedDevices(demand, devices, true) & ~before, count - <i64>popcnt(kept));
   return <i64>popcnt(kept | added) === count ? kept | added : 0;
 }
 
-/** The holding's devices on which its part can become `share`. */
-function keepable(held: Holding, devices: Devices, share: i64): DeviceSet {
+/** The holding's devices on which its part can become the demand's. */
+function keepable(held: Holding, devices: Devices, demand: Demand): DeviceSet {
   let set: DeviceSet = 0;
   for (let rest = held.devices; rest; rest &= rest - 1) {
     const device = lowestDevice(rest);
-    const growth = share - shareOn(held.amount, held.devices, device);
-    if (growth <= max(devices.free(device), 0)) set |= deviceBit(device);
+    const part = partOn(demand, devices, device);
+    const growth = part - shareOn(held.amount, held.devices, held.parts, device);
+    if (part > 0 && growth <= max(devices.free(device), 0)) set |= deviceBit(device);
   }
   return set;
 }

@@ -1,13 +1,14 @@
 // Replacing a worker's supplies while its tasks stay. `planSupplies` may refuse; `installSupplies` cannot.
 
-import { INFINITE, minus, TOO_DEEP, TOO_MUCH, times } from "../model/amounts";
+import { INFINITE, minus, plus, TOO_DEEP, TOO_MUCH, times } from "../model/amounts";
 import { Resource } from "../model/resource";
 import { MAX_RESOURCES, Refusal } from "../protocol";
 import { allocate, free, guarantee } from "../support/heap";
 import { refuse } from "../support/host";
+import { scratch } from "../support/scratch";
 import { Span } from "../support/span";
 import { Allocation } from "./allocation";
-import { Devices } from "./devices";
+import { Devices, Parts, partAt, setPart } from "./devices";
 import { newestLease } from "./lease";
 import { enterPool, leavePool } from "./pool-resources";
 import { noteCapacityAdded, noteCapacityRemoved } from "./scales";
@@ -20,18 +21,22 @@ export let smallestDevicesVersion: u32 = 0;
 /** A supply that a worker is to have. */
 @unmanaged
 export class SupplySpec {
-  /** With devices, the size of each. */
+  /** With devices, the size of the largest. */
   amount: i64;
+  capacity: i64;
   /** Worked out by `planSupplies`. */
   free: i64;
   resource: Resource;
   /** 0 for a plain quantity. */
   devices: i32;
+  /** 0 unless the devices are mixed. */
+  sizes: Parts;
   /** The worker does not list it, but tasks hold some. */
   isOwed: bool;
+  private padding: u16;
 
-  get capacity(): i64 {
-    return this.devices ? times(this.amount, this.devices) : this.amount;
+  get deviceBytes(): usize {
+    return this.devices ? Devices.bytesFor(this.devices, this.sizes !== 0) : 0;
   }
 }
 
@@ -40,8 +45,28 @@ export function addSupplySpec(specs: Span<SupplySpec>, resource: Resource, devic
   spec.resource = resource;
   spec.devices = devices;
   spec.amount = amount;
+  spec.capacity = devices ? times(amount, devices) : amount;
+  spec.sizes = 0;
   spec.isOwed = false;
   return spec;
+}
+
+/** For devices that each have a size, which `sizeOf` is asked for in order. Equal sizes are the same as one for all. */
+export function addSizedSpec(
+  specs: Span<SupplySpec>,
+  resource: Resource,
+  devices: i32,
+  sizeOf: (resource: Resource) => i64,
+): void {
+  const spec = addSupplySpec(specs, resource, devices, 0);
+  const sizes = scratch(<usize>devices * sizeof<i64>());
+  for (let device = 0; device < devices; device++) {
+    const size = sizeOf(resource);
+    setPart(sizes, device, size);
+    spec.amount = max(spec.amount, size);
+    spec.capacity = plus(spec.capacity, size);
+    if (size === 0 || size !== partAt(sizes, 0)) spec.sizes = sizes;
+  }
 }
 
 function isListed(specs: Span<SupplySpec>, resource: Resource): bool {
@@ -84,7 +109,7 @@ function planSupply(worker: Worker, spec: SupplySpec): void {
 
 function freeAfterChange(worker: Worker, supply: Supply, spec: SupplySpec): i64 {
   const devices = supply.devices;
-  if (spec.capacity > 0 && spec.devices > 0 !== (devices !== null)) {
+  if ((spec.capacity | spec.devices) > 0 && spec.devices > 0 !== (devices !== null)) {
     refuse(Refusal.KindInUse, changetype<usize>(supply.resource));
   }
   if (devices) checkDevicesStay(supply, devices, spec);
@@ -96,7 +121,7 @@ function freeAfterChange(worker: Worker, supply: Supply, spec: SupplySpec): i64 
 function checkDevicesStay(supply: Supply, devices: Devices, spec: SupplySpec): void {
   const subject = changetype<usize>(spec.resource);
   for (let device = spec.devices; device < devices.count; device++) {
-    if (devices.free(device) !== devices.size) refuse(Refusal.DeviceInUse, subject);
+    if (devices.free(device) !== devices.sizeOf(device)) refuse(Refusal.DeviceInUse, subject);
   }
   if (!supply.canOwe(0)) refuse(Refusal.DebtOutOfRange, subject);
 }
@@ -116,7 +141,7 @@ function freeAfterLeases(worker: Worker, spec: SupplySpec): i64 {
 export function supplyBytes(specs: Span<SupplySpec>): usize {
   let bytes = <usize>specs.length * offsetof<Supply>();
   for (let i = 0; i < specs.length; i++) {
-    if (specs.at(i).devices) bytes += Devices.bytes(specs.at(i).devices);
+    bytes += specs.at(i).deviceBytes;
   }
   return bytes;
 }
@@ -129,7 +154,7 @@ export function installSupplies(worker: Worker, specs: Span<SupplySpec>): void {
     const spec = specs.at(i);
     const supply = changetype<Supply>(block + <usize>i * offsetof<Supply>());
     supply.devices = spec.devices ? changetype<Devices>(spare) : null;
-    if (spec.devices) spare += Devices.bytes(spec.devices);
+    spare += spec.deviceBytes;
     fillSupply(supply, spec, worker.supplyOf(spec.resource));
   }
   removeSupplies(worker);
@@ -147,7 +172,7 @@ function fillSupply(supply: Supply, spec: SupplySpec, old: Supply | null): void 
   supply.index = spec.isOwed ? ONLY_OWED : NO_CAPACITY;
   enterPool(spec.resource);
   const devices = supply.devices;
-  if (devices) devices.init(spec.devices, spec.amount, spec.resource.unit, old ? old.devices : null);
+  if (devices) devices.init(spec.devices, spec.amount, spec.sizes, spec.resource.unit, old ? old.devices : null);
   // Before the old supply goes, so that the resource is never for a moment without devices.
   if (supply.capacity > 0) countKind(supply, 1);
 }
@@ -184,9 +209,11 @@ function countKind(supply: Supply, change: i32): void {
   if (!devices) return;
   resource.deviceHolders += change;
   resource.largestDevice = max(resource.largestDevice, devices.size);
-  if (devices.size === resource.unit) resource.unitDeviceHolders += change;
-  if (devices.size < resource.smallestDevice || resource.deviceHolders === 0) smallestDevicesVersion++;
-  if (resource.smallestDevice === 0 || devices.size < resource.smallestDevice) resource.smallestDevice = devices.size;
+  if (devices.isMixed) resource.mixedHolders += change;
+  const smallest = devices.isMixed ? devices.totalOf(devices.smallest(devices.all, 1)) : devices.size;
+  if (smallest === resource.unit && devices.size === resource.unit) resource.unitDeviceHolders += change;
+  if (smallest < resource.smallestDevice || resource.deviceHolders === 0) smallestDevicesVersion++;
+  if (resource.smallestDevice === 0 || smallest < resource.smallestDevice) resource.smallestDevice = smallest;
   if (resource.deviceHolders > 0) return;
   resource.smallestDevice = 0;
   resource.largestDevice = 0;
@@ -208,6 +235,8 @@ export function ensureSupplies(worker: Worker, allocation: Allocation, nextBytes
       devices ? devices.size : supply.capacity,
     );
     spec.isOwed = supply.index === ONLY_OWED;
+    spec.capacity = supply.capacity;
+    if (devices && devices.isMixed) spec.sizes = devices.sizes;
   }
   for (let i = 0; i < allocation.length; i++) {
     if (!worker.supplyOf(allocation.at(i).resource))

@@ -1,3 +1,6 @@
+import { plus } from "../model/amounts";
+import { Resource } from "../model/resource";
+
 /** A set of device numbers, one bit each. */
 export type DeviceSet = u64;
 
@@ -14,31 +17,53 @@ function withMember(set: DeviceSet, bit: DeviceSet, isMember: bool): DeviceSet {
   return select(set | bit, set & ~bit, isMember);
 }
 
-/** One device's part of an amount that is split evenly over a set. The lowest numbers take any remainder. */
-export function shareOn(amount: i64, set: DeviceSet, device: i32): i64 {
+/** The address of an amount for each device number. Where it may be 0, that stands for equal amounts. */
+export type Parts = usize;
+
+export function partAt(parts: Parts, device: i32): i64 {
+  return load<i64>(parts + <usize>device * sizeof<i64>());
+}
+
+export function setPart(parts: Parts, device: i32, amount: i64): void {
+  store<i64>(parts + <usize>device * sizeof<i64>(), amount);
+}
+
+/** One device's part of an amount on a set. Without `parts` it is split evenly, and the lowest numbers take any remainder. */
+export function shareOn(amount: i64, set: DeviceSet, parts: Parts, device: i32): i64 {
+  if (parts) return partAt(parts, device);
   const count = <i64>popcnt(set);
   if (count === 1) return amount;
   const position = <i64>popcnt(set & (deviceBit(device) - 1));
   return amount / count + <i64>(position < amount % count);
 }
 
-/** One resource of one worker, as separate devices of one size. What is free on each follows the record. */
+/**
+ * One resource of one worker, as separate devices. What is free on each follows the record. If they are mixed, that is
+ * followed by their `wholes` and their `sizes`.
+ */
 @unmanaged
 export class Devices {
+  /** Of the largest, or 1 if none is in service. */
   size: i64;
   /** The largest plain quantity that fits. */
   reach: i64;
-  /** The devices that are wholly free. */
+  /** The devices that are in service and wholly free. */
   untouched: DeviceSet;
   /** Those that have anything free. */
   unfilled: DeviceSet;
   count: i32;
-  /** Whether their size is 1, so that a whole number may be asked of them as a plain quantity. */
-  areUnits: bool;
+  /** How many are of size 1. A whole number of those may be asked for as a plain quantity. */
+  unitCount: u8;
+  /** Whether they differ in size, or some are out of service. */
+  isMixed: bool;
   private padding: u16;
 
   static bytes(count: i32): usize {
     return offsetof<Devices>() + <usize>count * sizeof<i64>();
+  }
+
+  static bytesFor(count: i32, isMixed: bool): usize {
+    return Devices.bytes(isMixed ? 3 * count : count);
   }
 
   get all(): DeviceSet {
@@ -47,6 +72,30 @@ export class Devices {
 
   free(device: i32): i64 {
     return load<i64>(changetype<usize>(this) + Devices.bytes(device));
+  }
+
+  private get frees(): Parts {
+    return changetype<usize>(this) + Devices.bytes(0);
+  }
+
+  /** If they are mixed: what a task takes with the whole of each. For one adopted on a device out of service, that is `size`. */
+  get wholes(): Parts {
+    return changetype<usize>(this) + Devices.bytes(this.count);
+  }
+
+  /** Only if they are mixed. */
+  get sizes(): Parts {
+    return changetype<usize>(this) + Devices.bytes(2 * this.count);
+  }
+
+  /** 0 if it is out of service. */
+  sizeOf(device: i32): i64 {
+    return this.isMixed ? partAt(this.sizes, device) : this.size;
+  }
+
+  /** The untouched devices, if any one of them can stand for all. */
+  get untouchedAlike(): DeviceSet {
+    return this.isMixed ? 0 : this.untouched;
   }
 
   get untouchedCount(): i64 {
@@ -62,27 +111,34 @@ export class Devices {
 
   /** The most that is free on any one, or 0. */
   get largestFree(): i64 {
+    if (this.isMixed) return this.findLargestFree();
     return this.untouched ? this.size : this.reach;
   }
 
   /** Sets up a new record. Each device has as much in use as the one of the same number in `old`, if there is one. */
-  init(count: i32, size: i64, unit: i64, old: Devices | null): void {
+  init(count: i32, size: i64, sizes: Parts, unit: i64, old: Devices | null): void {
     this.count = count;
-    this.size = size;
-    this.areUnits = size === unit;
+    this.size = size ? size : unit;
+    this.isMixed = sizes !== 0;
+    this.unitCount = 0;
     this.untouched = 0;
     this.unfilled = 0;
     for (let device = 0; device < count; device++) {
-      const used = old && device < old.count ? old.size - old.free(device) : 0;
-      this.setFree(deviceBit(device), size - used);
+      const own = sizes ? partAt(sizes, device) : size;
+      const used = old && device < old.count ? old.sizeOf(device) - old.free(device) : 0;
+      if (sizes) setPart(this.wholes, device, own ? own : this.size);
+      if (sizes) setPart(this.sizes, device, own);
+      this.unitCount += <u8>(own === unit);
+      this.setFree(deviceBit(device), own - used);
     }
-    this.findReach();
+    this.survey(unit);
   }
 
   /** Adds an amount to what is free on a set of devices if `sign` is 1, and takes it away if -1. @inline */
-  adjust(set: DeviceSet, amount: i64, sign: i64): void {
-    if (set & (set - 1)) {
-      this.adjustSeveral(set, amount, sign);
+  adjust(set: DeviceSet, amount: i64, parts: Parts, sign: i64, resource: Resource): void {
+    if ((set & (set - 1)) | <u64>this.isMixed) {
+      this.adjustEach(set, amount, parts, sign);
+      this.survey(resource.unit);
       return;
     }
     const free = this.free(lowestDevice(set)) + sign * amount;
@@ -91,20 +147,37 @@ export class Devices {
     else this.reach = select(this.untouchedReach, max(this.reach, free), this.untouched !== 0);
   }
 
-  private adjustSeveral(set: DeviceSet, amount: i64, sign: i64): void {
+  private adjustEach(set: DeviceSet, amount: i64, parts: Parts, sign: i64): void {
     const count = <i64>popcnt(set);
     const share = amount / count;
     let remainder = amount - share * count;
     for (let rest = set; rest; rest &= rest - 1) {
       const device = lowestDevice(rest);
-      this.setFree(deviceBit(device), this.free(device) + sign * (share + <i64>(remainder-- > 0)));
+      const part = parts ? partAt(parts, device) : share + <i64>(remainder-- > 0);
+      this.setFree(deviceBit(device), this.free(device) + sign * part);
     }
-    this.findReach();
   }
 
-  /** The reach while some device is untouched. @inline */
+  /** Brings the reach up to date. For mixed devices it also corrects `untouched`, which `setFree` judges by one size. */
+  private survey(unit: i64): void {
+    if (!this.isMixed) {
+      this.findReach();
+      return;
+    }
+    let units: i64 = 0;
+    this.untouched = 0;
+    for (let rest = this.unfilled; rest; rest &= rest - 1) {
+      const device = lowestDevice(rest);
+      if (this.free(device) !== partAt(this.wholes, device)) continue;
+      this.untouched |= deviceBit(device);
+      if (this.free(device) === unit) units += unit;
+    }
+    this.reach = max(this.findLargestFree(), units);
+  }
+
+  /** The reach while some device is untouched, unless they are mixed. @inline */
   private get untouchedReach(): i64 {
-    return this.size * select(this.untouchedCount, 1, this.areUnits);
+    return this.size * select(this.untouchedCount, 1, this.unitCount);
   }
 
   /** For a set of one device. @inline */
@@ -132,7 +205,7 @@ export class Devices {
     return set;
   }
 
-  /** The device with the least free that has room for a share, which one must. Lowest number on a tie. @inline */
+  /** The device with the least free that has room for a share, which one must. Lowest number on a tie. Not if mixed. @inline */
   fullestWith(share: i64): i32 {
     let best = lowestDevice(this.untouched);
     let leastSpare = <u64>this.size;
@@ -153,36 +226,53 @@ export class Devices {
 
   /** Up to `count` of the given devices, least free first, lowest number on a tie. */
   fullest(among: DeviceSet, count: i64): DeviceSet {
-    return this.choose(among, count, 1);
+    return choose(this.frees, among, count, 1);
   }
 
-  emptiest(count: i64): DeviceSet {
-    return this.choose(this.all, count, -1);
+  emptiest(among: DeviceSet, count: i64): DeviceSet {
+    return choose(this.frees, among, count, -1);
+  }
+
+  /** Only if they are mixed. */
+  smallest(among: DeviceSet, count: i64): DeviceSet {
+    return choose(this.wholes, among, count, 1);
+  }
+
+  /** The parts of a task that takes the whole of some mixed devices, or 0 if they are equal. */
+  partsOf(set: DeviceSet): Parts {
+    return this.smallest(set, 1) === choose(this.wholes, set, 1, -1) ? 0 : this.wholes;
+  }
+
+  /** What a task takes with the whole of some mixed devices. */
+  totalOf(set: DeviceSet): i64 {
+    let total: i64 = 0;
+    for (let rest = set; rest; rest &= rest - 1) total = plus(total, partAt(this.wholes, lowestDevice(rest)));
+    return total;
   }
 
   /** The most that `count` separate devices can each give. */
   freeOnEachOf(count: i32): i64 {
     if (count > this.count) return 0;
-    if (count <= this.untouchedCount) return this.size;
-    return this.free(lowestDevice(this.fullest(this.emptiest(count), 1)));
+    if (count <= <i64>popcnt(this.untouchedAlike)) return this.size;
+    return this.free(lowestDevice(this.fullest(this.emptiest(this.all, count), 1)));
   }
+}
 
-  private choose(among: DeviceSet, count: i64, direction: i64): DeviceSet {
-    if (<i64>popcnt(among) <= count) return among;
-    let chosen: DeviceSet = 0;
-    for (let taken = 0; taken < count; taken++) chosen |= deviceBit(this.extreme(among & ~chosen, direction));
-    return chosen;
-  }
+function choose(amounts: Parts, among: DeviceSet, count: i64, direction: i64): DeviceSet {
+  if (<i64>popcnt(among) <= count) return among;
+  let chosen: DeviceSet = 0;
+  for (let taken = 0; taken < count; taken++) chosen |= deviceBit(extreme(amounts, among & ~chosen, direction));
+  return chosen;
+}
 
-  private extreme(among: DeviceSet, direction: i64): i32 {
-    let best = 0;
-    let bestKey = i64.MAX_VALUE;
-    for (let rest = among; rest; rest &= rest - 1) {
-      const device = lowestDevice(rest);
-      const key = direction * this.free(device);
-      best = select(device, best, key < bestKey);
-      bestKey = min(key, bestKey);
-    }
-    return best;
+function extreme(amounts: Parts, among: DeviceSet, direction: i64): i32 {
+  let best = 0;
+  let bestKey = i64.MAX_VALUE;
+  for (let rest = among; rest; rest &= rest - 1) {
+    const device = lowestDevice(rest);
+    const key = direction * partAt(amounts, device);
+    best = select(device, best, key < bestKey);
+    bestKey = min(key, bestKey);
   }
+  return best;
 }

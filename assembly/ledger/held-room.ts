@@ -3,15 +3,17 @@
 // Of what they claim, only the part that leaving tasks will not cover is taken from what is free now.
 
 import { plus } from "../model/amounts";
+import { Demand } from "../model/demand";
 import { TaskShape } from "../model/task-shape";
 import { rewindScratch, scratchMark, scratchRecord, zeroedScratch } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
 import { addPortion, Portion } from "./allocation";
-import { DeviceSet, deviceBit, lowestDevice, shareOn } from "./devices";
+import { DeviceSet, Devices, deviceBit, lowestDevice, Parts, shareOn } from "./devices";
 import { expectedEnd, now } from "./endings";
 import { Lease, newestLease } from "./lease";
 import { Claim, claimOf, firstClaimOn, Hold, Waiter } from "./reservations";
+import { takesMixedWholes } from "./room";
 import { isEvicted } from "./stakes";
 import { Supply } from "./supply";
 import { holdRoom, holdSlot } from "./transaction";
@@ -31,10 +33,10 @@ class Needs {
   }
 
   /** Adds an amount on a set of devices if `sign` is 1, and takes it away, down to 0, if -1. */
-  adjust(amount: i64, set: DeviceSet, sign: i32): void {
+  adjust(amount: i64, set: DeviceSet, parts: Parts, sign: i32): void {
     for (let rest = set ? set : 1; rest; rest &= rest - 1) {
       const device = lowestDevice(rest);
-      const share = set ? shareOn(amount, set, device) : amount;
+      const share = set ? shareOn(amount, set, parts, device) : amount;
       const need = sign > 0 ? plus(this.at(device), share) : max(this.at(device) - share, 0);
       store<i64>(changetype<usize>(this) + <usize>device * sizeof<i64>(), need);
     }
@@ -53,7 +55,7 @@ class HeldRoom {
     if (!needs) return;
     for (let i = 0; i < this.leaving.length; i++) {
       const holding = this.leaving.at(i).holdingOf(supply.resource);
-      if (holding) needs.adjust(holding.amount, holding.devices, -1);
+      if (holding) needs.adjust(holding.amount, holding.devices, holding.parts, -1);
     }
     const devices = supply.devices;
     if (!devices) this.take(supply, min(needs.at(0), supply.free), 0);
@@ -79,7 +81,10 @@ class HeldRoom {
       for (let i = 0; i < allocation.length; i++) {
         if (allocation.at(i).resource !== supply.resource) continue;
         if (!needs) needs = Needs.of(supply);
-        changetype<Needs>(needs).adjust(allocation.at(i).amount, allocation.at(i).devices, 1);
+        // A claim outlasts the call that made it, and so keeps no parts.
+        const demand = changetype<Demand>(this.claims.at(c).shape.demandFor(supply.resource));
+        const parts = takesMixedWholes(demand, supply.devices) ? changetype<Devices>(supply.devices).wholes : 0;
+        changetype<Needs>(needs).adjust(allocation.at(i).amount, allocation.at(i).devices, parts, 1);
       }
     }
     return needs;

@@ -1,27 +1,36 @@
 import { Name } from "../model/names";
 import { Resource } from "../model/resource";
-import { DeviceSet } from "./devices";
+import { DeviceSet, Parts } from "./devices";
 import { DEFAULT_DETAILS, LeaseDetails } from "./lease-details";
 import { Tenant } from "./tenants";
 import { Worker } from "./worker";
 
 const ON_DEVICES: usize = 1;
+const HAS_PARTS: usize = 2;
 const PLAIN_BYTES: usize = 12;
+const PARTS: usize = PLAIN_BYTES + sizeof<DeviceSet>();
+
+/** Parts are kept up to the set's highest device. */
+function partBytes(devices: DeviceSet): usize {
+  return <usize>(64 - clz(devices)) * sizeof<i64>();
+}
 
 /** What a lease holds of one resource. There are millions of these, so only those on devices pay for a device set. */
 @unmanaged
 export class Holding {
-  /** In all, split evenly over its devices. */
+  /** In all. It is split evenly over its devices, unless it has parts. */
   amount: i64;
-  /** The resource, with ON_DEVICES in its lowest bit. */
+  /** The resource, with ON_DEVICES and HAS_PARTS in its lowest bits. */
   private tagged: usize;
 
-  static bytes(onDevices: bool): usize {
-    return PLAIN_BYTES + <usize>onDevices * sizeof<DeviceSet>();
+  /** @inline */
+  static bytes(devices: DeviceSet, parts: Parts): usize {
+    if (!devices) return PLAIN_BYTES;
+    return parts ? PARTS + partBytes(devices) : PARTS;
   }
 
   get resource(): Resource {
-    return changetype<Resource>(this.tagged & ~ON_DEVICES);
+    return changetype<Resource>(this.tagged & ~(ON_DEVICES | HAS_PARTS));
   }
 
   get isOnDevices(): bool {
@@ -33,18 +42,32 @@ export class Holding {
     return this.tagged & ON_DEVICES ? load<DeviceSet>(changetype<usize>(this), PLAIN_BYTES) : 0;
   }
 
+  /** Only whole devices of different sizes have them. They are its own, since the worker's sizes may change. @inline */
+  get parts(): Parts {
+    return this.tagged & HAS_PARTS ? changetype<usize>(this) + PARTS : 0;
+  }
+
+  /** @inline */
   get next(): Holding {
-    return changetype<Holding>(changetype<usize>(this) + Holding.bytes(<bool>(this.tagged & ON_DEVICES)));
+    const tags = this.tagged & (ON_DEVICES | HAS_PARTS);
+    const bytes = tags > ON_DEVICES ? PARTS + partBytes(this.devices) : PLAIN_BYTES + tags * sizeof<DeviceSet>();
+    return changetype<Holding>(changetype<usize>(this) + bytes);
   }
 
   /** Returns the holding after it. @inline */
-  write(resource: Resource, amount: i64, devices: DeviceSet): Holding {
+  write(resource: Resource, amount: i64, devices: DeviceSet, parts: Parts): Holding {
     this.amount = amount;
     this.tagged = changetype<usize>(resource);
-    if (!devices) return changetype<Holding>(changetype<usize>(this) + Holding.bytes(false));
+    if (!devices) return changetype<Holding>(changetype<usize>(this) + PLAIN_BYTES);
     this.tagged = changetype<usize>(resource) | ON_DEVICES;
     store<DeviceSet>(changetype<usize>(this), devices, PLAIN_BYTES);
-    return changetype<Holding>(changetype<usize>(this) + Holding.bytes(true));
+    return parts ? this.writeParts(parts) : changetype<Holding>(changetype<usize>(this) + PARTS);
+  }
+
+  private writeParts(parts: Parts): Holding {
+    this.tagged |= HAS_PARTS;
+    memory.copy(this.parts, parts, partBytes(this.devices));
+    return this.next;
   }
 }
 

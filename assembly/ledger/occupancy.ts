@@ -15,7 +15,7 @@ import { Worker } from "./worker";
 function adjustRoom(lease: Lease, sign: i64): void {
   const worker = lease.worker;
   for (let holding = lease.first, end = lease.end; holding !== end; holding = holding.next) {
-    worker.knownSupply(holding.resource).adjust(holding.amount, holding.devices, sign);
+    worker.knownSupply(holding.resource).adjust(holding.amount, holding.devices, holding.parts, sign);
   }
   worker.tasks -= <i32>sign;
 }
@@ -36,7 +36,7 @@ export function vacate(lease: Lease): void {
 export function baseBytesFor(allocation: Allocation): usize {
   let bytes = offsetof<Lease>();
   for (let portion = allocation.first, end = allocation.end; portion !== end; portion = allocation.after(portion)) {
-    bytes += Holding.bytes(portion.devices !== 0);
+    bytes += Holding.bytes(portion.devices, portion.parts);
   }
   return bytes;
 }
@@ -54,8 +54,8 @@ export function allocateLease(worker: Worker, allocation: Allocation, detailByte
     const supply = worker.knownSupply(portion.resource);
     const amount = portion.amount;
     const devices = portion.devices;
-    holding = holding.write(supply.resource, amount, devices);
-    supply.adjust(amount, devices, -1);
+    holding = holding.write(supply.resource, amount, devices, portion.parts);
+    supply.adjust(amount, devices, portion.parts, -1);
   }
   worker.tasks++;
   return lease;

@@ -4,37 +4,88 @@ import { times } from "../model/amounts";
 import { Demand } from "../model/demand";
 import { MAX_GROUP } from "../protocol";
 import { Span } from "../support/span";
-import { Devices } from "./devices";
+import { DeviceSet, Devices, deviceBit, lowestDevice } from "./devices";
 import { Supply } from "./supply";
 import { Worker } from "./worker";
 
-/** How many of these devices a demand spans, or 0 if it can never be cut to their size. @inline */
+/** How many devices of size 1 a plain quantity takes, if it is a whole number above 1 and there are so many. Otherwise 0. @inline */
+function unitsSpanned(demand: Demand, devices: Devices): i64 {
+  const unit = demand.resource.unit;
+  if (demand.amount <= unit || demand.devices) return 0;
+  const count = demand.amount / unit;
+  return count * unit === demand.amount && count <= <i64>devices.unitCount ? count : 0;
+}
+
+/** How many of these devices a demand spans, or 0 if it can never be cut to their size. */
 export function devicesSpanned(demand: Demand, devices: Devices): i64 {
-  if (demand.amount <= devices.size) return max(demand.devices, 1);
-  if (demand.devices || !devices.areUnits) return 0;
-  const count = demand.amount / devices.size;
-  return count * devices.size === demand.amount ? count : 0;
+  const units = unitsSpanned(demand, devices);
+  return units > 0 || demand.amount > devices.size ? units : max(demand.devices, 1);
 }
 
-/** Whether a demand is a plain quantity that goes on one device, as most are. @inline */
+/** Whether a demand is a plain quantity that goes on one of several like devices, as most are. @inline */
 export function isOneShare(demand: Demand, devices: Devices): i32 {
-  return <i32>(demand.devices === 0) & <i32>(demand.amount <= devices.size);
+  return <i32>((demand.devices | <i64>devices.isMixed) === 0) & <i32>(demand.amount <= devices.size);
 }
 
-/** How much a demand takes of each device that it spans. */
+/** How much a demand takes of each device that it spans. Whole devices count as the largest. @inline */
 export function shareOfEach(demand: Demand, devices: Devices): i64 {
-  return demand.amount === 0 ? devices.size : min(demand.amount, devices.size);
+  if (demand.amount === 0) return devices.size;
+  return devices.isMixed ? shareOfMixed(demand, devices) : min(demand.amount, devices.size);
 }
 
-/** How much a demand takes in all. A device that the worker lacks counts as 1. @inline */
+function shareOfMixed(demand: Demand, devices: Devices): i64 {
+  return min(demand.amount / (demand.devices ? 1 : max(devicesSpanned(demand, devices), 1)), devices.size);
+}
+
+/** How much a demand would take of one device, or 0 if that is of the wrong size. */
+export function partOn(demand: Demand, devices: Devices, device: i32): i64 {
+  const size = devices.sizeOf(device);
+  if (demand.amount === 0) return size;
+  if (demand.devices === 0 && devicesSpanned(demand, devices) > 1) return size === demand.resource.unit ? size : 0;
+  return demand.amount <= size ? demand.amount : 0;
+}
+
+/** The devices that are of a size for a demand. With `mustHaveRoom`, only those that have the room now. */
+export function suitedDevices(demand: Demand, devices: Devices, mustHaveRoom: bool): DeviceSet {
+  if (mustHaveRoom && demand.amount === 0) return devices.untouched;
+  if (mustHaveRoom && !devices.isMixed) return devices.withRoomFor(min(demand.amount, devices.size));
+  let set: DeviceSet = 0;
+  for (let device = 0; device < devices.count; device++) {
+    const part = partOn(demand, devices, device);
+    if (part > 0 && (!mustHaveRoom || part <= devices.free(device))) set |= deviceBit(device);
+  }
+  return set;
+}
+
+/** Whether what a demand takes depends on which of the devices it gets. */
+export function takesMixedWholes(demand: Demand, devices: Devices | null): bool {
+  return demand.amount === 0 && devices !== null && devices.isMixed;
+}
+
+/** How much a demand that fits takes in all. @inline */
 export function totalTaken(demand: Demand, supply: Supply): i64 {
   return demand.devices === 0 ? demand.amount : totalOverDevices(demand, supply);
 }
 
 function totalOverDevices(demand: Demand, supply: Supply): i64 {
   const devices = supply.devices;
+  if (devices && takesMixedWholes(demand, devices))
+    return devices.totalOf(devices.fullest(devices.untouched, demand.devices));
+  return nominalTotal(demand, supply);
+}
+
+/** The same for any demand, with each whole device counted as the largest, or as 1 if the worker has none. */
+export function nominalTotal(demand: Demand, supply: Supply): i64 {
+  const devices = supply.devices;
   const whole = devices ? devices.size : demand.resource.unit;
-  return times(demand.amount ? demand.amount : whole, demand.devices);
+  return times(demand.amount ? demand.amount : whole, max(demand.devices, 1));
+}
+
+/** How much a demand would take in all if the worker held nothing. */
+export function totalWhenIdle(demand: Demand, supply: Supply): i64 {
+  const devices = supply.devices;
+  if (!devices || !takesMixedWholes(demand, devices)) return nominalTotal(demand, supply);
+  return devices.totalOf(devices.smallest(suitedDevices(demand, devices, false), demand.devices));
 }
 
 /** @inline */
@@ -49,6 +100,7 @@ function fitsDevices(demand: Demand, devices: Devices): bool {
   const count = devicesSpanned(demand, devices);
   const share = shareOfEach(demand, devices);
   if (count === 0) return false;
+  if (devices.isMixed) return count <= <i64>popcnt(suitedDevices(demand, devices, true));
   if (share === devices.size) return count <= devices.untouchedCount;
   return count === 1 ? share <= devices.largestFree : count <= <i64>popcnt(devices.withRoomFor(share));
 }
@@ -57,7 +109,7 @@ function fitsCapacity(demand: Demand, supply: Supply): bool {
   const devices = supply.devices;
   if (!devices) return demand.devices === 0 && demand.amount <= supply.capacity;
   const count = devicesSpanned(demand, devices);
-  return count > 0 && count <= devices.count;
+  return count > 0 && count <= (devices.isMixed ? <i64>popcnt(suitedDevices(demand, devices, false)) : devices.count);
 }
 
 /** The first demand that there is no room for now. @inline */
@@ -91,9 +143,11 @@ export function isShortOnlyOfDevices(worker: Worker, demands: Span<Demand>): boo
 
 function timesOnDevices(demand: Demand, devices: Devices): i64 {
   const spanned = devicesSpanned(demand, devices);
-  const share = shareOfEach(demand, devices);
   let shares: i64 = 0;
-  for (let device = 0; device < devices.count; device++) shares += min(max(devices.free(device), 0) / share, MAX_GROUP);
+  for (let rest = suitedDevices(demand, devices, true); rest; rest &= rest - 1) {
+    const device = lowestDevice(rest);
+    shares += min(devices.free(device) / partOn(demand, devices, device), MAX_GROUP);
+  }
   return spanned > 0 ? shares / spanned : 0;
 }
 

@@ -1,6 +1,6 @@
 import { INFINITE, MAX_AMOUNT, minus, TOO_DEEP } from "../model/amounts";
 import { Resource } from "../model/resource";
-import { DeviceSet, Devices } from "./devices";
+import { DeviceSet, Devices, Parts } from "./devices";
 
 /** In place of a position among the holders: the worker lists the resource, with a capacity of 0. */
 export const NO_CAPACITY = -1;
@@ -44,9 +44,9 @@ export class Supply {
   }
 
   /** Adds an amount to what is free if `sign` is 1, and takes it away if -1. @inline */
-  adjust(amount: i64, set: DeviceSet, sign: i64): void {
+  adjust(amount: i64, set: DeviceSet, parts: Parts, sign: i64): void {
     const free = this.free;
     if (free !== INFINITE) this.free = free + sign * amount;
-    if (set) changetype<Devices>(assert(this.devices)).adjust(set, amount, sign);
+    if (set) changetype<Devices>(assert(this.devices)).adjust(set, amount, parts, sign, this.resource);
   }
 }

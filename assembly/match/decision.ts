@@ -8,6 +8,7 @@ import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
 import { isAllowed, matchingTerm } from "./fit";
+import { numberUnder } from "./index/ladders";
 import { Need } from "./index/needs";
 import { baseScoreOf } from "./index/upkeep";
 import { Scorer, scoreOf, scorerFor } from "./policy";
@@ -39,6 +40,8 @@ export class Decision extends Shortlist {
   exhausted: Slice<bool>;
   /** How many workers were turned down for their labels or taints, which the index might have known. */
   wastedOnRules: i32;
+  /** How many had the room and were allowed, but did not clear the bar. */
+  outranked: i32;
   /** How many the gate or the spread rules turned down, and the last of those. */
   refusals: i32;
   lastRefused: Worker;
@@ -53,6 +56,7 @@ export class Decision extends Shortlist {
     decision.gate = gate;
     decision.scorer = scorerFor(shape);
     decision.wastedOnRules = 0;
+    decision.outranked = 0;
     decision.refusals = 0;
     decision.isPlain =
       (changetype<usize>(gate) | changetype<usize>(decision.scorer) | <usize>anyWorkerIsTainted()) === 0;
@@ -70,7 +74,7 @@ export class Decision extends Shortlist {
     if (firstShortage(worker, this.shape.demands)) return false;
     if (!this.isPlain) return this.considerFurther(worker, baseScore);
     if (!this.clearsBar(baseScore, worker.order)) return false;
-    this.add(worker, 0, baseScore);
+    this.add(worker, 0, Infinity, baseScore);
     return true;
   }
 
@@ -94,7 +98,7 @@ export class Decision extends Shortlist {
   private takeOptions(): void {
     const shape = this.shape;
     const preferenceCount = shape.preferences.length;
-    if (shape.selector || shape.workerId || preferenceCount + shape.spreads.length > 0) this.isPlain = false;
+    if (shape.selector || shape.workerId || shape.isChoosy || shape.spreads.length > 0) this.isPlain = false;
     if (preferenceCount > 0) this.exhausted = noneExhausted(preferenceCount);
   }
 
@@ -107,11 +111,13 @@ export class Decision extends Shortlist {
     }
     const score = scoreOf(worker, this.scorer, baseScore);
     const weight = this.weightOf(worker);
-    if (!this.clearsWeighedBar(weight, score, worker.order)) {
+    const value = shape.minimized ? numberUnder(worker, shape.minimized) : Infinity;
+    if (!this.clearsWeighedBar(weight, value, score, worker.order)) {
       if (shape.preferences.length > 0) this.wastedOnRules++;
+      this.outranked++;
       return false;
     }
-    if (gate ? gate.admits(gate, worker, shape) : !brokenRule(worker, shape)) this.add(worker, weight, score);
+    if (gate ? gate.admits(gate, worker, shape) : !brokenRule(worker, shape)) this.add(worker, weight, value, score);
     else this.refuse(worker);
     return true;
   }

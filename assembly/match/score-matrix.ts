@@ -36,6 +36,7 @@ function hasRules(shape: TaskShape): bool {
 /** Whether every worker whose reach covers a plain quantity has room for it. Several devices add up only to a whole number. */
 function reachDecides(demand: Demand): bool {
   const unit = demand.resource.unit;
+  if (demand.resource.mixedHolders > 0) return demand.amount <= unit;
   return demand.resource.deviceHolders === 0 || demand.amount < unit || demand.amount % unit === 0;
 }
 

@@ -14,6 +14,7 @@ import { askHolders, askPreferred, namesSomethingRare, selectsFew } from "./ask-
 import { Decision, Gate } from "./decision";
 import { isAllowed, matchingTerm } from "./fit";
 import { frontRunner } from "./front-runner";
+import { noteAsked } from "./index/ladder-upkeep";
 import { Need } from "./index/needs";
 import { addMissingRows, narrowPrefilter, preparePrefilter } from "./index/prefilter";
 import { findRows } from "./index/rows";
@@ -56,7 +57,8 @@ function takeNotes(shape: TaskShape): void {
   } else {
     preparePrefilter(shape);
     const preferred = solePreference(shape);
-    const hasFrontRunner = !scoresByTask() && (preferred ? !selectsFew(preferred) : shape.preferences.length === 0);
+    const hasFrontRunner =
+      !scoresByTask() && !shape.minimized && (preferred ? !selectsFew(preferred) : shape.preferences.length === 0);
     if (hasFrontRunner && preferred) eachClause(preferred, findRows);
     shape.route = <u8>(hasFrontRunner ? Route.FrontRunner : Route.Walk);
   }
@@ -85,6 +87,7 @@ function walk(decision: Decision): void {
   shape.hasOptions = hasOptions;
   if (decision.wastedOnRules > 0) noteWaste(decision);
   if (decision.refusals > FEW_WORKERS) noteRefusals(decision);
+  if (shape.minimized) noteAsked(shape.minimized, decision.outranked);
 }
 
 /** It leaves the decision in the scratch space. */

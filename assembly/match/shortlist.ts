@@ -9,19 +9,23 @@ import { CLOSED, HIGHEST_OPEN_CODE, precedes } from "./index/node";
 export class Candidate {
   /** The sum of the preferences that it meets. */
   weight: f64;
+  /** Of the label that the task minimizes, or Infinity. */
+  value: f64;
   score: i64;
   worker: Worker;
   order: u32;
 }
 
 function isBetter(a: Candidate, b: Candidate): bool {
-  return a.weight === b.weight ? precedes(a.score, a.order, b.score, b.order) : a.weight > b.weight;
+  if (a.weight !== b.weight) return a.weight > b.weight;
+  return a.value === b.value ? precedes(a.score, a.order, b.score, b.order) : a.value < b.value;
 }
 
 /** The best workers that a search has found, and the bar that another must clear to join them. */
 @unmanaged
 export class Shortlist {
   barWeight: f64;
+  barValue: f64;
   barScore: i64;
   barOrder: u32;
   /** The bar's score as a code, for the prefilter. */
@@ -36,7 +40,7 @@ export class Shortlist {
 
   /** @inline */
   start(limit: i32): void {
-    this.setBar(0, CLOSED, 0);
+    this.setBar(0, Infinity, CLOSED, 0);
     this.winner = null;
     this.limit = limit;
     if (limit === 1) return;
@@ -44,29 +48,30 @@ export class Shortlist {
     this.candidates = Slice.inScratch<Candidate>(limit);
   }
 
-  /** For tasks with no preferences. @inline */
+  /** For tasks that are not choosy. @inline */
   clearsBar(score: i64, order: u32): bool {
     return precedes(score, order, this.barScore, this.barOrder);
   }
 
   /** @inline */
-  clearsWeighedBar(weight: f64, score: i64, order: u32): bool {
-    return weight === this.barWeight ? this.clearsBar(score, order) : weight > this.barWeight;
+  clearsWeighedBar(weight: f64, value: f64, score: i64, order: u32): bool {
+    if (weight !== this.barWeight) return weight > this.barWeight;
+    return value === this.barValue ? this.clearsBar(score, order) : value < this.barValue;
   }
 
-  /** The highest code that the score of a worker of this weight, which is at least the bar's, can have, if it is to clear the bar. @inline */
-  barCodeAt(weight: f64): i32 {
-    return weight === this.barWeight ? this.barCode : i16.MAX_VALUE;
+  /** The highest code that the score of a worker of this weight and value, which are no worse than the bar's, can have, if it is to clear the bar. @inline */
+  barCodeAt(weight: f64, value: f64): i32 {
+    return weight === this.barWeight && value === this.barValue ? this.barCode : i16.MAX_VALUE;
   }
 
   /** Adds a worker that clears the bar. @inline */
-  add(worker: Worker, weight: f64, score: i64): void {
+  add(worker: Worker, weight: f64, value: f64, score: i64): void {
     if (this.limit > 1) {
-      this.addCandidate(worker, weight, score);
+      this.addCandidate(worker, weight, value, score);
       return;
     }
     this.winner = worker;
-    this.setBar(weight, score, worker.order);
+    this.setBar(weight, value, score, worker.order);
   }
 
   /** Ends a search for several workers, and returns them best first. */
@@ -77,25 +82,28 @@ export class Shortlist {
   }
 
   /** @inline */
-  private setBar(weight: f64, score: i64, order: u32): void {
+  private setBar(weight: f64, value: f64, score: i64, order: u32): void {
     this.barWeight = weight;
+    this.barValue = value;
     this.barScore = score;
     this.barOrder = order;
     this.barCode = min(codeOf(score), HIGHEST_OPEN_CODE);
   }
 
-  private addCandidate(worker: Worker, weight: f64, score: i64): void {
+  private addCandidate(worker: Worker, weight: f64, value: f64, score: i64): void {
     const candidates = this.candidates;
     const wasFull = candidates.length === this.limit;
     const candidate = wasFull ? candidates.at(0) : this.records.append();
     candidate.worker = worker;
     candidate.weight = weight;
+    candidate.value = value;
     candidate.score = score;
     candidate.order = worker.order;
     if (!wasFull) candidates.push(candidate);
     if (candidates.length < this.limit) return;
     if (wasFull) siftDown<Candidate>(candidates.data, this.limit, 0, isBetter);
     else heapify<Candidate>(candidates.data, this.limit, isBetter);
-    this.setBar(candidates.at(0).weight, candidates.at(0).score, candidates.at(0).order);
+    const worst = candidates.at(0);
+    this.setBar(worst.weight, worst.value, worst.score, worst.order);
   }
 }

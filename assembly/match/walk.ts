@@ -4,7 +4,9 @@
 import { Worker } from "../ledger/worker";
 import { eachClause } from "../model/selector";
 import { Decision } from "./decision";
-import { lanesAbove, lowestAmong } from "./index/codes";
+import { highestAmong, lanesAbove, lowestAmong } from "./index/codes";
+import { Column } from "./index/columns";
+import { ladderColumn, ladderIn } from "./index/ladder-upkeep";
 import { firstLane, HIGHEST_OPEN_CODE, LaneSet, laneBit, Node } from "./index/node";
 import { prefilter, reaches } from "./index/prefilter";
 import { findRows } from "./index/rows";
@@ -20,6 +22,8 @@ const MISSES_PER_LEVEL = 12;
 
 let decision = changetype<Decision>(0);
 let bounds: Bounds | null = null;
+/** The column of the label that the task minimizes, if it has one. */
+let valueColumn: Column | null = null;
 /** Counts the workers asked in vain, and the nodes that their ceilings ruled out. It may wrap. */
 let misses = 0;
 /** Counts the lanes whose bounds did not rule them out. It may wrap too. */
@@ -87,27 +91,44 @@ function walkEveryFit(node: Node): void {
 }
 
 /** @inline */
-function visitIfPromising(node: Node, known: LaneBounds, lane: i32, weight: f64): void {
-  if (!decision.clearsWeighedBar(weight, known.score(node, lane), node.order(lane))) return;
+function visitIfPromising(node: Node, known: LaneBounds, lane: i32, weight: f64, value: f64): void {
+  if (!decision.clearsWeighedBar(weight, value, known.score(node, lane), node.order(lane))) return;
   visits++;
   if (node.height > 0) walkByBound(node.child<Node>(lane));
   else if (!decision.consider(node.child<Worker>(lane), node.baseScore(lane))) misses++;
 }
 
-/** For lanes that could all earn the same weight: the lowest bounds first. */
-function visitByScore(node: Node, known: LaneBounds, candidates: LaneSet, weight: f64): void {
+/** For lanes that could all earn the same weight and have the same value: the lowest bounds first. */
+function visitByScore(node: Node, known: LaneBounds, candidates: LaneSet, weight: f64, value: f64): void {
   let lanes = candidates;
   while (true) {
-    lanes &= ~lanesAbove(known.codes, decision.barCodeAt(weight));
+    lanes &= ~lanesAbove(known.codes, decision.barCodeAt(weight, value));
     if (!lanes) return;
     let close = lanes & (lanes - 1) ? lowestAmong(known.codes, lanes) : lanes;
     let lane = node.leastOfFew(close);
     lanes &= ~close;
     while (close) {
-      visitIfPromising(node, known, lane, weight);
+      visitIfPromising(node, known, lane, weight, value);
       close &= ~laneBit(lane);
       lane = firstLane(close);
     }
+  }
+}
+
+/** For lanes that could all earn the same weight: the lowest rungs first. */
+function visitByValue(node: Node, known: LaneBounds, candidates: LaneSet, weight: f64): void {
+  const column = valueColumn;
+  if (!column) {
+    visitByScore(node, known, candidates, weight, decision.shape.minimized ? -Infinity : Infinity);
+    return;
+  }
+  let lanes = candidates;
+  while (lanes) {
+    const lowest = highestAmong(node.codes(column.index), lanes);
+    const value = ladderIn(column).lowestAt(node.code(column.index, firstLane(lowest)));
+    if (!decision.clearsWeighedBar(weight, value, 0, 0)) return;
+    visitByScore(node, known, lowest, weight, value);
+    lanes &= ~lowest;
   }
 }
 
@@ -118,7 +139,7 @@ function visitByWeight(node: Node, known: LaneBounds, candidates: LaneSet): void
     const heaviest = known.heaviestOf(lanes);
     const weight = known.weight(firstLane(heaviest));
     if (weight < decision.barWeight) return;
-    visitByScore(node, known, heaviest, weight);
+    visitByValue(node, known, heaviest, weight);
     lanes &= ~heaviest;
   }
 }
@@ -128,13 +149,14 @@ function walkByBound(node: Node): void {
   if (isOutOfReach(node)) return;
   const shape = decision.shape;
   const missesBefore = misses;
-  // A preferred worker wins whatever its score.
-  const scoreDecides = shape.preferences.length === 0;
+  // A preferred or cheaper worker wins whatever its score.
+  const scoreDecides = !shape.isChoosy;
   const lanes = prefilter(node, shape, scoreDecides ? decision.barCode : HIGHEST_OPEN_CODE);
   const visitsBefore = visits;
   if (lanes) {
     const known = LaneBounds.of(node, lanes, bounds);
-    if (scoreDecides) visitByScore(node, known, lanes, 0);
+    if (scoreDecides) visitByScore(node, known, lanes, 0, Infinity);
+    else if (shape.preferences.length === 0) visitByValue(node, known, lanes, 0);
     else visitByWeight(node, known, lanes);
   }
   if (visits === visitsBefore && node.hasCeilings) misses++;
@@ -147,12 +169,13 @@ export function walkIndex(asked: Decision, taskBounds: Bounds | null): void {
   assert(!isBeingWalked(), "a gate has searched");
   decision = asked;
   bounds = taskBounds;
+  valueColumn = asked.shape.minimized ? ladderColumn(asked.shape.minimized) : null;
   for (let i = 0; i < preferences.length; i++) {
     if (!asked.exhausted.at(i)) eachClause(preferences.at(i).selector, findRows);
   }
 
   countWalks(1);
-  if (changetype<usize>(bounds) | preferences.length) walkByBound(root);
+  if (bounds || asked.shape.isChoosy) walkByBound(root);
   else if (asked.scorer) walkEveryFit(root);
   else walkByBaseScore(root);
   countWalks(-1);

@@ -17,8 +17,10 @@ export class Resource extends HeldName {
   offsetHint: usize;
 
   deviceHolders: i32;
-  /** Holders whose devices are of size 1. */
+  /** Holders whose devices in service are all of size 1. */
   unitDeviceHolders: i32;
+  /** Holders whose devices differ in size, or are partly out of service. */
+  mixedHolders: i32;
   infiniteHolders: i32;
 
   /** Scores divide by 2 to this power. */
@@ -54,6 +56,11 @@ export class Resource extends HeldName {
   private heldLow: i64;
   private drainedHigh: i64;
   private drainedLow: i64;
+
+  /** Whether some holder may give a plain quantity as several devices. */
+  get mayHaveUnitDevices(): bool {
+    return this.unitDeviceHolders > 0 || (this.mixedHolders > 0 && this.smallestDevice <= this.unit);
+  }
 
   /** Its scale, in its smallest units. */
   get scaleAmount(): f64 {

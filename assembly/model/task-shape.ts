@@ -141,6 +141,11 @@ export class TaskShape extends Name {
     return changetype<usize>(this) + offsetof<TaskShape>("leadingCodes") + <usize>column * sizeof<i16>();
   }
 
+  /** Whether anything ranks its workers ahead of the policy. @inline */
+  get isChoosy(): bool {
+    return (<usize>this.preferences.length | changetype<usize>(this.minimized)) !== 0;
+  }
+
   get isResident(): bool {
     return this.references > 0;
   }

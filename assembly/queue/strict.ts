@@ -5,7 +5,7 @@ import { Allocation, addPortion, fullestWithRoom, Portion } from "../ledger/allo
 import { now } from "../ledger/endings";
 import { Allowance, allowed } from "../ledger/quotas";
 import { blanketOrder, claimOf, Hold, Reservation, Waiter } from "../ledger/reservations";
-import { fitsSupply, shareOfEach, totalTaken } from "../ledger/room";
+import { fitsSupply, shareOfEach, totalTaken, totalWhenIdle } from "../ledger/room";
 import { Worker } from "../ledger/worker";
 import { couldTake } from "../match/fit";
 import { hasDomains } from "../match/spread";
@@ -39,7 +39,8 @@ function blanketFor(worker: Worker, shape: TaskShape, count: i32): Allocation {
       addPortion(allocation, demand.resource, totalTaken(demand, supply), fullestWithRoom(demand, devices));
     } else {
       const each = devices ? times(shareOfEach(demand, devices), devices.count) : demand.amount;
-      addPortion(allocation, demand.resource, min(times(each, count), supply.capacity), devices ? devices.all : 0);
+      const most = devices ? times(devices.size, devices.count) : supply.capacity;
+      addPortion(allocation, demand.resource, min(times(each, count), most), devices ? devices.all : 0);
     }
   }
   return allocation;
@@ -49,7 +50,7 @@ function blanketFor(worker: Worker, shape: TaskShape, count: i32): Allocation {
 function isWithinQuotaOn(worker: Worker, shape: TaskShape, line: Line): bool {
   for (let i = 0; i < shape.demands.length; i++) {
     const demand = shape.demands.at(i);
-    const taken = totalTaken(demand, worker.knownSupply(demand.resource));
+    const taken = totalWhenIdle(demand, worker.knownSupply(demand.resource));
     if (taken > allowed(line, demand.resource, Allowance.Whole)) return false;
   }
   return true;

@@ -121,7 +121,10 @@ class Backtracking {
     const level = this.levels.at(position);
     const host = level.host;
     rollBackTo(level.beforeHolding);
-    if (host.deviceShortages !== level.shortagesBefore && nextDeviceChoice(host.worker, member.allocation)) {
+    if (
+      host.deviceShortages !== level.shortagesBefore &&
+      nextDeviceChoice(host.worker, member.shape, member.allocation)
+    ) {
       member.holdPlace();
       return true;
     }

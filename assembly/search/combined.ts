@@ -19,6 +19,7 @@ export function combine(shapes: Slice<TaskShape>): TaskShape | null {
   const combined = TaskShape.of(Span.inScratch<Demand>(MAX_RESOURCES));
   combined.tolerations = first.tolerations;
   combined.preferences = first.preferences;
+  combined.minimized = first.minimized;
   for (let position = 0; position < shapes.length; position++) {
     const shape = shapes.at(position);
     for (let i = 0; i < shape.demands.length; i++) addDemand(combined.demands, shape.demands.at(i));

@@ -1,10 +1,11 @@
 // The other ways to put a task's shares on a worker's devices, for when the fullest are the wrong ones.
 
-import { Allocation, Portion } from "../ledger/allocation";
-import { DeviceSet, Devices, lowestDevice } from "../ledger/devices";
+import { Allocation, fullestWithRoom, Portion } from "../ledger/allocation";
+import { DeviceSet, Devices, deviceBit, lowestDevice } from "../ledger/devices";
 import { isShortOnlyOfDevices } from "../ledger/room";
 import { Worker } from "../ledger/worker";
 import { couldTake } from "../match/fit";
+import { Demand } from "../model/demand";
 import { TaskShape } from "../model/task-shape";
 
 /** Whether a task could take part of a device. */
@@ -19,12 +20,18 @@ export function sharesDevices(shape: TaskShape): bool {
   return false;
 }
 
+/** Those with more room, and the later ones that have as much but are of another size. */
 function emptierThan(devices: Devices, device: i32): DeviceSet {
-  return devices.withRoomFor(devices.free(device) + 1);
+  let set = devices.withRoomFor(devices.free(device) + 1);
+  for (let later = device + 1; devices.isMixed && later < devices.count; later++) {
+    if (devices.free(later) === devices.free(device) && devices.sizeOf(later) !== devices.sizeOf(device))
+      set |= deviceBit(later);
+  }
+  return set;
 }
 
 /**
- * The set after this one, or 0. Devices with equal room are interchangeable, so a step moves the emptiest chosen
+ * The set after this one, or 0. Devices of equal room and size are interchangeable, so a step moves the emptiest chosen
  * device that can move to the next amount of room, and starts the ones after it again from there.
  */
 function nextSet(devices: Devices, set: DeviceSet): DeviceSet {
@@ -38,18 +45,19 @@ function nextSet(devices: Devices, set: DeviceSet): DeviceSet {
   return 0;
 }
 
-function advance(portion: Portion, devices: Devices): bool {
-  const count = <i64>popcnt(portion.devices);
+function advance(portion: Portion, demand: Demand, devices: Devices): bool {
+  // Whole devices are always the smallest that will do.
+  if (demand.amount === 0 || <i64>popcnt(portion.devices) > max(demand.devices, 1)) return false;
   const next = nextSet(devices, portion.devices);
-  portion.devices = next ? next : devices.fullest(devices.withRoomFor(portion.amount / count), count);
+  portion.devices = next ? next : fullestWithRoom(demand, devices);
   return next !== 0;
 }
 
 /** Moves an allocation, which is not held, on to its next choice of devices. Returns false after the last. */
-export function nextDeviceChoice(worker: Worker, allocation: Allocation): bool {
+export function nextDeviceChoice(worker: Worker, shape: TaskShape, allocation: Allocation): bool {
   for (let i = 0; i < allocation.length; i++) {
     const devices = worker.knownSupply(allocation.at(i).resource).devices;
-    if (devices && advance(allocation.at(i), devices)) return true;
+    if (devices && advance(allocation.at(i), shape.demands.at(i), devices)) return true;
   }
   return false;
 }

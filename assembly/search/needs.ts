@@ -40,7 +40,10 @@ function wholeDevices(demand: Demand): i64 {
 
 /** No fewer devices can hold the demands that take `share` or more of each. */
 function devicesForShares(demands: Slice<Demand>, share: i64): i32 {
-  const size = max(largestDeviceOf(demands.at(0).resource), share);
+  const resource = demands.at(0).resource;
+  const size = max(largestDeviceOf(resource), share);
+  // Among mixed devices, a whole one may be smaller than the share.
+  const wholesCount = resource.mixedHolders === 0 || resource.smallestDevice >= share;
   // Each piece of over half a device has one to itself. The smaller pieces count as `share`, and go beside those first.
   let large: f64 = 0;
   let small: f64 = 0;
@@ -48,7 +51,7 @@ function devicesForShares(demands: Slice<Demand>, share: i64): i32 {
     const demand = demands.at(i);
     const pieces = <f64>max(demand.devices, 1);
     if (wholeDevices(demand) > 0) {
-      large += <f64>wholeDevices(demand);
+      if (wholesCount) large += <f64>wholeDevices(demand);
     } else if (demand.amount >= share && demand.amount > size / 2) {
       large += pieces;
       small -= pieces * <f64>(max(size - demand.amount, 0) / share);
@@ -62,7 +65,7 @@ function devicesForShares(demands: Slice<Demand>, share: i64): i32 {
 function addShareNeeds(needs: Span<Need>, demands: Slice<Demand>): void {
   const resource = demands.at(0).resource;
   // A plain quantity is a share of one device only if no holder could give it in another way.
-  const isMixed = resource.unitDeviceHolders > 0 && !hasOnlyUnitDevices(resource);
+  const isMixed = resource.mayHaveUnitDevices && !hasOnlyUnitDevices(resource);
   if (isMixed || resource.deviceHolders < resource.holders.length) return;
   const shares = distinctShares(demands);
   let most = 1;

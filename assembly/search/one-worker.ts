@@ -143,7 +143,7 @@ export class Run extends Gate {
     } while (
       this.deviceShortages !== shortagesBefore &&
       --this.choicesLeft > 0 &&
-      nextDeviceChoice(worker, member.allocation)
+      nextDeviceChoice(worker, member.shape, member.allocation)
     );
     return false;
   }
@@ -170,7 +170,7 @@ function isSameSupply(a: Supply, b: Supply): bool {
   if (!devices || !others) return devices === others;
   let isSame = devices.count === others.count;
   for (let device = 0; isSame && device < devices.count; device++)
-    isSame = devices.free(device) === others.free(device);
+    isSame = devices.free(device) === others.free(device) && devices.sizeOf(device) === others.sizeOf(device);
   return isSame;
 }
 

@@ -1,20 +1,22 @@
 import { openLeaseOnCredit } from "../ledger/adoption";
 import { Allocation, addPortion, Portion } from "../ledger/allocation";
-import { DeviceSet, Devices, lowestDevice, shareOn } from "../ledger/devices";
+import { Devices, lowestDevice, partAt, setPart, shareOn } from "../ledger/devices";
 import { Lease } from "../ledger/lease";
 import { LeaseDetails } from "../ledger/lease-details";
 import { findLease, setLastLeaseNumber } from "../ledger/leases";
+import { baseBytesFor } from "../ledger/occupancy";
 import { Supply } from "../ledger/supply";
 import { findId, takeId } from "../ledger/task-ids";
 import { DEFAULT_TENANT, Tenant } from "../ledger/tenants";
 import { commit } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
-import { INFINITE, minus, TOO_DEEP, TOO_MUCH } from "../model/amounts";
+import { INFINITE, MAX_AMOUNT, minus, TOO_DEEP, TOO_MUCH } from "../model/amounts";
 import { Demand } from "../model/demand";
 import { byteCount, Name } from "../model/names";
 import { Resource } from "../model/resource";
 import { SpreadRule, TaskShape } from "../model/task-shape";
-import { MAX_GROUP, MAX_NAME_LENGTH, MAX_RESOURCES, MAX_SPREAD_RULES, NameKind } from "../protocol";
+import { MAX_DEVICES, MAX_GROUP, MAX_NAME_LENGTH, MAX_RESOURCES, MAX_SPREAD_RULES, NameKind } from "../protocol";
+import { zeroedScratch } from "../support/scratch";
 import { Span } from "../support/span";
 import { expectDistinct, readName, startDistinct, writeName } from "./names";
 import { expect, readCount, readFloat, readText, readUnsigned, writeFloat, writeText, writeUnsigned } from "./stream";
@@ -40,23 +42,39 @@ export function writeLease(lease: Lease): void {
   writeUnsigned(lease.holdingCount);
   for (let holding = lease.first; holding !== lease.end; holding = holding.next) {
     writeName(holding.resource);
-    writeUnsigned(holding.amount);
+    writeUnsigned(holding.parts ? 0 : holding.amount);
     writeUnsigned(holding.devices);
+    for (let rest = holding.parts ? holding.devices : 0; rest; rest &= rest - 1) {
+      writeUnsigned(partAt(holding.parts, lowestDevice(rest)));
+    }
   }
   writeUnsigned(<u64>!isDefault(lease.details));
   if (!isDefault(lease.details)) writeDetails(lease);
 }
 
-function isPossible(supply: Supply | null, amount: i64, set: DeviceSet): bool {
+function isPossible(supply: Supply | null, portion: Portion): bool {
+  const amount = portion.amount;
+  const set = portion.devices;
   const devices = supply ? supply.devices : changetype<Devices | null>(0);
   if (supply && supply.capacity === INFINITE) return set === 0;
   if (minus(supply ? supply.free : 0, amount) === TOO_DEEP) return false;
   if (!devices) return set === 0;
   if (set === 0 || (set & ~devices.all) !== 0 || amount < <i64>popcnt(set)) return false;
   for (let rest = set; rest; rest &= rest - 1) {
-    if (minus(devices.free(lowestDevice(rest)), shareOn(amount, set, lowestDevice(rest))) === TOO_DEEP) return false;
+    if (minus(devices.free(lowestDevice(rest)), shareOn(amount, set, portion.parts, lowestDevice(rest))) === TOO_DEEP)
+      return false;
   }
   return true;
+}
+
+function readParts(portion: Portion): void {
+  portion.parts = zeroedScratch(MAX_DEVICES * sizeof<i64>());
+  for (let rest = portion.devices; rest; rest &= rest - 1) {
+    const part = <i64>readUnsigned(MAX_AMOUNT - portion.amount);
+    expect(part > 0);
+    setPart(portion.parts, lowestDevice(rest), part);
+    portion.amount += part;
+  }
 }
 
 function readAllocation(worker: Worker): Allocation {
@@ -68,9 +86,11 @@ function readAllocation(worker: Worker): Allocation {
     const amount = <i64>readUnsigned(TOO_MUCH);
     const devices = readUnsigned(u64.MAX_VALUE);
     expectDistinct(resource);
-    expect(amount > 0 && isPossible(worker.supplyOf(resource), amount, devices));
-    addPortion(allocation, resource, amount, devices);
+    const portion = addPortion(allocation, resource, amount, devices);
+    if (amount === 0) readParts(portion);
+    expect(portion.amount > 0 && isPossible(worker.supplyOf(resource), portion));
   }
+  expect(baseBytesFor(allocation) <= u16.MAX_VALUE);
   return allocation;
 }
 

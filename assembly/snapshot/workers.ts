@@ -1,5 +1,5 @@
 import { addLabel } from "../ledger/change-labels";
-import { addSupplySpec, SupplySpec } from "../ledger/change-supplies";
+import { addSizedSpec, addSupplySpec, SupplySpec } from "../ledger/change-supplies";
 import { changedWorkerCount, takeChangedWorker } from "../ledger/changed-workers";
 import { newestLease } from "../ledger/lease";
 import { ONLY_OWED } from "../ledger/supply";
@@ -11,7 +11,7 @@ import { INFINITE, MAX_AMOUNT } from "../model/amounts";
 import { Label } from "../model/label";
 import { Name } from "../model/names";
 import { Resource } from "../model/resource";
-import { MAX_DEVICES, MAX_LABELS, MAX_LEASES, MAX_RESOURCES, NameKind } from "../protocol";
+import { MAX_DEVICES, MAX_LABELS, MAX_LEASES, MAX_RESOURCES, MAX_SIZED_RESOURCES, NameKind } from "../protocol";
 import { resetScratch, scratchRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { readLease, writeLease } from "./leases";
@@ -33,6 +33,11 @@ function writeSupplies(worker: Worker): void {
     const devices = supply.devices;
     if (supply.index === ONLY_OWED) continue;
     writeName(supply.resource);
+    if (devices && devices.isMixed) {
+      writeUnsigned(MAX_DEVICES + devices.count);
+      for (let device = 0; device < devices.count; device++) writeUnsigned(devices.sizeOf(device));
+      continue;
+    }
     writeUnsigned(devices ? devices.count : 0);
     writeUnsigned(devices ? devices.size : supply.capacity);
   }
@@ -73,12 +78,18 @@ function readLabels(haveKeys: bool): Span<WorkerLabel> {
 function readSupplySpecs(): Span<SupplySpec> {
   const count = readCount(MAX_RESOURCES);
   const specs = Span.inScratch<SupplySpec>(count);
+  let sized = 0;
   startDistinct();
   for (let i = 0; i < count; i++) {
     const resource = readName<Resource>(NameKind.Resource);
-    const devices = readCount(MAX_DEVICES);
-    const amount = <i64>readUnsigned(INFINITE);
+    const devices = readCount(2 * MAX_DEVICES);
     expectDistinct(resource);
+    if (devices > MAX_DEVICES) {
+      expect(++sized <= MAX_SIZED_RESOURCES);
+      addSizedSpec(specs, resource, devices - MAX_DEVICES, (): i64 => readUnsigned(MAX_AMOUNT));
+      continue;
+    }
+    const amount = <i64>readUnsigned(INFINITE);
     expect(devices ? amount > 0 && amount <= MAX_AMOUNT : amount <= MAX_AMOUNT || amount === INFINITE);
     addSupplySpec(specs, resource, devices, amount);
   }

@@ -1,5 +1,5 @@
 import { addLabel } from "../ledger/change-labels";
-import { addSupplySpec, SupplySpec } from "../ledger/change-supplies";
+import { addSizedSpec, addSupplySpec, SupplySpec } from "../ledger/change-supplies";
 import { WorkerLabel } from "../ledger/worker";
 import { WorkerChange } from "../ledger/workers";
 import { INFINITE, toAmount } from "../model/amounts";
@@ -36,10 +36,15 @@ function readSupplySpecs(spare: i32): Span<SupplySpec> {
   for (let i = 0; i < count; i++) {
     const resource = readRecord<Resource>();
     const devices = readInt();
-    const amount = readNumber();
-    addSupplySpec(specs, resource, devices, amount === Infinity ? INFINITE : toAmount(amount, resource.unit));
+    if (devices < 0) addSizedSpec(specs, resource, -devices, readAmount);
+    else addSupplySpec(specs, resource, devices, readAmount(resource));
   }
   return specs;
+}
+
+function readAmount(resource: Resource): i64 {
+  const amount = readNumber();
+  return amount === Infinity ? INFINITE : toAmount(amount, resource.unit);
 }
 
 function readLabels(): Span<WorkerLabel> {

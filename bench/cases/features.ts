@@ -24,6 +24,7 @@ const FEATURES: Record<string, (random: Random) => TaskSpec> = {
   not: (random) => ({ selector: { zone: { not: random.pick(ZONES) } } }),
   "numeric condition": (random) => ({ selector: { generation: { gte: random.between(1, GENERATIONS / 2) } } }),
   prefer: (random) => ({ prefer: [{ selector: { zone: random.pick(ZONES) } }] }),
+  "minimize, 10 values": () => ({ minimize: "generation" }),
   "spread by zone": (random) => ({ spread: { group: `g${random.between(1, GROUPS)}`, by: "zone", maxSkew: 1 } }),
   "spread by worker": (random) => ({ spread: { group: `g${random.between(1, GROUPS)}`, maxPerDomain: 1 } }),
 };
@@ -49,6 +50,24 @@ function withTaints(workload: Workload): Workload {
   return withFeature({ ...workload, workers }, (random) => ({ tolerations: [random.pick(["spot", "reserved"])] }));
 }
 
+function withOwnPrices(workload: Workload): Workload {
+  const random = new Random(7);
+  const workers = workload.workers.map((worker) => ({ ...worker, labels: { price: random.between(1e8, 1e9) / 1e8 } }));
+  return withFeature({ ...workload, workers }, () => ({ minimize: "price" }));
+}
+
+/** On each worker that has several GPUs, the first is of half the size. */
+function withMixedDevices(workload: Workload): Workload {
+  const workers = workload.workers.map((worker) => {
+    const resources = Object.entries(worker.resources ?? {}).map(([name, amount]) => {
+      if (typeof amount !== "object" || amount.devices < 2) return [name, amount];
+      return [name, { devices: amount.devices, sizes: [0.5, ...Array(amount.devices - 1).fill(1)] }];
+    });
+    return { ...worker, resources: Object.fromEntries(resources) };
+  });
+  return { ...workload, workers };
+}
+
 /** With `between`, the pool changes before each call. */
 function explaining(engine: Engine, { tasks }: Workload, between?: Contender): Action {
   let step = 0;
@@ -72,6 +91,8 @@ export function features(setting: Setting): Row[] {
     row("ids", new Churn(workload, "best-fit", { hasIds: true }).contender()),
     row("tolerations", deciding(withTaints(workload))),
     ...Object.entries(FEATURES).map(([name, feature]) => row(name, deciding(withFeature(workload, feature)))),
+    row("minimize, all different", deciding(withOwnPrices(workload))),
+    row("sizes", deciding(withMixedDevices(workload))),
     row("explain", explaining(explained.engine, workload, explained.contender())),
     row(
       "explain with a selector",

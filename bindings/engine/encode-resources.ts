@@ -1,4 +1,4 @@
-import { MAX_DEVICES, MAX_RESOURCES } from "../../assembly/protocol.js";
+import { MAX_DEVICES, MAX_RESOURCES, MAX_SIZED_RESOURCES } from "../../assembly/protocol.js";
 import type { Core } from "../core/core.js";
 import { type Field, fieldOf, invalid, pastLimit } from "../core/errors.js";
 import type { Address } from "../core/exports.js";
@@ -17,6 +17,7 @@ import { checkQuantity, knownQuantity } from "./quantity.js";
 const MOST_DEMAND_WORDS = 1 + 3 * MAX_RESOURCES;
 
 export const DEVICE_FIELDS = ["devices", "size"];
+const CAPACITY_FIELDS = [...DEVICE_FIELDS, "sizes"];
 
 export function resourceId(core: Core, name: string, field: Field): Address {
   return core.names.resources.get(name) ?? core.names.addResource(checkName(name, fieldOf(field, name)));
@@ -27,9 +28,13 @@ export function tooManyResources(field: Field, resources: object): Error {
 }
 
 /** `size` is undefined where the amount gives none. A plain quantity has no `devices`. */
-function checkAmount(amount: unknown, field: Field): { devices: number | undefined; size: number | undefined } {
+function checkAmount(
+  amount: unknown,
+  field: Field,
+  known = DEVICE_FIELDS,
+): { devices: number | undefined; size: number | undefined } {
   if (!isObject(amount)) return { devices: undefined, size: checkQuantity(amount, field) };
-  const { devices, size } = checkFields(amount, field, DEVICE_FIELDS);
+  const { devices, size } = checkFields(amount, field, known);
   return {
     devices: checkWhole(devices, fieldOf(field, "devices")),
     size: size === undefined ? undefined : checkQuantity(size, fieldOf(field, "size")),
@@ -83,24 +88,44 @@ export function writeDemands(core: Core, value: unknown): void {
   inbox.length = at;
 }
 
-function writeCapacity(core: Core, name: string, amount: unknown): void {
+function checkSize(size: unknown, field: Field): number {
+  const quantity = checkQuantity(size, field);
+  if (quantity === Number.POSITIVE_INFINITY) throw invalid(field, "a finite quantity", quantity);
+  return quantity;
+}
+
+function writeSizes(core: Core, id: Address, { devices, size, sizes }: Fields, field: Field): void {
+  const path = fieldOf(field, "sizes");
+  if (size !== undefined) throw invalid(path, "either size or sizes", sizes);
+  const listed = checkList(sizes, path, MAX_DEVICES);
+  if (listed.length !== devices) throw invalid(path, `a size for each of ${devices} devices`, sizes);
+  core.inbox.writeTwo(id, -listed.length);
+  for (const [index, entry] of listed.entries()) core.inbox.write(checkSize(entry, fieldOf(path, index)));
+  // No devices are an amount of 0.
+  if (devices === 0) core.inbox.write(0);
+}
+
+/** Returns whether it lists its devices' sizes. */
+function writeCapacity(core: Core, name: string, amount: unknown): boolean {
   const id = resourceId(core, name, "resources");
   const quantity = knownQuantity(amount);
   if (quantity !== undefined) {
     core.quotable.push([name, amount]);
     core.inbox.writeThree(id, 0, quantity);
-    return;
+    return false;
   }
   const field = fieldOf("resources", name);
-  const given = isObject(amount) ? copyFields(amount, DEVICE_FIELDS) : amount;
-  const { devices, size = 1 } = checkAmount(given, field);
+  const given = isObject(amount) ? copyFields(amount, CAPACITY_FIELDS) : amount;
+  const { devices, size = 1 } = checkAmount(given, field, CAPACITY_FIELDS);
+  const hasSizes = isObject(given) && given.sizes !== undefined;
   core.quotable.push([name, given]);
   if (devices !== undefined && devices > MAX_DEVICES)
     throw pastLimit(fieldOf(field, "devices"), devices, MAX_DEVICES, "devices");
-  if (devices !== undefined && size === Number.POSITIVE_INFINITY)
-    throw invalid(fieldOf(field, "size"), "a finite quantity", size);
-  if (devices === 0 || size === 0) core.inbox.writeThree(id, 0, 0);
+  if (devices !== undefined) checkSize(size, fieldOf(field, "size"));
+  if (hasSizes) writeSizes(core, id, given, field);
+  else if (devices === 0 || size === 0) core.inbox.writeThree(id, 0, 0);
   else core.inbox.writeThree(id, devices ?? 0, size);
+  return hasSizes;
 }
 
 /** What a worker has. */
@@ -108,12 +133,14 @@ export function writeCapacities(core: Core, value: unknown): void {
   const resources = checkObject(value, "resources");
   const countAt = core.inbox.skip();
   let count = 0;
+  let sized = 0;
   core.quotable = [];
   for (const name in resources) {
     const amount = resources[name];
     if (amount === undefined) continue;
     if (++count > MAX_RESOURCES) throw tooManyResources("resources", resources);
-    writeCapacity(core, name, amount);
+    if (writeCapacity(core, name, amount) && ++sized > MAX_SIZED_RESOURCES)
+      throw pastLimit("resources", sized, MAX_SIZED_RESOURCES, "resources with sizes");
   }
   core.inbox.fill(countAt, count);
 }

@@ -3,8 +3,8 @@ import type { PreparedTask } from "./prepared-task.js";
 
 /** A number, or text such as `"64Gi"` or `"500m"`. */
 export type Quantity = number | string;
-/** A plain quantity, or separate devices. A worker's are of `size` 1 unless it says otherwise. */
-export type Amount = Quantity | { devices: number; size?: Quantity };
+/** A plain quantity, or separate devices. A worker's are of `size` 1 unless it says otherwise, or lists `sizes`, one for each. */
+export type Amount = Quantity | { devices: number; size?: Quantity; sizes?: Quantity[] };
 export type Resources = Record<string, Amount | undefined>;
 
 /** Values compare as text: `8` equals `"8"`. */

@@ -5,8 +5,9 @@ import assert from "node:assert/strict";
 import { holdingsAt } from "./groups.js";
 import { cut, demandsOf, freeOn, stockOn } from "./rules.js";
 import { hasFormula } from "./scores.js";
+import { compareWishes } from "./wishes.js";
 
-const weightsOf = (fits) => fits.map(({ weight }) => weight);
+const wishesOf = (fits) => fits.map(({ weight, value }) => ({ weight, value }));
 
 function fitOn(fits, id) {
   return fits.find(({ worker }) => worker.id === id) ?? assert.fail(`the task does not fit on ${id}`);
@@ -17,8 +18,9 @@ function place(model, placement, task) {
   const fits = model.rank(task);
   if (fits.length === 0) return null;
   assert(placement, `the task was refused, and fits on ${fits[0].worker.id}`);
-  const { worker, weight } = fitOn(fits, placement.worker);
-  assert.equal(weight, fits[0].weight, `${fits[0].worker.id} is preferred to ${worker.id}`);
+  const fit = fitOn(fits, placement.worker);
+  const { worker } = fit;
+  assert.equal(compareWishes(fit, fits[0]), 0, `${fits[0].worker.id} is preferred to ${worker.id}`);
   return model.hold(task, worker, holdingsAt(worker, task, placement));
 }
 
@@ -42,11 +44,14 @@ function adopt(model, placement, task, id, named = {}) {
 
 function candidates(model, listed, task, limit = Infinity) {
   const fits = model.rank(task);
-  const weights = weightsOf(listed.map(({ worker }) => fitOn(fits, worker)));
+  const wishes = wishesOf(listed.map(({ worker }) => fitOn(fits, worker)));
   assert.equal(new Set(listed.map(({ worker }) => worker)).size, listed.length, "a worker is listed twice");
-  assert.deepEqual(weights, weightsOf(fits.slice(0, limit)), "these are not the most preferred workers, in order");
+  assert.deepEqual(wishes, wishesOf(fits.slice(0, limit)), "these are not the most preferred workers, in order");
   for (let i = 1; i < listed.length; i++) {
-    assert(weights[i] < weights[i - 1] || listed[i].score >= listed[i - 1].score, "the scores are out of order");
+    assert(
+      compareWishes(wishes[i - 1], wishes[i]) < 0 || listed[i].score >= listed[i - 1].score,
+      "the scores are out of order",
+    );
   }
   return listed;
 }

@@ -2,17 +2,17 @@
 
 import assert from "node:assert/strict";
 import { charge, isAllowed } from "./model.js";
-import { demandsOf, freeOn, shapeOf, stockOn } from "./rules.js";
+import { cut, demandsOf, freeOn, partsOn, shapeOf, stockOn } from "./rules.js";
 import { rulesOf, spreadTest } from "./wishes.js";
 
 export const STRATEGIES = ["pack", "spread", "strict-pack", "strict-spread"];
 
 /** Every way to take so many bins, but for those that differ only in which of two equal bins they take. */
-function* subsets(bins, count, free) {
+function* subsets(bins, count, kinds) {
   if (count === 0) yield [];
   for (const [index, bin] of count > 0 ? bins.entries() : []) {
-    if (bins.slice(0, index).some((other) => free[other] === free[bin])) continue;
-    for (const rest of subsets(bins.slice(index + 1), count - 1, free)) yield [bin, ...rest];
+    if (bins.slice(0, index).some((other) => kinds[other] === kinds[bin])) continue;
+    for (const rest of subsets(bins.slice(index + 1), count - 1, kinds)) yield [bin, ...rest];
   }
 }
 
@@ -22,12 +22,14 @@ function* everyHolding(worker, demands) {
     return;
   }
   const [[name, amount], ...others] = demands;
-  const [shape, free] = [shapeOf(amount, stockOn(worker, name)), freeOn(worker, name)];
-  if (!shape) return;
-  const roomy = [...free.keys()].filter((bin) => free[bin] >= shape.each);
-  for (const bins of subsets(roomy, shape.count, free)) {
-    for (const rest of everyHolding(worker, others))
-      yield [[name, new Map(bins.map((bin) => [bin, shape.each]))], ...rest];
+  const [stock, free] = [stockOn(worker, name), freeOn(worker, name)];
+  const shape = shapeOf(amount, stock);
+  const roomy = [...free.keys()].filter((bin) => free[bin] >= shape.parts[bin]);
+  const kinds = free.map((left, bin) => `${left} of ${stock.sizes[bin]}`);
+  // Whole devices are the smallest that are untouched.
+  const choices = shape.isWhole ? [...(cut(amount, stock, free)?.keys() ?? [])] : roomy;
+  for (const bins of subsets(choices, shape.count, kinds)) {
+    for (const rest of everyHolding(worker, others)) yield [[name, partsOn(shape, bins)], ...rest];
   }
 }
 
@@ -86,12 +88,12 @@ export function holdingsAt(worker, task, { devices = {} }) {
   const holdings = demandsOf(task.resources).map(([name, amount]) => {
     const shape = shapeOf(amount, stockOn(worker, name));
     const bins = stockOn(worker, name).isDevices ? devices[name] : [0];
-    assert.equal(new Set(bins).size, shape?.count, `the wrong number of ${name} devices`);
+    assert.equal(new Set(bins).size, shape.count, `the wrong number of ${name} devices`);
     assert(
-      bins.every((bin) => freeOn(worker, name)[bin] >= shape.each),
+      bins.every((bin) => freeOn(worker, name)[bin] >= shape.parts[bin]),
       `${name} is overcommitted on ${worker.id}`,
     );
-    return [name, new Map(bins.map((bin) => [bin, shape.each]))];
+    return [name, partsOn(shape, bins)];
   });
   return new Map(holdings);
 }

@@ -12,6 +12,7 @@ import {
   NOTHING,
   number,
   ONE,
+  partsOn,
   selects,
   shapeOf,
   stockOf,
@@ -21,7 +22,7 @@ import {
   untolerated,
 } from "./rules.js";
 import { SCORES, scalesOf } from "./scores.js";
-import { spreadTest, weightOf } from "./wishes.js";
+import { compareWishes, minimizedOn, spreadTest, weightOf } from "./wishes.js";
 
 /** Scores this close are equal on paper, and differ only by floating-point error. */
 const TIE = 1e-13;
@@ -75,29 +76,38 @@ export function isAllowed(worker, task) {
   return isNamed && selects(task.selector, worker.labels) && untolerated(task.tolerations, worker.taints) === undefined;
 }
 
-/** A demand that does not fit is spread evenly over the named devices, or over the emptiest. */
+/** The emptiest bins of a size for the demand, or of any size if those are too few. */
+function emptiest(shape, free, count) {
+  const bins = byFullness(free.map((left) => -left));
+  const suited = bins.filter((bin) => shape.parts[bin]);
+  return (suited.length < count ? bins : suited).slice(0, count);
+}
+
+/** A demand that does not fit goes on the named devices, or on the emptiest. Only whole ones take uneven parts. */
 function forceCut(amount, stock, free, named) {
-  const whole = stock.isDevices ? stock.size : ONE;
+  const whole = (stock.isDevices && stock.sizes.reduce((a, b) => (a > b ? a : b))) || ONE;
   const total =
     typeof amount === "object" ? BigInt(amount.devices) * (amount.size ? units(amount.size) : whole) : units(amount);
   if (!stock.isDevices) return new Map([[0, total]]);
-  const count = Math.min(amount.devices ?? Number((total - 1n) / stock.size + 1n), stock.bins);
-  if (named && (named.length !== count || named.some((bin) => bin >= stock.bins))) fail("invalid-input");
-  const bins = [...(named ?? byFullness(free.map((left) => -left)).slice(0, count))].sort((a, b) => a - b);
+  const shape = shapeOf(amount, stock);
+  const wanted = amount.devices ?? Math.max(shape.count, Number((total - 1n) / whole + 1n));
+  const count = Math.min(wanted, free.length);
+  if (named && (named.length !== count || named.some((bin) => bin >= free.length))) fail("invalid-input");
+  const bins = [...(named ?? emptiest(shape, free, count))].sort((a, b) => a - b);
+  if (shape.isWhole && count === wanted) return new Map(bins.map((bin) => [bin, stock.sizes[bin] || whole]));
   return new Map(bins.map((bin, i) => [bin, total / BigInt(count) + (BigInt(i) < total % BigInt(count) ? 1n : 0n)]));
 }
 
 /** `free` already has `held` given back. A bin that is kept may always shrink. */
 function recut(amount, stock, free, held = new Map()) {
   const shape = shapeOf(amount, stock);
-  if (!shape) return null;
   const roomy = byFullness(free.map((left, bin) => (left === Infinity ? left : left - (held.get(bin) ?? 0n)))).filter(
-    (bin) => shape.each <= free[bin] || shape.each <= (held.get(bin) ?? 0n),
+    (bin) => shape.parts[bin] <= free[bin] || shape.parts[bin] <= (held.get(bin) ?? 0n),
   );
   const kept = roomy.filter((bin) => held.has(bin));
   const bins = [...kept, ...roomy.filter((bin) => !held.has(bin))].slice(0, shape.count);
   if (bins.length < shape.count || kept.length < Math.min(held.size, shape.count)) return null;
-  return new Map(bins.map((bin) => [bin, shape.each]));
+  return partsOn(shape, bins);
 }
 
 export class Model {
@@ -140,7 +150,7 @@ export class Model {
     for (const [name, used] of worker.used) {
       const [before, after] = [stockOn(worker, name), stocks.get(name) ?? NOTHING];
       const changesKind = isInUse(worker, name) && before.isDevices !== after.isDevices;
-      if (changesKind || used.some((amount, bin) => amount > 0n && bin >= after.bins)) fail("invalid-input");
+      if (changesKind || used.some((amount, bin) => amount > 0n && bin >= after.sizes.length)) fail("invalid-input");
     }
     worker.stocks = stocks;
     this.scales = undefined;
@@ -192,7 +202,7 @@ export class Model {
     const holdings = isOpen && isAllowed(worker, task) && holdingsOn(worker, task);
     if (!holdings) return null;
     const score = SCORES[this.policy]?.(worker, this.scales, holdings) ?? 0;
-    return { worker, holdings, score, weight: weightOf(worker, task) };
+    return { worker, holdings, score, weight: weightOf(worker, task), value: minimizedOn(worker, task) };
   }
 
   /** Every worker that fits, in the order added. */
@@ -206,7 +216,7 @@ export class Model {
   compare(a, b) {
     const byScore = Math.abs(a.score - b.score) < TIE ? 0 : a.score - b.score;
     const byTasks = this.policy === "least-loaded" ? a.worker.tasks - b.worker.tasks : 0;
-    return b.weight - a.weight || byScore || byTasks;
+    return compareWishes(a, b) || byScore || byTasks;
   }
 
   /** Every worker that fits, best first. */

@@ -23,21 +23,18 @@ export function sum(values, zero = 0n) {
 
 /** A worker's resource as a list of bins: one for a plain amount, one for each device. */
 export function stockOf(amount) {
-  if (typeof amount !== "object") return { isDevices: false, size: units(amount), bins: 1 };
-  const size = units(amount.size ?? 1);
-  return amount.devices && size ? { isDevices: true, size, bins: amount.devices } : stockOf(0);
+  if (typeof amount !== "object") return { isDevices: false, sizes: [units(amount)] };
+  if (amount.devices === 0 || amount.size === 0) return stockOf(0);
+  return { isDevices: true, sizes: (amount.sizes ?? Array(amount.devices).fill(amount.size ?? 1)).map(units) };
 }
 
-export function capacityOf(stock) {
-  return stock.size === Infinity ? Infinity : stock.size * BigInt(stock.bins);
+export function capacityOf({ sizes }) {
+  return sizes[0] === Infinity ? Infinity : sum(sizes);
 }
 
 /** What is free in each bin, given what is used of each. */
-export function freeIn(stock, used = []) {
-  if (stock.size === Infinity) return [Infinity];
-  const free = [];
-  for (let bin = 0; bin < stock.bins; bin++) free.push(stock.size - (used[bin] ?? 0n));
-  return free;
+export function freeIn({ sizes }, used = []) {
+  return sizes.map((size, bin) => (size === Infinity ? size : size - (used[bin] ?? 0n)));
 }
 
 export const NOTHING = stockOf(0);
@@ -50,16 +47,21 @@ export function demandsOf(resources = {}) {
   return Object.entries(resources).filter(([, amount]) => amount !== 0 && amount.devices !== 0 && amount.size !== 0);
 }
 
-/** A demand as so much from each of so many bins, or null if it can never be cut that way. */
-export function shapeOf(amount, stock) {
+/** A demand as a number of bins, and the part that it would take of each. A bin of the wrong size has no part. */
+export function shapeOf(amount, { isDevices, sizes }) {
+  const shares = (count, each) => ({ count, parts: sizes.map((size) => (each <= size ? each : undefined)) });
   if (typeof amount === "object") {
-    const each = amount.size === undefined ? stock.size : units(amount.size);
-    return stock.isDevices && each <= stock.size ? { count: amount.devices, each } : null;
+    if (!isDevices) return { count: amount.devices, parts: [] };
+    if (amount.size !== undefined) return shares(amount.devices, units(amount.size));
+    return { count: amount.devices, parts: sizes.map((size) => size || undefined), isWhole: true };
   }
-  const wanted = units(amount);
-  if (!stock.isDevices || wanted <= stock.size) return { count: 1, each: wanted };
-  return stock.size === ONE && Number.isInteger(amount) ? { count: amount, each: ONE } : null;
+  if (!isDevices) return { count: 1, parts: [units(amount)] };
+  const ones = sizes.map((size) => (size === ONE ? ONE : undefined));
+  const takesOnes = amount > 1 && Number.isInteger(amount) && amount <= ones.filter(Boolean).length;
+  return takesOnes ? { count: amount, parts: ones } : shares(1, units(amount));
 }
+
+export const partsOn = (shape, bins) => new Map(bins.map((bin) => [bin, shape.parts[bin]]));
 
 /** Bin numbers, least free first. */
 export function byFullness(free) {
@@ -69,13 +71,12 @@ export function byFullness(free) {
 /** What a demand takes from each bin, or null if it does not fit. */
 export function cut(amount, stock, free) {
   const shape = shapeOf(amount, stock);
-  const roomy = shape ? byFullness(free).filter((bin) => free[bin] >= shape.each) : [];
-  if (!shape || roomy.length < shape.count) return null;
-  return new Map(roomy.slice(0, shape.count).map((bin) => [bin, shape.each]));
+  const roomy = byFullness(free).filter((bin) => free[bin] >= shape.parts[bin]);
+  return roomy.length < shape.count ? null : partsOn(shape, roomy.slice(0, shape.count));
 }
 
 const isAmong = (label, values) => label !== undefined && listOf(values).some((value) => String(value) === label);
-const numberIn = (label) => (/^-?\d+(\.\d+)?$/.test(label) ? Number(label) : Number.NaN);
+export const numberIn = (label) => (/^-?\d+(\.\d+)?$/.test(label) ? Number(label) : Number.NaN);
 
 const OPERATORS = {
   not: (label, values) => !isAmong(label, values),

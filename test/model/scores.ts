@@ -4,7 +4,7 @@ import { capacityOf, freeIn, number, sum } from "./rules.js";
 
 function scored(worker) {
   return [...worker.stocks]
-    .filter(([, stock]) => stock.size > 0n && stock.size !== Infinity)
+    .filter(([, stock]) => capacityOf(stock) > 0n && capacityOf(stock) !== Infinity)
     .map(([name, stock]) => ({ name, capacity: capacityOf(stock), free: sum(freeIn(stock, worker.used.get(name))) }));
 }
 

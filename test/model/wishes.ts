@@ -1,6 +1,6 @@
-// Preferences and spread rules, straight from their definitions.
+// Preferences, `minimize` and spread rules, straight from their definitions.
 
-import { listOf, selects, sum, untolerated } from "./rules.js";
+import { listOf, numberIn, selects, sum, untolerated } from "./rules.js";
 
 export const rulesOf = (task) => listOf(task.spread ?? []);
 
@@ -13,6 +13,14 @@ export function weightOf(worker, task) {
     0,
   );
 }
+
+export function minimizedOn(worker, { minimize }) {
+  const value = minimize === undefined ? Number.NaN : numberIn(worker.labels[minimize]);
+  return Number.isNaN(value) ? Infinity : value;
+}
+
+/** Below 0 if the first fit wins before any score is looked at. */
+export const compareWishes = (a, b) => b.weight - a.weight || Number(a.value > b.value) - Number(a.value < b.value);
 
 /** A function that gives the first rule that keeps the task off a worker. */
 export function spreadTest(model, task) {

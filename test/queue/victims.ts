@@ -20,6 +20,7 @@ function unitsOf(leases) {
 
 function demandFor(bins) {
   const total = sum([...bins.values()]);
+  if (new Set(bins.values()).size > 1) return { devices: bins.size };
   return bins.size > 1 ? { devices: bins.size, size: number(total / BigInt(bins.size)) } : number(total);
 }
 

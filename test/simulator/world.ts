@@ -14,6 +14,8 @@ const FEATURES = [
   "giants",
   "prefer",
   "spread",
+  "mixedDevices",
+  "minimize",
 ];
 const ZONES = ["a", "b", "c", ""];
 const TAINTS = ["spot", "team/red", "team/blue"];
@@ -45,12 +47,25 @@ export class World {
     return this.random.chance(0.02) ? 0 : 3 + this.random.between(1, this.variety);
   }
 
+  mixedDevices() {
+    const { random } = this;
+    const choices = random.pick([
+      [0, 1, 1, 1],
+      [0.5, 1, 2],
+      [0, 2, 3, 16],
+      [0, 0.5, 1, 1, 2, 16],
+    ]);
+    const sizes = Array.from({ length: random.pick([1, 2, 4, 4, 8]) }, () => random.pick(choices));
+    return { devices: sizes.length, sizes };
+  }
+
   resources() {
     const { random } = this;
     const entries = this.some(this.names, 0.95).map((name) => [name, this.capacity()]);
     if (this.has("devices")) {
       const size = this.has("sizedDevices") ? { size: random.pick([0.5, 2, 16]) } : {};
-      entries.push(["GPU", random.chance(0.03) ? 2 : { devices: random.pick([0, 1, 2, 4, 8, 8, 40]), ...size }]);
+      const alike = random.chance(0.03) ? 2 : { devices: random.pick([0, 1, 2, 4, 8, 8, 40]), ...size };
+      entries.push(["GPU", this.has("mixedDevices") ? this.mixedDevices() : alike]);
     }
     if (this.has("rare")) entries.push([`licence-${random.between(1, this.racks)}`, random.between(1, 3)]);
     return Object.fromEntries(random.chance(0.1) ? entries.reverse() : entries);
@@ -63,6 +78,7 @@ export class World {
       rack: random.between(1, this.racks),
       cores: random.pick([4, "16", 2.5, "many"]),
       ssd: true,
+      ...(this.odds.minimize > 0 && { price: random.between(-20, 30 * this.racks) / 8 }),
       host: id,
     };
     return Object.fromEntries(this.some(Object.entries(all), 0.85));
@@ -170,6 +186,7 @@ export class World {
       ...(this.has("taints") && { tolerations: this.some([...TAINTS, { prefix: "team/" }, { prefix: "" }], 0.3) }),
       ...(this.has("pins", 0.2) && { worker: this.workerId() }),
       ...(this.has("prefer") && { prefer: this.preferences() }),
+      ...(this.has("minimize") && { minimize: random.pick(["price", "price", "rack", "cores", "zone", "none"]) }),
       ...(this.has("spread") && { spread: this.spread() }),
     };
   }

@@ -21,6 +21,7 @@ function showQuantity(quantity: Quantity): string {
 
 function showAmount(amount: Amount): string {
   if (typeof amount !== "object") return showQuantity(amount);
+  if (amount.sizes) return amount.sizes.map(showQuantity).join(" + ");
   return amount.size === undefined ? String(amount.devices) : `${amount.devices} × ${showQuantity(amount.size)}`;
 }
 

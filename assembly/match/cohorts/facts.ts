@@ -40,16 +40,25 @@ export function isRounded(code: i32): bool {
   return (code & 1) !== 0;
 }
 
-export function taintCount(worker: Worker): i32 {
+function taintCount(worker: Worker): i32 {
   return <i32>worker.labelAndTaintCount - <i32>worker.labelCount;
+}
+
+/** Whether the facts leave out something about it: all but one of its taints, or the sizes of its devices. */
+export function isIrregular(worker: Worker): bool {
+  for (let supply = worker.firstSupply; supply !== worker.suppliesEnd; supply = supply.next) {
+    const devices = supply.devices;
+    if (devices && devices.isMixed) return true;
+  }
+  return taintCount(worker) > 1;
 }
 
 /** An address is a multiple of 8, which leaves three bits for the state. */
 function admissionOf(worker: Worker): i32 {
-  const SEVERAL_TAINTS = 8;
+  const IRREGULAR = 8;
   const taint = taintCount(worker) === 1 ? changetype<i32>(worker.labelAt(worker.labelCount).label) : 0;
   const state = worker.isOpen ? 1 : 2 + <i32>worker.draining + 2 * <i32>(worker.maxTasks > 0);
-  return (taintCount(worker) > 1 ? SEVERAL_TAINTS : taint) | state;
+  return (isIrregular(worker) ? IRREGULAR : taint) | state;
 }
 
 function supplyFact(supply: Supply, fact: Fact): i32 {

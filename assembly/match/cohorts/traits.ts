@@ -11,7 +11,7 @@ import { ClauseKind } from "../../protocol";
 import { Span } from "../../support/span";
 import { hasRoomAndIsAllowed } from "../fit";
 import { Question } from "./fact-columns";
-import { amountCode, Fact, factOf, isRounded, taintCount } from "./facts";
+import { amountCode, Fact, factOf, isIrregular, isRounded } from "./facts";
 
 /** A worker's traits are the bits of one word. */
 export const MAX_TRAITS = 32;
@@ -105,7 +105,7 @@ function leavesDoubt(worker: Worker, demand: Demand): bool {
 
 /** Whether it can answer for all the workers that share its admission and its traits, the task's `worker` aside. */
 export function isTypical(worker: Worker, shape: TaskShape): bool {
-  if (taintCount(worker) > 1) return false;
+  if (isIrregular(worker)) return false;
   for (let i = 0; i < shape.demands.length; i++) {
     if (leavesDoubt(worker, shape.demands.at(i))) return false;
   }

@@ -4,6 +4,7 @@ import { Supply } from "../../ledger/supply";
 import { Worker } from "../../ledger/worker";
 import { Resource } from "../../model/resource";
 import { COLUMNS_PER_GROUP, FourCodes, placeOf } from "./codes";
+import { LADDERS, Ladder } from "./ladders";
 
 export const MAX_COLUMNS = 32;
 
@@ -52,6 +53,7 @@ export class Column {
   /** @inline */
   read(worker: Worker): i64 {
     const resource = this.resource;
+    if (resource === LADDERS) return changetype<Ladder>(this.metric).read(worker);
     return resource ? readMetric(worker, resource, this.metric) : 0;
   }
 }

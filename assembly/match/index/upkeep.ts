@@ -24,6 +24,7 @@ import {
   Metric,
   TASK_SLOTS,
 } from "./columns";
+import { LADDERS } from "./ladders";
 import { Measurement } from "./measure";
 import { firstLane, laneBit, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
@@ -241,7 +242,7 @@ export function addColumn(resource: Resource, metric: i32): Column | null {
 function vacantColumn(): i32 {
   for (let index = 0; index < columnCount; index++) {
     const resource = columnAt(index).resource;
-    if (resource && resource !== TASK_SLOTS && !isCommon(resource)) giveUpColumns(resource);
+    if (resource && resource !== TASK_SLOTS && resource !== LADDERS && !isCommon(resource)) giveUpColumns(resource);
     if (!columnAt(index).resource) return index;
   }
   return columnCount;

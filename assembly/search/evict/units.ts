@@ -74,7 +74,8 @@ function shapeOf(lease: Lease): TaskShape {
   const demands = Span.inScratch<Demand>(lease.holdingCount);
   for (let holding = lease.first; holding !== lease.end; holding = holding.next) {
     const devices = <i64>popcnt(holding.devices);
-    demands.append().init(holding.resource, devices > 1 ? devices : 0, holding.amount / max(devices, 1));
+    const each = holding.parts ? 0 : holding.amount / max(devices, 1);
+    demands.append().init(holding.resource, devices > 1 ? devices : 0, each);
   }
   return TaskShape.of(demands);
 }

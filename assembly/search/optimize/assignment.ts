@@ -54,13 +54,13 @@ function fixedShare(demand: Demand): i64 {
   const resource = demand.resource;
   const isUniform = resource.smallestDevice === resource.largestDevice;
   const share = demand.amount === 0 && isUniform ? resource.largestDevice : demand.amount;
-  const mayTakeSeveral = demand.devices > 1 || (resource.unitDeviceHolders > 0 && share > resource.unit);
+  const mayTakeSeveral = demand.devices > 1 || (resource.mayHaveUnitDevices && share > resource.unit);
   return mayTakeSeveral || resource.deviceHolders < resource.holders.length ? 0 : share;
 }
 
 /** Whether the search can move a task. The others are placed first, by the engine's own rules, and stay. */
 export function isMovable(shape: TaskShape, batch: Batch): bool {
-  if (shape.workerId || shape.spreads.length > 0 || shape.preferences.length > 0) return false;
+  if (shape.workerId || shape.spreads.length > 0 || shape.isChoosy) return false;
   for (let i = 0; i < shape.demands.length; i++) {
     const demand = shape.demands.at(i);
     if (batch.find(demand.resource) < 0) return false;
@@ -80,7 +80,8 @@ function layOutWorker(assignment: Assignment, batch: Batch, worker: Worker): voi
     }
     const supply = worker.supplyOf(resource);
     if (supply) host.set(i, ceil((<f64>supply.free * MEAN) / batch.dimensions.at(i).meanAsked));
-    const devices = supply && resource === batch.devices ? supply.devices : changetype<Devices | null>(0);
+    const devices =
+      supply && supply.isScored && resource === batch.devices ? supply.devices : changetype<Devices | null>(0);
     for (let device = 0; devices && device < devices.count; device++)
       assignment.addSlot(host, max(devices.free(device), 1), device);
   }

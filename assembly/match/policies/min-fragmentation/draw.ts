@@ -54,7 +54,9 @@ function largestGap(devices: Devices): i64 {
 
 /** @inline */
 function drawFocus(sketch: Sketch, supply: Supply | null, figures: WorkerFigures): void {
-  const devices = supply ? supply.devices : null;
+  const found = supply ? supply.devices : null;
+  // Mixed devices get the bounds of a plain amount, which hold whatever their sizes.
+  const devices = found && !found.isMixed ? found : null;
   const free = supply ? <f64>supply.free * forecast.stepsPerUnit : 0;
   const isInRange = free < MOST_STEPS && figures.waste < MOST_STEPS;
   const relief = roundedUp(figures.leftover);

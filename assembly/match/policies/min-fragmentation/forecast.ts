@@ -72,9 +72,9 @@ export function leftoverOf(free: i64): f64 {
   return leftoverAt(min(<i32>(<f64>max(free, 0) * forecast.stepsPerUnit + 1e-6), STEPS));
 }
 
-/** A device that nothing has touched can also go to a task that wants a whole one. @inline */
+/** A device that nothing has touched can also go to a task that wants a whole one. Mixed devices get no credit for that. @inline */
 export function leftoverOnDevice(devices: Devices, free: i64): f64 {
-  return free === devices.size ? lesser(leftoverOf(free), leftoverAt(STEPS)) : leftoverOf(free);
+  return free === devices.size && !devices.isMixed ? lesser(leftoverOf(free), leftoverAt(STEPS)) : leftoverOf(free);
 }
 
 /** @inline */
@@ -82,9 +82,9 @@ export function leftoverIn(supply: Supply): f64 {
   const devices = supply.devices;
   if (!devices) return leftoverOf(supply.free);
   if (devices.reach <= 0) return 0;
-  let sum = <f64>devices.untouchedCount * leftoverOnDevice(devices, devices.size);
-  for (let rest = devices.all & ~devices.untouched; rest; rest &= rest - 1)
-    sum += leftoverOf(devices.free(lowestDevice(rest)));
+  const alike = devices.untouchedAlike;
+  let sum = <f64>popcnt(alike) * leftoverOnDevice(devices, devices.size);
+  for (let rest = devices.all & ~alike; rest; rest &= rest - 1) sum += leftoverOf(devices.free(lowestDevice(rest)));
   return sum;
 }
 

@@ -313,8 +313,8 @@ function checkSearch(prefilter: Prefilter): void {
 
 export function offerWorkers(shortlist: Shortlist): bool {
   const decision = changetype<Decision>(shortlist);
-  // A preferred worker wins whatever its score, and it is the index that knows which are.
-  if (decision.shape.preferences.length > 0) return false;
+  // A preferred or cheaper worker wins whatever its score, and it is the index that knows which are.
+  if (decision.shape.isChoosy) return false;
   const prefilter = prefilterFor(decision);
   offerPages(prefilter);
   if (!ASC_NO_ASSERT) checkSearch(prefilter);

@@ -3,8 +3,9 @@
 // A worker's waste is the larger of two forecasts: the gaps on its devices that no mix of shares will fill, and the part
 // of the focus that its other resources are too short to support. Room under a scarce label is charged for as well.
 
+import { fullestWithRoom } from "../../../ledger/allocation";
 import { DeviceSet, Devices, deviceBit, lowestDevice } from "../../../ledger/devices";
-import { devicesSpanned, shareOfEach, totalTaken } from "../../../ledger/room";
+import { devicesSpanned, shareOfEach, suitedDevices, totalTaken } from "../../../ledger/room";
 import { Supply } from "../../../ledger/supply";
 import { Worker } from "../../../ledger/worker";
 import { Demand } from "../../../model/demand";
@@ -110,8 +111,9 @@ function bestDevice(devices: Devices, among: DeviceSet, share: i64): i32 {
 }
 
 export function bestDevices(devices: Devices, demand: Demand): DeviceSet {
+  if (demand.amount === 0) return fullestWithRoom(demand, devices);
   const share = shareOfEach(demand, devices);
-  const withRoom = devices.withRoomFor(share);
+  const withRoom = suitedDevices(demand, devices, true);
   let chosen: DeviceSet = 0;
   for (let left = devicesSpanned(demand, devices); left > 0; left--)
     chosen |= deviceBit(bestDevice(devices, withRoom & ~chosen, share));
@@ -122,6 +124,7 @@ export function bestDevices(devices: Devices, demand: Demand): DeviceSet {
 export function leftoverChange(supply: Supply, demand: Demand): f64 {
   const devices = supply.devices;
   if (!devices) return leftoverOf(supply.free - demand.amount) - leftoverOf(supply.free);
+  if (devices.isMixed) return changeOnSeveral(devices, demand);
   const share = shareOfEach(demand, devices);
   const count = devicesSpanned(demand, devices);
   if (share === devices.size) return <f64>count * changeOn(devices, share, share);
