@@ -4,6 +4,7 @@ import { Demand } from "../model/demand";
 import { Resource } from "../model/resource";
 import { Refusal } from "../protocol";
 import { refuse } from "../support/host";
+import { scratch } from "../support/scratch";
 import { Span } from "../support/span";
 import { DeviceSet, Devices, deviceBit, lowestDevice, Parts, shareOn } from "./devices";
 import { Holding, Lease } from "./lease";
@@ -17,7 +18,7 @@ export class Portion {
   amount: i64;
   devices: DeviceSet;
   resource: Resource;
-  /** They are borrowed, most often from the worker, so they last only until that is updated. */
+  /** They are borrowed, most often from the worker, so they last only until its supplies change. */
   parts: Parts;
 
   fill(demand: Demand, supply: Supply, set: DeviceSet): void {
@@ -98,6 +99,7 @@ export function allocateRegardless(worker: Worker, demands: Span<Demand>, named:
     const supply = found ? found : NO_SUPPLY;
     const portion = allocation.append();
     portion.fill(demand, supply, adoptedDevices(demand, supply, devicesOf(named, demand.resource)));
+    if (portion.parts) portion.parts = copyOfParts(portion.parts, changetype<Devices>(supply.devices).count);
     if (supply.canOwe(portion.amount)) continue;
     if (isReal) refuse(Refusal.DebtOutOfRange, changetype<usize>(demand.resource));
     allocation.length--;
@@ -107,6 +109,13 @@ export function allocateRegardless(worker: Worker, demands: Span<Demand>, named:
     if (!devicesOf(allocation, resource)) refuse(Refusal.WrongDeviceCount, changetype<usize>(resource));
   }
   return allocation;
+}
+
+/** A new debt replaces the worker's supplies, and their parts with them, before the lease is opened. */
+function copyOfParts(parts: Parts, count: i32): Parts {
+  const copy = scratch(<usize>count * sizeof<i64>());
+  memory.copy(copy, parts, <usize>count * sizeof<i64>());
+  return copy;
 }
 
 export function devicesOf(allocation: Allocation, resource: Resource): DeviceSet {

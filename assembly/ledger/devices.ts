@@ -137,8 +137,7 @@ export class Devices {
   /** Adds an amount to what is free on a set of devices if `sign` is 1, and takes it away if -1. @inline */
   adjust(set: DeviceSet, amount: i64, parts: Parts, sign: i64, resource: Resource): void {
     if ((set & (set - 1)) | <u64>this.isMixed) {
-      this.adjustEach(set, amount, parts, sign);
-      this.survey(resource.unit);
+      this.adjustEach(set, amount, parts, sign, resource.unit);
       return;
     }
     const free = this.free(lowestDevice(set)) + sign * amount;
@@ -147,7 +146,7 @@ export class Devices {
     else this.reach = select(this.untouchedReach, max(this.reach, free), this.untouched !== 0);
   }
 
-  private adjustEach(set: DeviceSet, amount: i64, parts: Parts, sign: i64): void {
+  private adjustEach(set: DeviceSet, amount: i64, parts: Parts, sign: i64, unit: i64): void {
     const count = <i64>popcnt(set);
     const share = amount / count;
     let remainder = amount - share * count;
@@ -156,23 +155,24 @@ export class Devices {
       const part = parts ? partAt(parts, device) : share + <i64>(remainder-- > 0);
       this.setFree(deviceBit(device), this.free(device) + sign * part);
     }
+    if (this.isMixed) this.survey(unit);
+    else this.findReach();
   }
 
-  /** Brings the reach up to date. For mixed devices it also corrects `untouched`, which `setFree` judges by one size. */
+  /** Works out the reach and `untouched` for any sizes. `setFree` and `findReach` go by one size. */
   private survey(unit: i64): void {
-    if (!this.isMixed) {
-      this.findReach();
-      return;
-    }
     let units: i64 = 0;
+    let largest: i64 = 0;
     this.untouched = 0;
     for (let rest = this.unfilled; rest; rest &= rest - 1) {
       const device = lowestDevice(rest);
-      if (this.free(device) !== partAt(this.wholes, device)) continue;
+      const free = this.free(device);
+      largest = max(largest, free);
+      if (free !== this.sizeOf(device)) continue;
       this.untouched |= deviceBit(device);
-      if (this.free(device) === unit) units += unit;
+      if (free === unit) units += unit;
     }
-    this.reach = max(this.findLargestFree(), units);
+    this.reach = max(largest, units);
   }
 
   /** The reach while some device is untouched, unless they are mixed. @inline */

@@ -49,8 +49,8 @@ export class Holding {
 
   /** @inline */
   get next(): Holding {
-    const tags = this.tagged & (ON_DEVICES | HAS_PARTS);
-    const bytes = tags > ON_DEVICES ? PARTS + partBytes(this.devices) : PLAIN_BYTES + tags * sizeof<DeviceSet>();
+    let bytes = PLAIN_BYTES;
+    if (this.tagged & ON_DEVICES) bytes = this.tagged & HAS_PARTS ? PARTS + partBytes(this.devices) : PARTS;
     return changetype<Holding>(changetype<usize>(this) + bytes);
   }
 

@@ -27,28 +27,29 @@ export function isOneShare(demand: Demand, devices: Devices): i32 {
   return <i32>((demand.devices | <i64>devices.isMixed) === 0) & <i32>(demand.amount <= devices.size);
 }
 
-/** How much a demand takes of each device that it spans. Whole devices count as the largest. @inline */
+/** How much a demand takes of each device that it spans. Whole devices count as the largest. */
 export function shareOfEach(demand: Demand, devices: Devices): i64 {
   if (demand.amount === 0) return devices.size;
-  return devices.isMixed ? shareOfMixed(demand, devices) : min(demand.amount, devices.size);
+  return devices.isMixed && takesUnits(demand, devices) ? demand.resource.unit : min(demand.amount, devices.size);
 }
 
-function shareOfMixed(demand: Demand, devices: Devices): i64 {
-  return min(demand.amount / (demand.devices ? 1 : max(devicesSpanned(demand, devices), 1)), devices.size);
+function takesUnits(demand: Demand, devices: Devices): bool {
+  return demand.devices === 0 && devicesSpanned(demand, devices) > 1;
 }
 
 /** How much a demand would take of one device, or 0 if that is of the wrong size. */
 export function partOn(demand: Demand, devices: Devices, device: i32): i64 {
   const size = devices.sizeOf(device);
   if (demand.amount === 0) return size;
-  if (demand.devices === 0 && devicesSpanned(demand, devices) > 1) return size === demand.resource.unit ? size : 0;
+  if (takesUnits(demand, devices)) return size === demand.resource.unit ? size : 0;
   return demand.amount <= size ? demand.amount : 0;
 }
 
 /** The devices that are of a size for a demand. With `mustHaveRoom`, only those that have the room now. */
 export function suitedDevices(demand: Demand, devices: Devices, mustHaveRoom: bool): DeviceSet {
-  if (mustHaveRoom && demand.amount === 0) return devices.untouched;
-  if (mustHaveRoom && !devices.isMixed) return devices.withRoomFor(min(demand.amount, devices.size));
+  const takesWholes = demand.amount === 0 || (demand.amount >= devices.size && !devices.isMixed);
+  if (mustHaveRoom && takesWholes) return devices.untouched;
+  if (mustHaveRoom && !devices.isMixed) return devices.withRoomFor(demand.amount);
   let set: DeviceSet = 0;
   for (let device = 0; device < devices.count; device++) {
     const part = partOn(demand, devices, device);
@@ -98,11 +99,7 @@ export function fitsSupply(demand: Demand, supply: Supply): bool {
 
 function fitsDevices(demand: Demand, devices: Devices): bool {
   const count = devicesSpanned(demand, devices);
-  const share = shareOfEach(demand, devices);
-  if (count === 0) return false;
-  if (devices.isMixed) return count <= <i64>popcnt(suitedDevices(demand, devices, true));
-  if (share === devices.size) return count <= devices.untouchedCount;
-  return count === 1 ? share <= devices.largestFree : count <= <i64>popcnt(devices.withRoomFor(share));
+  return count > 0 && count <= <i64>popcnt(suitedDevices(demand, devices, true));
 }
 
 function fitsCapacity(demand: Demand, supply: Supply): bool {

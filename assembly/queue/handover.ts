@@ -1,7 +1,7 @@
 // With `handover`, victims keep their room until they are released. The task that asked waits in a line of its own, and
 // that room is held for it.
 
-import { Holding, Lease } from "../ledger/lease";
+import { Lease } from "../ledger/lease";
 import { lastLeaseNumber } from "../ledger/leases";
 import { firstClaimOn, Hold, Reservation } from "../ledger/reservations";
 import { isEvicted } from "../ledger/stakes";
@@ -62,7 +62,8 @@ export function setStarting(value: bool): void {
 
 /** The queue's own starts leave the room of equal or higher priorities alone, but may swap devices with them. */
 export function noteRoomTaken(lease: Lease): void {
-  const isPlain = <usize>lease.baseBytes === offsetof<Lease>() + <usize>lease.holdingCount * Holding.bytes(false);
+  let isPlain = true;
+  for (let holding = lease.first; holding !== lease.end; holding = holding.next) isPlain = isPlain && !holding.devices;
   stirHandoversBelow(lease.worker, isStarting && isPlain ? lease.priority : Infinity);
 }
 

@@ -31,7 +31,7 @@ function gpusInUse(engine) {
 export function checkAgainstScan(seed) {
   const { random, task, workers, model, engine } = randomPool(seed, "min-fragmentation", 120);
   for (let step = 0; step < 300; step++) {
-    const next = { ...task(), prefer: undefined };
+    const next = { ...task(), prefer: undefined, minimize: undefined };
     const scores = engine.scoreAll([next]);
     const scanned = workers
       .map(({ id }, i) => ({ worker: id, score: scores[i] }))

@@ -85,7 +85,7 @@ function emptiest(shape, free, count) {
 
 /** A demand that does not fit goes on the named devices, or on the emptiest. Only whole ones take uneven parts. */
 function forceCut(amount, stock, free, named) {
-  const whole = (stock.isDevices && stock.sizes.reduce((a, b) => (a > b ? a : b))) || ONE;
+  const whole = (stock.isDevices && stock.sizes[byFullness(stock.sizes).at(-1)]) || ONE;
   const total =
     typeof amount === "object" ? BigInt(amount.devices) * (amount.size ? units(amount.size) : whole) : units(amount);
   if (!stock.isDevices) return new Map([[0, total]]);

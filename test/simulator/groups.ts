@@ -44,6 +44,13 @@ export const PUZZLES = {
       resources: { CPU: random.between(0, 3), GPU: random.pick([0.2, 0.3, 0.3, 0.4, 0.5, 0.7, 1]) },
     }),
   },
+  "devices of different sizes": {
+    workers: [1, 2],
+    worker: (random) => ({ resources: { GPU: { devices: 4, sizes: some(4, () => random.pick([0, 1, 1, 2, 3, 5])) } } }),
+    task: (random) => ({
+      resources: { GPU: random.pick([0.5, 0.5, 1, 1.5, 2, 3, { devices: 1 }, { devices: 2, size: 1 }]) },
+    }),
+  },
   "sets of devices of two kinds": {
     workers: [1, 2],
     worker: (random) => ({ resources: { GPU: { devices: random.between(3, 4), size: 8 }, NIC: { devices: 2 } } }),

@@ -113,12 +113,16 @@ export function lowestAmong(codes: usize, set: u32): u32 {
   return set & toBits(i16x8.eq(first, best), i16x8.eq(second, best), i16x8.eq(third, best), i16x8.eq(fourth, best));
 }
 
-const flipped = memory.data(32 * sizeof<i16>(), 16);
-
 /** Which of a set of the 32 codes are its highest. */
 export function highestAmong(codes: usize, set: u32): u32 {
-  for (let at: usize = 0; at < 64; at += 16) v128.store(flipped + at, v128.not(v128.load(codes + at)));
-  return lowestAmong(flipped, set);
+  let highest = NO_CODE;
+  let found: u32 = 0;
+  for (let rest = set; rest; rest &= rest - 1) {
+    const code: i32 = load<i16>(codes + <usize>ctz(rest) * sizeof<i16>());
+    found = select<u32>(0, found, code > highest) | ((<u32>(code >= highest)) << ctz(rest));
+    highest = max(highest, code);
+  }
+  return found;
 }
 
 /** Which of 32 codes are below one. @inline */

@@ -27,6 +27,11 @@ export function ladderColumn(key: Key | null): Column | null {
   return column;
 }
 
+/** For the bits of two doubles, so that the binary needs no sort of its own for them. */
+function isLower(a: i64, b: i64): bool {
+  return reinterpret<f64>(a) < reinterpret<f64>(b);
+}
+
 /** Its rungs are the values of evenly spaced workers, so every value that many have is one. */
 function fill(ladder: Ladder, key: Key | null): void {
   const count = min(workers.length, MAX_RUNGS - 1);
@@ -34,7 +39,7 @@ function fill(ladder: Ladder, key: Key | null): void {
   ladder.length = 0;
   ladder.push(-Infinity);
   for (let i = 0; i < count; i++) ladder.push(numberUnder(workers.at(<i32>((<i64>i * workers.length) / count)), key));
-  sort<f64>(changetype<usize>(ladder) + Ladder.bytes(1), count, (a: f64, b: f64): bool => a < b);
+  sort<i64>(changetype<usize>(ladder) + Ladder.bytes(1), count, isLower);
   ladder.length = 1;
   for (let i = 1; i <= count; i++) {
     if (ladder.rung(i) > ladder.rung(ladder.length - 1)) ladder.push(ladder.rung(i));
