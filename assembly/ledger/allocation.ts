@@ -18,7 +18,7 @@ export class Portion {
   amount: i64;
   devices: DeviceSet;
   resource: Resource;
-  /** They are borrowed, most often from the worker, so they last only until its supplies change. */
+  /** Only on devices. They are borrowed, most often from the worker, so they last only until its supplies change. */
   parts: Parts;
 
   fill(demand: Demand, supply: Supply, set: DeviceSet): void {
@@ -65,7 +65,6 @@ export function tryAllocateOn(allocation: Allocation, worker: Worker, demands: S
     portion.resource = resource;
     portion.amount = demand.amount;
     portion.devices = 0;
-    portion.parts = 0;
     if (devices) allocateDevices(portion, demand, supply, devices);
     portion = allocation.after(portion);
   }
@@ -82,6 +81,7 @@ export function allocateOn(allocation: Allocation, worker: Worker, demands: Span
 function allocateDevices(portion: Portion, demand: Demand, supply: Supply, devices: Devices): void {
   if (isOneShare(demand, devices)) {
     portion.devices = deviceBit(devices.fullestWith(demand.amount));
+    portion.parts = 0;
     return;
   }
   portion.fill(demand, supply, fullestWithRoom(demand, devices));

@@ -1,5 +1,4 @@
 import { plus } from "../model/amounts";
-import { Resource } from "../model/resource";
 
 /** A set of device numbers, one bit each. */
 export type DeviceSet = u64;
@@ -134,19 +133,16 @@ export class Devices {
     this.survey(unit);
   }
 
-  /** Adds an amount to what is free on a set of devices if `sign` is 1, and takes it away if -1. @inline */
-  adjust(set: DeviceSet, amount: i64, parts: Parts, sign: i64, resource: Resource): void {
-    if ((set & (set - 1)) | <u64>this.isMixed) {
-      this.adjustEach(set, amount, parts, sign, resource.unit);
-      return;
-    }
+  /** The same as `adjustEach`, for a set of one among devices that are not mixed. @inline */
+  adjustOne(set: DeviceSet, amount: i64, sign: i64): void {
     const free = this.free(lowestDevice(set)) + sign * amount;
     this.setFree(set, free);
     if (sign < 0) this.findReach();
     else this.reach = select(this.untouchedReach, max(this.reach, free), this.untouched !== 0);
   }
 
-  private adjustEach(set: DeviceSet, amount: i64, parts: Parts, sign: i64, unit: i64): void {
+  /** Adds an amount to what is free on a set of devices if `sign` is 1, and takes it away if -1. */
+  adjustEach(set: DeviceSet, amount: i64, parts: Parts, sign: i64, unit: i64): void {
     const count = <i64>popcnt(set);
     const share = amount / count;
     let remainder = amount - share * count;

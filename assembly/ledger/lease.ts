@@ -7,7 +7,8 @@ import { Worker } from "./worker";
 
 const ON_DEVICES: usize = 1;
 const HAS_PARTS: usize = 2;
-const PLAIN_BYTES: usize = 12;
+/** Of a holding that is not on devices. */
+export const PLAIN_BYTES: usize = 12;
 const PARTS: usize = PLAIN_BYTES + sizeof<DeviceSet>();
 
 /** Parts are kept up to the set's highest device. */
@@ -24,8 +25,7 @@ export class Holding {
   private tagged: usize;
 
   /** @inline */
-  static bytes(devices: DeviceSet, parts: Parts): usize {
-    if (!devices) return PLAIN_BYTES;
+  static bytesOnDevices(devices: DeviceSet, parts: Parts): usize {
     return parts ? PARTS + partBytes(devices) : PARTS;
   }
 
@@ -55,10 +55,15 @@ export class Holding {
   }
 
   /** Returns the holding after it. @inline */
-  write(resource: Resource, amount: i64, devices: DeviceSet, parts: Parts): Holding {
+  write(resource: Resource, amount: i64): Holding {
     this.amount = amount;
     this.tagged = changetype<usize>(resource);
-    if (!devices) return changetype<Holding>(changetype<usize>(this) + PLAIN_BYTES);
+    return changetype<Holding>(changetype<usize>(this) + PLAIN_BYTES);
+  }
+
+  /** @inline */
+  writeOnDevices(resource: Resource, amount: i64, devices: DeviceSet, parts: Parts): Holding {
+    this.amount = amount;
     this.tagged = changetype<usize>(resource) | ON_DEVICES;
     store<DeviceSet>(changetype<usize>(this), devices, PLAIN_BYTES);
     return parts ? this.writeParts(parts) : changetype<Holding>(changetype<usize>(this) + PARTS);

@@ -5,7 +5,7 @@ import { TaskShape } from "../model/task-shape";
 import { allocateRecord, freeRecord } from "../support/heap";
 import { Allocation } from "./allocation";
 import { hasQueue } from "./freed-workers";
-import { Holding, Lease, LeaseState } from "./lease";
+import { Holding, Lease, LeaseState, PLAIN_BYTES } from "./lease";
 import { LeaseDetails, needsDetails } from "./lease-details";
 import { tenantOf } from "./tenants";
 import { chargeUsage, countTowardQuota, isCountingUsage, openAccounts } from "./usage";
@@ -15,7 +15,7 @@ import { Worker } from "./worker";
 function adjustRoom(lease: Lease, sign: i64): void {
   const worker = lease.worker;
   for (let holding = lease.first, end = lease.end; holding !== end; holding = holding.next) {
-    worker.knownSupply(holding.resource).adjust(holding.amount, holding.devices, holding.parts, sign);
+    worker.knownSupply(holding.resource).adjust(holding, sign);
   }
   worker.tasks -= <i32>sign;
 }
@@ -36,7 +36,7 @@ export function vacate(lease: Lease): void {
 export function baseBytesFor(allocation: Allocation): usize {
   let bytes = offsetof<Lease>();
   for (let portion = allocation.first, end = allocation.end; portion !== end; portion = allocation.after(portion)) {
-    bytes += Holding.bytes(portion.devices, portion.parts);
+    bytes += portion.devices ? Holding.bytesOnDevices(portion.devices, portion.parts) : PLAIN_BYTES;
   }
   return bytes;
 }
@@ -52,10 +52,10 @@ export function allocateLease(worker: Worker, allocation: Allocation, detailByte
   let holding = lease.first;
   for (let portion = allocation.first, end = allocation.end; portion !== end; portion = allocation.after(portion)) {
     const supply = worker.knownSupply(portion.resource);
-    const amount = portion.amount;
-    const devices = portion.devices;
-    holding = holding.write(supply.resource, amount, devices, portion.parts);
-    supply.adjust(amount, devices, portion.parts, -1);
+    supply.adjust(portion, -1);
+    if (portion.devices)
+      holding = holding.writeOnDevices(portion.resource, portion.amount, portion.devices, portion.parts);
+    else holding = holding.write(portion.resource, portion.amount);
   }
   worker.tasks++;
   return lease;

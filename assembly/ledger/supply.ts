@@ -7,6 +7,13 @@ export const NO_CAPACITY = -1;
 /** The worker does not list the resource. The supply is there only while tasks hold some. */
 export const ONLY_OWED = -2;
 
+/** What a holding and a portion both say. */
+interface Taking {
+  readonly amount: i64;
+  readonly devices: DeviceSet;
+  readonly parts: Parts;
+}
+
 /** How much one worker has of one resource. A worker's supplies are one dense array. */
 @unmanaged
 export class Supply {
@@ -43,10 +50,16 @@ export class Supply {
     return used <= <u64>MAX_AMOUNT && amount <= MAX_AMOUNT - <i64>used;
   }
 
-  /** Adds an amount to what is free if `sign` is 1, and takes it away if -1. @inline */
-  adjust(amount: i64, set: DeviceSet, parts: Parts, sign: i64): void {
+  /** Adds a holding or a portion to what is free if `sign` is 1, and takes it away if -1. @inline */
+  adjust<Taken extends Taking>(taken: Taken, sign: i64): void {
     const free = this.free;
+    const amount = taken.amount;
+    const set = taken.devices;
     if (free !== INFINITE) this.free = free + sign * amount;
-    if (set) changetype<Devices>(assert(this.devices)).adjust(set, amount, parts, sign, this.resource);
+    if (!set) return;
+    const devices = changetype<Devices>(assert(this.devices));
+    if ((set & (set - 1)) | <u64>devices.isMixed)
+      devices.adjustEach(set, amount, taken.parts, sign, this.resource.unit);
+    else devices.adjustOne(set, amount, sign);
   }
 }

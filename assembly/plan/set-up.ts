@@ -26,7 +26,7 @@ function takeOverhead(worker: Worker, overhead: Span<Demand>): void {
   const allocation = allocateRegardless(worker, overhead, Span.empty<Portion>(), false);
   for (let i = 0; i < allocation.length; i++) {
     const portion = allocation.at(i);
-    if (portion.amount) worker.knownSupply(portion.resource).adjust(portion.amount, portion.devices, portion.parts, -1);
+    if (portion.amount) worker.knownSupply(portion.resource).adjust(portion, -1);
   }
 }
 
