@@ -5,7 +5,7 @@ import { Allocation, addPortion, fullestWithRoom, Portion } from "../ledger/allo
 import { now } from "../ledger/endings";
 import { Allowance, allowed } from "../ledger/quotas";
 import { blanketOrder, claimOf, Hold, Reservation, Waiter } from "../ledger/reservations";
-import { fitsSupply, shareOfEach, totalTaken, totalWhenIdle } from "../ledger/room";
+import { fitsSupply, shareOfEach, takesMixedWholes, totalTaken, totalWhenIdle } from "../ledger/room";
 import { Worker } from "../ledger/worker";
 import { couldTake } from "../match/fit";
 import { hasDomains } from "../match/spread";
@@ -35,7 +35,8 @@ function blanketFor(worker: Worker, shape: TaskShape, count: i32): Allocation {
     const demand = shape.demands.at(i);
     const supply = worker.knownSupply(demand.resource);
     const devices = supply.devices;
-    if (devices && count === 1 && fitsSupply(demand, supply)) {
+    // Under a quota, a task may have to wait for smaller devices than those that are untouched now.
+    if (devices && count === 1 && fitsSupply(demand, supply) && !takesMixedWholes(demand, devices)) {
       addPortion(allocation, demand.resource, totalTaken(demand, supply), fullestWithRoom(demand, devices));
     } else {
       const each = devices ? times(shareOfEach(demand, devices), devices.count) : demand.amount;

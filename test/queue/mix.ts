@@ -11,6 +11,7 @@ export class BusyWorld extends World {
     for (const feature in this.odds) this.odds[feature] = random.pick([0, 0, 0.1]);
     this.odds.devices = random.pick([0, 1]);
     this.odds.sizedDevices = random.pick([0, 0.5]);
+    if (this.odds.mixedDevices > 0) this.odds.mixedDevices = 0.9;
     this.odds.spread = random.pick([0, 0, 0.6]);
     this.odds.maxTasks = random.pick([0, 0, 0.5]);
     this.odds.labels = 0.1;
