@@ -10,6 +10,7 @@ export { beginBatch, commitBatch, placeRows, placeTasks, releaseAll, rollBackBat
 export { sumAmounts } from "./wire/compat-calls";
 export { describeLease, describeTask, describeTotals, describeWorker, listPlacements } from "./wire/describe-calls";
 export { growInbox, newText as __new } from "./wire/inbox";
+export { move, planMoves } from "./wire/move-calls";
 export {
   attachQueue,
   describeQueue,

@@ -125,6 +125,7 @@ export enum Refusal {
   DuplicateTask = 10,
   BadSnapshot = 11,
   TooManyDemands = 12,
+  NotMovable = 13,
 }
 
 export enum Released {
@@ -139,6 +140,14 @@ export enum Strategy {
   Spread = 1,
   StrictPack = 2,
   StrictSpread = 3,
+}
+
+/** What a plan of moves is for. */
+export enum Goal {
+  Drain = 0,
+  Fit = 1,
+  Consolidate = 2,
+  Balance = 3,
 }
 
 /** Why a worker turns a task down. These are finer than the public kinds, so that the message can say more. */

@@ -24,3 +24,13 @@ export function usageOf(workers: readonly Pick<WorkerState, "capacity" | "free">
   }
   return usage;
 }
+
+/** The root mean square, over every worker's limited resources, of its utilisation less the pool's. */
+export function imbalanceOf(workers: readonly Pick<WorkerState, "capacity" | "free">[]): number {
+  const pool = usageOf(workers);
+  const shareOf = ({ used, capacity }: Usage): number => used / capacity;
+  const squares = workers.flatMap((worker) =>
+    Array.from(usageOf([worker]), ([name, own]) => (shareOf(own) - shareOf(pool.get(name) as Usage)) ** 2),
+  );
+  return Math.sqrt(squares.reduce((sum, square) => sum + square, 0) / Math.max(squares.length, 1));
+}

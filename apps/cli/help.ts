@@ -16,6 +16,7 @@ Examples:
   taskfit place workers.csv tasks.csv      do these tasks fit?
   taskfit simulate workers.csv trace.csv   which policy suits them?
   taskfit plan types.csv tasks.csv         what should be bought?
+  taskfit rebalance workers.csv tasks.csv --goal consolidate   what should move?
 
 taskfit COMMAND --help describes a command and its files.`,
 
@@ -40,6 +41,16 @@ Examples:
   taskfit simulate workers.csv trace.csv --html report.html
   taskfit simulate workers.csv trace.csv --policy best-fit,least-loaded --json
   sacct -aP -o JobID,AllocTRES,Submit,Elapsed | taskfit simulate slurm.conf -
+${STATUS}`,
+
+  rebalance: `${FILES}
+    workers.csv                 tasks.csv
+    id,CPU,memory,labels        id,CPU,memory,worker
+    a,16,64Gi,price=2           web,2,4Gi,a
+
+Examples:
+  taskfit rebalance workers.csv tasks.csv --goal consolidate --cost price
+  kubectl get nodes,pods -A -o json | taskfit rebalance - - --goal drain --workers a
 ${STATUS}`,
 
   plan: `${FILES}

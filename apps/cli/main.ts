@@ -6,7 +6,7 @@ import { demo } from "./commands/demo.js";
 import { kubernetes, parseAddress, parseNamespace, parseSchedulerName } from "./commands/kubernetes.js";
 import { serve } from "./commands/serve.js";
 import { HELP } from "./help.js";
-import { parsePatience, parsePolicies, parseSheet } from "./options.js";
+import { parseIds, parsePatience, parsePolicies, parseSheet } from "./options.js";
 import { fromSystemError } from "./system-error.js";
 import { warn } from "./terminal.js";
 
@@ -67,6 +67,24 @@ fileCommand("plan", "types")
   .option("--json", "print the plan, with each worker's tasks, as JSON")
   .addHelpText("after", HELP.plan)
   .action(async (types, tasks, options) => (await import("./commands/plan.js")).plan(types, tasks, options));
+
+fileCommand("rebalance")
+  .description("work out which running tasks to move, and where")
+  .argument("<workers>", "a file of workers, or - for standard input")
+  .argument("<tasks>", "a file of tasks that name their workers, or - for standard input")
+  .addOption(
+    new Option("--goal <goal>", "what the moves are for")
+      .choices(["drain", "fit", "consolidate", "balance"])
+      .makeOptionMandatory(),
+  )
+  .option("--max-moves <count>", "the most tasks to move", parsePatience)
+  .option("--workers <ids>", "to drain, with commas between; default: those draining or cordoned", parseIds)
+  .option("--cost <label>", "consolidate to empty the most of this numeric label")
+  .option("--json", "print every move as JSON")
+  .addHelpText("after", HELP.rebalance)
+  .action(async (workers, tasks, options) =>
+    (await import("./commands/rebalance.js")).rebalance(workers, tasks, options),
+  );
 
 program
   .command("serve")

@@ -19,3 +19,7 @@ export function parsePatience(text: string): number {
 export function parseSheet(name: string, earlier: readonly string[] = []): string[] {
   return [...earlier, name];
 }
+
+export function parseIds(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(",").map((id) => id.trim())];
+}

@@ -45,6 +45,7 @@ export const asResources = infiniteAt(["*"], ["*", "size"]);
 export const asTasks = infiniteAt(...TASK_NUMBERS);
 export const asColumns = infiniteAt(["resources", "*"], ...TASK_NUMBERS.map((path) => ["shapes", ...path]));
 export const asWorkers = infiniteAt(...AMOUNTS, ["maxTasks"], ["max"]);
+export const asMoveGoal = infiniteAt(["maxMoves"], ...TASK_NUMBERS.map((path) => ["tasks", ...path]));
 export const asTenantOptions = infiniteAt(["quota", "*"]);
 export const asQueueOptions = infiniteAt(["patience"], ["tenants", "*", "quota", "*"], ["defaultTenant", "quota", "*"]);
 

@@ -66,6 +66,8 @@ function checkLeases(worker: Worker): void {
     assert(lease.worker === worker && lease.newer === newer && lease.state === <u8>LeaseState.Active);
     assert(findLease(lease.number) === lease && lease.number <= (newer ? newer.number - 1 : lastLeaseNumber));
     assert(!id || (id.lease === lease && !id.submission));
+    assert(lease.details.isMovable === (lease.details.shape !== null));
+    for (let i = 0; i < <i32>lease.details.groupCount; i++) assert(lease.details.membership(i).worker === worker);
     count++;
     newer = lease;
     lease = lease.older;

@@ -27,6 +27,7 @@ function tallyLease(lease: Lease): void {
   tally(lease.id);
   if (!lease.hasDetails) return;
   tally(details.tenant);
+  tally(details.shape);
   if (keepsStakes) tally(stakeOf(lease).shape);
   if (keepsStakes) tally(stakeOf(lease).topology);
   for (let i = 0; i < <i32>details.groupCount; i++) tally(details.membership(i).group);

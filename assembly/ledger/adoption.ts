@@ -8,13 +8,21 @@ import { checkRoomForLeases } from "./leases";
 import { baseBytesFor } from "./occupancy";
 import { Account } from "./tenants";
 import { TENURE_BYTES } from "./tenure";
-import { openLease } from "./transaction";
+import { openLease, shapeToRemember } from "./transaction";
 import { Worker } from "./worker";
 
 /** At most how much memory a lease takes to open. The heap rounds each block up. */
 function bytesToOpen(allocation: Allocation, shape: TaskShape): u64 {
   const accounts = <usize>allocation.length * offsetof<Account>();
   return <u64>(baseBytesFor(allocation) + LeaseDetails.bytesFor(shape) + accounts + TENURE_BYTES) * 2 + 256;
+}
+
+/** A copy that a lease needs no memory to remember. */
+function withResidentOrigin(shape: TaskShape): TaskShape {
+  const resident = shapeToRemember(shape);
+  const copy = shape.copyWith(resident.demands);
+  copy.origin = resident;
+  return copy;
 }
 
 /**
@@ -29,8 +37,9 @@ export function openLeaseOnCredit(
   wantsDetails: bool,
 ): Lease {
   checkRoomForLeases(1);
+  const opened = shape.isMovable ? withResidentOrigin(shape) : shape;
   ensureSupplies(worker, allocation, bytesToOpen(allocation, shape));
-  const lease = openLease(worker, allocation, shape, id, wantsDetails);
+  const lease = openLease(worker, allocation, opened, id, wantsDetails);
   endGuarantee();
   return lease;
 }

@@ -16,6 +16,8 @@ export class LeaseDetails {
   groupCount: u16;
   /** It has been told to go, and keeps its room until it is released. */
   isEvicted: bool;
+  /** Whether the address of its shape follows its memberships. */
+  isMovable: bool;
   tenant: Tenant;
 
   /** The rest is for an engine that has a queue. These are the addresses of its neighbours among its tenant's leases. */
@@ -35,7 +37,21 @@ export class LeaseDetails {
   static bytesFor(shape: TaskShape): usize {
     let groupCount = 0;
     for (let i = 0; i < shape.spreads.length; i++) groupCount += <i32>isFirstOfGroup(shape, i);
-    return LeaseDetails.bytes(groupCount);
+    return LeaseDetails.bytes(groupCount) + <usize>shape.isMovable * sizeof<usize>();
+  }
+
+  /** Of the record and all that follows it. */
+  get ownBytes(): usize {
+    return LeaseDetails.bytes(this.groupCount) + <usize>this.isMovable * sizeof<usize>();
+  }
+
+  /** What a movable task asks for now, without the queue's fields. It is resident, and retained. */
+  get shape(): TaskShape | null {
+    return this.isMovable ? load<TaskShape | null>(changetype<usize>(this.membership(this.groupCount))) : null;
+  }
+
+  set shape(shape: TaskShape | null) {
+    store<TaskShape | null>(changetype<usize>(this.membership(this.groupCount)), shape);
   }
 
   membership(position: i32): Membership {
@@ -60,9 +76,13 @@ export class LeaseDetails {
       membership.worker = worker;
       membership.lease = 0;
     }
+    this.isMovable = shape.isMovable;
+    if (shape.isMovable) this.shape = null;
   }
 
   dispose(): void {
+    const shape = this.shape;
+    if (shape) shape.release();
     this.tenant.release();
     for (let i = 0; i < <i32>this.groupCount; i++) this.membership(i).group.release();
   }
@@ -101,5 +121,6 @@ function isFirstOfGroup(shape: TaskShape, position: i32): bool {
 /** @inline */
 export function needsDetails(shape: TaskShape): bool {
   if (!shape.hasOptions) return false;
+  if (shape.isMovable) return true;
   return shape.priority !== 0 || tenantOf(shape) !== DEFAULT_TENANT || shape.spreads.length > 0 || shape.duration >= 0;
 }

@@ -153,7 +153,7 @@ export class Lease {
 
   /** @inline */
   get bytes(): usize {
-    return <usize>this.baseBytes + (this.hasDetails ? LeaseDetails.bytes(this.details.groupCount) : 0);
+    return <usize>this.baseBytes + (this.hasDetails ? this.details.ownBytes : 0);
   }
 
   holdingOf(resource: Resource): Holding | null {

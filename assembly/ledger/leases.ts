@@ -88,13 +88,18 @@ function link(lease: Lease, worker: Worker, older: Lease | null, newer: Lease | 
 }
 
 /** @inline */
-function unlink(lease: Lease): void {
+function leaveWorker(lease: Lease): void {
   const older = lease.older;
   const newer = lease.newer;
-  const id = lease.id;
   if (older) older.newer = newer;
   if (newer) newer.older = older;
   else lease.worker.newestLease = changetype<usize>(older);
+}
+
+/** @inline */
+function unlink(lease: Lease): void {
+  const id = lease.id;
+  leaveWorker(lease);
   leases.remove(lease);
   if (!id) return;
   id.lease = null;
@@ -138,13 +143,15 @@ export function closeLease(lease: Lease): void {
   noteRoomGained(worker);
 }
 
-/** Gives a lease other holdings. It keeps its number and its age, but not its address. */
-export function replaceLease(old: Lease, allocation: Allocation): Lease {
+/** Gives a lease other holdings, on any worker. It keeps its number and its age, but not its address. */
+export function replaceLease(old: Lease, worker: Worker, allocation: Allocation): Lease {
+  const left = old.worker;
   const detailBytes = old.bytes - old.baseBytes;
   if (hasQueue) openAccounts(old.tenant, allocation);
-  const lease = allocateLease(old.worker, allocation, detailBytes, LeaseState.Active);
+  const lease = allocateLease(worker, allocation, detailBytes, LeaseState.Active);
   vacate(old);
   memory.copy(changetype<usize>(lease.end), changetype<usize>(old.end), detailBytes);
+  for (let i = 0; i < <i32>lease.details.groupCount; i++) lease.details.membership(i).worker = worker;
   if (lease.hasDetails) lease.details.joinGroups();
   chargeUsage(lease, 1);
   chargeUsage(old, -1);
@@ -154,14 +161,32 @@ export function replaceLease(old: Lease, allocation: Allocation): Lease {
     noteTenureChanged(lease, 1);
   }
   takeOver(old, lease);
-  noteRoomGained(lease.worker);
+  noteRoomGained(left);
   return lease;
+}
+
+/** Takes a lease out of its worker's list, and gives it the neighbours that its age calls for on its successor's. */
+function changeNeighbours(old: Lease, successor: Lease): void {
+  const worker = successor.worker;
+  leaveWorker(old);
+  old.newer = null;
+  old.older = newestLease(worker);
+  // Arriving counts as a start there, but no task has outlived another by it.
+  successor.details.workerOrdinal = ++worker.starts;
+  for (let next = old.older; next && next.number > old.number; next = old.older) {
+    if (hasQueue) next.details.workerOrdinal++;
+    successor.details.workerOrdinal--;
+    old.newer = next;
+    old.older = next.older;
+  }
+  markChanged(worker);
 }
 
 function takeOver(old: Lease, lease: Lease): void {
   lease.number = old.number;
   leases.remove(old);
-  link(lease, old.worker, old.older, old.newer, old.id);
+  if (lease.worker !== old.worker) changeNeighbours(old, lease);
+  link(lease, lease.worker, old.older, old.newer, old.id);
   free(changetype<usize>(old), old.bytes);
 }
 

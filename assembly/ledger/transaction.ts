@@ -4,6 +4,7 @@
 // ends with `commit`, and one that is refused is rolled back whole. So the journal is empty between calls.
 
 import { Name } from "../model/names";
+import { retainRespelled } from "../model/resident-shapes";
 import { TaskShape } from "../model/task-shape";
 import { isGuaranteed } from "../support/heap";
 import { onRefusal } from "../support/host";
@@ -114,6 +115,7 @@ export function openLease(
   openedCount++;
   if (id) dropReleaseOf(id);
   if (hasQueue) beginTenure(lease);
+  if (shape.isMovable) lease.details.shape = retainRespelled(shape);
   return lease;
 }
 
@@ -149,6 +151,13 @@ export function exclude(worker: Worker): void {
 /** Takes over one reference to a name, and gives it up when the transaction ends, either way. */
 export function releaseAtEnd(name: Name): void {
   record(Step.Release, name);
+}
+
+/** The resident shape that a movable lease would remember. It lasts until the transaction ends. */
+export function shapeToRemember(shape: TaskShape): TaskShape {
+  const resident = retainRespelled(shape);
+  releaseAtEnd(resident);
+  return resident;
 }
 
 export function addCheckpoint(checkpoint: Checkpoint): void {

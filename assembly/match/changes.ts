@@ -6,7 +6,7 @@ import { hasQueue } from "../ledger/freed-workers";
 import { Lease, newestLease, TaskId } from "../ledger/lease";
 import { closeLease, prefetchNeighbours, replaceLease } from "../ledger/leases";
 import { prefetchTenure } from "../ledger/tenure";
-import { openLease } from "../ledger/transaction";
+import { openLease, shapeToRemember } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import {
   changeWorker,
@@ -105,7 +105,14 @@ export function adoptTask(shape: TaskShape, id: TaskId | null, worker: Worker, n
 export function resizeLease(lease: Lease, demands: Span<Demand>): Lease | null {
   const allocation = allocateResized(lease, demands);
   if (!allocation) return null;
-  const resized = replaceLease(lease, allocation);
+  const before = lease.details.shape;
+  const after: TaskShape | null = before ? shapeToRemember(before.copyWith(demands)) : null;
+  const resized = replaceLease(lease, lease.worker, allocation);
+  if (before && after) {
+    after.retain();
+    before.release();
+    resized.details.shape = after;
+  }
   limitChanged();
   return resized;
 }

@@ -5,6 +5,7 @@ import { allocate, ensureBlocks, free, permanent, trySpare } from "../support/he
 import { List } from "../support/list";
 import { alignedSize, zeroedRecord } from "../support/scratch";
 import { Span } from "../support/span";
+import { toNumber } from "./amounts";
 import { Demand } from "./demand";
 import { byteCount, createName, findName, Name, nameSize, onForget, scratchText } from "./names";
 import { Clause, eachClause, INTOLERANT, Selector, Term } from "./selector";
@@ -127,7 +128,7 @@ export function retainShape(shape: TaskShape): TaskShape {
 /** The same without the queue's fields, so that waiting tasks share it whatever their tenants, priorities and durations. */
 export function retainBareShape(shape: TaskShape): TaskShape {
   if (shape.queueFieldBytes === 0) return retainShape(shape);
-  const bare = shape.withDemands(shape.demands);
+  const bare = shape.copyWith(shape.demands);
   const bytes = byteCount(shape.words) - shape.queueFieldBytes;
   bare.words = scratchText(bytes);
   memory.copy(bare.words, shape.words, bytes);
@@ -137,6 +138,36 @@ export function retainBareShape(shape: TaskShape): TaskShape {
   bare.tenant = null;
   bare.hasOptions = bytes > demandBytes(shape);
   return retainShape(bare);
+}
+
+/** The same for a shape that may have been given other demands, and so has no message of its own. */
+export function retainRespelled(shape: TaskShape): TaskShape {
+  const origin = shape.origin;
+  if (!origin) return retainBareShape(shape);
+  if (origin.demands === shape.demands) return retainBareShape(origin);
+  const start = demandBytes(shape);
+  const originStart = demandBytes(origin);
+  const fieldBytes = byteCount(origin.words) - originStart;
+  const spelled = origin.copyWith(shape.demands);
+  spelled.words = scratchText(start + fieldBytes);
+  spelled.rulesEnd = origin.rulesEnd + start - originStart;
+  spelled.queueFieldBytes = origin.queueFieldBytes;
+  spellDemands(spelled.words, shape.demands);
+  memory.copy(spelled.words + start, origin.words + originStart, fieldBytes);
+  return retainBareShape(spelled);
+}
+
+function spellDemands(words: usize, demands: Span<Demand>): void {
+  let word = words;
+  store<f64>(word, demands.length);
+  for (let i = 0; i < demands.length; i++) {
+    const demand = demands.at(i);
+    store<f64>(word, <f64>changetype<usize>(demand.resource), sizeof<f64>());
+    word += 2 * sizeof<f64>();
+    store<f64>(word, <f64>-demand.devices);
+    if (demand.devices > 0) word += sizeof<f64>();
+    store<f64>(word, toNumber(demand.amount, demand.resource.unit));
+  }
 }
 
 /** How many bytes at the start of a shape's words are its demands. */
@@ -165,6 +196,7 @@ export function tryCopyShape(shape: TaskShape): TaskShape | null {
   copier.bytes = recordBytes;
   copier.copyShape(shape, copy);
   copy.words = copier.copyWords(shape);
+  copy.origin = shape.origin;
   copy.references = 0;
   copy.indexVersion = 0;
   countReferences(copy, 1);

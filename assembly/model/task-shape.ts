@@ -76,6 +76,8 @@ export class TaskShape extends Name {
   tenant: Name | null;
   /** Its message or its row, as text, or 0. Tasks whose words are the same are alike in every way. */
   words: usize;
+  /** If it was made by `withDemands`: the shape whose words have its rules. */
+  origin: TaskShape | null;
   /** In a resident shape or a copy, the block that holds the parts above. */
   block: usize;
   blockBytes: usize;
@@ -116,6 +118,7 @@ export class TaskShape extends Name {
     shape.spreads = Span.empty<SpreadRule>();
     shape.tenant = null;
     shape.words = 0;
+    shape.origin = null;
     return shape;
   }
 
@@ -133,7 +136,13 @@ export class TaskShape extends Name {
     shape.minimized = this.minimized;
     shape.isMovable = this.isMovable;
     shape.tenant = this.tenant;
+    shape.origin = this.origin ? this.origin : this;
     return shape;
+  }
+
+  /** The same, off the hot path. */
+  copyWith(demands: Span<Demand>): TaskShape {
+    return this.withDemands(demands);
   }
 
   /** @inline */

@@ -25,7 +25,7 @@ import { suspendAll } from "./suspend";
 
 export function withoutSpreadRules(shape: TaskShape): TaskShape {
   if (shape.spreads.length === 0) return shape;
-  const unspread = shape.withDemands(shape.demands);
+  const unspread = shape.copyWith(shape.demands);
   unspread.spreads = Span.empty<SpreadRule>();
   return unspread;
 }

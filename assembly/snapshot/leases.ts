@@ -19,7 +19,12 @@ import { MAX_DEVICES, MAX_GROUP, MAX_NAME_LENGTH, MAX_RESOURCES, MAX_SPREAD_RULE
 import { zeroedScratch } from "../support/scratch";
 import { Span } from "../support/span";
 import { expectDistinct, readName, startDistinct, writeName } from "./names";
+import { readShape, ShapeParser, writeShape } from "./queue/shapes";
 import { expect, readCount, readFloat, readText, readUnsigned, writeFloat, writeText, writeUnsigned } from "./stream";
+
+/** Flags for the parts that follow a lease's holdings. Format 1 has only the first. */
+const HAS_DETAILS = 1;
+const HAS_SHAPE = 2;
 
 function isDefault(details: LeaseDetails): bool {
   return details.priority === 0 && details.tenant === DEFAULT_TENANT && details.groupCount + details.gangSize === 0;
@@ -48,7 +53,9 @@ export function writeLease(lease: Lease): void {
       writeUnsigned(partAt(holding.parts, lowestDevice(rest)));
     }
   }
-  writeUnsigned(<u64>!isDefault(lease.details));
+  const shape = lease.details.shape;
+  writeUnsigned((isDefault(lease.details) ? 0 : HAS_DETAILS) | (shape ? HAS_SHAPE : 0));
+  if (shape) writeShape(shape);
   if (!isDefault(lease.details)) writeDetails(lease);
 }
 
@@ -105,13 +112,21 @@ function readDetails(shape: TaskShape): i32 {
   return readCount(MAX_GROUP);
 }
 
+/** A copy, to which details can be added. */
+function readMovable(parse: ShapeParser): TaskShape {
+  const shape = readShape(parse);
+  expect(shape.isMovable);
+  return shape.copyWith(shape.demands);
+}
+
 /** Its number must be above `previous`, and at most `last`. Returns it. */
-export function readLease(worker: Worker, previous: u64, last: u64): u64 {
-  const shape = TaskShape.of(Span.empty<Demand>());
+export function readLease(worker: Worker, previous: u64, last: u64, parse: ShapeParser): u64 {
   const number = readUnsigned(last);
   const id = readText(0, MAX_NAME_LENGTH);
   const allocation = readAllocation(worker);
-  const gangSize = readCount(1) ? readDetails(shape) : 0;
+  const parts = readCount(HAS_DETAILS | HAS_SHAPE);
+  const shape = parts & HAS_SHAPE ? readMovable(parse) : TaskShape.of(Span.empty<Demand>());
+  const gangSize = parts & HAS_DETAILS ? readDetails(shape) : 0;
   const gangStart = gangSize > 0 ? number - readUnsigned(gangSize - 1) : number;
   expect(number > previous && !findLease(number) && !findId(id));
   expect(gangStart - 1 < number && gangStart + gangSize <= last + 1);

@@ -16,6 +16,7 @@ import { resetScratch, scratchRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { readLease, writeLease } from "./leases";
 import { expectDistinct, readName, startDistinct, writeName } from "./names";
+import { ShapeParser } from "./queue/shapes";
 import { expect, readCount, readFloat, readUnsigned, writeFloat, writeUnsigned } from "./stream";
 
 function writeLabels(worker: Worker, start: i32, end: i32): void {
@@ -96,7 +97,7 @@ function readSupplySpecs(): Span<SupplySpec> {
   return specs;
 }
 
-export function readWorker(slot: i32, lastLease: u64): Worker {
+export function readWorker(slot: i32, lastLease: u64, parse: ShapeParser): Worker {
   resetScratch();
   const change = scratchRecord<WorkerChange>();
   change.draining = readCount(1);
@@ -110,7 +111,7 @@ export function readWorker(slot: i32, lastLease: u64): Worker {
   let previous: u64 = 0;
   for (let leases = readCount(MAX_LEASES); leases > 0; leases--) {
     resetScratch();
-    previous = readLease(worker, previous, lastLease);
+    previous = readLease(worker, previous, lastLease, parse);
   }
   makeRoomInIndex();
   // The index has yet to see the worker at all, so it has nothing to catch up with.

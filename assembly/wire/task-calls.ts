@@ -79,6 +79,7 @@ export function resize(number: f64): bool {
   makeRoomInOutbox(namedPlacementWords(demands.length, lease.id));
   const resized = resizeLease(lease, demands);
   if (resized) writeNamedPlacement(resized);
+  commit();
   return resized !== null;
 }
 

@@ -93,12 +93,14 @@ export class Core {
     }
   }
 
-  restoreBody(body: Uint8Array, workers: number, withQueue: boolean): void {
+  /** Returns whether some task may name a worker. */
+  restoreBody(body: Uint8Array, workers: number, withQueue: boolean): boolean {
     this.begin();
     this.#unread = body;
-    this.calls.restore(workers, withQueue);
+    const namesWorkers = this.calls.restore(workers, withQueue);
     this.#unread = new Uint8Array(0);
     this.names.clear();
+    return namesWorkers === 1;
   }
 
   /** A cached shape keeps its names alive, so the shapes go whenever the names do. */

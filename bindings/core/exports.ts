@@ -1,4 +1,4 @@
-import type { Dispatched, NameKind, Released, Strategy } from "../../assembly/protocol.js";
+import type { Dispatched, Goal, NameKind, Released, Strategy } from "../../assembly/protocol.js";
 import type { POLICY_EXPORTS, Policy } from "./policies.js";
 
 /** A record in the core's memory, such as a name or a worker. 0 is none. */
@@ -39,6 +39,8 @@ export interface CoreExports extends PolicyExports {
   adopt(worker: Address): void;
   resize(lease: number): number;
   release(lease: number): Released;
+  move(lease: number, worker: Address): number;
+  planMoves(goal: Goal, count: number, maxMoves: number): number;
   holderOfId(word: number): number;
 
   beginBatch(count: number): void;
@@ -61,7 +63,7 @@ export interface CoreExports extends PolicyExports {
   lookalike(name: Address): Address;
 
   save(withQueue: boolean): void;
-  restore(workers: number, withQueue: boolean): void;
+  restore(workers: number, withQueue: boolean): number;
 
   attachQueue(reading: number, words: number): void;
   tellTime(reading: number): void;

@@ -41,6 +41,8 @@ export function refusalError(refusal: Refusal, name: string, amount: unknown): T
         "invalid-input",
         `expected as many devices as the task asks for, got ${showAmount(amount)}`,
       );
+    case Refusal.NotMovable:
+      return errorAt("leaseOrId", "invalid-input", "the task was not placed with movable: true");
     case Refusal.BadSnapshot:
       return errorAt("bytes", "bad-snapshot", "the snapshot's body is not valid");
     case Refusal.DuplicateTask:

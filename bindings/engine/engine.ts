@@ -11,6 +11,7 @@ import { Prepared, writeTask } from "./encode-task.js";
 import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
 import { explain } from "./explain.js";
 import { MAX_BATCH } from "./limits.js";
+import { type Move, type MoveGoal, move, planMoves } from "./moves.js";
 import { placeInOrder } from "./place-all.js";
 import { ColumnPlacer } from "./place-columns.js";
 import type { PreparedTask } from "./prepared-task.js";
@@ -192,6 +193,19 @@ export class Engine {
     core.compose(() => writeDemands(core, resources));
     observer?.changed();
     return core.calls.resize(lease) ? this.#channel.readNamedPlacement() : null;
+  }
+
+  /**
+   * Takes a movable task to a worker, or to the best other one. It keeps its lease, id and age.
+   * Null means that it does not fit there while it is still held here, or that it is not held.
+   */
+  move(leaseOrId: number | string, worker?: string, devices?: Record<string, number[]>): Placement | null {
+    return move(this.#channel, leaseOrId, worker, devices);
+  }
+
+  /** Moves that serve a goal, and succeed when given to `move` in order. It changes nothing. */
+  planMoves(options: MoveGoal & { maxMoves?: number }): { moves: Move[]; emptied: string[] } {
+    return planMoves(this.#channel, options);
   }
 
   /** Frees what a task holds. False means that it was not held. */

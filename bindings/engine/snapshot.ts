@@ -10,7 +10,8 @@ import type { Settings } from "./start.js";
 export const ENGINE_SNAPSHOT = 0x54_49_46_54;
 /** "TFIQ": an engine with its queue. */
 export const QUEUE_SNAPSHOT = 0x51_49_46_54;
-const VERSION = 1;
+/** The format that is written. Every earlier one is a part of it. */
+const formatOf = (kind: number): number => (kind === ENGINE_SNAPSHOT ? 2 : 1);
 const HEADER_BYTES = 12;
 const CHECKSUM_BYTES = 4;
 
@@ -51,7 +52,7 @@ function seal(kind: number, description: Uint8Array, body: readonly Uint8Array[]
   const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, HEADER_BYTES + CHECKSUM_BYTES));
   const view = new DataView(bytes.buffer);
   view.setUint32(0, kind, true);
-  view.setUint32(4, VERSION, true);
+  view.setUint32(4, formatOf(kind), true);
   view.setUint32(8, description.length, true);
   let at = HEADER_BYTES;
   for (const part of parts) {
@@ -110,8 +111,8 @@ export function openSnapshot(bytes: unknown, kind: number): Contents {
   const view = new DataView(all.buffer);
   checkKind(view.getUint32(0, true), kind);
   const version = view.getUint32(4, true);
-  if (version !== VERSION)
-    throw badSnapshot(`the snapshot is of format ${version}, and this release reads only format ${VERSION}`);
+  if (version < 1 || version > formatOf(kind))
+    throw badSnapshot(`the snapshot is of format ${version}, and this release reads up to format ${formatOf(kind)}`);
   if (view.getUint32(end, true) !== checksum(all.subarray(0, end)))
     throw badSnapshot("the snapshot is damaged or cut short");
 
@@ -131,8 +132,8 @@ export function openSnapshot(bytes: unknown, kind: number): Contents {
 
 /** Into an engine that is new, and has the snapshot's settings. */
 export function loadSnapshot({ core, workerIds }: Channel, { workers, totals, body }: Contents): void {
-  core.restoreBody(body, workers.length, totals !== undefined);
+  const namesWorkers = core.restoreBody(body, workers.length, totals !== undefined);
   for (const id of workers) workerIds.add(checkName(id, "id"), core.outbox.read());
   if (workerIds.addresses.size < workers.length) throw badSnapshot("a worker occurs twice");
-  if (totals) core.names.bindWorkerIds(workerIds.addresses);
+  if (namesWorkers) core.names.bindWorkerIds(workerIds.addresses);
 }

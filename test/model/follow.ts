@@ -62,7 +62,15 @@ function scoreAll(model, scores, tasks) {
   return fitting.map((fits, index) => (fits ? scores[index] : Infinity));
 }
 
-const FOLLOWERS = { place, placeAll, adopt, candidates, scoreAll };
+function move(model, placement, leaseOrId, id, named) {
+  if (!placement || placement.error) return model.move(leaseOrId, id, named);
+  const held = model.find(leaseOrId);
+  const others = model.destinations(held).filter(({ worker }) => worker !== held.worker);
+  if (id === undefined) assert.equal(fitOn(others, placement.worker).weight, others[0].weight, "another is preferred");
+  return model.move(leaseOrId, id ?? placement.worker, { ...placement.devices, ...named });
+}
+
+const FOLLOWERS = { move, place, placeAll, adopt, candidates, scoreAll };
 
 /** Makes a call on the model, and returns its answer. That rests on the engine's answer only where it must. */
 export function callModel(model, method, args, enginesAnswer) {

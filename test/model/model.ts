@@ -98,6 +98,15 @@ function forceCut(amount, stock, free, named) {
   return new Map(bins.map((bin, i) => [bin, total / BigInt(count) + (BigInt(i) < total % BigInt(count) ? 1n : 0n)]));
 }
 
+/** What the task would hold of the resources whose devices are named, whether or not they have the room. */
+function namedHoldings(worker, task, named) {
+  const demands = new Map(demandsOf(task.resources));
+  return Object.entries(named).map(([name, bins]) => {
+    if (!demands.has(name) || !stockOn(worker, name).isDevices) fail("invalid-input");
+    return [name, forceCut(demands.get(name), stockOn(worker, name), freeOn(worker, name), bins)];
+  });
+}
+
 /** `free` already has `held` given back. A bin that is kept may always shrink. */
 function recut(amount, stock, free, held = new Map()) {
   const shape = shapeOf(amount, stock);
@@ -295,9 +304,33 @@ export class Model {
       ]),
     );
     const fits = [...holdings.values()].every(Boolean);
-    if (fits) held.holdings = holdings;
+    if (fits) Object.assign(held, { holdings, task: { ...held.task, resources } });
     charge(worker, held.holdings, 1n);
     return fits ? this.placement(leaseOrId) : null;
+  }
+
+  /** Where a held task could move. It still takes its room, but counts once in its groups. */
+  destinations(held) {
+    const others = new Map([...this.leases].filter(([lease]) => lease !== held.lease));
+    const brokenRule = spreadTest({ leases: others, pool: this.pool }, held.task);
+    this.scales ??= scalesOf([...this.pool.values()]);
+    const fits = [...this.pool.values()].map((worker) => !brokenRule(worker) && this.assess(worker, held.task));
+    return fits.filter(Boolean).sort((a, b) => this.compare(a, b));
+  }
+
+  move(leaseOrId, id, named = {}) {
+    const wanted = id === undefined ? undefined : (this.pool.get(id) ?? fail("unknown-worker"));
+    const held = this.find(leaseOrId);
+    if (!held) return null;
+    if (!held.task.movable) fail("invalid-input");
+    const chosen = namedHoldings(wanted, held.task, named);
+    const fit = this.destinations(held).find(({ worker }) => (wanted ? worker === wanted : worker !== held.worker));
+    const hasRoom = ([name, bins]) => [...bins].every(([bin, amount]) => amount <= freeOn(wanted, name)[bin]);
+    if (!fit || !chosen.every(hasRoom)) return null;
+    charge(held.worker, held.holdings, -1n);
+    Object.assign(held, { worker: fit.worker, holdings: new Map([...fit.holdings, ...chosen]) });
+    charge(held.worker, held.holdings, 1n);
+    return this.placement(leaseOrId);
   }
 
   release(leaseOrId) {

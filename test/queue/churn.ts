@@ -26,6 +26,11 @@ function placeAgain(run) {
   if (id) run.startDirectly("place", { ...run.task(), id });
 }
 
+function moveOne(run) {
+  const held = run.random.pick([...run.model.leases.values()].filter(({ task }) => task.movable));
+  if (held) run.both("move", held.lease);
+}
+
 const USUAL = [
   [10, (run) => run.submit(run.task())],
   [7, (run) => finishOne(run, ({ endsAt }) => endsAt < Infinity)],
@@ -46,6 +51,7 @@ const OCCASIONAL = [
   [1, (run) => run.startDirectly("place", run.task())],
   [2, placeAgain],
   [1, (run) => run.startDirectly("adopt", run.task(), run.world.workerId())],
+  [2, moveOne],
   [1, (run) => run.both("resize", run.random.between(1, run.model.lastLease), run.world.demands())],
 ];
 

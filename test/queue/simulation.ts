@@ -105,7 +105,8 @@ export class Simulation {
     const duration = this.estimate(runTime);
     this.hasDurations ||= duration !== undefined;
     this.runTimes.set(id, random.chance(this.endlessOdds) ? Infinity : runTime);
-    return { ...shape, ...standing, id, duration, ...(random.chance(0.1) && { preempt: false }) };
+    const movable = this.shapes.indexOf(shape) % 2 === 0;
+    return { ...shape, ...standing, id, duration, movable, ...(random.chance(0.1) && { preempt: false }) };
   }
 
   gang(standing = this.standing()) {

@@ -23,6 +23,8 @@ export function mistakenCall(world) {
       [random.between(1, 50), world.taskId(), random.pick(WRONG_ANYWHERE.filter((wrong) => !Number.isNaN(wrong)))],
     ],
     () => ["adopt", spoiled(world.task(), random), world.workerId()],
+    () => ["planMoves", spoiled({ goal: "fit", tasks: [world.task()], maxMoves: 1 }, random)],
+    () => ["move", random.between(1, 50), world.workerId(), spoiled({ GPU: [0] }, random)],
     () => ["resize", random.between(1, 50), spoiled(world.demands(), random)],
   ])();
 }

@@ -21,10 +21,18 @@ const UNTOUCHED = -12345;
 
 /** Nothing but `task()` shows a task's priority and tenant while there is no queue. */
 class TenantWorld extends World {
+  mobility = this.random.pick([0, 0.5, 0.95]);
+
   task() {
     const task = super.task();
     const kind = Object.keys(task.resources ?? {}).length;
-    return { ...task, priority: [-2.5, 0, undefined, 7][kind], tenant: ["a", undefined, "__proto__", ""][kind] };
+    const movable = this.random.chance(this.mobility) || undefined;
+    return {
+      ...task,
+      movable,
+      priority: [-2.5, 0, undefined, 7][kind],
+      tenant: ["a", undefined, "__proto__", ""][kind],
+    };
   }
 }
 
@@ -74,6 +82,23 @@ const OPERATIONS = {
     run.both("adopt", run.world.task(), run.world.workerId(), devices);
   },
   resize: (run) => run.both("resize", run.leaseOrId(), run.world.demands()),
+  move(run) {
+    const worker = run.random.chance(0.5) ? run.world.workerId() : undefined;
+    const devices = worker && run.random.chance(0.2) ? { GPU: run.random.pick([[0], [1], [3, 1], [35]]) } : undefined;
+    run.both("move", run.leaseOrId(), worker, devices);
+  },
+  planMoves(run) {
+    // A plan costs as much as thousands of other calls.
+    if (!run.random.chance(0.03)) return;
+    const options = { ...run.world.goal([...run.model.pool.keys()]), maxMoves: run.random.between(0, 4) };
+    const plan = run.engine.planMoves(options);
+    run.reference.check("planMoves", [options], plan);
+    for (const { lease, to, devices } of plan.moves) {
+      const placement = run.engine.move(lease, to, devices);
+      assert(placement, "a planned move failed");
+      run.check("move", [lease, to, devices], placement);
+    }
+  },
   release: (run) => run.both("release", run.leaseOrId()),
   releaseAll(run) {
     const entries = Array.from({ length: run.random.between(0, 8) }, () => run.leaseOrId());

@@ -195,6 +195,16 @@ export class World {
     return Array.from({ length: this.random.between(0, most) }, () => this.task());
   }
 
+  /** For `planMoves`. */
+  goal(workerIds) {
+    return this.random.pick([
+      () => ({ goal: "drain", workers: this.some(workerIds, 0.3) }),
+      () => ({ goal: "fit", tasks: this.tasks(3) }),
+      () => ({ goal: "consolidate", cost: this.random.pick([undefined, "rack", "cores"]) }),
+      () => ({ goal: "balance" }),
+    ])();
+  }
+
   /** A task without an id. */
   shape() {
     const { id: _, ...shape } = this.task();

@@ -112,8 +112,8 @@ describe("bad bytes", () => {
   });
 
   it("are refused if of a newer format, which the message says", () => {
-    expect(() => Engine.restore(resealed(good.with(4, 2)))).toThrow(
-      "the snapshot is of format 2, and this release reads only format 1",
+    expect(() => Engine.restore(resealed(good.with(4, 3)))).toThrow(
+      "the snapshot is of format 3, and this release reads up to format 2",
     );
   });
 

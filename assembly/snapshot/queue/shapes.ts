@@ -1,4 +1,4 @@
-// The shapes of waiting tasks. Each is spelled out where it first occurs, as the words of its message with names in place
+// The shapes of waiting and movable tasks. Each is spelled out where it first occurs, as the words of its message with names in place
 // of their ids, and is a number from then on. One walk of the grammar in `protocol.ts` serves both ways.
 
 import { byteCount, Name } from "../../model/names";
@@ -188,8 +188,11 @@ export function forgetShapesWritten(): void {
   known.dispose();
 }
 
-export function releaseShapesRead(): void {
+/** Returns whether there were any. */
+export function releaseShapesRead(): bool {
+  const hadShapes = known.length > 0;
   while (known.length > 0) known.pop().release();
   known.dispose();
   wordsRead.dispose();
+  return hadShapes;
 }

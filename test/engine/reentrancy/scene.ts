@@ -65,7 +65,7 @@ export class Scene {
   ready = undefined;
 
   constructor() {
-    this.engine.place({ id: "held", resources: { CPU: 1, GPU: 0.5 }, worker: "used" });
+    this.engine.place({ id: "held", resources: { CPU: 1, GPU: 0.5 }, worker: "used", movable: true });
   }
 
   /** A call under test may have made the queue. */

@@ -1,0 +1,66 @@
+import { describe, expect, it } from "vitest";
+import { taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
+
+const folder = temporaryFolder();
+
+function rebalance(workers, tasks, ...options) {
+  writeFiles(folder, { workers, jobs: tasks });
+  return taskfit(folder, "rebalance", "workers", "jobs", ...options);
+}
+
+function asJson(workers, tasks, ...options) {
+  const { status, stdout, stderr } = rebalance(workers, tasks, "--json", ...options);
+  expect(status, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+const WORKERS = "id,CPU,labels\na,4,price=1\nb,4,price=3\n";
+const TASKS = "id,CPU,worker\nweb,1,a\ndb,2,b\ntrain,4,\n";
+
+const node = (name) => ({ kind: "Node", metadata: { name }, status: { allocatable: { cpu: "4", pods: "9" } } });
+const pod = (name, nodeName, cpu, owner) => ({
+  kind: "Pod",
+  metadata: { name, ownerReferences: owner && [{ kind: owner, name, controller: true }] },
+  spec: { nodeName, containers: [{ name, resources: { requests: { cpu } } }] },
+});
+
+describe("taskfit rebalance", () => {
+  it("prints the moves and what they gain", () => {
+    const { stdout, stderr } = rebalance(WORKERS, TASKS, "--goal", "consolidate", "--cost", "price");
+    expect(stdout).toContain("1 move, in this order (price of the workers in use: 4 before, 1 after).");
+    expect(stdout).toMatch(/^db +b +a$/m);
+    expect(stdout).toContain("Empties 1 worker: b");
+    expect(stderr).toContain("left out 1 task on no worker");
+  });
+
+  it.each([
+    [["drain", "--workers", "a"], { moves: [{ task: "web", from: "a", to: "b" }], before: 1, after: 0 }],
+    [["fit"], { moves: [{}], before: 0, after: 1 }],
+    [["fit", "--max-moves", "0"], { moves: [], emptied: [] }],
+    [["balance"], { moves: [], before: 0.125, after: 0.125 }],
+  ])("--goal %j", (options, expected) => {
+    expect(asJson(WORKERS, TASKS, "--goal", ...options)).toMatchObject(expected);
+  });
+
+  it("leaves static pods and DaemonSets' where they are, with their room, and empties their nodes", () => {
+    const cluster = (cpu) => {
+      const own = [pod("logs", "a", "1", "DaemonSet"), pod("etcd", "b", "1", "Node")];
+      const items = [node("a"), node("b"), ...own, pod("web", "a", "1"), pod("db", "b", cpu)];
+      return JSON.stringify({ kind: "List", items });
+    };
+    const planFor = (cpu) => asJson(cluster(cpu), cluster(cpu), "--goal", "consolidate");
+    expect(planFor("2")).toMatchObject({ moves: [{ task: "default/web", to: "b" }], emptied: ["a"] });
+    expect(planFor("3").moves).toEqual([]);
+  });
+
+  it.each([
+    [["--goal", "tidy"], "--goal"],
+    [["--goal", "drain"], "--workers"],
+    [["--goal", "drain", "--workers", "z"], 'there is no worker "z"'],
+    [["--goal", "balance", "--max-moves", "-1"], "--max-moves"],
+    [["--goal", "consolidate", "--cost", "prize"], "--cost"],
+  ])("refuses %j", (options, message) => {
+    const { status, stderr } = rebalance(WORKERS, TASKS, ...options);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+  });
+});
