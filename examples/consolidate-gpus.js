@@ -10,8 +10,8 @@ const training = { id: "training", resources: { GPU: 4 } };
 console.log(engine.place(training)); // => null
 
 const { moves, emptied } = engine.planMoves({ goal: "consolidate" });
-console.log(`${moves.length} moves empty ${emptied.join(" and ")}`); // => 4 moves empty a and b
+console.log(`${moves.length} moves empty ${emptied.length} machines`); // => 4 moves empty 2 machines
 
 // Start each model on its new worker, then stop the old copy and record the move.
 for (const { lease, to, devices } of moves) engine.move(lease, to, devices);
-console.log(engine.place(training).worker); // => a
+console.log(emptied.includes(engine.place(training).worker)); // => true

@@ -114,7 +114,7 @@ export function submitTasks(tasks: Span<Task>, strategy: Strategy, topology: Top
   const ticket = scratchRecord<Ticket>();
   fillTicket(ticket, request.longestDuration);
   const submission = enqueue(request, ticket, ids);
-  countTicket(request.longestDuration);
+  countTicket(ticket, request.longestDuration);
   pace.ticks++;
   return submission;
 }

@@ -37,6 +37,7 @@ function stirReservers(limit: Limit): void {
 export function onLeaseChanged(lease: Lease, hasEased: bool): void {
   const details = lease.details;
   pace.ticks++;
+  if (hasEased && details.duration === Infinity) pace.falseServices++;
   if (rules.handsOver && !hasEased) noteRoomTaken(lease);
   if (details.tenant.hasQuota) {
     stirReservers(details.tenant);

@@ -15,6 +15,13 @@ const ARRIVAL_BITS: u64 = (1 << 26) - 1;
 /** Makes arrivals into keys that come before all that durations give. */
 const BEFORE_ANY_TIME = 1e-300;
 
+/** Where nothing else tells how long something has taken: the whole pool's tasks may turn over so many times. */
+export const TURNOVERS = 4;
+/** Besides those turnovers, so many tasks may start before a clock that has not moved counts as stopped. */
+const STARTS_AT_ONE_TIME = 64;
+/** The mean duration follows about so many of the latest, and is halved by one that is this many times less. */
+const DURATIONS_REMEMBERED = 4096;
+
 @unmanaged
 class Clock {
   /** What is added to a reading to give `now`. NaN until the first. */
@@ -27,6 +34,7 @@ class Clock {
   scale: f64;
   /** Each start ages the waiting tasks a little, so that none starves even while the clock stands still. */
   ageing: f64;
+  highestKey: f64;
   /** The number of the last lease when the time last moved. */
   movedAfter: u64;
 }
@@ -41,6 +49,10 @@ export function readClock(reading: f64): void {
   if (time > now && time < Infinity) clock.movedAfter = lastLeaseNumber;
   if (time >= now && time < Infinity) setNow(time);
   else clock.offset = now - reading;
+}
+
+export function hasClockStopped(): bool {
+  return <f64>(lastLeaseNumber - clock.movedAfter) > TURNOVERS * <f64>leaseCount() + STARTS_AT_ONE_TIME;
 }
 
 /** NaN unless there is a peek. */
@@ -82,14 +94,21 @@ export function fillTicket(ticket: Ticket, duration: f64): void {
 }
 
 /** Once its submission has been accepted. */
-export function countTicket(duration: f64): void {
+export function countTicket(ticket: Ticket, duration: f64): void {
   clock.arrivals++;
-  if (duration < Infinity) clock.meanDuration += (duration - clock.meanDuration) / ++clock.durationCount;
-  if (clock.scale === 0 && duration < Infinity) clock.scale = duration;
+  clock.highestKey = max(clock.highestKey, ticket.key);
+  if (!(duration < Infinity)) return;
+  // One absurd duration must not set the scale for long.
+  if (duration > 0 && duration * DURATIONS_REMEMBERED < clock.meanDuration) clock.meanDuration /= 2;
+  clock.durationCount = min(clock.durationCount + 1, DURATIONS_REMEMBERED);
+  clock.meanDuration += (duration - clock.meanDuration) / clock.durationCount;
+  if (clock.scale === 0) clock.scale = duration;
 }
 
-/** By a sixteenth of the time that a start usually takes to come round. */
+/** By a sixteenth of the time that a start usually takes to come round, or on a stopped clock, of the longest setback. */
 export function ageByOneStart(): void {
   clock.scale = clock.meanDuration;
-  if (rules.favoursShort) clock.ageing += clock.meanDuration / <f64>(16 * max(leaseCount(), 16));
+  if (!rules.favoursShort) return;
+  const setback = hasClockStopped() && clock.scale > 0 ? clock.highestKey - now - clock.ageing : 0;
+  clock.ageing += max(clock.scale, setback) / <f64>(16 * max(leaseCount(), 16));
 }

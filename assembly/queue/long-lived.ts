@@ -11,20 +11,16 @@ import { Worker } from "../ledger/worker";
 import { groupsOf, memberCount } from "../search/suspend";
 import { Slice } from "../support/slice";
 import { sort } from "../support/sort";
-import { clock } from "./clock";
+import { hasClockStopped, TURNOVERS } from "./clock";
 import { Line } from "./line";
-import { Vigil, vigilOf } from "./vigil";
+import { pace, Vigil, vigilOf } from "./vigil";
 
 /** A task may outlive one more of its fellows for so many passes. */
 const PASSES_PER_OUTLIVED = 30;
-/** With no fellows to go by: the whole pool's tasks may turn over so many times while it runs. */
-const TURNOVERS = 4;
 /** The part of its duration by which a task may overrun and still be taken at its word. */
 const LEEWAY = 0.1;
-/** A task that says it will never end is believed for so many passes. Then it is judged like one with no duration. */
-const PASSES_BELIEVING_ENDLESS = 128;
-/** Besides those turnovers, so many tasks may start before a clock that has not moved counts as stopped. */
-const STARTS_AT_ONE_TIME = 64;
+/** Tasks that say they will never end are believed until so many have ended. Then they are judged like those with no duration. */
+const FALSE_SERVICES = 64;
 
 /** When a task that has a duration stops being taken at its word. */
 export function doubtedAt(lease: Lease): f64 {
@@ -36,16 +32,11 @@ export function givenUpAt(lease: Lease, vigil: Vigil): f64 {
   return doubtedAt(lease) + max(expectedEnd(lease) - vigil.firstPassedAt, 0);
 }
 
-/** No duration would ever run out, so none says whether its task will end. */
-function hasClockStopped(): bool {
-  return <f64>(lastLeaseNumber - clock.movedAfter) > TURNOVERS * <f64>leaseCount() + STARTS_AT_ONE_TIME;
-}
-
 /** `outlived` counts the tasks on its worker, or under its limit, that started after it and have ended. */
 function isLongLived(lease: Lease, outlived: u32, vigil: Vigil): bool {
   const duration = lease.details.duration;
   if (isEvicted(lease)) return false;
-  if (duration === Infinity && vigil.passes < PASSES_BELIEVING_ENDLESS) return true;
+  if (duration === Infinity && pace.falseServices < vigil.falseServicesBefore + FALSE_SERVICES) return true;
   if (now > givenUpAt(lease, vigil)) return true;
   if (duration < Infinity && now <= doubtedAt(lease) && !hasClockStopped()) return false;
   const age = <f64>(lastLeaseNumber - lease.number);

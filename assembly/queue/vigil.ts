@@ -42,6 +42,8 @@ class Pace {
   /** How many tasks have been submitted, started or ended. */
   ticks: f64;
   quietUntil: f64;
+  /** How many tasks that said they would never end have ended. */
+  falseServices: f64;
 }
 
 export const pace = permanent<Pace>();
@@ -51,6 +53,8 @@ export class Vigil {
   /** How many later tasks have started where it could have, while it was first. */
   passes: f64;
   firstPassedAt: f64;
+  /** `pace.falseServices` by then. */
+  falseServicesBefore: f64;
   private tickAlarm0: v128;
   private tickAlarm1: f64;
   private timeAlarm0: v128;
@@ -78,6 +82,7 @@ export function openVigil(line: Line): Vigil {
   if (!line.vigil) {
     line.vigil = changetype<usize>(allocateZeroed(offsetof<Vigil>()));
     vigilOf(line).firstPassedAt = now;
+    vigilOf(line).falseServicesBefore = pace.falseServices;
   }
   return vigilOf(line);
 }

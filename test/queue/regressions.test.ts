@@ -149,3 +149,45 @@ it("status does not move the queue's time", () => {
   reading = 10;
   expect(queue.status("large").waited).toBe(10);
 });
+
+describe("a task that says it will never end", () => {
+  it("is believed however often the waiting task has been passed", () => {
+    const { engine, start } = queueOn([64]);
+    start(cpu("v1", 1, { duration: Infinity }), cpu("large", 64));
+    for (let job = 0; job < 400; job++) {
+      if (job === 200) {
+        engine.place(cpu("v2", 1, { duration: Infinity }));
+        engine.release("v1");
+      }
+      expect(start(cpu(`job${job}`, 1))).toEqual([`job${job}`]);
+      engine.release(`job${job}`);
+    }
+  });
+});
+
+describe('under "shortest"', () => {
+  it("a long task that came first starts while the clock stands still", () => {
+    const { engine, queue, start } = queueOn([1], { order: "shortest", clock: () => 0 });
+    engine.place(cpu("job0", 1));
+    queue.submit(cpu("long", 1, { duration: 1e6 }));
+    for (let job = 1; job < 10_000 && !engine.placement("long"); job++) {
+      engine.release(`job${job - 1}`);
+      start(cpu(`job${job}`, 1, { duration: 1 }));
+    }
+    expect(engine.placement("long")).toBeDefined();
+  });
+
+  it("one absurd duration does not spoil the order for long", () => {
+    let time = 0;
+    const { engine, queue, start } = queueOn([1], { order: "shortest", clock: () => time });
+    for (let job = 0; job < 2000; job++) {
+      time++;
+      start(cpu(`job${job}`, 1, { duration: job === 0 ? Number.MAX_SAFE_INTEGER : 10 }));
+      engine.release(`job${job}`);
+    }
+    queue.submit(cpu("long", 1, { duration: 1000 }));
+    start(cpu("between", 1, { duration: 1 }));
+    engine.release("between");
+    expect(start(cpu("short", 1, { duration: 1 }))).toEqual(["short"]);
+  });
+});

@@ -34,6 +34,7 @@ export function writeVigil(line: Line): void {
   if (!line.vigil) return;
   writeFloat(vigilOf(line).passes);
   writeFloat(vigilOf(line).firstPassedAt);
+  writeFloat(vigilOf(line).falseServicesBefore);
   writeFlag(line.standsAside);
   writeAlarm(vigilOf(line).tickAlarm);
   writeAlarm(vigilOf(line).timeAlarm);
@@ -44,6 +45,7 @@ export function readVigil(line: Line): void {
   const vigil = openVigil(line);
   vigil.passes = readMeasure();
   vigil.firstPassedAt = readMeasure();
+  vigil.falseServicesBefore = readMeasure();
   line.standsAside = readFlag();
   readAlarm(vigil.tickAlarm, tickAlarms, line);
   readAlarm(vigil.timeAlarm, timeAlarms, line);

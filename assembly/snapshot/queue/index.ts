@@ -43,6 +43,7 @@ function writeClock(): void {
   writeFloat(clock.durationCount);
   writeFloat(clock.scale);
   writeFloat(clock.ageing);
+  writeFloat(clock.highestKey);
   writeUnsigned(clock.movedAfter);
 }
 
@@ -54,6 +55,7 @@ function readClock(): void {
   clock.durationCount = readMeasure();
   clock.scale = readMeasure();
   clock.ageing = readMeasure();
+  clock.highestKey = readMeasure();
   clock.movedAfter = readUnsigned(lastLeaseNumber);
   expect(clock.arrivals < f64.MAX_SAFE_INTEGER / 2);
 }
@@ -112,6 +114,7 @@ export function writeQueue(): void {
   writeTenants();
   writeFloat(pace.ticks);
   writeFloat(pace.quietUntil);
+  writeFloat(pace.falseServices);
   forgetShapesWritten();
 }
 
@@ -132,6 +135,7 @@ export function readQueue(parse: ShapeParser): void {
   readTenants();
   pace.ticks = readMeasure();
   pace.quietUntil = readFinite();
+  pace.falseServices = readMeasure();
   expect(max(pace.ticks, pace.quietUntil) < f64.MAX_SAFE_INTEGER / 2);
   releaseShapesRead();
 }
