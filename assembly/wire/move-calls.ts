@@ -3,6 +3,7 @@
 import { leaseNumbered } from "../ledger/leases";
 import { rollBackTo } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
+import { updateIndex } from "../match/index/upkeep";
 import { moveLease } from "../match/move";
 import { Key } from "../model/label";
 import { Task } from "../model/task-shape";
@@ -52,6 +53,8 @@ function writeMove(mover: Mover): void {
  */
 export function planMoves(goal: Goal, count: i32, maxMoves: i32): i32 {
   beginCall();
+  // Tasks are weighed by the scales, which lag in an engine that has only adopted or been restored.
+  updateIndex();
   const layout = Layout.of(goal === Goal.Fit ? readTasks(count) : Span.empty<Task>(), goal, maxMoves);
   if (goal === Goal.Drain) {
     for (let i = 0; i < count; i++) layout.hostOf(readRecord<Worker>()).setClosed(true);

@@ -3,15 +3,11 @@
 
 import { Lease } from "../../ledger/lease";
 import { occupy, vacate } from "../../ledger/occupancy";
-import { firstPoolResource } from "../../ledger/pool-resources";
 import { totalTaken } from "../../ledger/room";
-import { Supply } from "../../ledger/supply";
 import { Worker } from "../../ledger/worker";
-import { workers } from "../../ledger/workers";
 import { fits } from "../../match/spread";
-import { Resource } from "../../model/resource";
-import { zeroedRecord } from "../../support/scratch";
 import { Host, Layout, Mover } from "./layout";
+import { countPlace, measurePool, poolUseOf, used } from "./pool-use";
 import { cheapestOfSample } from "./sample";
 
 /** So many hosts are compared for each move. */
@@ -21,37 +17,6 @@ const BAR_FACTOR = 0.9;
 const LEAST_GAIN = 1e-12;
 /** Moves open up others, so every task is looked at again when the bar has fallen so many times. */
 const ROUNDS_PER_REVIEW = 16;
-
-/** Of one resource, whose `mark` is its address. */
-@unmanaged
-class PoolUse {
-  used: f64;
-  capacity: f64;
-}
-
-function poolUseOf(resource: Resource): PoolUse {
-  return changetype<PoolUse>(resource.mark);
-}
-
-function used(supply: Supply): f64 {
-  return <f64>supply.capacity - <f64>supply.free;
-}
-
-function measurePool(): void {
-  let resource = firstPoolResource;
-  while (resource) {
-    resource.mark = changetype<i32>(zeroedRecord<PoolUse>());
-    resource = resource.nextInPool;
-  }
-  for (let i = 0; i < workers.length; i++) {
-    const worker = workers.at(i);
-    for (let supply = worker.firstSupply; supply !== worker.suppliesEnd; supply = supply.next) {
-      if (!supply.isScored) continue;
-      poolUseOf(supply.resource).used += used(supply);
-      poolUseOf(supply.resource).capacity += <f64>supply.capacity;
-    }
-  }
-}
 
 /** By how much the imbalance would rise if a mover that is nowhere came to a worker. */
 function riseOn(worker: Worker, mover: Mover): f64 {
@@ -64,8 +29,13 @@ function riseOn(worker: Worker, mover: Mover): f64 {
     if (!supply || !supply.isScored) continue;
     const pool = poolUseOf(demand.resource);
     const holding = worker === lease.worker ? lease.holdingOf(demand.resource) : null;
-    const share = <f64>(holding ? holding.amount : totalTaken(demand, supply)) / <f64>supply.capacity;
-    rise += share * (share + 2 * (used(supply) / <f64>supply.capacity - pool.used / pool.capacity));
+    const amount = <f64>(holding ? holding.amount : totalTaken(demand, supply));
+    const share = amount / <f64>supply.capacity;
+    const level = pool.used / pool.capacity;
+    const lift = amount / pool.capacity;
+    rise += share * (share + 2 * (used(supply) / <f64>supply.capacity - level - lift));
+    // The level that every holder is measured against rises too.
+    rise += lift * (pool.holders * (2 * level + lift) - 2 * pool.utilisations);
   }
   return rise;
 }
@@ -78,8 +48,10 @@ function gainOn(worker: Worker, mover: Mover): f64 {
 export function improvesBalance(mover: Mover): bool {
   const place: Lease = mover.knownPlace;
   vacate(place);
+  countPlace(place, -1);
   const gain = gainOn(place.worker, mover);
   occupy(place);
+  countPlace(place, 1);
   return gain >= LEAST_GAIN;
 }
 

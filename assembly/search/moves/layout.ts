@@ -19,6 +19,7 @@ import { zeroedRecord } from "../../support/scratch";
 import { Slice } from "../../support/slice";
 import { Span } from "../../support/span";
 import { nextDeviceChoice } from "../device-choices";
+import { countPlace } from "./pool-use";
 
 /** With no more tasks than this, a search can afford to put its whole plan in order at every step. */
 const FEW_MOVERS = 24;
@@ -230,6 +231,10 @@ export class Layout extends Checkpoint {
     this.moves -= <i32>mover.isAway;
     mover.place = place;
     this.moves += <i32>mover.isAway;
+    if (this.goal === Goal.Balance) {
+      countPlace(before, -1);
+      countPlace(place, 1);
+    }
     if (before) {
       vacate(before);
       this.hostOf(before.worker).remove(mover);
