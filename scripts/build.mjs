@@ -8,7 +8,7 @@ import { CORES, isBuilt, PACKAGE, stamped } from "./stamp.mjs";
 const SHARED = { bundle: true, format: "esm", target: "es2022", packages: "external", logLevel: "warning" };
 
 /** Node prints the line that threw, so lines stay short. */
-const COMPACT = { minify: true, lineLimit: 160 };
+const COMPACT = { minify: true, lineLimit: 1000 };
 
 /** Each binary is one long line, which compresses worse when it is broken up. So it gets a file of its own. */
 const binariesApart = {

@@ -10,6 +10,8 @@ import { rules } from "./rules";
 const SETBACK = 3;
 /** One that is never to end counts as so many times the mean. */
 const ENDLESS = 100;
+/** People write the largest number they know for "never". As a duration it would swamp the precision of every later key. */
+const NEVER = f64.MAX_SAFE_INTEGER;
 /** A key's lowest bits are its arrival's, so that no two keys are equal. */
 const ARRIVAL_BITS: u64 = (1 << 26) - 1;
 /** Makes arrivals into keys that come before all that durations give. */
@@ -79,9 +81,9 @@ export function readingAt(time: f64): f64 {
 }
 
 function keyByLength(arrival: f64, duration: f64): f64 {
-  const mean = clock.scale === 0 && duration < Infinity ? duration : clock.scale;
+  const mean = clock.scale === 0 && duration < NEVER ? duration : clock.scale;
   if (mean === 0) return arrival * BEFORE_ANY_TIME;
-  const length = duration < Infinity ? duration : Number.isNaN(duration) ? mean : mean * ENDLESS;
+  const length = duration < NEVER ? duration : Number.isNaN(duration) ? mean : mean * ENDLESS;
   const key = min(now + clock.ageing + SETBACK * sqrt(length) * sqrt(mean), f64.MAX_VALUE);
   return reinterpret<f64>((reinterpret<u64>(key) & ~ARRIVAL_BITS) | (<u64>arrival & ARRIVAL_BITS));
 }
@@ -97,7 +99,7 @@ export function fillTicket(ticket: Ticket, duration: f64): void {
 export function countTicket(ticket: Ticket, duration: f64): void {
   clock.arrivals++;
   clock.highestKey = max(clock.highestKey, ticket.key);
-  if (!(duration < Infinity)) return;
+  if (!(duration < NEVER)) return;
   // One absurd duration must not set the scale for long.
   if (duration > 0 && duration * DURATIONS_REMEMBERED < clock.meanDuration) clock.meanDuration /= 2;
   clock.durationCount = min(clock.durationCount + 1, DURATIONS_REMEMBERED);
