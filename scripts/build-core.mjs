@@ -5,6 +5,7 @@ import { writeFile } from "node:fs/promises";
 import asc from "assemblyscript/asc";
 import binaryen from "assemblyscript/binaryen";
 import { InlineTags } from "./inline-tags.mjs";
+import { orderFunctions } from "./order-functions.mjs";
 import { pack } from "./pack-binary.mjs";
 
 /** Node 20 does not inline wasm calls, so functions up to this size are inlined here. Larger ones need a tag. */
@@ -42,8 +43,7 @@ function finish(binary, target) {
   binaryen.setLowMemoryUnused(true);
   binaryen.setTrapsNeverHappen(target === "release");
   module.optimize();
-  // Functions from one file resemble each other, so they compress better side by side.
-  module.runPasses(["reorder-functions-by-name"]);
+  if (target === "release") orderFunctions(module);
   const fingerprint = createHash("sha256").update(binary).digest("hex").slice(0, 16);
   module.addCustomSection("taskfit", new TextEncoder().encode(fingerprint));
   const bytes = module.emitBinary();
