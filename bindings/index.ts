@@ -2,7 +2,6 @@ export type { ErrorCode } from "./core/errors.js";
 export { TaskfitError } from "./core/errors.js";
 export { POLICIES, type Policy } from "./core/policies.js";
 export { Engine } from "./engine/engine.js";
-export type { Move, MoveGoal } from "./engine/moves.js";
 export type { Plan, PlanOptions, WorkerType } from "./engine/plan.js";
 export { planCapacity } from "./engine/plan.js";
 export type { PreparedTask } from "./engine/prepared-task.js";
@@ -15,6 +14,8 @@ export type {
   GroupOptions,
   GroupStrategy,
   LabelValue,
+  Move,
+  MoveGoal,
   PlacedColumns,
   Placement,
   Quantity,

@@ -11,7 +11,7 @@ import { Prepared, writeTask } from "./encode-task.js";
 import { CHANGE_FIELDS, WORKER_FIELDS, writeWorker } from "./encode-worker.js";
 import { explain } from "./explain.js";
 import { MAX_BATCH } from "./limits.js";
-import { type Move, type MoveGoal, move, planMoves } from "./moves.js";
+import { move, planMoves } from "./moves.js";
 import { placeInOrder } from "./place-all.js";
 import { ColumnPlacer } from "./place-columns.js";
 import type { PreparedTask } from "./prepared-task.js";
@@ -26,6 +26,8 @@ import type {
   GroupOptions,
   GroupStrategy,
   HeldTask,
+  Move,
+  MoveGoal,
   PlacedColumns,
   Placement,
   Resources,

@@ -6,28 +6,7 @@ import type { Channel } from "./channel.js";
 import { checkChoice, checkCount, checkFields, checkList, checkName, checkObject } from "./check.js";
 import { keyOf } from "./encode-labels.js";
 import { writeNamedDevices } from "./encode-resources.js";
-import type { Placement, Task } from "./types.js";
-
-export type MoveGoal =
-  /** Empty these workers. */
-  | { goal: "drain"; workers: readonly string[] }
-  /** Make room for as many of these tasks as it can. */
-  | { goal: "fit"; tasks: readonly Task[] }
-  /** Empty the most workers, or the most of a numeric label. */
-  | { goal: "consolidate"; cost?: string }
-  /** Even out utilisation. */
-  | { goal: "balance" };
-
-/** Carry it out with `engine.move(lease, to, devices)`. */
-export interface Move {
-  lease: number;
-  /** The task's id, if it has one. */
-  task?: string;
-  from: string;
-  to: string;
-  /** The device numbers that it is to hold there. */
-  devices?: Record<string, number[]>;
-}
+import type { Move, Placement } from "./types.js";
 
 /** Each goal, and the field that it has of its own. */
 const GOALS = new Map<string, [Goal, ...string[]]>([
@@ -76,5 +55,5 @@ export function planMoves(channel: Channel, options: unknown): { moves: Move[]; 
     const { worker: to, ...rest } = channel.readNamedPlacement();
     return { ...rest, from, to };
   });
-  return { moves, emptied: channel.workerIds.list.ids.filter((id) => emptied.has(id)) };
+  return { moves, emptied: [...channel.workerIds.addresses.keys()].filter((id) => emptied.has(id)) };
 }

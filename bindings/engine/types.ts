@@ -154,3 +154,24 @@ export interface Explanation {
   /** Each worker that refuses is counted once. `name` is the resource, label key or taint. */
   reasons: { kind: ReasonKind; name?: string; workers: number }[];
 }
+
+export type MoveGoal =
+  /** Empty these workers. */
+  | { goal: "drain"; workers: readonly string[] }
+  /** Make room for as many of these tasks as it can. */
+  | { goal: "fit"; tasks: readonly Task[] }
+  /** Empty the most workers, or the most of a numeric label. */
+  | { goal: "consolidate"; cost?: string }
+  /** Even out utilisation. */
+  | { goal: "balance" };
+
+/** Carry it out with `engine.move(lease, to, devices)`. */
+export interface Move {
+  lease: number;
+  /** The task's id, if it has one. */
+  task?: string;
+  from: string;
+  to: string;
+  /** The device numbers that it is to hold there. */
+  devices?: Record<string, number[]>;
+}
