@@ -9,7 +9,7 @@ import { findLowestCounts, LowestCounts } from "./lowest-counts";
 
 export const NO_LIMIT = i32.MAX_VALUE;
 
-function limitsSkew(rule: SpreadRule): bool {
+export function limitsSkew(rule: SpreadRule): bool {
   return rule.maxSkew < rule.maxPerDomain;
 }
 

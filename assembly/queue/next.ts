@@ -39,6 +39,11 @@ function firstWithinQuota(link: TenantLink | null, below: f64): TenantLink | nul
   return firstWithinQuota(changetype<TenantLink | null>(link.right), below);
 }
 
+function easeNextWithinQuota(queue: TenantQueue): void {
+  quotaLeft.aimAt(queue.tenant, queue.priority, Infinity, allowanceAt(queue.priority, true));
+  markEased(firstWithinQuota(changetype<TenantLink>(queuesOf(queue.tenant).root), queue.priority));
+}
+
 /** The first before a key that was over its quota, and is no longer. */
 export function firstBackUnderQuota(query: TreeQuery, queue: TenantQueue, before: f64): Line | null {
   if (!queue.isQuotaEased) return null;
@@ -50,11 +55,10 @@ export function firstBackUnderQuota(query: TreeQuery, queue: TenantQueue, before
     if (!first) first = firstUnderQuota(query, queue, before, Infinity);
   }
   if (first || before < Infinity) return first;
+  // This may run out of memory, so the mark stays until it has been passed on.
+  if (queue.link.next<TenantLink>()) easeNextWithinQuota(queue);
   queue.isQuotaEased = false;
   queue.refresh();
-  if (!queue.link.next<TenantLink>()) return null;
-  quotaLeft.aimAt(queue.tenant, queue.priority, Infinity, allowanceAt(queue.priority, true));
-  markEased(firstWithinQuota(changetype<TenantLink>(queuesOf(queue.tenant).root), queue.priority));
   return null;
 }
 

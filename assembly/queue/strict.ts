@@ -78,18 +78,29 @@ function claimBlanket(line: Line, worker: Worker): bool {
 function holdEverywhere(line: Line, plan: Members): void {
   const holdsDomains = line.hasSpreadRules && !isOverQuota(line);
   holdPlaces(line, Hold.Everywhere, holdsDomains && line.isGang ? plan : null);
-  if (!holdsDomains) return;
+  if (holdsDomains) claimHosts(line, plan);
+}
+
+function claimHosts(line: Line, plan: Members): void {
   const hosts = plan.listWorkers();
   hosts.length = sortDistinct(hosts.data, hosts.length);
   sort<Worker>(hosts.data, hosts.length, (a: Worker, b: Worker): bool => a.order < b.order);
   for (let i = 0; i < hosts.length; i++) claimBlanket(line, hosts.at(i));
 }
 
+/** Starts that pass it only under its limits name no worker, and other tenants could keep its workers full for ever. */
+function claimIfOverdue(line: Line, reservation: Reservation): bool {
+  if (reservation.firstClaim || !staysFirst(line) || isOverQuota(line)) return false;
+  const outlook = Outlook.of(line);
+  if (outlook.isFeasible()) claimHosts(line, outlook.attempt.members);
+  return reservation.firstClaim !== null;
+}
+
 /** Makes sure that a start on a worker, or with none under its limits, cannot delay a line. Returns whether it held more. */
 export function shield(line: Line, worker: Worker | null): bool {
   const reservation = line.reservation;
   if (reservation && reservation.hold === Hold.Everywhere)
-    return worker !== null && !claimOf(line, worker) && claimBlanket(line, worker);
+    return worker ? !claimOf(line, worker) && claimBlanket(line, worker) : claimIfOverdue(line, reservation);
   if (reservation && reservation.hold === Hold.Handover) return false;
   if (reservation && reservation.neededAt >= now) {
     const isHeededHere = worker !== null && !line.isGang && claimOf(line, worker) !== null;

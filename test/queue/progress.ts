@@ -19,7 +19,7 @@ function fewestOutlived(prospects, held, holder) {
   const groups = groupsOf([held.task]).filter((group) => groupsOf(holder.tasks).includes(group));
   const sharesQuota = prospects.hasQuota(holder) && holder.tenant === tenantOf(held.task);
   const fellowships = [
-    ({ worker }) => worker === held.worker,
+    ({ worker, lease }) => worker === held.worker && lease > (held.movedAfter ?? 0),
     ...(sharesQuota ? [({ task }) => tenantOf(task) === holder.tenant] : []),
     ...groups.map((group) => (ended) => groupsOf([ended.task]).includes(group)),
   ];
@@ -123,6 +123,13 @@ function submitWatched(run) {
   return run.roster.waiting.filter((entry) => entry.priority === 0 && prospects.fitsWithout(mortal, entry));
 }
 
+/** Each line that only endless tasks are in the way of stays first for a while, in case they end after all. */
+function turnsToWait({ roster, judge: { prospects } }) {
+  const mortal = roster.held(willEnd);
+  const isStuck = (entry) => prospects.isFeasible(entry) && !prospects.fitsWithout(mortal, entry);
+  return Math.max(1, distinct(roster.waiting).filter(isStuck).length);
+}
+
 /** Tenants with lower shares take the room that it needs, in their turn. It is passed only where it could not have run. */
 function yieldsToLowerShares(run, entry) {
   const { roster } = run;
@@ -132,7 +139,7 @@ function yieldsToLowerShares(run, entry) {
 }
 
 /** Tasks of no higher priority keep coming. All that wait at one moment, and fit beside the endless tasks, must start. */
-export async function stream(run, workers, mostTicks) {
+export async function stream(run, workers, ticksPerTurn) {
   const { random } = run;
   run.options.patience = run.options.patience === Infinity ? undefined : run.options.patience;
   run.priorities = random.pick([[0], [0, 0, -1]]);
@@ -144,6 +151,7 @@ export async function stream(run, workers, mostTicks) {
   const kinds = Array.from({ length: random.between(1, 4) }, kind);
   for (let left = random.between(0, 20); left > 0; left--) await tick(run, kinds);
   const watched = submitWatched(run);
+  const mostTicks = ticksPerTurn * turnsToWait(run);
   const starving = () => watched.filter((entry) => run.roster.waiting.includes(entry));
   for (let ticks = 0; starving().length > 0; ticks++) {
     assert(

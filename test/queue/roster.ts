@@ -130,7 +130,7 @@ export class Roster {
     const entry = this.origins.get(lease);
     const back = this.returning.filter((held) => this.origins.get(held.lease) === entry);
     if (back.length === 0) return;
-    const tasks = entry.tasks.filter((task) => back.some((held) => held.task === task));
+    const tasks = entry.tasks.filter((task) => back.some((held) => held.task.id === task.id));
     this.returning = this.returning.filter((held) => !back.includes(held));
     this.waiting.push({ ...entry, tasks, priority, passes: 0, position: undefined, hasAskedForRoom: false });
     this.waiting.sort((a, b) => a.arrival - b.arrival);

@@ -141,6 +141,7 @@ export class Simulation {
   both(method, ...args) {
     const result = this.call("engine", method, args);
     checkAnswer(this.model, method, args, result);
+    if (method === "move" && result?.lease) this.model.find(result.lease).movedAfter = this.model.lastLease;
     return result;
   }
 

@@ -5,6 +5,7 @@ import { Waiter } from "../../ledger/reservations";
 import { hasRankBelow, rankOf, Stake, stakes } from "../../ledger/stakes";
 import { exclude, rollBackTo, savepoint, setSuspended, suspendedSince } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
+import { limitsSkew } from "../../match/spread";
 import { Key } from "../../model/label";
 import { TaskShape } from "../../model/task-shape";
 import { Strategy } from "../../protocol";
@@ -179,4 +180,24 @@ export function chooseAcrossWorkers(attempt: Attempt, below: f64, liftsLimits: b
   clearance.limiting = liftsLimits ? leasesUnderLimits(changetype<Waiter>(attempt.waiter)) : Slice.empty<Lease>();
   const within = attempt.within;
   return within ? clearance.chooseInOneDomain(within, below) : clearance.choose(below);
+}
+
+function sharesSkewDomains(worker: Worker, host: Worker, shape: TaskShape): bool {
+  for (let i = 0; i < shape.spreads.length; i++) {
+    const key = shape.spreads.at(i).key;
+    const isShared = key ? worker.labelOf(key) === host.labelOf(key) : worker === host;
+    if (!isShared && limitsSkew(shape.spreads.at(i))) return false;
+  }
+  return true;
+}
+
+/** Under a limit on skew, evicting from other domains takes room away. This keeps a lone task's victims to a host's domains. */
+export function chooseAroundHost(attempt: Attempt, below: f64, host: Worker): Choice | null {
+  const few = fewLeasesBelow(below);
+  if (!few) return null;
+  const around = Slice.inScratch<Lease>(few.length);
+  for (let i = 0; i < few.length; i++) {
+    if (sharesSkewDomains(few.at(i).worker, host, attempt.members.at(0).shape)) around.push(few.at(i));
+  }
+  return around.length < few.length ? selectVictims(attempt, null, around) : null;
 }
