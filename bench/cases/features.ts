@@ -1,6 +1,6 @@
 // What each kind of request costs on 100,000 workers, beside the same work without it.
 
-import type { Engine, TaskSpec } from "taskfit";
+import { Engine, type TaskSpec } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { poolSize, type Row, type Setting } from "../case.js";
 import { Churn, type Contender, deciding } from "../churn.js";
@@ -24,10 +24,14 @@ const FEATURES: Record<string, (random: Random) => TaskSpec> = {
   not: (random) => ({ selector: { zone: { not: random.pick(ZONES) } } }),
   "numeric condition": (random) => ({ selector: { generation: { gte: random.between(1, GENERATIONS / 2) } } }),
   prefer: (random) => ({ prefer: [{ selector: { zone: random.pick(ZONES) } }] }),
-  "minimize, 10 values": () => ({ minimize: "generation" }),
   "spread by zone": (random) => ({ spread: { group: `g${random.between(1, GROUPS)}`, by: "zone", maxSkew: 1 } }),
   "spread by worker": (random) => ({ spread: { group: `g${random.between(1, GROUPS)}`, maxPerDomain: 1 } }),
 };
+
+/** Release 1 has neither `minimize` nor `sizes`, which came with moves. */
+function decidingIfKnown(workload: Workload): Contender | undefined {
+  return "move" in Engine.prototype ? deciding(workload) : undefined;
+}
 
 function labelled(workload: Workload): Workload {
   const random = new Random(5);
@@ -83,7 +87,7 @@ export function features(setting: Setting): Row[] {
   const churn = new Churn(workload, "best-fit");
   const explained = new Churn(workload, "best-fit");
   const ordinary = churn.contender();
-  const row = (feature: string, entrant: Action | Contender): Row => {
+  const row = (feature: string, entrant: Action | Contender | undefined): Row => {
     const [time, plain] = timeInTurns([entrant, ordinary]);
     return { feature, workers, µs: time, "plain µs": plain.value, "x plain": ratioOf(time, plain) };
   };
@@ -91,8 +95,9 @@ export function features(setting: Setting): Row[] {
     row("ids", new Churn(workload, "best-fit", { hasIds: true }).contender()),
     row("tolerations", deciding(withTaints(workload))),
     ...Object.entries(FEATURES).map(([name, feature]) => row(name, deciding(withFeature(workload, feature)))),
-    row("minimize, all different", deciding(withOwnPrices(workload))),
-    row("sizes", deciding(withMixedDevices(workload))),
+    row("minimize, 10 values", decidingIfKnown(withFeature(workload, () => ({ minimize: "generation" })))),
+    row("minimize, all different", decidingIfKnown(withOwnPrices(workload))),
+    row("sizes", decidingIfKnown(withMixedDevices(workload))),
     row("explain", explaining(explained.engine, workload, explained.contender())),
     row(
       "explain with a selector",
