@@ -121,3 +121,33 @@ describe("a task's own `preempt`", () => {
     expect(start(urgent(4, { preempt: true }))).toEqual([]);
   });
 });
+
+describe("under maxSkew, the group's tasks in other zones are spared", () => {
+  const spread = { group: "web", by: "zone", maxSkew: 1 };
+
+  /** Evicting all that has a low priority would leave zone b empty, and zone a too far ahead of it. */
+  function twoZones(inA) {
+    const engine = poolOf(["a", "a", "b"].map((zone, index) => ({ ...cpu(`w${index}`, 4), labels: { zone } })));
+    engine.adopt(cpu("stays", 1, { priority: 9, spread }), "w0");
+    engine.adopt(cpu("blocks", 2, { priority: 9 }), "w2");
+    for (const [task, worker] of inA) engine.adopt(task, worker);
+    for (const task of numbered("far", 2, cpu("", 1, { spread }))) engine.adopt(task, "w2");
+    return { engine, queue: new Queue(engine, { preempt: true }) };
+  }
+
+  it("for a task whose victim is on another worker", () => {
+    const { engine, queue } = twoZones([[cpu("near", 0.5, { spread }), "w0"]]);
+    engine.adopt(cpu("stays-too", 1, { priority: 9, spread }), "w0");
+    const task = cpu("urgent", 4, { priority: 9, spread });
+    expect(dispatchWith(queue, task)).toEqual({ started: ["urgent"], evicted: ["near"] });
+  });
+
+  it("for a gang", () => {
+    const { queue } = twoZones([
+      [cpu("first", 3), "w0"],
+      [cpu("second", 4), "w1"],
+    ]);
+    queue.submitGroup(numbered("urgent", 2, cpu("", 3, { priority: 9, spread })));
+    expect(dispatchWith(queue).evicted.sort()).toEqual(["first", "second"]);
+  });
+});

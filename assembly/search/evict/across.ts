@@ -5,7 +5,6 @@ import { Waiter } from "../../ledger/reservations";
 import { hasRankBelow, rankOf, Stake, stakes } from "../../ledger/stakes";
 import { exclude, rollBackTo, savepoint, setSuspended, suspendedSince } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
-import { limitsSkew } from "../../match/spread";
 import { Key } from "../../model/label";
 import { TaskShape } from "../../model/task-shape";
 import { Strategy } from "../../protocol";
@@ -17,11 +16,10 @@ import { planByClearing, planGroup } from "../group";
 import { Member, SMALL_GROUP } from "../members";
 import { leasesUnderLimits, suspendAll, suspendBelow } from "../suspend";
 import { Choice, cheaper } from "./choice";
+import { chooseAmongFew, FEW_LEASES } from "./few";
 import { Floor, HostSearch } from "./hosts";
 import { fitsNow, selectVictims } from "./selection";
 
-/** With no more leases than this to choose from, a small group's search is over all of them at once. */
-const FEW_LEASES = 32;
 /** So many domains in which room can be made are compared. After them, another must have victims of a lower rank. */
 const DOMAINS_COMPARED = 4;
 
@@ -174,30 +172,10 @@ class Clearance {
 /** With `liftsLimits`, it also evicts tasks whose room is of no use, to get under the waiter's quota and spread rules. */
 export function chooseAcrossWorkers(attempt: Attempt, below: f64, liftsLimits: bool): Choice | null {
   const few: Slice<Lease> | null = attempt.members.length <= SMALL_GROUP ? fewLeasesBelow(below) : null;
-  if (few) return selectVictims(attempt, null, few);
+  if (few) return chooseAmongFew(attempt, few);
   const clearance = zeroedRecord<Clearance>();
   clearance.attempt = attempt;
   clearance.limiting = liftsLimits ? leasesUnderLimits(changetype<Waiter>(attempt.waiter)) : Slice.empty<Lease>();
   const within = attempt.within;
   return within ? clearance.chooseInOneDomain(within, below) : clearance.choose(below);
-}
-
-function sharesSkewDomains(worker: Worker, host: Worker, shape: TaskShape): bool {
-  for (let i = 0; i < shape.spreads.length; i++) {
-    const key = shape.spreads.at(i).key;
-    const isShared = key ? worker.labelOf(key) === host.labelOf(key) : worker === host;
-    if (!isShared && limitsSkew(shape.spreads.at(i))) return false;
-  }
-  return true;
-}
-
-/** Under a limit on skew, evicting from other domains takes room away. This keeps a lone task's victims to a host's domains. */
-export function chooseAroundHost(attempt: Attempt, below: f64, host: Worker): Choice | null {
-  const few = fewLeasesBelow(below);
-  if (!few) return null;
-  const around = Slice.inScratch<Lease>(few.length);
-  for (let i = 0; i < few.length; i++) {
-    if (sharesSkewDomains(few.at(i).worker, host, attempt.members.at(0).shape)) around.push(few.at(i));
-  }
-  return around.length < few.length ? selectVictims(attempt, null, around) : null;
 }

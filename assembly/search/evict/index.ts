@@ -8,7 +8,7 @@ import { updateScales } from "../../match/index/upkeep";
 import { List } from "../../support/list";
 import { Attempt } from "../attempt";
 import { suspendAll } from "../suspend";
-import { chooseAcrossWorkers, chooseAroundHost } from "./across";
+import { chooseAcrossWorkers } from "./across";
 import { Choice, cheaper } from "./choice";
 import { findExceptions, noteFutility } from "./futility";
 import { Floor, HostSearch } from "./hosts";
@@ -44,8 +44,6 @@ export function planEviction(attempt: Attempt, below: f64, among: List<Worker> |
   assert(attempt.members.isArranged);
   updateScales();
   let choice = chooseOnWorkers(attempt, below, among, floor);
-  if (choice && attempt.hasMetLimit && attempt.members.length === 1)
-    choice = cheaper(choice, chooseAroundHost(attempt, below, choice.workers.at(0)));
   if (attempt.hasMetLimit) choice = cheaper(choice, chooseAcrossWorkers(attempt, below, true));
   if (!choice) return false;
 
