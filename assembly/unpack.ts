@@ -34,3 +34,24 @@ export function mergeLocals(instructions: usize, locals: usize, output: usize): 
     to += 1 + hasLocal;
   }
 }
+
+/** In LEB128. Returns where it ends. */
+function writeNumber(to: usize, value: usize): usize {
+  store<u8>(to, value < 0x80 ? value : value | 0x80);
+  return value < 0x80 ? to + 1 : writeNumber(to + 1, value >> 7);
+}
+
+/** Puts each function's size in place of the separator before it. Returns where the output ends. */
+export function restoreSizes(input: usize, end: usize, separator: u16, output: usize): usize {
+  let to = output;
+  let start = input;
+  for (let at = input; at < end - 1; at++) {
+    if (load<u16>(at) !== separator) continue;
+    if (start !== input) to = writeNumber(to, at - start);
+    memory.copy(to, start, at - start);
+    to += at - start;
+    start = at + sizeof<u16>();
+  }
+  memory.copy(to, start, end - start);
+  return to + end - start;
+}

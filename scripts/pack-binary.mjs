@@ -1,7 +1,8 @@
 // Writes a binary as printable text that gzips well, for `assembly/unpack.ts` to read. Base64 would hide its repeats.
 //
-// Like code differs mostly in the numbers of its locals, so those stand apart, at the end. The commonest runs of bytes
-// then count as one symbol each. A symbol is spelled with one character if it is among the commonest, and else with two.
+// A separator stands in for each function's size. Like code differs mostly in the numbers of its locals, so those stand
+// apart, at the end. The commonest runs of bytes then count as one symbol each. A symbol is spelled with one character if
+// it is among the commonest, and else with two.
 
 const FIRST_CHARACTER = 32;
 const SINGLES = 92;
@@ -9,6 +10,41 @@ const LOCAL_GET = 0x20;
 const LOCAL_TEE = 0x22;
 const RUNS = 40;
 const LONGEST_RUN = 7;
+const HEADER_BYTES = 8;
+const CODE_SECTION = 10;
+
+/** A number in LEB128, and where it ends. */
+function readNumber(bytes, at) {
+  if (bytes[at] < 0x80) return { value: bytes[at], end: at + 1 };
+  const { value, end } = readNumber(bytes, at + 1);
+  return { value: value * 0x80 + bytes[at] - 0x80, end };
+}
+
+function findCode(bytes, at) {
+  const size = readNumber(bytes, at + 1);
+  return bytes[at] === CODE_SECTION ? size.end : findCode(bytes, size.end + size.value);
+}
+
+/** What comes before the functions, each of them without its size, and what comes after. */
+function splitAtFunctions(bytes) {
+  const count = readNumber(bytes, findCode(bytes, HEADER_BYTES));
+  const pieces = [bytes.subarray(0, count.end)];
+  let at = count.end;
+  for (let left = count.value; left > 0; left--) {
+    const size = readNumber(bytes, at);
+    at = size.end + size.value;
+    pieces.push(bytes.subarray(size.end, at));
+  }
+  return [...pieces, bytes.subarray(at)];
+}
+
+/** Two bytes that the binary nowhere has in a row. They differ, so the pair cannot start early at the end of a piece. */
+function unusedPair(bytes) {
+  for (let second = 0; second < 0xff; second++) {
+    if (!Buffer.from(bytes).includes(Buffer.of(0xff, second))) return Buffer.of(0xff, second);
+  }
+  throw new Error("No pair of bytes is left to separate the functions.");
+}
 
 /** Any byte after one that could be such an instruction counts as a local's number, so it needs no parser. */
 function setLocalsApart(bytes) {
@@ -62,9 +98,13 @@ function spellAll(symbols, meanings) {
 }
 
 export function pack(bytes) {
-  const [instructions, locals] = setLocalsApart(bytes);
+  const separator = unusedPair(bytes);
+  const [head, ...rest] = splitAtFunctions(bytes);
+  const joined = Buffer.concat([head, ...rest.flatMap((piece) => [separator, piece])]);
+  const [instructions, locals] = setLocalsApart(joined);
   const meanings = Array.from({ length: 256 }, (_, byte) => [byte]);
   let symbols = instructions;
   for (let run = 0; run < RUNS; run++) symbols = joinCommonestPair(symbols, meanings);
-  return { ...spellAll(symbols.concat(locals), meanings), length: bytes.length, localsAt: instructions.length };
+  const layout = { length: joined.length, localsAt: instructions.length, separator: separator.readUInt16LE() };
+  return { ...spellAll(symbols.concat(locals), meanings), ...layout };
 }
