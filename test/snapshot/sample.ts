@@ -33,3 +33,13 @@ export function sampleEngine() {
   engine.adopt({ resources: { CPU: 3, owed: 1 } }, "old");
   return engine;
 }
+
+/** The same, with what format 2 adds. saved/version-2.bin is a snapshot of it. */
+export function sampleWithMovableTask() {
+  const engine = sampleEngine();
+  engine.addWorker({ id: "mixed", resources: { VRAM: { devices: 3, sizes: [16, 0, 80] } }, labels: { rack: "r1" } });
+  engine.addWorker({ id: "other-rack", resources: { VRAM: { devices: 2, size: 80 } }, labels: { rack: "r2" } });
+  engine.addWorker({ id: "same-rack", resources: { VRAM: { devices: 2, size: 80 } }, labels: { rack: "r1" } });
+  engine.place({ id: "movable", resources: { VRAM: { devices: 2 } }, selector: { rack: "r1" }, movable: true });
+  return engine;
+}

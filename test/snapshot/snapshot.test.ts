@@ -6,7 +6,7 @@ import { Random } from "../../apps/support/random.js";
 import { generateTask, generateWorkers } from "../../apps/support/sample-cluster.js";
 import { checkInvariants } from "../support/debug-core.js";
 import { codeOf, editedCopies, resealed } from "./damage.js";
-import { sampleEngine } from "./sample.js";
+import { sampleEngine, sampleWithMovableTask } from "./sample.js";
 
 const GIB = 2 ** 30;
 
@@ -145,5 +145,24 @@ describe("bad bytes", () => {
     });
     fc.assert(property, { seed: 1, numRuns: 1500 });
     expect(outcomes).toEqual(new Set([undefined, "bad-snapshot"]));
+  });
+});
+
+describe.each([
+  ["a snapshot made now", () => sampleWithMovableTask().snapshot()],
+  ["the saved file of format 2", () => readFileSync(new URL("saved/version-2.bin", import.meta.url))],
+])("%s", (_, bytes) => {
+  it("has all that format 1 has", () => {
+    const engine = Engine.restore(bytes());
+    expect(engine.workers().slice(0, 3)).toEqual(sampleEngine().workers());
+    expect(engine.placements().slice(0, -1)).toEqual(sampleEngine().placements());
+  });
+
+  it("has the sizes of devices, and the rules of a movable task", () => {
+    const engine = Engine.restore(bytes());
+    expect(engine.placement("movable")).toMatchObject({ worker: "mixed", devices: { VRAM: [0, 2] } });
+    expect(engine.move("movable", "other-rack")).toBeNull();
+    expect(engine.move("movable")).toMatchObject({ worker: "same-rack" });
+    expect(engine.worker("mixed").devices).toEqual({ VRAM: [16, 0, 80] });
   });
 });
