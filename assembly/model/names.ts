@@ -4,6 +4,7 @@ import { NameKind } from "../protocol";
 import { HashTable } from "../support/hash-table";
 import { allocate, free, permanent } from "../support/heap";
 import { List } from "../support/list";
+import { prefetch } from "../support/prefetch";
 import { scratch } from "../support/scratch";
 
 /** The start of every named record. The record's own fields follow, then the size of its text, then the text. */
@@ -41,6 +42,11 @@ export class Name {
   count(change: i32): void {
     if (change > 0) this.retain();
     else this.release();
+  }
+
+  /** Starts to load what forgetting it will read. @inline */
+  prefetchBucket(): void {
+    prefetch(names.bucketOf(this.hash));
   }
 
   hasText(text: usize): bool {

@@ -2,7 +2,7 @@
 // Z-order of its vector. So lines that need much the same sit together, a node's lowest vector rules out whole regions,
 // and its lowest keys lead to the first of the rest. The tree is never rebalanced or rebuilt.
 
-import { allocate, free } from "../support/heap";
+import { allocateAligned, free } from "../support/heap";
 import { Audience } from "./audience";
 import { Line, Readiness } from "./line";
 import { Sieve } from "./sieve";
@@ -25,18 +25,24 @@ const FIRST_VECTOR_RANK = 64;
 const FIRST_ADDRESS_RANK = FIRST_VECTOR_RANK + 32 * LANES;
 const LEAF = i32.MAX_VALUE;
 
-/** Its vector is the lowest below it. */
+/** Of a fork or a leaf. */
+export const NODE_BYTES: usize = 128;
+
+/** Its vector is the lowest below it. A search for a blocked line reads only its first cache line. */
 @unmanaged
 export class TreeNode extends Vector {
+  /** A leaf has neither. */
+  zero: TreeNode;
+  one: TreeNode;
+  /** That of some leaf below it. */
+  audience: Audience;
+  /** The first bit in which the leaves below it differ. */
+  rank: i32;
   /** The lowest key below it in each set, two to a field. */
   keys0: v128;
   keys1: v128;
   keys2: v128;
-  /** That of some leaf below it. */
-  audience: Audience;
   parent: TreeNode | null;
-  /** The first bit in which the leaves below it differ. */
-  rank: i32;
 
   get isLeaf(): bool {
     return this.rank === LEAF;
@@ -50,9 +56,6 @@ export class TreeNode extends Vector {
 
 @unmanaged
 export class Fork extends TreeNode {
-  zero: TreeNode;
-  one: TreeNode;
-
   /** Returns whether they have changed. @inline */
   summariseKeys(): bool {
     const keys0 = f64x2.pmin(this.zero.keys0, this.one.keys0);
@@ -160,10 +163,9 @@ function searchAudience(start: TreeNode, query: TreeQuery, rooms: Rooms): void {
   const among = query.among;
   let node = start;
   while (!node.isLeaf) {
-    const fork = changetype<Fork>(node);
-    const isZeroFirst = fork.zero.key(among) < fork.one.key(among);
-    const first = select(fork.zero, fork.one, isZeroFirst);
-    node = select(fork.one, fork.zero, isZeroFirst);
+    const isZeroFirst = node.zero.key(among) < node.one.key(among);
+    const first = select(node.zero, node.one, isZeroFirst);
+    node = select(node.one, node.zero, isZeroFirst);
     if (fitsAny(first, rooms)) searchAudience(first, query, rooms);
     if (node.key(among) >= query.before || !fitsAny(node, rooms)) return;
   }
@@ -180,17 +182,16 @@ function searchFrom(node: TreeNode, query: TreeQuery): void {
     const rooms = sieve ? sieve.roomsFor(node.audience) : ANY_ROOM;
     if (fitsAny(node, rooms)) searchAudience(node, query, rooms);
   } else if (sieve.passesAnchors(node.audience.anchor, min(node.rank, FIRST_AUDIENCE_RANK))) {
-    const fork = changetype<Fork>(node);
-    const isZeroFirst = fork.zero.key(query.among) < fork.one.key(query.among);
-    searchFrom(select(fork.zero, fork.one, isZeroFirst), query);
-    searchFrom(select(fork.one, fork.zero, isZeroFirst), query);
+    const isZeroFirst = node.zero.key(query.among) < node.one.key(query.among);
+    searchFrom(select(node.zero, node.one, isZeroFirst), query);
+    searchFrom(select(node.one, node.zero, isZeroFirst), query);
   }
 }
 
 function visitUnder(node: TreeNode, query: TreeQuery): void {
   if (!node.isLeaf) {
-    visitUnder(changetype<Fork>(node).zero, query);
-    visitUnder(changetype<Fork>(node).one, query);
+    visitUnder(node.zero, query);
+    visitUnder(node.one, query);
   } else if (changetype<Leaf>(node).member === 0) {
     query.accepts(query, changetype<Leaf>(node).line);
   }
@@ -214,7 +215,7 @@ export class LineTree {
     const fork = changetype<Fork | null>(leaf.parent);
     if (fork) this.replace(fork, fork.zero === leaf ? fork.one : fork.zero);
     else this.root = null;
-    free(changetype<usize>(fork), offsetof<Fork>());
+    free(changetype<usize>(fork), NODE_BYTES);
   }
 
   /** @inline */
@@ -244,13 +245,12 @@ export class LineTree {
 
   private graft(leaf: Leaf): void {
     let sibling = changetype<TreeNode>(this.root);
-    while (!sibling.isLeaf)
-      sibling = leaf.bitAt(sibling.rank) ? changetype<Fork>(sibling).one : changetype<Fork>(sibling).zero;
+    while (!sibling.isLeaf) sibling = leaf.bitAt(sibling.rank) ? sibling.one : sibling.zero;
     const rank = leaf.firstDifference(changetype<Leaf>(sibling));
     while (sibling.parent && changetype<TreeNode>(sibling.parent).rank > rank)
       sibling = changetype<TreeNode>(sibling.parent);
 
-    const fork = changetype<Fork>(allocate(offsetof<Fork>()));
+    const fork = changetype<Fork>(allocateAligned(NODE_BYTES));
     fork.rank = rank;
     fork.zero = leaf.bitAt(rank) ? sibling : leaf;
     fork.one = leaf.bitAt(rank) ? leaf : sibling;

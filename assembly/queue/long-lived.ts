@@ -22,6 +22,9 @@ const LEEWAY = 0.1;
 /** Tasks that say they will never end are believed until so many have ended. Then they are judged like those with no duration. */
 const FALSE_SERVICES = 64;
 
+/** A task that has outlived so many more than a long-lived one must is taken for one that will never end. */
+export const ENDLESS_MARGIN = 512;
+
 /** When a task that has a duration stops being taken at its word. */
 export function doubtedAt(lease: Lease): f64 {
   return expectedEnd(lease) + LEEWAY * lease.details.duration;
@@ -33,7 +36,7 @@ export function givenUpAt(lease: Lease, vigil: Vigil): f64 {
 }
 
 /** `outlived` counts the tasks on its worker, or under its limit, that started after it and have ended. */
-function isLongLived(lease: Lease, outlived: u32, vigil: Vigil): bool {
+function isLongLived(lease: Lease, outlived: u32, vigil: Vigil, margin: i32): bool {
   const duration = lease.details.duration;
   if (isEvicted(lease)) return false;
   if (duration === Infinity && pace.falseServices < vigil.falseServicesBefore + FALSE_SERVICES) return true;
@@ -41,25 +44,27 @@ function isLongLived(lease: Lease, outlived: u32, vigil: Vigil): bool {
   if (duration < Infinity && now <= doubtedAt(lease) && !hasClockStopped()) return false;
   const age = <f64>(lastLeaseNumber - lease.number);
   return (
-    <f64>outlived >= 1 + floor(vigil.passes / PASSES_PER_OUTLIVED) ||
-    age > TURNOVERS * <f64>leaseCount() + vigil.passes / 2
+    <f64>outlived - margin >= 1 + floor(vigil.passes / PASSES_PER_OUTLIVED) ||
+    age - margin > TURNOVERS * <f64>leaseCount() + vigil.passes / 2
   );
 }
 
-/** Adds the leases on a worker that a line can expect to end. */
-export function addFleetingOn(worker: Worker, line: Line, leases: Slice<Lease>): void {
+/** Adds the leases on a worker that a line can expect to end, if each may outlive so many more. */
+export function addFleetingOn(worker: Worker, line: Line, margin: i32, leases: Slice<Lease>): void {
   let lease = newestLease(worker);
   for (let younger: u32 = 0; lease; younger++) {
-    if (!isLongLived(lease, worker.starts - lease.details.workerOrdinal - younger, vigilOf(line))) leases.push(lease);
+    const outlived = worker.starts - lease.details.workerOrdinal - younger;
+    if (!isLongLived(lease, outlived, vigilOf(line), margin)) leases.push(lease);
     lease = lease.older;
   }
 }
 
-function addFleetingOfTenant(line: Line, leases: Slice<Lease>): void {
+function addFleetingOfTenant(line: Line, margin: i32, leases: Slice<Lease>): void {
   const tenant = line.tenant;
   let lease = newestLeaseOf(tenant);
   for (let younger: u32 = 0; lease; younger++) {
-    if (!isLongLived(lease, tenant.starts - lease.details.tenantOrdinal - younger, vigilOf(line))) leases.push(lease);
+    const outlived = tenant.starts - lease.details.tenantOrdinal - younger;
+    if (!isLongLived(lease, outlived, vigilOf(line), margin)) leases.push(lease);
     lease = olderOfTenant(lease);
   }
 }
@@ -68,7 +73,7 @@ function isYounger(a: Membership, b: Membership): bool {
   return changetype<Lease>(a.lease).number > changetype<Lease>(b.lease).number;
 }
 
-function addFleetingIn(group: SpreadGroup, line: Line, leases: Slice<Lease>): void {
+function addFleetingIn(group: SpreadGroup, line: Line, margin: i32, leases: Slice<Lease>): void {
   const members = Slice.inScratch<Membership>(memberCount(group));
   let member = group.firstMember;
   while (member) {
@@ -78,18 +83,18 @@ function addFleetingIn(group: SpreadGroup, line: Line, leases: Slice<Lease>): vo
   sort<Membership>(members.data, members.length, isYounger);
   for (let younger = 0; younger < members.length; younger++) {
     const lease = changetype<Lease>(members.at(younger).lease);
-    if (!isLongLived(lease, group.starts - members.at(younger).ordinal - <u32>younger, vigilOf(line)))
-      leases.push(lease);
+    const outlived = group.starts - members.at(younger).ordinal - <u32>younger;
+    if (!isLongLived(lease, outlived, vigilOf(line), margin)) leases.push(lease);
   }
 }
 
 /** Those that count toward a line's spread rules, and if asked its quota, with space for so many more. */
-export function fleetingUnderLimits(line: Line, ofQuota: bool, more: i32): Slice<Lease> {
+export function fleetingUnderLimits(line: Line, margin: i32, ofQuota: bool, more: i32): Slice<Lease> {
   const groups = groupsOf(line);
   let count = more + (ofQuota ? line.tenant.leaseCount : 0);
   for (let i = 0; i < groups.length; i++) count += memberCount(groups.at(i));
   const leases = Slice.inScratch<Lease>(count);
-  if (ofQuota) addFleetingOfTenant(line, leases);
-  for (let i = 0; i < groups.length; i++) addFleetingIn(groups.at(i), line, leases);
+  if (ofQuota) addFleetingOfTenant(line, margin, leases);
+  for (let i = 0; i < groups.length; i++) addFleetingIn(groups.at(i), line, margin, leases);
   return leases;
 }

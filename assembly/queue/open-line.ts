@@ -5,13 +5,13 @@ import { Tenant } from "../ledger/tenants";
 import { createName, findName, nameSize } from "../model/names";
 import { countName } from "../model/resident-shapes";
 import { NameKind } from "../protocol";
-import { allocate, free, guarantee } from "../support/heap";
+import { allocateAligned, free, guarantee } from "../support/heap";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { ANY_WORKER, Audience, audienceText, retainAudience, setToNeeds } from "./audience";
 import { joinClass, leaveClass } from "./classes";
 import { Line, Readiness, Request } from "./line";
-import { Fork, firstLeafOf, Leaf } from "./line-tree";
+import { firstLeafOf, Leaf, NODE_BYTES } from "./line-tree";
 import { setReadiness } from "./readiness";
 import { closeIfEmpty, openTenantQueue, refreshLine, TENANT_QUEUE_BYTES, tenantQueueOf } from "./tenant-queue";
 import { DURATION_LANE } from "./vector";
@@ -37,7 +37,7 @@ function findKinds(request: Request): Slice<i32> {
 }
 
 function addLeaf(line: Line, member: i32, audience: Audience): void {
-  const leaf = changetype<Leaf>(allocate(offsetof<Leaf>()));
+  const leaf = changetype<Leaf>(allocateAligned(NODE_BYTES));
   leaf.line = line;
   leaf.member = member;
   leaf.audience = audience;
@@ -87,7 +87,7 @@ export class LinePlan {
   /** The heap rounds each block up. */
   private get mostBytes(): u64 {
     let bytes = nameSize<Line>(changetype<usize>(this.request)) + TENANT_QUEUE_BYTES;
-    bytes += <usize>max(this.kinds.length, 1) * (offsetof<Leaf>() + offsetof<Fork>());
+    bytes += <usize>max(this.kinds.length, 1) * 2 * NODE_BYTES;
     for (let i = 0; i < this.kinds.length; i++) bytes += nameSize<Audience>(this.audienceTexts.at(i));
     return <u64>bytes * 2;
   }
@@ -114,6 +114,8 @@ export class LinePlan {
 /** It needs no memory. */
 export function closeLine(line: Line): void {
   const queue = tenantQueueOf(line);
+  line.prefetchBucket();
+  line.shapes.at(0).prefetchBucket();
   if (line.isWatching || line.readiness === <u8>Readiness.Parked) setReadiness(line, Readiness.Untried);
   for (let leaf = firstLeafOf(line); leaf; leaf = firstLeafOf(line)) {
     line.firstLeaf = changetype<usize>(leaf.nextOfLine);
@@ -121,7 +123,7 @@ export function closeLine(line: Line): void {
     if (queue.tree.root) queue.classify(leaf, false, false);
     leaveClass(leaf.classBit);
     leaf.audience.release();
-    free(changetype<usize>(leaf), offsetof<Leaf>());
+    free(changetype<usize>(leaf), NODE_BYTES);
   }
   for (let i = 0; i < line.shapes.length; i++) line.shapes.at(i).release();
   countName(line.request.topology, -1);

@@ -13,7 +13,7 @@ import { rewindScratch, scratchMark, zeroedRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { sort, sortDistinct } from "../support/sort";
 import { Line } from "./line";
-import { addFleetingOn, fleetingUnderLimits } from "./long-lived";
+import { addFleetingOn, ENDLESS_MARGIN, fleetingUnderLimits } from "./long-lived";
 
 function clearAll(attempt: Attempt, worker: Worker): void {
   let lease = newestLease(worker);
@@ -24,15 +24,23 @@ function clearAll(attempt: Attempt, worker: Worker): void {
   }
 }
 
-function clearFleeting(attempt: Attempt, worker: Worker): void {
+function clearWithin(margin: i32, attempt: Attempt, worker: Worker): void {
   let count = 0;
   for (let lease = newestLease(worker); lease; lease = changetype<Lease>(lease).older) count++;
   const mark = scratchMark();
   const leases = Slice.inScratch<Lease>(count);
-  addFleetingOn(worker, changetype<Line>(attempt.waiter), leases);
+  addFleetingOn(worker, changetype<Line>(attempt.waiter), margin, leases);
   suspendAll(leases);
   attempt.work += count;
   rewindScratch(mark);
+}
+
+function clearFleeting(attempt: Attempt, worker: Worker): void {
+  clearWithin(0, attempt, worker);
+}
+
+function clearAllButEndless(attempt: Attempt, worker: Worker): void {
+  clearWithin(ENDLESS_MARGIN, attempt, worker);
 }
 
 /** Those that have durations by their ends, and then the others from the oldest. */
@@ -108,7 +116,12 @@ export class Outlook {
   /** A place where only tasks that can be expected to end are in the way. It tries the seed first. */
   findClearingPlace(seed: Worker | null): bool {
     this.attempt.seed = seed;
-    return this.planWithout(this.fleetingUnderLimits(0), clearFleeting);
+    return this.planWithout(this.fleetingUnderLimits(0, 0), clearFleeting);
+  }
+
+  /** Whether there is a place where no task that seems endless is in the way. */
+  hasHope(): bool {
+    return this.planWithout(this.fleetingUnderLimits(ENDLESS_MARGIN, 0), clearAllButEndless);
   }
 
   /** Works out whom it waits for on the workers that it is assigned. False if one of them is long-lived. */
@@ -118,8 +131,8 @@ export class Outlook {
     hosts.length = sortDistinct(hosts.data, hosts.length);
     let count = 0;
     for (let i = 0; i < hosts.length; i++) count += hosts.at(i).tasks;
-    const leases = this.fleetingUnderLimits(count);
-    for (let i = 0; i < hosts.length; i++) addFleetingOn(hosts.at(i), this.line, leases);
+    const leases = this.fleetingUnderLimits(0, count);
+    for (let i = 0; i < hosts.length; i++) addFleetingOn(hosts.at(i), this.line, 0, leases);
     sort<Lease>(leases.data, leases.length, isExpectedSooner);
     attempt.work += count;
     this.awaited = null;
@@ -130,10 +143,10 @@ export class Outlook {
     return fits;
   }
 
-  private fleetingUnderLimits(more: i32): Slice<Lease> {
+  private fleetingUnderLimits(margin: i32, more: i32): Slice<Lease> {
     const ofQuota = mayExceedQuota(this.line);
     if (ofQuota) this.attempt.work += this.line.tenant.leaseCount;
-    return fleetingUnderLimits(this.line, ofQuota, more);
+    return fleetingUnderLimits(this.line, margin, ofQuota, more);
   }
 
   private planWithout(leases: Slice<Lease>, clear: (attempt: Attempt, worker: Worker) => void): bool {

@@ -1,15 +1,17 @@
 // Counting the passes of a start, and holding room for a line that has had enough of them.
 
 import { endings } from "../ledger/endings";
+import { leaseCount } from "../ledger/leases";
 import { Worker } from "../ledger/worker";
 import { Members } from "../search/members";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Line } from "./line";
 import { isQuiet, reserve } from "./reserve";
-import { ownRivalForWorker, rivalForDomains, rivalForQuota, rivalForWorker } from "./rivals";
+import { ownRivalForShare, ownRivalForWorker, rivalForDomains, rivalForQuota, rivalForWorker } from "./rivals";
 import { rules } from "./rules";
 import { shield } from "./strict";
+import { turnCount } from "./turns";
 import { openVigil, vigilOf } from "./vigil";
 
 /** With durations, held room is seldom idle, so it can be held sooner. */
@@ -29,6 +31,15 @@ function hidesOwn(rival: Line | null, starter: Line): bool {
   return rival !== null && rival.tenant !== starter.tenant;
 }
 
+/**
+ * They do so even on workers that it cannot use, while other tenants take those that it can. That is a lesser claim,
+ * so one such start in eight counts. Multiples of the golden ratio fall in step with no pattern of turns.
+ */
+function passesByShare(starter: Line): bool {
+  const sharesPool = starter.tenant.leaseCount < leaseCount();
+  return sharesPool && (turnCount * 0x9e37_79b9_7f4a_7c15) >> 61 === 7;
+}
+
 /** The lines that one start would pass. */
 @unmanaged
 export class Passing {
@@ -37,7 +48,7 @@ export class Passing {
   /** Null if that has made the queue hold more room, or changed who is first. The start must then be planned again. */
   static of(starter: Line, plan: Members, isPulled: bool = false): Passing | null {
     const passing = scratchRecord<Passing>();
-    passing.lines = Slice.inScratch<Line>(2 * plan.length + 3);
+    passing.lines = Slice.inScratch<Line>(2 * plan.length + 4);
     // One that starts in the room held for it has had its turn coming.
     if (rules.patience === Infinity || (starter.reservation && !rules.isStrict)) return passing;
     for (let i = 0; i < plan.length; i++) {
@@ -49,6 +60,7 @@ export class Passing {
       if (hidesOwn(rival, starter) && passing.objects(ownRivalForWorker(starter, member.shape, worker), worker))
         return null;
     }
+    if (passesByShare(starter) && passing.objects(ownRivalForShare(starter), null)) return null;
     if (starter.tenant.hasQuota && passing.objects(rivalForQuota(starter), null)) return null;
     if (!starter.hasSpreadRules) return passing;
     const rival = rivalForDomains(starter, false, isPulled);

@@ -21,8 +21,10 @@ import { Alarm, pace, tickAlarms, timeAlarms, vigilOf } from "./vigil";
 /** Work past the first figure is paid off at so much a tick. */
 const FREE_WORK = 1024;
 const WORK_PER_TICK = 2;
-/** A line that can hold no room stays first for so many passes. Then it stands aside, for longer each time. */
-const PASSES_WHILE_STUCK = 2048;
+/** A line that stands aside misses one start for so many passes that it has had, and so more each time. */
+const PASSES_PER_MISSED_START = 8;
+/** A task is submitted, starts and ends. */
+const TICKS_PER_START = 3;
 
 export function isQuiet(): bool {
   return pace.ticks < pace.quietUntil && !rules.isStrict;
@@ -48,10 +50,10 @@ export function comeBack(line: Line): void {
 /** The starts that it will miss count as passes, so that its bar for long-lived tasks still rises. */
 function giveWay(line: Line): void {
   const vigil = vigilOf(line);
-  const starts = floor((vigil.passes - PASSES_WHILE_STUCK) / 8);
+  const starts = floor(vigil.passes / PASSES_PER_MISSED_START);
   if (starts < 1) return;
   vigil.passes += starts;
-  standAside(line, pace.ticks + 3 * starts);
+  standAside(line, pace.ticks + TICKS_PER_START * starts);
 }
 
 function firstRivalClaim(claim: Claim): Claim | null {
@@ -123,6 +125,8 @@ function reserveAnywhere(line: Line, outlook: Outlook, seed: Worker | null): voi
     return;
   }
   stopHolding(line);
+  // It stays first, though it holds nothing, while the tasks in its way may well end.
+  if (outlook.hasHope()) return;
   if (outlook.isFeasible()) giveWay(line);
   else standAside(line, Infinity);
 }

@@ -20,6 +20,7 @@ import { Among, TreeQuery } from "./line-tree";
 import { isOverQuota, setReadiness } from "./readiness";
 import { rules } from "./rules";
 import { findBottleneck } from "./shortfall";
+import { Sieve } from "./sieve";
 import { oneWorker, quotaLeft } from "./sieves";
 import { Flag } from "./summary";
 import { Level, levels, queuesOf, TenantLink, TenantQueue, tenantQueueOf } from "./tenant-queue";
@@ -34,6 +35,17 @@ class RivalSearch extends Walk {
   /** The key before which a tenant queue's lines are ahead of the starter. */
   boundIn(queue: TenantQueue): f64 {
     return queue === tenantQueueOf(this.starter) ? this.starter.key : Infinity;
+  }
+
+  /** The first line of the starter's own tenant that is ahead of it, and passes. */
+  firstOwn(among: Among, sieve: Sieve | null): Line | null {
+    let link = queuesOf(this.starter.tenant).first;
+    while (link && link.queue.priority >= this.starter.priority) {
+      const rival = link.queue.tree.findFirst(this, among, sieve, this.boundIn(link.queue));
+      if (rival) return rival;
+      link = link.next<TenantLink>();
+    }
+    return null;
   }
 }
 
@@ -51,10 +63,14 @@ function wantsWorker(query: TreeQuery, line: Line): bool {
   return false;
 }
 
-function contendsForWorker(query: TreeQuery, line: Line): bool {
-  if (!isOverQuota(line)) return wantsWorker(query, line);
+function contends(_query: TreeQuery, line: Line): bool {
+  if (!isOverQuota(line)) return true;
   setReadiness(line, Readiness.OverQuota);
   return false;
+}
+
+function contendsForWorker(query: TreeQuery, line: Line): bool {
+  return contends(query, line) && wantsWorker(query, line);
 }
 
 function holdsForWorker(query: TreeQuery, line: Line): bool {
@@ -86,13 +102,15 @@ function searchOn(starter: Line, shape: TaskShape, worker: Worker): RivalSearch 
 export function ownRivalForWorker(starter: Line, shape: TaskShape, worker: Worker): Line | null {
   const search = searchOn(starter, shape, worker);
   search.accepts = contendsForWorker;
-  let link = queuesOf(starter.tenant).first;
-  while (link && link.queue.priority >= starter.priority) {
-    const rival = link.queue.tree.findFirst(search, Among.Contending, oneWorker, search.boundIn(link.queue));
-    if (rival) return rival;
-    link = link.next<TenantLink>();
-  }
-  return null;
+  return search.firstOwn(Among.Contending, oneWorker);
+}
+
+/** The first of those that waits for any worker. */
+export function ownRivalForShare(starter: Line): Line | null {
+  const search = scratchRecord<RivalSearch>();
+  search.starter = starter;
+  search.accepts = contends;
+  return search.firstOwn(Among.Contending, null);
 }
 
 /** For one of the starter's tasks on a worker. */
@@ -128,13 +146,7 @@ export function rivalForQuota(starter: Line): Line | null {
   search.starter = starter;
   search.accepts = wantsQuota;
   quotaLeft.aimAt(starter.tenant, starter.priority, Infinity, Allowance.Whole);
-  let link = queuesOf(starter.tenant).first;
-  while (link && link.queue.priority >= starter.priority) {
-    const rival = link.queue.tree.findFirst(search, Among.Standing, quotaLeft, search.boundIn(link.queue));
-    if (rival) return rival;
-    link = link.next<TenantLink>();
-  }
-  return null;
+  return search.firstOwn(Among.Standing, quotaLeft);
 }
 
 /** Whether one line is before another in the order. */

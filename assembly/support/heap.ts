@@ -69,9 +69,13 @@ function growFor(bytes: u64): bool {
   return true;
 }
 
+function lineAtTop(): u64 {
+  return (top + CACHE_LINE - 1) & ~(CACHE_LINE - 1);
+}
+
 function carve(size: usize, leaving: u64): usize {
   if (size > LARGEST || !growFor(<u64>roundUp(size) + leaving)) return 0;
-  const block = size <= SMALL ? top : (top + CACHE_LINE - 1) & ~(CACHE_LINE - 1);
+  const block = size <= SMALL ? top : lineAtTop();
   top = block + roundUp(size);
   if (IS_DEBUG) allocated += roundUp(size);
   return <usize>block;
@@ -94,6 +98,12 @@ export function allocate(size: usize): usize {
   const block = tryAllocate(size, 0);
   if (!block) refuse(Refusal.OutOfMemory, 0);
   return block;
+}
+
+/** For a small size that is a whole number of cache lines. A block that is new starts at one. */
+export function allocateAligned(size: usize): usize {
+  if (!load<usize>(smallFreeListOf(size))) top = lineAtTop();
+  return allocate(size);
 }
 
 export function allocateZeroed(size: usize): usize {

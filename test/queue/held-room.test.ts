@@ -47,6 +47,24 @@ describe("beside tasks that never end", () => {
     expect(stream(pool, small, () => pool.queue.submit(cpu("large", 6)), 5000).fewest).toBeGreaterThan(0);
   });
 
+  function besideStuckTasks(service) {
+    const pool = queueOn([8]);
+    pool.engine.place({ resources: { CPU: 1 }, ...service });
+    const submitLarge = () => {
+      for (let kind = 1; kind <= 5; kind++) pool.queue.submit(cpu(`stuck${kind}`, 7 + kind / 5));
+      pool.queue.submit(cpu("large", 7));
+    };
+    return (releases) => stream(pool, small, submitLarge, releases).hasStarted;
+  }
+
+  it("tasks that cannot get in delay a later one once, and not once each", () => {
+    expect(besideStuckTasks({})(1000)).toBe(true);
+  });
+
+  it("they hardly delay it if the service says that it is one", () => {
+    expect(besideStuckTasks({ duration: Infinity })(400)).toBe(true);
+  });
+
   it("a gang finds the workers that have none", () => {
     const pool = withServices(24, (index) => index % 3 === 0);
     const submitLarge = () => pool.queue.submitGroup(numbered("large", 10, cpu("", 6)));
@@ -67,6 +85,18 @@ describe("small tasks do not starve a large one", () => {
       true,
     );
   });
+});
+
+it("a tenant's small tasks elsewhere do not keep its share too high for its large one", () => {
+  const { engine, queue, start } = queueOn([{ CPU: 4 }, { GPU: 8 }], { tenants: { b: { weight: 2 } } });
+  const onGpu = { tenant: "a", resources: { GPU: 1 } };
+  start(...numbered("early", 8, onGpu), ...numbered("other", 1000, { ...small, tenant: "b" }));
+  start(cpu("large", 4, { tenant: "a" }), ...numbered("later", 1000, onGpu));
+  for (let round = 0; round < 400 && queue.status("large"); round++) {
+    engine.releaseAll(["w0", "w1"].flatMap((worker) => engine.placements(worker)[0]?.lease ?? []));
+    start();
+  }
+  expect(queue.status("large")).toBeUndefined();
 });
 
 it("room under one tenant's quota is not kept from another", () => {

@@ -2,7 +2,6 @@
 // and fails unless the manual allows that.
 
 import assert from "node:assert/strict";
-import { couldTake } from "../model/explain.js";
 import { followGroup } from "../model/groups.js";
 import { Prospects } from "./prospects.js";
 import { idsOf } from "./roster.js";
@@ -95,7 +94,7 @@ export class Judge {
     assert(!roster.options.handover || victims.length === 0, "a victim's room was taken before it was released");
     const isStrict = roster.options.patience === 0 && victims.length === 0 && !entry.hasAskedForRoom && !isPulled;
     const checkFirst = isStrict ? watchFirst(prospects, entry, isAhead, this.conditions) : () => false;
-    for (const other of roster.waiting.filter((waiter) => !isAhead(entry, waiter))) this.pass(other, entry, placements);
+    for (const other of roster.waiting.filter((waiter) => !isAhead(entry, waiter))) other.passes++;
     for (const { lease } of victims) this.model.release(lease);
     this.hold(entry, placements);
     this.count("strictPasses", checkFirst());
@@ -103,12 +102,6 @@ export class Judge {
     roster.noteEnded(victims, true);
     this.count("starts");
     this.count("startsWithin", entry.options?.within !== undefined);
-  }
-
-  pass(entry, starter, placements) {
-    const isWanted = ({ worker }) => entry.tasks.some((task) => couldTake(this.model.pool.get(worker), task));
-    entry.passes++;
-    if (placements.some(isWanted) || this.prospects.vieForLimit(entry, starter)) entry.lastPassedAt = this.roster.turns;
   }
 
   hold(entry, placements) {

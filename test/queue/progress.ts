@@ -7,9 +7,8 @@ import { groupsOf } from "./prospects.js";
 import { idsOf, tenantOf } from "./roster.js";
 
 /** As in assembly/queue/long-lived.ts. */
-const PASSES_PER_OUTLIVED = 50;
+const PASSES_PER_OUTLIVED = 30;
 const AGES = 1e6;
-const STARTS_UNPASSED = 300;
 const MOST_RUNNING = 40;
 
 const willEnd = ({ endsAt, isEvicted }) => endsAt < Infinity || isEvicted;
@@ -123,23 +122,8 @@ function submitWatched(run) {
   return run.roster.waiting.filter((entry) => entry.priority === 0 && prospects.fitsWithout(mortal, entry));
 }
 
-/** Each line that only endless tasks are in the way of stays first for a while, in case they end after all. */
-function turnsToWait({ roster, judge: { prospects } }) {
-  const mortal = roster.held(willEnd);
-  const isStuck = (entry) => prospects.isFeasible(entry) && !prospects.fitsWithout(mortal, entry);
-  return Math.max(1, distinct(roster.waiting).filter(isStuck).length);
-}
-
-/** Tenants with lower shares take the room that it needs, in their turn. It is passed only where it could not have run. */
-function yieldsToLowerShares(run, entry) {
-  const { roster } = run;
-  const isUnpassed = roster.turns - (entry.lastPassedAt ?? 0) > STARTS_UNPASSED && run.tenants.length > 1;
-  const hasShare = roster.turns - roster.servedAt.get(entry.tenant) < STARTS_UNPASSED;
-  return isUnpassed && hasShare && !run.queue.status(entry.tasks[0].id).message.includes("being held");
-}
-
 /** Tasks of no higher priority keep coming. All that wait at one moment, and fit beside the endless tasks, must start. */
-export async function stream(run, workers, ticksPerTurn) {
+export async function stream(run, workers, mostTicks) {
   const { random } = run;
   run.options.patience = run.options.patience === Infinity ? undefined : run.options.patience;
   run.priorities = random.pick([[0], [0, 0, -1]]);
@@ -151,14 +135,12 @@ export async function stream(run, workers, ticksPerTurn) {
   const kinds = Array.from({ length: random.between(1, 4) }, kind);
   for (let left = random.between(0, 20); left > 0; left--) await tick(run, kinds);
   const watched = submitWatched(run);
-  const mostTicks = ticksPerTurn * turnsToWait(run);
   const starving = () => watched.filter((entry) => run.roster.waiting.includes(entry));
   for (let ticks = 0; starving().length > 0; ticks++) {
     assert(
       ticks < mostTicks * (run.options.order === "shortest" ? 5 : 1),
       `${starving().map(idsOf).join(" and ")} starved`,
     );
-    if (yieldsToLowerShares(run, starving()[0])) return run.judge.count("yieldsToLowerShares");
     // Under "shortest", a long task stands back for many times the mean duration.
     if (ticks === 100 && run.options.order === "shortest") run.advance(AGES);
     const lastLease = run.model.lastLease;

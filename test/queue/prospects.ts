@@ -1,7 +1,7 @@
 // Whether a waiting entry could start, by brute force: now, or if some tasks had gone.
 
 import { couldTake } from "../model/explain.js";
-import { canPlace, canPlaceWithin } from "../model/groups.js";
+import { canPlaceWithin } from "../model/groups.js";
 import { charge } from "../model/model.js";
 import { demandsOf, sum } from "../model/rules.js";
 import { rulesOf, spreadTest } from "../model/wishes.js";
@@ -88,11 +88,6 @@ export class Prospects {
     const groups = groupsOf(entry.tasks);
     const sharesQuota = other.tenant === entry.tenant && this.hasQuota(entry);
     return sharesQuota || groupsOf(other.tasks).some((group) => groups.includes(group));
-  }
-
-  /** Whether an entry that has room lacks only what another is about to take of a quota or a domain. */
-  vieForLimit(entry, other) {
-    return this.sharesLimit(entry, other) && canPlace(this.roster.workers, entry.tasks, entry.strategy);
   }
 
   /** The workers on which nothing that these rivals hold can be in an entry's way. */
