@@ -57,15 +57,11 @@ export function tryAllocateOn(allocation: Allocation, worker: Worker, demands: S
   let portion = allocation.first;
   allocation.length = demands.length;
   for (let demand = demands.first, end = demands.end; demand !== end; demand = demands.after(demand)) {
-    const resource = demand.resource;
-    const supply = worker.supplyOf(resource);
+    const supply = worker.supplyOf(demand.resource);
     if (!supply) return false;
-    if (!fitsSupply(demand, supply)) return false;
-    const devices = supply.devices;
-    portion.resource = resource;
-    portion.amount = demand.amount;
-    portion.devices = 0;
-    if (devices) allocateDevices(portion, demand, supply, devices);
+    const fits = tryAllocateFrom(portion, demand, supply);
+    if (!ASC_NO_ASSERT) assert(fits === fitsSupply(demand, supply));
+    if (!fits) return false;
     portion = allocation.after(portion);
   }
   return true;
@@ -77,14 +73,29 @@ export function allocateOn(allocation: Allocation, worker: Worker, demands: Span
   assert(fits);
 }
 
-/** @inline */
-function allocateDevices(portion: Portion, demand: Demand, supply: Supply, devices: Devices): void {
-  if (isOneShare(demand, devices)) {
-    portion.devices = deviceBit(devices.fullestWith(demand.amount));
-    portion.parts = 0;
-    return;
+/** It answers as `fitsSupply` does, but tests and fills together, so that each case is told apart only once. @inline */
+function tryAllocateFrom(portion: Portion, demand: Demand, supply: Supply): bool {
+  const devices = supply.devices;
+  const amount = demand.amount;
+  portion.resource = demand.resource;
+  portion.amount = amount;
+  if (!(<i64>changetype<usize>(devices) | demand.devices)) {
+    portion.devices = 0;
+    return amount <= supply.free;
   }
-  portion.fill(demand, supply, fullestWithRoom(demand, devices));
+  if (!devices) return false;
+  if (!isOneShare(demand, devices)) return tryAllocateDevices(portion, demand, supply, devices);
+  portion.devices = deviceBit(devices.fullestWith(amount));
+  portion.parts = 0;
+  return amount <= devices.reach;
+}
+
+function tryAllocateDevices(portion: Portion, demand: Demand, supply: Supply, devices: Devices): bool {
+  const count = devicesSpanned(demand, devices);
+  const suited = suitedDevices(demand, devices, true);
+  if (count === 0 || count > <i64>popcnt(suited)) return false;
+  portion.fill(demand, supply, devices.fullest(suited, count));
+  return true;
 }
 
 /**

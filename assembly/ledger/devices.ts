@@ -201,7 +201,7 @@ export class Devices {
     return set;
   }
 
-  /** The device with the least free that has room for a share, which one must. Lowest number on a tie. Not if mixed. @inline */
+  /** The device with the least free that has room for a share, if any has. Lowest number on a tie. Not if mixed. @inline */
   fullestWith(share: i64): i32 {
     let best = lowestDevice(this.untouched);
     let leastSpare = <u64>this.size;

@@ -54,11 +54,16 @@ export class Holding {
     return changetype<Holding>(changetype<usize>(this) + bytes);
   }
 
+  /** The same for one that is known not to be on devices. @inline */
+  get nextAfterPlain(): Holding {
+    return changetype<Holding>(changetype<usize>(this) + PLAIN_BYTES);
+  }
+
   /** Returns the holding after it. @inline */
   write(resource: Resource, amount: i64): Holding {
     this.amount = amount;
     this.tagged = changetype<usize>(resource);
-    return changetype<Holding>(changetype<usize>(this) + PLAIN_BYTES);
+    return this.nextAfterPlain;
   }
 
   /** @inline */

@@ -13,7 +13,7 @@ import { markChanged } from "./changed-workers";
 import { hasQueue, markFreed } from "./freed-workers";
 import { Lease, LeaseState, newestLease, TaskId } from "./lease";
 import { LeaseDetails } from "./lease-details";
-import { allocateLease, destroyLease, vacate } from "./occupancy";
+import { allocateLease, destroyLease, discardLease, vacate } from "./occupancy";
 import { endTenure, linkTenure, noteTenureChanged, revokeTenure } from "./tenure";
 import { chargePool, chargeUsage, isCountingUsage, openAccounts, startCountingUsage } from "./usage";
 import { Worker } from "./worker";
@@ -124,7 +124,7 @@ export function revokeLastLease(): void {
   if (hasQueue) revokeTenure(lease);
   markChanged(lease.worker);
   unlink(lease);
-  destroyLease(lease);
+  discardLease(lease);
 }
 
 /** @inline */

@@ -14,8 +14,17 @@ import { Worker } from "./worker";
 /** @inline */
 function adjustRoom(lease: Lease, sign: i64): void {
   const worker = lease.worker;
-  for (let holding = lease.first, end = lease.end; holding !== end; holding = holding.next) {
-    worker.knownSupply(holding.resource).adjust(holding, sign);
+  const end = lease.end;
+  let holding = lease.first;
+  while (holding !== end) {
+    const supply = worker.knownSupply(holding.resource);
+    if (holding.isOnDevices) {
+      supply.adjustDevices(holding, holding.devices, sign);
+      holding = holding.next;
+    } else {
+      supply.adjustFree(sign * holding.amount);
+      holding = holding.nextAfterPlain;
+    }
   }
   worker.tasks -= <i32>sign;
 }
@@ -51,11 +60,17 @@ export function allocateLease(worker: Worker, allocation: Allocation, detailByte
   lease.hasDetails = detailBytes > 0;
   let holding = lease.first;
   for (let portion = allocation.first, end = allocation.end; portion !== end; portion = allocation.after(portion)) {
-    const supply = worker.knownSupply(portion.resource);
-    supply.adjust(portion, -1);
-    if (portion.devices)
-      holding = holding.writeOnDevices(portion.resource, portion.amount, portion.devices, portion.parts);
-    else holding = holding.write(portion.resource, portion.amount);
+    const resource = portion.resource;
+    const amount = portion.amount;
+    const devices = portion.devices;
+    const supply = worker.knownSupply(resource);
+    if (devices) {
+      holding = holding.writeOnDevices(resource, amount, devices, portion.parts);
+      supply.adjustDevices(portion, devices, -1);
+    } else {
+      holding = holding.write(resource, amount);
+      supply.adjustFree(-amount);
+    }
   }
   worker.tasks++;
   return lease;
@@ -89,6 +104,11 @@ export function destroyLease(lease: Lease): void {
   if (!lease.isSuspended) adjustRoom(lease, 1);
   if (<i32>lease.hasDetails | <i32>isCountingUsage) freeChargedLease(lease);
   else freeRecord(changetype<usize>(lease), lease.baseBytes);
+}
+
+/** The same in one shared copy, for a lease that was only tried. */
+export function discardLease(lease: Lease): void {
+  destroyLease(lease);
 }
 
 function freeChargedLease(lease: Lease): void {

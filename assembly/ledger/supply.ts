@@ -10,7 +10,6 @@ export const ONLY_OWED = -2;
 /** What a holding and a portion both say. */
 interface Taking {
   readonly amount: i64;
-  readonly devices: DeviceSet;
   readonly parts: Parts;
 }
 
@@ -50,14 +49,17 @@ export class Supply {
     return used <= <u64>MAX_AMOUNT && amount <= MAX_AMOUNT - <i64>used;
   }
 
-  /** Adds a holding or a portion to what is free if `sign` is 1, and takes it away if -1. @inline */
-  adjust<Taken extends Taking>(taken: Taken, sign: i64): void {
+  /** Adds an amount, which may be negative, to what is free of a plain quantity. @inline */
+  adjustFree(amount: i64): void {
     const free = this.free;
-    const amount = taken.amount;
-    const set = taken.devices;
-    if (free !== INFINITE) this.free = free + sign * amount;
-    if (!set) return;
+    if (free !== INFINITE) this.free = free + amount;
+  }
+
+  /** Adds a holding or a portion that is on devices to what is free on them if `sign` is 1, and takes it away if -1. @inline */
+  adjustDevices<Taken extends Taking>(taken: Taken, set: DeviceSet, sign: i64): void {
     const devices = changetype<Devices>(assert(this.devices));
+    const amount = taken.amount;
+    this.free += sign * amount;
     if ((set & (set - 1)) | <u64>devices.isMixed)
       devices.adjustEach(set, amount, taken.parts, sign, this.resource.unit);
     else devices.adjustOne(set, amount, sign);

@@ -16,7 +16,7 @@ import { markChanged } from "./changed-workers";
 import { hasQueue } from "./freed-workers";
 import { Lease, LeaseState, TaskId } from "./lease";
 import { checkRoomForLeases, closeLease, issueLease, revokeLastLease } from "./leases";
-import { allocateLease, createLease, destroyLease, occupy, vacate } from "./occupancy";
+import { allocateLease, createLease, discardLease, occupy, vacate } from "./occupancy";
 import { beginTenure } from "./tenure";
 import { countTowardQuota } from "./usage";
 import { Worker } from "./worker";
@@ -177,11 +177,11 @@ export function reportTentativeChanges(): void {
 function undo(entry: usize): void {
   switch (stepOf(entry)) {
     case Step.Hold:
-      destroyLease(subjectOf<Lease>(entry));
+      discardLease(subjectOf<Lease>(entry));
       break;
     case Step.HoldRoom:
       subjectOf<Lease>(entry).worker.tasks++;
-      destroyLease(subjectOf<Lease>(entry));
+      discardLease(subjectOf<Lease>(entry));
       break;
     case Step.Suspend:
     case Step.Resume:
@@ -221,9 +221,13 @@ function finish(entry: usize): void {
 
 /** Makes the call's changes final. It needs no memory. @inline */
 export function commit(): void {
+  if (journal.length > 0) finishJournal();
+  openedCount = 0;
+}
+
+function finishJournal(): void {
   for (let i = 0; i < journal.length; i++) finish(journal.at(i));
   journal.length = 0;
-  openedCount = 0;
   reported = 0;
 }
 

@@ -61,7 +61,15 @@ export function namesSomethingRare(shape: TaskShape): bool {
   return shape.workerId !== null || rareResource(shape) !== null || (selector !== null && selectsFew(selector));
 }
 
-/** Asks those few. */
+/** The one worker that has an id or a resource that the task names, if there is such a one. */
+export function soleHolder(shape: TaskShape): Worker | null {
+  const id = shape.workerId;
+  if (id) return changetype<Worker | null>(id.worker);
+  const resource = rareResource(shape);
+  return resource && resource.holders.length === 1 ? holderAt(resource, 0) : null;
+}
+
+/** Asks the few workers that have what the task names. */
 export function askHolders(decision: Decision): void {
   const id = decision.shape.workerId;
   if (id) {

@@ -120,9 +120,11 @@ export function resizeLease(lease: Lease, demands: Span<Demand>): Lease | null {
 /** In a large pool a release misses the cache many times, as does the index after it. This makes the misses overlap. */
 function prefetchForRelease(lease: Lease): void {
   const worker = lease.worker;
+  const id = lease.id;
   prefetchNeighbours(lease);
   if (hasQueue) prefetchTenure(lease);
   changetype<Node>(worker.parent).prefetch();
+  if (id) id.prefetchBucket();
 }
 
 /** @inline */

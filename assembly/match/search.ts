@@ -10,7 +10,7 @@ import { List } from "../support/list";
 import { rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { Span } from "../support/span";
-import { askHolders, askPreferred, namesSomethingRare, selectsFew } from "./ask-holders";
+import { askHolders, askPreferred, namesSomethingRare, selectsFew, soleHolder } from "./ask-holders";
 import { Decision, Gate } from "./decision";
 import { isAllowed, matchingTerm } from "./fit";
 import { frontRunner } from "./front-runner";
@@ -18,7 +18,7 @@ import { noteAsked } from "./index/ladder-upkeep";
 import { Need } from "./index/needs";
 import { addMissingRows, narrowPrefilter, preparePrefilter } from "./index/prefilter";
 import { findRows } from "./index/rows";
-import { FEW_WORKERS, updateIndex } from "./index/upkeep";
+import { FEW_WORKERS, limitChanged, reindexChangedWorkers, updateIndex, updateScales } from "./index/upkeep";
 import { indexVersion } from "./index/version";
 import { boundsFor, scoresByTask, searchByPolicy } from "./policy";
 import { noteRefusals } from "./refusals";
@@ -65,9 +65,9 @@ function takeNotes(shape: TaskShape): void {
   shape.indexVersion = indexVersion;
 }
 
-/** Brings the index up to date, and the shape's notes on it. @inline */
-function catchUp(shape: TaskShape): void {
-  updateIndex();
+/** Brings the scales up to date, and the shape's notes on the index. @inline */
+function findRoute(shape: TaskShape): void {
+  updateScales();
   if (shape.indexVersion !== indexVersion) takeNotes(shape);
 }
 
@@ -92,6 +92,7 @@ function walk(decision: Decision): void {
 
 /** It leaves the decision in the scratch space. */
 function decide(shape: TaskShape, limit: i32, gate: Gate | null): Decision {
+  reindexChangedWorkers();
   const decision = Decision.of(shape, limit, gate);
   const among: List<Worker> | null = gate ? gate.among : null;
   if (among) for (let i = 0; i < among.length; i++) decision.ask(among.at(i));
@@ -114,11 +115,19 @@ function likelyWinnerByRules(shape: TaskShape): Worker | null {
   return isSettled ? worker : decide(shape, 1, null).winner;
 }
 
+/** The same for a shape that has no front-runner. A worker that has no rivals needs no score, and so no index. */
+function likelyWinnerBySearch(shape: TaskShape, gate: Gate | null): Worker | null {
+  const holder: Worker | null = shape.route === <u8>Route.Holders && !gate ? soleHolder(shape) : null;
+  if (!holder) return decide(shape, 1, gate).winner;
+  limitChanged();
+  return holder.isSearchable && keepsRules(holder, shape, null) ? holder : null;
+}
+
 /** The best worker unless it is short of room, which the prefilter seldom lets it be. Null if none fits. @inline */
 function likelyWinner(shape: TaskShape, gate: Gate | null): Worker | null {
-  catchUp(shape);
-  if (gate) return decide(shape, 1, gate).winner;
-  if (shape.route !== <u8>Route.FrontRunner) return decide(shape, 1, null).winner;
+  findRoute(shape);
+  if (gate || shape.route !== <u8>Route.FrontRunner) return likelyWinnerBySearch(shape, gate);
+  reindexChangedWorkers();
   const mayHaveRules = (<i32>shape.hasOptions | shape.filters) !== 0;
   return mayHaveRules ? likelyWinnerByRules(shape) : frontRunner(shape);
 }
@@ -148,7 +157,7 @@ function allocateOnWinner(allocation: Allocation, shape: TaskShape): Worker | nu
 
 /** Up to `limit` of them, best first. */
 export function bestWorkers(shape: TaskShape, limit: i32, gate: Gate | null): Slice<Candidate> {
-  catchUp(shape);
+  findRoute(shape);
   // A search for one worker keeps no list.
   const candidates = decide(shape, max(limit, 2), gate).ranked();
   candidates.length = min(candidates.length, limit);

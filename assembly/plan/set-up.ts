@@ -26,7 +26,8 @@ function takeOverhead(worker: Worker, overhead: Span<Demand>): void {
   const allocation = allocateRegardless(worker, overhead, Span.empty<Portion>(), false);
   for (let i = 0; i < allocation.length; i++) {
     const portion = allocation.at(i);
-    if (portion.amount) worker.knownSupply(portion.resource).adjust(portion, -1);
+    if (portion.devices) worker.knownSupply(portion.resource).adjustDevices(portion, portion.devices, -1);
+    else if (portion.amount) worker.knownSupply(portion.resource).adjustFree(-portion.amount);
   }
 }
 

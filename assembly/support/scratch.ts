@@ -44,7 +44,7 @@ export function alignedSize(size: usize): usize {
   return (size + 7) & ~7;
 }
 
-/** Uninitialised bytes. Refuses the call if there is no memory. @inline */
+/** Uninitialised bytes. Refuses the call if there is no memory. */
 export function scratch(size: usize): usize {
   const aligned = alignedSize(size);
   if (aligned > end - next) addChunk(aligned);

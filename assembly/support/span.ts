@@ -9,7 +9,7 @@ export class Span<T> {
   /** Keeps the records that follow aligned. */
   private padding: i32;
 
-  /** An empty span with room for `capacity` records, which lasts until the scratch space is reset. @inline */
+  /** An empty span with room for `capacity` records, which lasts until the scratch space is reset. */
   static inScratch<T>(capacity: i32): Span<T> {
     const span = changetype<Span<T>>(scratch(offsetof<Span<T>>() + <usize>capacity * offsetof<T>()));
     span.length = 0;

@@ -10,8 +10,13 @@ export function continueCall(): void {
   outbox.length = 0;
 }
 
-/** Starts a call that reads the inbox or writes the outbox. @inline */
+/** Starts a call that reads the inbox or writes the outbox. */
 export function beginCall(): void {
+  beginHotCall();
+}
+
+/** @inline */
+export function beginHotCall(): void {
   assert(!isTransactionOpen(), "the last call left its transaction open");
   continueCall();
 }

@@ -66,11 +66,19 @@ export function writePlacement(lease: Lease | null): void {
   }
   const head = changetype<PlacementHead>(outbox.data + <usize>outbox.length * sizeof<f64>());
   let count = 0;
-  for (let holding = lease.first, end = lease.end; holding !== end; holding = holding.next) {
-    if (!holding.isOnDevices) continue;
+  const end = lease.end;
+  let holding = lease.first;
+  while (holding !== end) {
+    if (!holding.isOnDevices) {
+      holding = holding.nextAfterPlain;
+      continue;
+    }
     const entry = changetype<PlacedDevices>(changetype<usize>(head) + <usize>placementWords(count++) * sizeof<f64>());
-    entry.devices = holding.devices;
-    entry.resource = holding.resource;
+    const devices = holding.devices;
+    const resource = holding.resource;
+    holding = holding.next;
+    entry.devices = devices;
+    entry.resource = resource;
   }
   head.lease = <f64>(<i64>lease.number);
   head.slot = lease.worker.slot;

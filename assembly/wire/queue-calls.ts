@@ -20,7 +20,7 @@ import { timeAlarms } from "../queue/vigil";
 import { keepBack } from "../support/heap";
 import { listWaitingTask, onRefusal } from "../support/host";
 import { Slice } from "../support/slice";
-import { beginCall } from "./call";
+import { beginHotCall } from "./call";
 import { readText } from "./inbox";
 import { makeRoomInOutbox, namedPlacementWords, write, writeNamedPlacement, writeRecord } from "./outbox";
 import { readShape, readTasks } from "./read-task";
@@ -28,9 +28,8 @@ import { readShape, readTasks } from "./read-task";
 /** Other calls leave this much for a dispatch, so that an engine whose memory is full can still start what waits. */
 export const DISPATCH_RESERVE: u64 = 256 * 1024;
 
-/** @inline */
 export function beginQueueCall(reading: f64): void {
-  beginCall();
+  beginHotCall();
   readClock(reading);
   takeBackEvicted();
 }

@@ -24,7 +24,6 @@ import {
 } from "./inbox";
 import { findRecentShape, noteNewShape } from "./recent-shapes";
 
-/** @inline */
 function readWords(): TaskShape {
   const words = readText();
   const end = position();

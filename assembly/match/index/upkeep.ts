@@ -173,7 +173,8 @@ function prefetchLeaves(): void {
   }
 }
 
-function reindexChangedWorkers(): void {
+/** The scales must be up to date before anything reads the index. */
+export function reindexChangedWorkers(): void {
   assert(!isBeingWalked(), "a gate has searched, or changed the index");
   reportTentativeChanges();
   if (changedWorkerCount > 2) prefetchLeaves();
