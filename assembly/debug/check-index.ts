@@ -7,7 +7,7 @@ import { codeOf, highestCode, NO_CODE } from "../match/index/codes";
 import { columnAt, columnCount, groupCount } from "../match/index/columns";
 import { CLOSED, firstLane, laneBit, MAX_ROWS, Node } from "../match/index/node";
 import { rowsOf } from "../match/index/rows";
-import { root } from "../match/index/tree";
+import { hotLeaf, root } from "../match/index/tree";
 import { policy } from "../match/policy";
 
 function checkCeilings(worker: Worker): void {
@@ -66,5 +66,5 @@ function checkNode(node: Node): i32 {
 }
 
 export function checkIndex(): void {
-  assert(!root.parent && checkNode(root) === workers.length);
+  assert(!root.parent && !hotLeaf.parent && checkNode(root) + checkNode(hotLeaf) === workers.length);
 }

@@ -6,7 +6,7 @@ import { TaskShape } from "../model/task-shape";
 import { lanesAbove } from "./index/codes";
 import { CLOSED, firstLane, HIGHEST_OPEN_CODE, Lane, laneBit, Node } from "./index/node";
 import { prefilter } from "./index/prefilter";
-import { root } from "./index/tree";
+import { hotLeaf, root } from "./index/tree";
 import { roomLeft } from "./points";
 import { policy } from "./policy";
 
@@ -59,15 +59,24 @@ function visitLeastFirst(node: Node, shape: TaskShape): void {
   }
 }
 
+function visitLoneLeaf(leaf: Node, shape: TaskShape): void {
+  visitLeaf(leaf, shape);
+}
+
+/** @inline */
+function visitTree(node: Node, shape: TaskShape): void {
+  if (node.height === 0) visitLoneLeaf(node, shape);
+  else if (policy.baseScore === roomLeft) visitInOrder(node, shape);
+  else visitLeastFirst(node, shape);
+}
+
 /** @inline */
 export function frontRunner(shape: TaskShape): Worker | null {
-  const node = root;
   leader.baseScore = CLOSED;
   leader.rankCode = HIGHEST_OPEN_CODE;
   leader.order = 0;
   leader.entry = null;
-  if (node.height === 0) visitLeaf(node, shape);
-  else if (policy.baseScore === roomLeft) visitInOrder(node, shape);
-  else visitLeastFirst(node, shape);
+  visitLeaf(hotLeaf, shape);
+  if (root.occupied) visitTree(root, shape);
   return changetype<Worker | null>(leader.entry);
 }

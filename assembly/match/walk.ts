@@ -11,7 +11,7 @@ import { firstLane, HIGHEST_OPEN_CODE, LaneSet, laneBit, Node } from "./index/no
 import { prefilter, reaches } from "./index/prefilter";
 import { findRows } from "./index/rows";
 import { findCeilings } from "./index/summaries";
-import { countWalks, isBeingWalked, root } from "./index/tree";
+import { countWalks, hotLeaf, isBeingWalked, root } from "./index/tree";
 import { LaneBounds } from "./lane-bounds";
 import { Bounds } from "./policy";
 
@@ -163,6 +163,12 @@ function walkByBound(node: Node): void {
   learnFromMisses(node, missesBefore);
 }
 
+function walkFrom(node: Node): void {
+  if (bounds || decision.shape.isChoosy) walkByBound(node);
+  else if (decision.scorer) walkEveryFit(node);
+  else walkByBaseScore(node);
+}
+
 /** Considers every worker that could join the decision's shortlist. @inline */
 export function walkIndex(asked: Decision, taskBounds: Bounds | null): void {
   const preferences = asked.shape.preferences;
@@ -175,8 +181,7 @@ export function walkIndex(asked: Decision, taskBounds: Bounds | null): void {
   }
 
   countWalks(1);
-  if (bounds || asked.shape.isChoosy) walkByBound(root);
-  else if (asked.scorer) walkEveryFit(root);
-  else walkByBaseScore(root);
+  walkFrom(hotLeaf);
+  if (root.occupied) walkFrom(root);
   countWalks(-1);
 }

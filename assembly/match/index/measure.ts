@@ -5,7 +5,7 @@ import { pointsFree, roomLeft } from "../points";
 import { findBaseScore, policy } from "../policy";
 import { COLUMNS_PER_GROUP, levelOf, NO_CODES, placeOf } from "./codes";
 import { Column, columnAt, columnCount, groupCount, otherColumnCount, READINGS_BYTES, Readings } from "./columns";
-import { CLOSED } from "./node";
+import { CLOSED, Node } from "./node";
 
 const record = memory.data(sizeof<i64>() + READINGS_BYTES, 8);
 
@@ -18,6 +18,14 @@ export class Measurement {
   static of(worker: Worker): Measurement {
     const measurement = changetype<Measurement>(record);
     measurement.take(worker);
+    return measurement;
+  }
+
+  /** What a leaf has of one of its workers. It lasts as long. @inline */
+  static inLane(leaf: Node, lane: i32): Measurement {
+    const measurement = changetype<Measurement>(record);
+    measurement.baseScore = leaf.baseScore(lane);
+    for (let group = 0; group < groupCount; group++) measurement.readings.setGroup(group, leaf.codesOf(group, lane));
     return measurement;
   }
 

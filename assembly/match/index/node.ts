@@ -127,10 +127,11 @@ export class Node extends IndexEntry {
 
   /** A lane's codes in a group of columns. @inline */
   codesOf(group: i32, lane: i32): FourCodes {
-    const first = group * COLUMNS_PER_GROUP;
-    let codes: FourCodes = 0;
-    for (let i = 0; i < COLUMNS_PER_GROUP; i++) codes |= (<u64>(<u16>this.code(first + i, lane))) << (i * 16);
-    return codes;
+    const address = this.item<i16>(lane) + <usize>(group * COLUMNS_PER_GROUP) * CODE_BYTES;
+    const low = <u64>load<u16>(address, CODES) | ((<u64>load<u16>(address, CODES + CODE_BYTES)) << 16);
+    const high =
+      <u64>load<u16>(address, CODES + 2 * CODE_BYTES) | ((<u64>load<u16>(address, CODES + 3 * CODE_BYTES)) << 16);
+    return low | (high << 32);
   }
 
   /** @inline */

@@ -22,6 +22,11 @@ const MOST_NODES_AT_ONCE = 64;
 const FEWEST_AFTER_SPLIT = 8;
 
 export let root: Node = changetype<Node>(0);
+/**
+ * A leaf outside the tree, for the workers that changed last. They often change again, and then need not move.
+ * A small pool lives here whole.
+ */
+export let hotLeaf: Node = changetype<Node>(0);
 /** Rows past these are empty in every node. */
 let rowCount = 0;
 let leafCount = 0;
@@ -86,6 +91,7 @@ export function bytesToBuild(workers: i32, columns: i32): u64 {
 /** Starts again with no workers and the present columns. There must be `bytesToBuild` to spare. */
 export function resetTree(): void {
   if (root) freeSubtree(root);
+  free(changetype<usize>(hotLeaf), nodeBytes);
   while (spareCount > 0) {
     const node = changetype<Node>(spares);
     spares = node.above;
@@ -95,6 +101,8 @@ export function resetTree(): void {
   root = changetype<Node>(0);
   leafCount = 0;
   nodeBytes = Node.bytes(groupCount);
+  tryAddSpareNodes();
+  hotLeaf = takeNode(0);
   tryAddSpareNodes();
   root = takeNode(0);
 }

@@ -26,11 +26,20 @@ import {
 } from "./columns";
 import { LADDERS } from "./ladders";
 import { Measurement } from "./measure";
-import { firstLane, laneBit, Node } from "./node";
+import { firstLane, LANES, laneBit, Node } from "./node";
 import { rowsOf, setRows } from "./rows";
 import { interleaveColumns, rescaleKey, sortKey } from "./sort-key";
 import { addCodes, addRank, joinRows, leaveRows, removeCodes, removeRank } from "./summaries";
-import { bytesToBuild, isBeingWalked, leafFor, mergeIfSparse, resetTree, tryAddSpareNodes, withRoom } from "./tree";
+import {
+  bytesToBuild,
+  hotLeaf,
+  isBeingWalked,
+  leafFor,
+  mergeIfSparse,
+  resetTree,
+  tryAddSpareNodes,
+  withRoom,
+} from "./tree";
 import { noteIndexReshaped } from "./version";
 
 /** So few workers that asking each of them is as quick as a search. */
@@ -41,6 +50,8 @@ const EAGER_COLUMNS = 8;
 const MAX_UNSETTLED = 64;
 /** The index catches up once this many workers have changed, so that no later call has much to do. */
 const MAX_CHANGED = 32;
+
+let hotTurns: u32 = 0;
 
 export function baseScoreOf(worker: Worker): i64 {
   assert(!worker.isChanged);
@@ -73,6 +84,11 @@ function leave(worker: Worker): Node {
   return leaf;
 }
 
+/** The same in one shared copy. */
+function leaveLeaf(worker: Worker): Node {
+  return leave(worker);
+}
+
 function removeLaterCodes(leaf: Node, lane: i32): void {
   for (let group = 1; group < groupCount; group++) removeCodes(leaf, lane, group);
 }
@@ -81,7 +97,8 @@ function insert(worker: Worker): void {
   noteRoomChanged(worker);
   const measured = Measurement.of(worker);
   const key = sortKey(measured.readings, measured.baseScore, worker.order);
-  enter(worker, measured, changetype<Node>(assert(withRoom(leafFor(key), key))), key);
+  const leaf = ~hotLeaf.occupied ? reopen(hotLeaf) : changetype<Node>(assert(withRoom(leafFor(key), key)));
+  enter(worker, measured, leaf, key);
 }
 
 /** Refuses the call unless the index has the memory for one more worker. */
@@ -97,11 +114,11 @@ export function indexWorker(worker: Worker): void {
 
 export function unindexWorker(worker: Worker): void {
   reindexChangedWorkers();
-  mergeIfSparse(leave(worker));
+  mergeIfSparse(leaveLeaf(worker));
   noteIndexReshaped();
 }
 
-/** Without the memory for a split, a worker goes back to the leaf that it left. */
+/** For a leaf that a worker is about to enter, and that `leafFor` has not led to. */
 function reopen(leaf: Node): Node {
   let node: Node | null = leaf;
   while (node) {
@@ -111,20 +128,35 @@ function reopen(leaf: Node): Node {
   return leaf;
 }
 
-/** @inline */
-function move(worker: Worker, measured: Measurement): void {
-  const key = sortKey(measured.readings, measured.baseScore, worker.order);
+/** Takes a worker out of the tree, and puts in the one that has this lane of the hot leaf. Returns the leaf that it left. @inline */
+function swapWithHot(worker: Worker, lane: i32): Node {
+  const cooled = hotLeaf.child<Worker>(lane);
+  const measured = Measurement.inLane(hotLeaf, lane);
+  const key = sortKey(measured.readings, measured.baseScore, cooled.order);
   const target = leafFor(key);
   // It loads while the worker leaves.
   prefetch(changetype<usize>(target));
   const left = leave(worker);
+  if (cooled.rows) leaveRows(cooled, cooled.rows);
   const found = withRoom(target, key);
-  enter(worker, measured, found ? found : reopen(left), key);
+  // Without the memory for a split, it takes the lane that has just been left.
+  enter(cooled, measured, found ? found : reopen(left), key);
+  return left;
+}
+
+/** Moves a worker from the tree to the hot leaf, whose lanes are taken in turn once it is full. @inline */
+function makeHot(worker: Worker): void {
+  const vacant = ~hotLeaf.occupied;
+  const lane = vacant ? firstLane(vacant) : <i32>(hotTurns++ % LANES);
+  const left = vacant ? leaveLeaf(worker) : swapWithHot(worker, lane);
+  hotLeaf.attach(lane, worker, 0);
+  if (worker.rows) joinRows(worker, worker.rows);
   mergeIfSparse(left);
 }
 
-/** In a pool that is small enough for one leaf, there is nowhere to move to and nobody to tell. @inline */
-function updateInPlace(worker: Worker, measured: Measurement, leaf: Node): void {
+/** The hot leaf has nobody above it to tell. @inline */
+function updateHot(worker: Worker, measured: Measurement): void {
+  const leaf = hotLeaf;
   const lane = worker.lane;
   leaf.setCodes(0, lane, measured.readings.group(0));
   leaf.setRank(lane, measured.baseScore, worker.order);
@@ -134,12 +166,10 @@ function updateInPlace(worker: Worker, measured: Measurement, leaf: Node): void 
 
 /** @inline */
 function reindex(worker: Worker): void {
-  const leaf = changetype<Node>(worker.parent);
   noteFactsChanged(worker);
   noteRoomChanged(worker);
-  const measured = Measurement.of(worker);
-  if (leaf.parent) move(worker, measured);
-  else updateInPlace(worker, measured, leaf);
+  if (changetype<Node>(worker.parent) !== hotLeaf) makeHot(worker);
+  updateHot(worker, Measurement.of(worker));
 }
 
 /** For a worker whose labels or capacities may have changed, and not only what is free on it. */
