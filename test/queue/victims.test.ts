@@ -135,9 +135,11 @@ describe("under maxSkew, the group's tasks in other zones are spared", () => {
     return { engine, queue: new Queue(engine, { preempt: true }) };
   }
 
-  it("for a task whose victim is on another worker", () => {
+  it.each([0, 40])("for a task whose victim is on another worker, beside %d other tasks", (others) => {
     const { engine, queue } = twoZones([[cpu("near", 0.5, { spread }), "w0"]]);
     engine.adopt(cpu("stays-too", 1, { priority: 9, spread }), "w0");
+    engine.addWorker({ id: "unrelated", resources: { disk: others } });
+    engine.placeAll(Array(others).fill({ resources: { disk: 1 } }));
     const task = cpu("urgent", 4, { priority: 9, spread });
     expect(dispatchWith(queue, task)).toEqual({ started: ["urgent"], evicted: ["near"] });
   });

@@ -16,10 +16,14 @@ import { planByClearing, planGroup } from "../group";
 import { Member, SMALL_GROUP } from "../members";
 import { leasesUnderLimits, suspendAll, suspendBelow } from "../suspend";
 import { Choice, cheaper } from "./choice";
-import { chooseAmongFew, FEW_LEASES } from "./few";
 import { Floor, HostSearch } from "./hosts";
 import { fitsNow, selectVictims } from "./selection";
+import { harmlessTo, oneWorkerPerDomain } from "./skew";
 
+/** With no more leases than this to choose from, a small group's search is over all of them at once. */
+const FEW_LEASES = 32;
+/** Among more, it tries sparing all but one domain for so many domains. */
+const DOMAINS_SPARED = 8;
 /** So many domains in which room can be made are compared. After them, another must have victims of a lower rank. */
 const DOMAINS_COMPARED = 4;
 
@@ -169,13 +173,27 @@ class Clearance {
   }
 }
 
-/** With `liftsLimits`, it also evicts tasks whose room is of no use, to get under the waiter's quota and spread rules. */
-export function chooseAcrossWorkers(attempt: Attempt, below: f64, liftsLimits: bool): Choice | null {
-  const few: Slice<Lease> | null = attempt.members.length <= SMALL_GROUP ? fewLeasesBelow(below) : null;
-  if (few) return chooseAmongFew(attempt, few);
+/** If the leases are few, they are all that may go. Otherwise they are those under its limits, and others go from its hosts. */
+function chooseAmong(attempt: Attempt, below: f64, leases: Slice<Lease>, areFew: bool): Choice | null {
+  if (areFew) return selectVictims(attempt, null, leases);
   const clearance = zeroedRecord<Clearance>();
   clearance.attempt = attempt;
-  clearance.limiting = liftsLimits ? leasesUnderLimits(changetype<Waiter>(attempt.waiter)) : Slice.empty<Lease>();
+  clearance.limiting = leases;
   const within = attempt.within;
   return within ? clearance.chooseInOneDomain(within, below) : clearance.choose(below);
+}
+
+/** With `liftsLimits`, it also evicts tasks whose room is of no use, to get under the waiter's quota and spread rules. */
+export function chooseAcrossWorkers(attempt: Attempt, below: f64, liftsLimits: bool): Choice | null {
+  const members = attempt.members;
+  const few: Slice<Lease> | null = members.length <= SMALL_GROUP ? fewLeasesBelow(below) : null;
+  const leases = few ? few : liftsLimits ? leasesUnderLimits(changetype<Waiter>(attempt.waiter)) : Slice.empty<Lease>();
+  let best = chooseAmong(attempt, below, leases, few !== null);
+  if (!members.hasSpreadRules || (best && !few)) return best;
+  const hosts = oneWorkerPerDomain(leases, below, members, few ? FEW_LEASES : DOMAINS_SPARED);
+  for (let i = 0; i < hosts.length; i++) {
+    const harmless = harmlessTo(hosts.at(i), leases, members);
+    if (harmless.length < leases.length) best = cheaper(best, chooseAmong(attempt, below, harmless, few !== null));
+  }
+  return best;
 }
