@@ -6,11 +6,13 @@ import { List } from "../support/list";
 import { Lease } from "./lease";
 import { Worker } from "./worker";
 
-/** What the queue is told at once. Neither may need memory. */
+/** What the queue is told at once. None may need memory. */
 @unmanaged
 class QueueListener {
   /** A lease has come or changed for good, or with `hasEased`, is in the way of less than it was. */
   leaseChanged: (lease: Lease, hasEased: bool) => void;
+  /** A task that said it would never end has ended, and was not evicted. */
+  serviceEnded: () => void;
   claimedWorkerFreed: (worker: Worker) => void;
 }
 

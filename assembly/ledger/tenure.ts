@@ -7,7 +7,7 @@ import { addEnding, Ending, endingOf, removeEnding } from "./endings";
 import { markFreed, queueListener } from "./freed-workers";
 import { Lease } from "./lease";
 import { LeaseDetails } from "./lease-details";
-import { addStake, keepsStakes, rankOf, removeStake, Stake, setRank, stakeOf } from "./stakes";
+import { addStake, isEvicted, keepsStakes, rankOf, removeStake, Stake, setRank, stakeOf } from "./stakes";
 import { Tenant } from "./tenants";
 
 /** The most memory that `beginTenure` takes. */
@@ -76,6 +76,7 @@ export function endTenure(lease: Lease): void {
   if (details.newerOfTenant) changetype<Lease>(details.newerOfTenant).details.olderOfTenant = details.olderOfTenant;
   else details.tenant.newestLease = details.olderOfTenant;
   details.tenant.leaseCount--;
+  if (details.duration === Infinity && !isEvicted(lease)) queueListener.serviceEnded();
   if (ending) removeEnding(ending);
   if (details.stake) removeStake(stakeOf(lease));
   noteTenureChanged(lease, -1);

@@ -10,7 +10,7 @@ import { chargeTenant } from "../ledger/usage";
 import { workers } from "../ledger/workers";
 import { endGuarantee, guarantee } from "../support/heap";
 import { Slice } from "../support/slice";
-import { onClaimedWorkerFreed, onLeaseChanged } from "./changes";
+import { onClaimedWorkerFreed, onLeaseChanged, onServiceEnded } from "./changes";
 import { makeRoomForClasses } from "./classes";
 import { rules } from "./rules";
 import { makeRoomForTurns } from "./turns";
@@ -35,6 +35,7 @@ export function prepareToAttach(moreBytes: u64): Slice<Lease> {
 /** Once the rules are set. It ends the guarantee. */
 export function attach(leases: Slice<Lease>): void {
   queueListener.leaseChanged = onLeaseChanged;
+  queueListener.serviceEnded = onServiceEnded;
   queueListener.claimedWorkerFreed = onClaimedWorkerFreed;
   if (rules.preempts) startKeepingStakes();
   countPoolUsage();

@@ -37,7 +37,6 @@ function stirReservers(limit: Limit): void {
 export function onLeaseChanged(lease: Lease, hasEased: bool): void {
   const details = lease.details;
   pace.ticks++;
-  if (hasEased && details.duration === Infinity) pace.falseServices++;
   if (rules.handsOver && !hasEased) noteRoomTaken(lease);
   if (details.tenant.hasQuota) {
     stirReservers(details.tenant);
@@ -48,6 +47,10 @@ export function onLeaseChanged(lease: Lease, hasEased: bool): void {
     stirReservers(details.membership(i).group);
     wakeWatchers(details.membership(i).group.watchers);
   }
+}
+
+export function onServiceEnded(): void {
+  pace.falseServices++;
 }
 
 export function onClaimedWorkerFreed(worker: Worker): void {

@@ -204,6 +204,7 @@ export class LineTree {
 
   /** It takes the memory of one `Fork`, which `remove` gives back. */
   add(leaf: Leaf): void {
+    if (offsetof<Leaf>() > NODE_BYTES || offsetof<Fork>() > NODE_BYTES) ERROR("a node has outgrown its block");
     leaf.parent = null;
     leaf.rank = LEAF;
     leaf.update();

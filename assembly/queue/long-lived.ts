@@ -13,6 +13,8 @@ import { Slice } from "../support/slice";
 import { sort } from "../support/sort";
 import { hasClockStopped, TURNOVERS } from "./clock";
 import { Line } from "./line";
+import { linesWithoutDuration } from "./open-line";
+import { rules } from "./rules";
 import { pace, Vigil, vigilOf } from "./vigil";
 
 /** A task may outlive one more of its fellows for so many passes. */
@@ -35,13 +37,25 @@ export function givenUpAt(lease: Lease, vigil: Vigil): f64 {
   return doubtedAt(lease) + max(expectedEnd(lease) - vigil.firstPassedAt, 0);
 }
 
+/**
+ * Lines without durations cannot backfill, so they would stand still until this task ended. That is too long to wait
+ * if, at the rate so far, it is going to outlive as many more as an endless one does.
+ */
+function endsTooLate(lease: Lease, outlived: u32, line: Line): bool {
+  if (rules.isStrict || linesWithoutDuration === <i32>(line.duration === Infinity)) return false;
+  const left = expectedEnd(lease) - now;
+  return <f64>outlived * left > ENDLESS_MARGIN * (lease.details.duration - left);
+}
+
 /** `outlived` counts the tasks on its worker, or under its limit, that started after it and have ended. */
-function isLongLived(lease: Lease, outlived: u32, vigil: Vigil, margin: i32): bool {
+function isLongLived(lease: Lease, outlived: u32, line: Line, margin: i32): bool {
+  const vigil = vigilOf(line);
   const duration = lease.details.duration;
   if (isEvicted(lease)) return false;
   if (duration === Infinity && pace.falseServices < vigil.falseServicesBefore + FALSE_SERVICES) return true;
   if (now > givenUpAt(lease, vigil)) return true;
-  if (duration < Infinity && now <= doubtedAt(lease) && !hasClockStopped()) return false;
+  const isOnTime = duration < Infinity && now <= doubtedAt(lease) && !hasClockStopped();
+  if (isOnTime && !endsTooLate(lease, outlived, line)) return false;
   const age = <f64>(lastLeaseNumber - lease.number);
   return (
     <f64>outlived - margin >= 1 + floor(vigil.passes / PASSES_PER_OUTLIVED) ||
@@ -54,7 +68,7 @@ export function addFleetingOn(worker: Worker, line: Line, margin: i32, leases: S
   let lease = newestLease(worker);
   for (let younger: u32 = 0; lease; younger++) {
     const outlived = worker.starts - lease.details.workerOrdinal - younger;
-    if (!isLongLived(lease, outlived, vigilOf(line), margin)) leases.push(lease);
+    if (!isLongLived(lease, outlived, line, margin)) leases.push(lease);
     lease = lease.older;
   }
 }
@@ -64,7 +78,7 @@ function addFleetingOfTenant(line: Line, margin: i32, leases: Slice<Lease>): voi
   let lease = newestLeaseOf(tenant);
   for (let younger: u32 = 0; lease; younger++) {
     const outlived = tenant.starts - lease.details.tenantOrdinal - younger;
-    if (!isLongLived(lease, outlived, vigilOf(line), margin)) leases.push(lease);
+    if (!isLongLived(lease, outlived, line, margin)) leases.push(lease);
     lease = olderOfTenant(lease);
   }
 }
@@ -84,7 +98,7 @@ function addFleetingIn(group: SpreadGroup, line: Line, margin: i32, leases: Slic
   for (let younger = 0; younger < members.length; younger++) {
     const lease = changetype<Lease>(members.at(younger).lease);
     const outlived = group.starts - members.at(younger).ordinal - <u32>younger;
-    if (!isLongLived(lease, outlived, vigilOf(line), margin)) leases.push(lease);
+    if (!isLongLived(lease, outlived, line, margin)) leases.push(lease);
   }
 }
 

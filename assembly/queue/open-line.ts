@@ -19,6 +19,9 @@ import { DURATION_LANE } from "./vector";
 /** A gang of more kinds of task than this has one leaf, which any worker may suit. */
 const MAX_KINDS = 8;
 
+/** Services count too. */
+export let linesWithoutDuration = 0;
+
 export function findLine(request: Request): Line | null {
   return changetype<Line | null>(findName(NameKind.Line, null, changetype<usize>(request)));
 }
@@ -102,6 +105,7 @@ export class LinePlan {
     line.key = ticket.key;
     countName(request.topology, 1);
     line.duration = request.longestDuration >= 0 ? request.longestDuration : Infinity;
+    linesWithoutDuration += <i32>(line.duration === Infinity);
     line.tenantQueue = changetype<usize>(openTenantQueue(line.tenant, line.priority, ticket.arrival));
     for (let i = 0; i < line.shapes.length; i++) {
       line.shapes.at(i).retain();
@@ -127,6 +131,7 @@ export function closeLine(line: Line): void {
   }
   for (let i = 0; i < line.shapes.length; i++) line.shapes.at(i).release();
   countName(line.request.topology, -1);
+  linesWithoutDuration -= <i32>(line.duration === Infinity);
   line.release();
   if (queue.tree.root) queue.refresh();
   closeIfEmpty(queue);

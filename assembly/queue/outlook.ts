@@ -15,6 +15,8 @@ import { sort, sortDistinct } from "../support/sort";
 import { Line } from "./line";
 import { addFleetingOn, ENDLESS_MARGIN, fleetingUnderLimits } from "./long-lived";
 
+const NO_MARGIN = 0;
+
 function clearAll(attempt: Attempt, worker: Worker): void {
   let lease = newestLease(worker);
   while (lease) {
@@ -36,7 +38,7 @@ function clearWithin(margin: i32, attempt: Attempt, worker: Worker): void {
 }
 
 function clearFleeting(attempt: Attempt, worker: Worker): void {
-  clearWithin(0, attempt, worker);
+  clearWithin(NO_MARGIN, attempt, worker);
 }
 
 function clearAllButEndless(attempt: Attempt, worker: Worker): void {
@@ -116,12 +118,12 @@ export class Outlook {
   /** A place where only tasks that can be expected to end are in the way. It tries the seed first. */
   findClearingPlace(seed: Worker | null): bool {
     this.attempt.seed = seed;
-    return this.planWithout(this.fleetingUnderLimits(0, 0), clearFleeting);
+    return this.planWithout(this.fleetingUnderLimits(NO_MARGIN), clearFleeting);
   }
 
   /** Whether there is a place where no task that seems endless is in the way. */
   hasHope(): bool {
-    return this.planWithout(this.fleetingUnderLimits(ENDLESS_MARGIN, 0), clearAllButEndless);
+    return this.planWithout(this.fleetingUnderLimits(ENDLESS_MARGIN), clearAllButEndless);
   }
 
   /** Works out whom it waits for on the workers that it is assigned. False if one of them is long-lived. */
@@ -131,8 +133,8 @@ export class Outlook {
     hosts.length = sortDistinct(hosts.data, hosts.length);
     let count = 0;
     for (let i = 0; i < hosts.length; i++) count += hosts.at(i).tasks;
-    const leases = this.fleetingUnderLimits(0, count);
-    for (let i = 0; i < hosts.length; i++) addFleetingOn(hosts.at(i), this.line, 0, leases);
+    const leases = this.fleetingUnderLimits(NO_MARGIN, count);
+    for (let i = 0; i < hosts.length; i++) addFleetingOn(hosts.at(i), this.line, NO_MARGIN, leases);
     sort<Lease>(leases.data, leases.length, isExpectedSooner);
     attempt.work += count;
     this.awaited = null;
@@ -143,7 +145,7 @@ export class Outlook {
     return fits;
   }
 
-  private fleetingUnderLimits(margin: i32, more: i32): Slice<Lease> {
+  private fleetingUnderLimits(margin: i32, more: i32 = 0): Slice<Lease> {
     const ofQuota = mayExceedQuota(this.line);
     if (ofQuota) this.attempt.work += this.line.tenant.leaseCount;
     return fleetingUnderLimits(this.line, margin, ofQuota, more);

@@ -3,6 +3,7 @@
 import { endings } from "../ledger/endings";
 import { leaseCount } from "../ledger/leases";
 import { Worker } from "../ledger/worker";
+import { TaskShape } from "../model/task-shape";
 import { Members } from "../search/members";
 import { scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
@@ -10,7 +11,7 @@ import { Line } from "./line";
 import { isQuiet, reserve } from "./reserve";
 import { ownRivalForShare, ownRivalForWorker, rivalForDomains, rivalForQuota, rivalForWorker } from "./rivals";
 import { rules } from "./rules";
-import { shield } from "./strict";
+import { shield, shieldThoseThatStayFirst } from "./strict";
 import { turnCount } from "./turns";
 import { openVigil, vigilOf } from "./vigil";
 
@@ -19,6 +20,9 @@ const PATIENCE_WITH_DURATIONS = 4;
 /** The first task changes more often in that order, and each change wastes what was held. */
 const PATIENCE_FAVOURING_SHORT = 8;
 const PATIENCE_WITHOUT = 16;
+const STARTS_PER_PASS_BY_SHARE: u64 = 8;
+/** 2^64 over the golden ratio. Its multiples fall in step with no pattern of turns. */
+const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
 function patience(): f64 {
   if (rules.patience >= 0) return rules.patience;
@@ -32,12 +36,12 @@ function hidesOwn(rival: Line | null, starter: Line): bool {
 }
 
 /**
- * They do so even on workers that it cannot use, while other tenants take those that it can. That is a lesser claim,
- * so one such start in eight counts. Multiples of the golden ratio fall in step with no pattern of turns.
+ * A tenant's starts raise its share even on workers that its first task cannot use, while other tenants take those that
+ * it can. That is a lesser wrong, so only some of them count as passes.
  */
 function passesByShare(starter: Line): bool {
   const sharesPool = starter.tenant.leaseCount < leaseCount();
-  return sharesPool && (turnCount * 0x9e37_79b9_7f4a_7c15) >> 61 === 7;
+  return sharesPool && ~(turnCount * GOLDEN_STEP) < u64.MAX_VALUE / STARTS_PER_PASS_BY_SHARE;
 }
 
 /** The lines that one start would pass. */
@@ -55,10 +59,7 @@ export class Passing {
       const member = plan.at(i);
       const worker = changetype<Worker>(member.worker);
       if (i > 0 && plan.at(i - 1).worker === worker && plan.at(i - 1).kind === member.kind) continue;
-      const rival = rivalForWorker(starter, member.shape, worker);
-      if (passing.objects(rival, worker)) return null;
-      if (hidesOwn(rival, starter) && passing.objects(ownRivalForWorker(starter, member.shape, worker), worker))
-        return null;
+      if (passing.objectsOn(worker, starter, member.shape)) return null;
     }
     if (passesByShare(starter) && passing.objects(ownRivalForShare(starter), null)) return null;
     if (starter.tenant.hasQuota && passing.objects(rivalForQuota(starter), null)) return null;
@@ -71,6 +72,13 @@ export class Passing {
   /** Once the start is final. */
   count(): void {
     for (let i = 0; i < this.lines.length; i++) vigilOf(this.lines.at(i)).passes++;
+  }
+
+  private objectsOn(worker: Worker, starter: Line, shape: TaskShape): bool {
+    const rival = rivalForWorker(starter, shape, worker);
+    if (this.objects(rival, worker)) return true;
+    if (hidesOwn(rival, starter) && this.objects(ownRivalForWorker(starter, shape, worker), worker)) return true;
+    return rules.isStrict && shieldThoseThatStayFirst(starter, worker);
   }
 
   private objects(rival: Line | null, worker: Worker | null): bool {

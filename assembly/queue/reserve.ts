@@ -94,9 +94,21 @@ function noteOutlook(reservation: Reservation, outlook: Outlook): void {
   setAlarms(changetype<Line>(reservation.waiter), outlook);
 }
 
-/** One that waits for its quota idles no worker meanwhile. */
+/**
+ * One that waits for its quota idles no worker meanwhile. But it keeps those that it has while only tasks with
+ * durations are in its way, since its own tenant's backfilling may be what fills the quota.
+ */
+function mayHoldWorkers(line: Line, outlook: Outlook): bool {
+  const reservation = line.reservation;
+  const awaited = outlook.awaited;
+  if (!exceedsQuota(line, Allowance.Unused)) return true;
+  return (
+    reservation !== null && reservation.firstClaim !== null && awaited !== null && awaited.details.duration < Infinity
+  );
+}
+
 function holdAsPlanned(line: Line, outlook: Outlook): void {
-  const members: Members | null = exceedsQuota(line, Allowance.Unused) ? null : outlook.attempt.members;
+  const members: Members | null = mayHoldWorkers(line, outlook) ? outlook.attempt.members : null;
   const reservation = holdPlaces(line, Hold.Planned, members);
   displaceRivals(reservation);
   noteOutlook(reservation, outlook);
@@ -171,8 +183,9 @@ function review(line: Line, reservation: Reservation): void {
   const outlook = Outlook.of(line);
   const members = outlook.attempt.members;
   members.arrange();
-  const isPlaced = assignAsClaimed(members, reservation) && !exceedsQuota(line, Allowance.Unused);
-  if (isPlaced && outlook.settle() && (!rules.isStrict || outlook.neededAt >= now)) updateClaims(reservation, outlook);
+  const isPlaced = assignAsClaimed(members, reservation) && outlook.settle() && mayHoldWorkers(line, outlook);
+  const isCertain = !outlook.awaited || outlook.neededAt >= now;
+  if (isPlaced && (isCertain || !rules.isStrict)) updateClaims(reservation, outlook);
   else if (rules.isStrict) stopHolding(line);
   else reserveAnywhere(line, outlook, null);
   payFor(outlook);

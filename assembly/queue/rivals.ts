@@ -105,7 +105,7 @@ export function ownRivalForWorker(starter: Line, shape: TaskShape, worker: Worke
   return search.firstOwn(Among.Contending, oneWorker);
 }
 
-/** The first of those that waits for any worker. */
+/** The first line of the starter's own tenant that waits for a worker, whichever that is. */
 export function ownRivalForShare(starter: Line): Line | null {
   const search = scratchRecord<RivalSearch>();
   search.starter = starter;

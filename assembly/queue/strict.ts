@@ -88,19 +88,11 @@ function claimHosts(line: Line, plan: Members): void {
   for (let i = 0; i < hosts.length; i++) claimBlanket(line, hosts.at(i));
 }
 
-/** Starts that pass it only under its limits name no worker, and other tenants could keep its workers full for ever. */
-function claimIfOverdue(line: Line, reservation: Reservation): bool {
-  if (reservation.firstClaim || !staysFirst(line) || isOverQuota(line)) return false;
-  const outlook = Outlook.of(line);
-  if (outlook.isFeasible()) claimHosts(line, outlook.attempt.members);
-  return reservation.firstClaim !== null;
-}
-
 /** Makes sure that a start on a worker, or with none under its limits, cannot delay a line. Returns whether it held more. */
 export function shield(line: Line, worker: Worker | null): bool {
   const reservation = line.reservation;
   if (reservation && reservation.hold === Hold.Everywhere)
-    return worker ? !claimOf(line, worker) && claimBlanket(line, worker) : claimIfOverdue(line, reservation);
+    return worker !== null && !claimOf(line, worker) && claimBlanket(line, worker);
   if (reservation && reservation.hold === Hold.Handover) return false;
   if (reservation && reservation.neededAt >= now) {
     const isHeededHere = worker !== null && !line.isGang && claimOf(line, worker) !== null;
@@ -119,6 +111,18 @@ export function shield(line: Line, worker: Worker | null): bool {
 
 function staysFirst(line: Line): bool {
   return vigilOf(line).passes >= PASSES_TO_STAY_FIRST;
+}
+
+/** The same for the lines that stay first, whose tenants may by now be behind the starter's. */
+export function shieldThoseThatStayFirst(starter: Line, worker: Worker): bool {
+  let pair = firstPair<Pair>(blanketHolders);
+  while (pair) {
+    const line = changetype<Line>(pair.item);
+    const isFirst = line.tenant !== starter.tenant && line.priority === starter.priority && staysFirst(line);
+    if (isFirst && !isOverQuota(line) && shield(line, worker)) return true;
+    pair = pair.next;
+  }
+  return false;
 }
 
 blanketOrder.precedes = (waiter: Waiter, otherWaiter: Waiter): bool => {

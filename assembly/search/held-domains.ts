@@ -20,7 +20,9 @@ function crowdsOut(reservation: Reservation, group: SpreadGroup, worker: Worker)
       if (groupOf(rule) !== group || !domain || domain !== domainOf(claim.worker, rule.key)) continue;
       if (!isCounted) claimed++;
       isCounted = true;
-      if (group.countIn(rule.key, domain) + claimed >= limitOf(rule, shape)) return true;
+      // `limitOf` spares itself the skew while the group is empty, since one task cannot break it then.
+      const limit = group.isEmpty ? min(rule.maxSkew, rule.maxPerDomain) : limitOf(rule, shape);
+      if (group.countIn(rule.key, domain) + claimed >= limit) return true;
     }
     claim = claim.next;
   }
