@@ -21,17 +21,29 @@ export function spellOut(alphabet: usize, text: usize, end: usize, output: usize
   }
 }
 
+/** The numbers of a function's locals, the one used last first. */
+const recent = memory.data(256);
+const inOrder = memory.data(256);
+
+/** Returns the number at a position, which moves to the front. @inline */
+function takeRecent(position: usize): u8 {
+  const number = load<u8>(recent + position);
+  for (let at = recent + position; at > recent; at--) store<u8>(at, load<u8>(at - 1));
+  store<u8>(recent, number);
+  return number;
+}
+
 /** Puts the number of each local back after its instruction. */
-export function mergeLocals(instructions: usize, locals: usize, output: usize): void {
+export function mergeLocals(instructions: usize, locals: usize, separator: u16, output: usize): void {
   let to = output;
   let local = locals;
+  for (let number: usize = 0; number < 256; number++) store<u8>(inOrder + number, number);
+  memory.copy(recent, inOrder, 256);
   for (let at = instructions; at < locals; at++) {
     const byte = <i32>load<u8>(at);
-    const hasLocal = <usize>(<u32>(byte - LOCAL_GET) <= <u32>(LOCAL_TEE - LOCAL_GET));
-    store<u8>(to, byte);
-    store<u8>(to + 1, load<u8>(local));
-    local += hasLocal;
-    to += 1 + hasLocal;
+    if (load<u16>(at - 1) === separator) memory.copy(recent, inOrder, 256);
+    store<u8>(to++, byte);
+    if (<u32>(byte - LOCAL_GET) <= <u32>(LOCAL_TEE - LOCAL_GET)) store<u8>(to++, takeRecent(load<u8>(local++)));
   }
 }
 
@@ -41,12 +53,22 @@ function writeNumber(to: usize, value: usize): usize {
   return value < 0x80 ? to + 1 : writeNumber(to + 1, value >> 7);
 }
 
+/** Where two bytes next stand together, or somewhere past the end. */
+function findPair(start: usize, end: usize, pair: u16): usize {
+  const first = i8x16.splat(<i8>pair);
+  const second = i8x16.splat(<i8>(pair >> 8));
+  for (let at = start; at < end; at += 16) {
+    const matches = i8x16.bitmask(v128.and(i8x16.eq(v128.load(at), first), i8x16.eq(v128.load(at, 1), second)));
+    if (matches) return at + <usize>ctz(matches);
+  }
+  return end;
+}
+
 /** Puts each function's size in place of the separator before it. Returns where the output ends. */
 export function restoreSizes(input: usize, end: usize, separator: u16, output: usize): usize {
   let to = output;
   let start = input;
-  for (let at = input; at < end - 1; at++) {
-    if (load<u16>(at) !== separator) continue;
+  for (let at = findPair(input, end, separator); at < end - 1; at = findPair(start, end, separator)) {
     if (start !== input) to = writeNumber(to, at - start);
     memory.copy(to, start, at - start);
     to += at - start;

@@ -46,15 +46,22 @@ function unusedPair(bytes) {
   throw new Error("No pair of bytes is left to separate the functions.");
 }
 
-/** Any byte after one that could be such an instruction counts as a local's number, so it needs no parser. */
-function setLocalsApart(bytes) {
-  const parts = [[], []];
-  let isLocal = false;
-  for (const byte of bytes) {
-    parts[Number(isLocal)].push(byte);
-    isLocal = !isLocal && byte >= LOCAL_GET && byte <= LOCAL_TEE;
+/**
+ * Any byte after one that could be such an instruction counts as a local's number, so it needs no parser. It is written
+ * as its position in a list of the function's locals, the one used last first.
+ */
+function setLocalsApart(bytes, separator) {
+  const instructions = [];
+  const locals = [];
+  let recent = [...Array(256).keys()];
+  for (let at = 0; at < bytes.length; at++) {
+    if (instructions.at(-1) === separator[0] && bytes[at] === separator[1]) recent = [...Array(256).keys()];
+    instructions.push(bytes[at]);
+    if (bytes[at] < LOCAL_GET || bytes[at] > LOCAL_TEE || at + 1 === bytes.length) continue;
+    locals.push(recent.indexOf(bytes[++at]));
+    recent.unshift(...recent.splice(locals.at(-1), 1));
   }
-  return parts;
+  return [instructions, locals];
 }
 
 /** The numbers below a limit, by how often they occur. */
@@ -101,7 +108,7 @@ export function pack(bytes) {
   const separator = unusedPair(bytes);
   const [head, ...rest] = splitAtFunctions(bytes);
   const joined = Buffer.concat([head, ...rest.flatMap((piece) => [separator, piece])]);
-  const [instructions, locals] = setLocalsApart(joined);
+  const [instructions, locals] = setLocalsApart(joined, separator);
   const meanings = Array.from({ length: 256 }, (_, byte) => [byte]);
   let symbols = instructions;
   for (let run = 0; run < RUNS; run++) symbols = joinCommonestPair(symbols, meanings);

@@ -13,7 +13,7 @@ import { markChanged } from "./changed-workers";
 import { hasQueue, markFreed } from "./freed-workers";
 import { Lease, LeaseState, newestLease, TaskId } from "./lease";
 import { LeaseDetails } from "./lease-details";
-import { allocateLease, destroyLease, discardLease, vacate } from "./occupancy";
+import { allocateLease, destroyLease, destroyLeaseInline, vacate } from "./occupancy";
 import { endTenure, linkTenure, noteTenureChanged, revokeTenure } from "./tenure";
 import { chargePool, chargeUsage, isCountingUsage, openAccounts, startCountingUsage } from "./usage";
 import { Worker } from "./worker";
@@ -124,7 +124,7 @@ export function revokeLastLease(): void {
   if (hasQueue) revokeTenure(lease);
   markChanged(lease.worker);
   unlink(lease);
-  discardLease(lease);
+  destroyLease(lease);
 }
 
 /** @inline */
@@ -139,7 +139,7 @@ export function closeLease(lease: Lease): void {
   const worker = lease.worker;
   if (hasQueue) endTenure(lease);
   unlink(lease);
-  destroyLease(lease);
+  destroyLeaseInline(lease);
   noteRoomGained(worker);
 }
 

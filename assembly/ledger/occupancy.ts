@@ -99,16 +99,16 @@ export function createLease(worker: Worker, allocation: Allocation, shape: TaskS
   return allocateLease(worker, allocation, 0, LeaseState.Active);
 }
 
-/** Undoes `createLease`. @inline */
+/** Undoes `createLease`. */
 export function destroyLease(lease: Lease): void {
+  destroyLeaseInline(lease);
+}
+
+/** @inline */
+export function destroyLeaseInline(lease: Lease): void {
   if (!lease.isSuspended) adjustRoom(lease, 1);
   if (<i32>lease.hasDetails | <i32>isCountingUsage) freeChargedLease(lease);
   else freeRecord(changetype<usize>(lease), lease.baseBytes);
-}
-
-/** The same in one shared copy, for a lease that was only tried. */
-export function discardLease(lease: Lease): void {
-  destroyLease(lease);
 }
 
 function freeChargedLease(lease: Lease): void {

@@ -16,7 +16,7 @@ import { markChanged } from "./changed-workers";
 import { hasQueue } from "./freed-workers";
 import { Lease, LeaseState, TaskId } from "./lease";
 import { checkRoomForLeases, closeLease, issueLease, revokeLastLease } from "./leases";
-import { allocateLease, createLease, discardLease, occupy, vacate } from "./occupancy";
+import { allocateLease, createLease, destroyLease, occupy, vacate } from "./occupancy";
 import { beginTenure } from "./tenure";
 import { countTowardQuota } from "./usage";
 import { Worker } from "./worker";
@@ -101,8 +101,19 @@ export function holdSlot(worker: Worker): void {
   record(Step.Hold, allocateLease(worker, Span.empty<Portion>(), 0, LeaseState.RoomOnly));
 }
 
-/** Starts a task on a worker. With `wantsDetails`, the lease has details even if its shape calls for none. @inline */
+/** Starts a task on a worker. With `wantsDetails`, the lease has details even if its shape calls for none. */
 export function openLease(
+  worker: Worker,
+  allocation: Allocation,
+  shape: TaskShape,
+  id: TaskId | null,
+  wantsDetails: bool,
+): Lease {
+  return openLeaseInline(worker, allocation, shape, id, wantsDetails);
+}
+
+/** @inline */
+export function openLeaseInline(
   worker: Worker,
   allocation: Allocation,
   shape: TaskShape,
@@ -177,11 +188,11 @@ export function reportTentativeChanges(): void {
 function undo(entry: usize): void {
   switch (stepOf(entry)) {
     case Step.Hold:
-      discardLease(subjectOf<Lease>(entry));
+      destroyLease(subjectOf<Lease>(entry));
       break;
     case Step.HoldRoom:
       subjectOf<Lease>(entry).worker.tasks++;
-      discardLease(subjectOf<Lease>(entry));
+      destroyLease(subjectOf<Lease>(entry));
       break;
     case Step.Suspend:
     case Step.Resume:

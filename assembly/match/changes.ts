@@ -6,7 +6,7 @@ import { hasQueue } from "../ledger/freed-workers";
 import { Lease, newestLease, TaskId } from "../ledger/lease";
 import { closeLease, prefetchNeighbours, replaceLease } from "../ledger/leases";
 import { prefetchTenure } from "../ledger/tenure";
-import { openLease, shapeToRemember } from "../ledger/transaction";
+import { openLeaseInline, shapeToRemember } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import {
   changeWorker,
@@ -88,7 +88,7 @@ export function placeTask(shape: TaskShape, id: TaskId | null): Lease | null {
   let lease: Lease | null = null;
   if (worker) {
     chooseDevices(chosen, worker, shape);
-    lease = openLease(worker, chosen, shape, id, false);
+    lease = openLeaseInline(worker, chosen, shape, id, false);
   }
   learnFrom(shape);
   return lease;

@@ -109,6 +109,7 @@ function keepsRules(worker: Worker, shape: TaskShape, preferred: Selector | null
 /** The same as `likelyWinner`, for a shape that has a front-runner and may have rules. */
 function likelyWinnerByRules(shape: TaskShape): Worker | null {
   const preferred = solePreference(shape);
+  reindexChangedWorkers();
   if (shape.hasOptions) narrowPrefilter(shape, Span.empty<Need>(), preferred);
   const worker = frontRunner(shape);
   const isSettled = worker ? keepsRules(worker, shape, preferred) : !preferred;
@@ -124,18 +125,20 @@ function likelyWinnerBySearch(shape: TaskShape, gate: Gate | null): Worker | nul
 }
 
 /** The best worker unless it is short of room, which the prefilter seldom lets it be. Null if none fits. @inline */
-function likelyWinner(shape: TaskShape, gate: Gate | null): Worker | null {
+function likelyWinner(shape: TaskShape): Worker | null {
   findRoute(shape);
-  if (gate || shape.route !== <u8>Route.FrontRunner) return likelyWinnerBySearch(shape, gate);
+  if (shape.route !== <u8>Route.FrontRunner) return likelyWinnerBySearch(shape, null);
+  if (<i32>shape.hasOptions | shape.filters) return likelyWinnerByRules(shape);
   reindexChangedWorkers();
-  const mayHaveRules = (<i32>shape.hasOptions | shape.filters) !== 0;
-  return mayHaveRules ? likelyWinnerByRules(shape) : frontRunner(shape);
+  return frontRunner(shape);
 }
 
 /** The best worker that fits a task, and passes the gate if there is one. */
 export function bestWorker(shape: TaskShape, gate: Gate | null): Worker | null {
   const mark = scratchMark();
-  let worker = likelyWinner(shape, gate);
+  findRoute(shape);
+  let worker =
+    gate || shape.route !== <u8>Route.FrontRunner ? likelyWinnerBySearch(shape, gate) : likelyWinnerByRules(shape);
   if (worker && firstShortage(worker, shape.demands)) worker = decide(shape, 1, gate).winner;
   rewindScratch(mark);
   return worker;
@@ -143,7 +146,7 @@ export function bestWorker(shape: TaskShape, gate: Gate | null): Worker | null {
 
 /** The same with no gate, and it fills an allocation there. It may use the scratch space. @inline */
 export function allocateOnBest(allocation: Allocation, shape: TaskShape): Worker | null {
-  const worker = likelyWinner(shape, null);
+  const worker = likelyWinner(shape);
   if (!worker) return null;
   if (isPoolLarge()) worker.prefetch();
   return tryAllocateOn(allocation, worker, shape.demands) ? worker : allocateOnWinner(allocation, shape);

@@ -13,7 +13,7 @@ import { resetScratch, rewindScratch, scratchMark } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { beginCall, continueCall } from "./call";
 import { position, positionAfter, readNumber, readRecord, readText, skipTo } from "./inbox";
-import { makeRoomInOutbox, outbox, placementWords, write, writePlacement } from "./outbox";
+import { makeRoomInOutbox, outbox, placementWords, write, writePlacementInline } from "./outbox";
 import { Row } from "./read-row";
 import { readId, readPassingShape } from "./read-task";
 
@@ -62,7 +62,7 @@ export function placeTasks(count: i32): i32 {
     const id: TaskId | null = text ? tryTakeId(text) : null;
     if (text && !id) return i;
     makeRoomInOutbox(placementWords(shape.demands.length));
-    writePlacement(placeTask(shape, id));
+    writePlacementInline(placeTask(shape, id));
   }
   return count;
 }

@@ -12,11 +12,11 @@ export function continueCall(): void {
 
 /** Starts a call that reads the inbox or writes the outbox. */
 export function beginCall(): void {
-  beginHotCall();
+  beginCallInline();
 }
 
 /** @inline */
-export function beginHotCall(): void {
+export function beginCallInline(): void {
   assert(!isTransactionOpen(), "the last call left its transaction open");
   continueCall();
 }

@@ -58,8 +58,13 @@ class PlacedDevices {
   private padding: u32;
 }
 
-/** There must be room. @inline */
+/** There must be room. */
 export function writePlacement(lease: Lease | null): void {
+  writePlacementInline(lease);
+}
+
+/** @inline */
+export function writePlacementInline(lease: Lease | null): void {
   if (!lease) {
     write(0);
     return;

@@ -20,7 +20,7 @@ import { timeAlarms } from "../queue/vigil";
 import { keepBack } from "../support/heap";
 import { listWaitingTask, onRefusal } from "../support/host";
 import { Slice } from "../support/slice";
-import { beginHotCall } from "./call";
+import { beginCallInline } from "./call";
 import { readText } from "./inbox";
 import { makeRoomInOutbox, namedPlacementWords, write, writeNamedPlacement, writeRecord } from "./outbox";
 import { readShape, readTasks } from "./read-task";
@@ -29,7 +29,7 @@ import { readShape, readTasks } from "./read-task";
 export const DISPATCH_RESERVE: u64 = 256 * 1024;
 
 export function beginQueueCall(reading: f64): void {
-  beginHotCall();
+  beginCallInline();
   readClock(reading);
   takeBackEvicted();
 }

@@ -10,16 +10,23 @@ import { Attempt } from "../search/attempt";
 import { carryOut, planGroup } from "../search/group";
 import { optimize } from "../search/optimize";
 import { Slice } from "../support/slice";
-import { beginCall, beginHotCall } from "./call";
+import { beginCall, beginCallInline } from "./call";
 import { positionAfter, readText, rewindInbox, skipTo } from "./inbox";
-import { makeRoomInOutbox, namedPlacementWords, placementWords, writeNamedPlacement, writePlacement } from "./outbox";
+import {
+  makeRoomInOutbox,
+  namedPlacementWords,
+  placementWords,
+  writeNamedPlacement,
+  writePlacement,
+  writePlacementInline,
+} from "./outbox";
 import { readDemands, readId, readNamedDevices, readPassingShape, readShape, readTasks } from "./read-task";
 
 /** In, unless its shape is resident and it has no id: a task. Out: a placement. */
 export function place(resident: TaskShape | null): void {
-  beginHotCall();
+  beginCallInline();
   const shape = resident ? resident : readPassingShape();
-  writePlacement(placeTask(shape, resident ? null : takeId(readId())));
+  writePlacementInline(placeTask(shape, resident ? null : takeId(readId())));
   commit();
 }
 

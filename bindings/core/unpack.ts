@@ -16,13 +16,14 @@ export interface Packed {
 interface Unpacker {
   memory: WebAssembly.Memory;
   spellOut(alphabet: number, text: number, end: number, output: number): void;
-  mergeLocals(instructions: number, locals: number, output: number): void;
+  mergeLocals(instructions: number, locals: number, separator: number, output: number): void;
   restoreSizes(input: number, end: number, separator: number, output: number): number;
 }
 
 const PAGE_BYTES = 65_536;
 const ENTRY_BYTES = 8;
-const ALPHABET_AT = 1024;
+/** Past the unpacker's own data. */
+const ALPHABET_AT = 2048;
 
 export function unpack({ text, alphabet, length, localsAt, separator, unpacker }: Packed): Uint8Array<ArrayBuffer> {
   const instance = new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array(unpacker)));
@@ -38,6 +39,6 @@ export function unpack({ text, alphabet, length, localsAt, separator, unpacker }
   });
   new TextEncoder().encodeInto(text, bytes.subarray(textAt));
   spellOut(ALPHABET_AT, textAt, textAt + text.length, spelledAt);
-  mergeLocals(spelledAt, spelledAt + localsAt, textAt);
+  mergeLocals(spelledAt, spelledAt + localsAt, separator, textAt);
   return bytes.subarray(spelledAt, restoreSizes(textAt, textAt + length, separator, spelledAt));
 }

@@ -72,8 +72,13 @@ function addLaterCodes(leaf: Node, lane: i32, measured: Measurement): void {
   for (let group = 1; group < groupCount; group++) addCodes(leaf, lane, group, measured.readings.group(group));
 }
 
-/** Returns the leaf that it was in. @inline */
+/** Returns the leaf that it was in. */
 function leave(worker: Worker): Node {
+  return leaveInline(worker);
+}
+
+/** @inline */
+function leaveInline(worker: Worker): Node {
   const leaf = changetype<Node>(worker.parent);
   const lane = worker.lane;
   leaf.occupied &= ~laneBit(lane);
@@ -82,11 +87,6 @@ function leave(worker: Worker): Node {
   if (leaf.leastOrder === worker.order) removeRank(leaf, worker.order);
   if (worker.rows) leaveRows(worker, worker.rows);
   return leaf;
-}
-
-/** The same in one shared copy. */
-function leaveLeaf(worker: Worker): Node {
-  return leave(worker);
 }
 
 function removeLaterCodes(leaf: Node, lane: i32): void {
@@ -114,7 +114,7 @@ export function indexWorker(worker: Worker): void {
 
 export function unindexWorker(worker: Worker): void {
   reindexChangedWorkers();
-  mergeIfSparse(leaveLeaf(worker));
+  mergeIfSparse(leave(worker));
   noteIndexReshaped();
 }
 
@@ -136,7 +136,7 @@ function swapWithHot(worker: Worker, lane: i32): Node {
   const target = leafFor(key);
   // It loads while the worker leaves.
   prefetch(changetype<usize>(target));
-  const left = leave(worker);
+  const left = leaveInline(worker);
   if (cooled.rows) leaveRows(cooled, cooled.rows);
   const found = withRoom(target, key);
   // Without the memory for a split, it takes the lane that has just been left.
@@ -148,7 +148,7 @@ function swapWithHot(worker: Worker, lane: i32): Node {
 function makeHot(worker: Worker): void {
   const vacant = ~hotLeaf.occupied;
   const lane = vacant ? firstLane(vacant) : <i32>(hotTurns++ % LANES);
-  const left = vacant ? leaveLeaf(worker) : swapWithHot(worker, lane);
+  const left = vacant ? leave(worker) : swapWithHot(worker, lane);
   hotLeaf.attach(lane, worker, 0);
   if (worker.rows) joinRows(worker, worker.rows);
   mergeIfSparse(left);

@@ -7,7 +7,7 @@ import { Allocation, allocateOn, Portion } from "../../ledger/allocation";
 import { markChanged } from "../../ledger/changed-workers";
 import { Lease, newestLease } from "../../ledger/lease";
 import { leaseCount } from "../../ledger/leases";
-import { createLease, discardLease, occupy, vacate } from "../../ledger/occupancy";
+import { createLease, destroyLease, occupy, vacate } from "../../ledger/occupancy";
 import { addCheckpoint, Checkpoint } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
 import { workers, workersInOrder } from "../../ledger/workers";
@@ -268,5 +268,5 @@ export class Layout extends Checkpoint {
 function discard(mover: Mover, place: Lease | null): void {
   if (!place || place === mover.lease) return;
   occupy(place);
-  discardLease(place);
+  destroyLease(place);
 }
