@@ -115,14 +115,16 @@ function staysFirst(line: Line): bool {
 
 /** The same for the lines that stay first, whose tenants may by now be behind the starter's. */
 export function shieldThoseThatStayFirst(starter: Line, worker: Worker): bool {
+  let hasHeldMore = false;
   let pair = firstPair<Pair>(blanketHolders);
+  // It goes through them all, since a restored queue lists them in another order.
   while (pair) {
     const line = changetype<Line>(pair.item);
     const isFirst = line.tenant !== starter.tenant && line.priority === starter.priority && staysFirst(line);
-    if (isFirst && !isOverQuota(line) && shield(line, worker)) return true;
+    if (isFirst && !isOverQuota(line) && shield(line, worker)) hasHeldMore = true;
     pair = pair.next;
   }
-  return false;
+  return hasHeldMore;
 }
 
 blanketOrder.precedes = (waiter: Waiter, otherWaiter: Waiter): bool => {
