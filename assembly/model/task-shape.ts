@@ -173,6 +173,15 @@ export class TaskShape extends Name {
     return false;
   }
 
+  sharesGroupWith(other: TaskShape): bool {
+    for (let i = 0; i < this.spreads.length; i++) {
+      for (let j = 0; j < other.spreads.length; j++) {
+        if (this.spreads.at(i).group === other.spreads.at(j).group) return true;
+      }
+    }
+    return false;
+  }
+
   isLike(other: TaskShape): bool {
     return this === other || isSameText(this.words, other.words);
   }

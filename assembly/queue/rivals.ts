@@ -59,6 +59,7 @@ function wantsWorker(query: TreeQuery, line: Line): bool {
     if (i > 0 && shape === line.shapes.at(i - 1)) continue;
     if (!couldTake(worker, shape) || !hasDomains(worker, shape)) continue;
     if (worker.maxTasks < Infinity || shape.sharesResourceWith(search.shape)) return true;
+    if (shape.sharesGroupWith(search.shape)) return true;
   }
   return false;
 }

@@ -150,7 +150,9 @@ class WorkerSieve extends Sieve {
   surveyWorker(sample: TaskShape): void {
     const worker = changetype<List<Worker>>(this.workers).at(0);
     const starter = this.starter;
-    if (starter && worker.maxTasks === Infinity && !sample.sharesResourceWith(starter)) return;
+    // An audience does not tell its lines' spread groups.
+    const takesOnlyResources = starter !== null && worker.maxTasks === Infinity && starter.spreads.length === 0;
+    if (starter && takesOnlyResources && !sample.sharesResourceWith(starter)) return;
     const room = this.newRoom();
     if (isAllowed(worker, sample) && setToRoom(room, sample, worker, starter !== null)) this.addRoom(room);
   }

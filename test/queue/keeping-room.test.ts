@@ -73,3 +73,12 @@ it("a service that is resized has not ended, so the queue goes on believing othe
   for (let count = 0; count < 70; count++) engine.resize("other", { disk: 1 + (count % 2) });
   expect(start(...numbered("small", 100, cpu("", 0.05)))).toHaveLength(100);
 });
+
+it("at patience 0, a task that needs no resource does not take the first one's place in a domain", () => {
+  const { engine, start } = queueOn([4], { patience: 0 });
+  const spread = { group: "db", maxPerDomain: 1 };
+  engine.place(cpu("runs", 4));
+  expect(start(cpu("first", 2, { spread }), { id: "later", spread })).toEqual([]);
+  engine.release("runs");
+  expect(start()).toEqual(["first"]);
+});
