@@ -3,7 +3,7 @@
 import binaryen from "assemblyscript/binaryen";
 
 /** Instructions to a phrase. */
-const PHRASE = 5;
+const PHRASE = 4;
 /** What a likeness still counts for, one function later. */
 const FADING = 0.97;
 
