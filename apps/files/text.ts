@@ -1,5 +1,6 @@
 // From a file's bytes to its text.
 
+import iconv from "iconv-lite";
 import { chardet } from "jschardet";
 import { TaskfitError } from "taskfit";
 import { formatCount } from "../support/format.js";
@@ -8,12 +9,11 @@ import { inputError } from "./errors.js";
 /** A JavaScript string holds a little more than this. */
 export const MAX_FILE_BYTES = 500_000_000;
 
-/** Given more to choose from, the detector takes a lone "é" for Cyrillic. */
-const DETECTION = {
-  includeEncodings: ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"],
-  compatNames: false,
-};
-const LEGACY = "Windows-1252";
+/**
+ * Given more to choose from, the detector takes a lone "é" for Cyrillic. It names no encoding for UTF-16 that has no
+ * mark. Asked for the byte order, it gets a table of digits wrong, and the decoder does not.
+ */
+const DETECTION = { includeEncodings: ["utf-8", "utf-16", "cp1252"], compatNames: false };
 const FENCE = /^(?:```|~~~).*$/gm;
 
 export function checkSize(bytes: number, what = "the file"): void {
@@ -21,30 +21,17 @@ export function checkSize(bytes: number, what = "the file"): void {
     throw new TaskfitError("limit", `${what} is past the limit of ${formatCount(MAX_FILE_BYTES)} bytes`);
 }
 
-/** The detector reads only the start of what it is given, and a long table may have its one accent near the end. */
-function sampleOf(bytes: Uint8Array): Uint8Array {
-  let plain = 0;
-  while (plain < bytes.length && (bytes[plain] as number) > 0 && (bytes[plain] as number) < 0x80) plain++;
-  return bytes.subarray(plain);
-}
-
-/** The detector names no byte order for a file with a mark, and the wrong one or none for a table of mostly digits. */
-function encodingOf(bytes: Uint8Array): string {
-  if (chardet.detect(sampleOf(bytes), DETECTION).encoding === "cp1252") return LEGACY;
-  if (bytes[0] === 0xfe || bytes[0] === 0) return "UTF-16BE";
-  return bytes[0] === 0xff || bytes[1] === 0 ? "UTF-16LE" : "UTF-8";
+/** The detector takes 30 ms a megabyte, and so reads only the start. A long table's one accent may be near its end. */
+function pastAscii(bytes: Uint8Array): Uint8Array {
+  let start = 0;
+  while (start < bytes.length && (bytes[start] as number) > 0 && (bytes[start] as number) < 0x80) start++;
+  return bytes.subarray(start);
 }
 
 function decode(bytes: Uint8Array, notes: string[]): string {
-  const encoding = encodingOf(bytes);
-  const isLegacy = encoding === LEGACY;
-  if (isLegacy) notes.push(`not UTF-8, so read as ${encoding}`);
-  try {
-    // Without `stream`, some releases of Node decode Windows-1252 as Latin-1.
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: isLegacy });
-  } catch {
-    throw inputError(`this is not ${encoding} text, or it is damaged or cut short. Save it as UTF-8`);
-  }
+  const { encoding } = chardet.detect(pastAscii(bytes), DETECTION);
+  if (encoding === "cp1252") notes.push("not UTF-8, so read as Windows-1252");
+  return iconv.decode(bytes, encoding ?? "utf-16");
 }
 
 export function lineAt(text: string, position: number): number {
@@ -69,6 +56,8 @@ export function textOf(bytes: Uint8Array, notes: string[]): string {
   const text = unfenced(decoded.includes("\r") ? decoded.replace(/\r+\n|\r/g, "\n") : decoded);
   const zero = text.indexOf("\0");
   if (zero >= 0) throw inputError(`line ${lineAt(text, zero)}: a NUL character, so this is not UTF-8 or UTF-16 text`);
+  const lost = text.indexOf("\ufffd");
+  if (lost >= 0) notes.push(`line ${lineAt(text, lost)}: a character is damaged, and is read as "\ufffd"`);
   if (!/\S/.test(text)) throw inputError("the file is empty");
   return text;
 }

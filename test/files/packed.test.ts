@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { unzipSync, zipSync } from "fflate";
 import { beforeAll, describe, expect, it } from "vitest";
 import { type Content, unpack } from "../../apps/files/index.js";
+import { textOf } from "../../apps/files/text.js";
 import { ROOT, taskfit } from "../support/programs.js";
 import { GIB, tasksIn, traceIn, workersIn } from "./helpers.js";
 import { ENCODINGS } from "./saved-forms.js";
@@ -84,4 +85,14 @@ it.each([
 it.each(Object.entries(ENCODINGS))("reads a long table of digits, whose one accent is at its end, %s", (_, save) => {
   const rows = Array.from({ length: 20_000 }, (_, index) => `${1e9 + index},1\n`);
   expect(tasksIn(save(`id,CPU\n${rows.join("")}café,1\n`)).ids.at(-1)).toBe("café");
+});
+
+it.each(["id\n", `id,CPU\n${"1000000,1\n".repeat(300)}`])("finds the byte order of UTF-16 that has no mark: %#", (text) => {
+  const littleEndian = (): Buffer => Buffer.from(text, "utf16le");
+  expect([textOf(littleEndian(), []), textOf(littleEndian().swap16(), [])]).toEqual([text, text]);
+});
+
+it("names the line of a character that is damaged", () => {
+  const bytes = Buffer.concat([Buffer.from(`id,notes\né,${"x".repeat(300_000)}\n`), Buffer.of(0xe9, 0x2c, 0x0a)]);
+  expect(tasksIn(bytes).notes).toEqual([expect.stringContaining("line 3: a character is damaged")]);
 });
