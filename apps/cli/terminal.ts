@@ -52,6 +52,12 @@ export async function print(pieces: Iterable<string>): Promise<void> {
   process.stdout.write(chunk);
 }
 
+/** Each piece is written before the next is asked for, so they may share one buffer. */
+export async function printBytes(pieces: Iterable<Uint8Array>): Promise<void> {
+  endProgress();
+  for (const piece of pieces) await new Promise((resolve) => process.stdout.write(piece, resolve));
+}
+
 /** Paragraphs that are empty are left out. */
 export function printParagraphs(paragraphs: readonly string[]): Promise<void> {
   return print([`${paragraphs.filter((paragraph) => paragraph !== "").join("\n\n")}\n`]);

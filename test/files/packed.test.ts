@@ -87,10 +87,13 @@ it.each(Object.entries(ENCODINGS))("reads a long table of digits, whose one acce
   expect(tasksIn(save(`id,CPU\n${rows.join("")}café,1\n`)).ids.at(-1)).toBe("café");
 });
 
-it.each(["id\n", `id,CPU\n${"1000000,1\n".repeat(300)}`])("finds the byte order of UTF-16 that has no mark: %#", (text) => {
-  const littleEndian = (): Buffer => Buffer.from(text, "utf16le");
-  expect([textOf(littleEndian(), []), textOf(littleEndian().swap16(), [])]).toEqual([text, text]);
-});
+it.each(["id\n", `id,CPU\n${"1000000,1\n".repeat(300)}`])(
+  "finds the byte order of UTF-16 that has no mark: %#",
+  (text) => {
+    const littleEndian = (): Buffer => Buffer.from(text, "utf16le");
+    expect([textOf(littleEndian(), []), textOf(littleEndian().swap16(), [])]).toEqual([text, text]);
+  },
+);
 
 it("names the line of a character that is damaged", () => {
   const bytes = Buffer.concat([Buffer.from(`id,notes\né,${"x".repeat(300_000)}\n`), Buffer.of(0xe9, 0x2c, 0x0a)]);

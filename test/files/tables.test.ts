@@ -1,6 +1,7 @@
 import { dump } from "js-yaml";
 import { describe, expect, it } from "vitest";
 import { matchNames, readTasks, readTypes, readWorkers } from "../../apps/files/index.js";
+import { Random } from "../../apps/support/random.js";
 import { node, pod } from "../hosts/kubernetes/objects.js";
 import { ENCODINGS, join, LAYOUTS } from "./saved-forms.js";
 
@@ -256,4 +257,18 @@ it.each([
   ["nodes for pods", json(NODES), /^jobs: .*swapped/],
 ])("refuses %s, and says where", (_, text, message) => {
   expect(() => readTrace(bytes(text), "jobs")).toThrow(message);
+});
+
+it("splits a table with no quotes as the parser splits one with them", () => {
+  const rows = " a ,\u00a01\t,,\n\n,,,\nb,2,é ,\nc,,x,";
+  const [plain, quoted] = ["id", '"id"'].map((id) => readTasks(bytes(`${id},CPU,tenant,\n${rows}`), "file"));
+  expect([plain.ids, plain.specs, plain.placeOf(2)]).toEqual([["a", "b", "c"], quoted.specs, "row 6"]);
+  expect(plain.specs[1]).toEqual({ resources: { CPU: 2 }, tenant: "é" });
+});
+
+it("shares no spec between different rows, of so many that some have the same hash", () => {
+  const random = new Random(1);
+  const amounts = Array.from({ length: 150_000 }, () => random.between(1, 1e9));
+  const { specs } = readTasks(bytes(`id,CPU\n${amounts.map((cpu, id) => `${id},${cpu}\n`).join("")}`), "file");
+  expect(specs.filter(({ resources }, row) => resources.CPU !== amounts[row])).toEqual([]);
 });

@@ -66,12 +66,25 @@ function refusalOf(engine: Engine, task: TaskSpec, ifItFits: string): Refusal {
   return { cause: causeOf(explanation), reason: explanation.message };
 }
 
+function haveSameParts(spec: WorkerSpec, other: WorkerSpec | undefined): boolean {
+  if (!other || spec.resources !== other.resources) return false;
+  return spec.labels === other.labels && spec.taints === other.taints && spec.maxTasks === other.maxTasks;
+}
+
 /** An empty pool with one worker of each kind, and those that tasks name, takes the same tasks as the whole one. */
 function emptyPoolOf({ workers, tasks }: Files): Engine {
-  const named = new Set(tasks.specs.filter(({ worker }) => worker !== undefined).map(({ worker }) => worker));
+  const named = new Set<string>();
+  for (const { worker } of tasks.specs) {
+    if (worker !== undefined) named.add(worker);
+  }
   const kinds = new Map<string, WorkerSpec>();
+  // A table's equal rows share their objects, which is quicker to see than that they are equal.
+  const lastWith = new Map<unknown, WorkerSpec>();
   for (const spec of workers.specs) {
-    const kind = JSON.stringify(named.has(spec.id) ? spec : { ...spec, id: undefined });
+    const isNamed = named.has(spec.id);
+    if (!isNamed && haveSameParts(spec, lastWith.get(spec.resources))) continue;
+    lastWith.set(spec.resources, spec);
+    const kind = JSON.stringify(isNamed ? spec : { ...spec, id: undefined });
     if (!kinds.has(kind)) kinds.set(kind, { ...spec, draining: false });
   }
   return poolOf({ ...workers, specs: [...kinds.values()] }, "first-fit");
@@ -93,7 +106,9 @@ function briefRefusals(
   ) as [Refusal, Refusal];
   return (task) => {
     if (mayFit(task) && engine.candidates(task, 1).length > 0) return { cause: ifItFits, reason: ifItFits };
-    return empty.candidates(task, 1).length > 0 ? later : never;
+    const placement = empty.place(task);
+    if (placement) empty.release(placement.lease);
+    return placement ? later : never;
   };
 }
 

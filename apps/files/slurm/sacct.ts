@@ -7,7 +7,7 @@ import { expected, inputError } from "../errors.js";
 import { fold } from "../fold.js";
 import { commonResourceOf } from "../resources.js";
 import { Numbers } from "../table/numbers.js";
-import { sharedByColumns } from "../table/rows.js";
+import { sharedByColumns } from "../table/sharing.js";
 import type { Sheet } from "../table/sheet.js";
 import { timelineOf } from "../table/time-columns.js";
 import { isSerialDate } from "../times.js";

@@ -49,12 +49,23 @@ function tidy(cell: string): string {
   return text.slice(1, -1).replaceAll('""', '"').trim();
 }
 
+function isPrintableAscii(code: number): boolean {
+  return code > 0x20 && code < 0x7f;
+}
+
+/** Few cells need `trim`, and calling it costs more than finding that out. */
+function trimmedSlice(text: string, start: number, end: number): string {
+  if (start === end) return "";
+  const cell = text.slice(start, end);
+  return isPrintableAscii(text.charCodeAt(start)) && isPrintableAscii(text.charCodeAt(end - 1)) ? cell : cell.trim();
+}
+
 function tidyAll(cells: string[]): string[] {
   for (let column = 0; column < cells.length; column++) cells[column] = tidy(cells[column] as string);
   return cells;
 }
 
-function forEachSeparated(text: string, delimiter: string, headerRow: number, visit: Visit): void {
+function forEachQuoted(text: string, delimiter: string, headerRow: number, visit: Visit): void {
   let number = 0;
   const chunk = ({ data, errors, meta }: Papa.ParseResult<string[]>, parser: Papa.Parser): void => {
     const share = meta.cursor / text.length;
@@ -76,14 +87,36 @@ function forEachSeparated(text: string, delimiter: string, headerRow: number, vi
   Papa.parse<string[]>(text, config);
 }
 
+/** With no quotes there is nothing to parse, and this takes half the parser's time. */
+function forEachUnquoted(text: string, delimiter: string, headerRow: number, visit: Visit): void {
+  // The next delimiter may be many lines on, and is looked for only once.
+  let cut = text.indexOf(delimiter);
+  let width = 0;
+  for (let start = 0, number = 1; start < text.length; number++) {
+    const found = text.indexOf("\n", start);
+    const end = found < 0 ? text.length : found;
+    const cells = new Array<string>(width);
+    for (width = 0; cut >= 0 && cut < end; cut = text.indexOf(delimiter, start)) {
+      cells[width++] = trimmedSlice(text, start, cut);
+      start = cut + 1;
+    }
+    cells[width++] = trimmedSlice(text, start, end);
+    if (cells.length > width) cells.length = width;
+    start = end + 1;
+    if (number > headerRow && visit(cells, number, end / text.length)) return;
+  }
+}
+
 /** The text as each separator would split it. */
 export function separatedGrids(text: string): Grid[] {
   const start = text.slice(0, MAX_TITLE_LENGTH);
+  const hasQuotes = text.includes('"');
+  const forEachSeparated = hasQuotes ? forEachQuoted : forEachUnquoted;
   return SEPARATORS.map((delimiter) => {
     const { data } = Papa.parse<string[]>(start, { delimiter, newline: "\n", preview: MAX_TITLE_ROWS + 1 });
     return {
       separator: delimiter,
-      mayHaveCommas: delimiter !== "," || text.includes('"'),
+      mayHaveCommas: delimiter !== "," || hasQuotes,
       top: data.map((cells, index) => [tidyAll(cells), index + 1] as const),
       forEachBelow: (headerRow, visit) => forEachSeparated(text, delimiter, headerRow, visit),
     };

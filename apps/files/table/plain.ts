@@ -76,10 +76,7 @@ function fieldReader(field: Field, cells: Cells, kind: Kind): Reader | undefined
 function resourceReader(name: string, unit: string, cells: Cells, kind: Kind): Reader {
   return (text, draft) => {
     const amount = cells.amount(text, unit, kind !== "tasks");
-    if (amount === 0) return;
-    // Not through `put`, whose lookup by name is slow for millions of cells.
-    draft.resources ??= {};
-    setOwn(draft.resources as Draft, name, amount);
+    if (amount !== 0) setOwn(draft.resources as Draft, name, amount);
   };
 }
 
@@ -124,7 +121,8 @@ export function plainLayout(sheet: Sheet, columns: readonly Column[], numbers: N
   numbers.columns.push(...columns.filter(holdsNumbers).map(({ index }) => index));
 
   function shapeOf(row: readonly string[], number: number): Shape {
-    const draft: Draft = {};
+    // V8 learns that such a literal's objects live long, and stops copying them. It does not for an empty one.
+    const draft: Draft = { resources: {} };
     for (const { index, read, isOptional, isResource } of readers) {
       const text = row[index];
       if (!text) continue;
@@ -136,6 +134,7 @@ export function plainLayout(sheet: Sheet, columns: readonly Column[], numbers: N
         throw at(sheet.placeOf(number, index), error);
       }
     }
+    if (isEmpty(draft.resources as Draft)) draft.resources = undefined;
     if (draft.count === undefined) return { spec: draft };
     const { count, ...spec } = draft;
     return { spec, count: count as number };
@@ -147,6 +146,11 @@ export function plainLayout(sheet: Sheet, columns: readonly Column[], numbers: N
     shapeOf,
     timesOf: timesReader(sheet, columns, numbers, placeholders),
   };
+}
+
+function isEmpty(record: Draft): boolean {
+  for (const _ in record) return false;
+  return true;
 }
 
 function isDigit(character: string): boolean {

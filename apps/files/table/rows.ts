@@ -4,12 +4,11 @@ import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
 import { inputError, inside } from "../errors.js";
 import { looksLikeSerialDates } from "../times.js";
-import type { Layout, RowReader, Times } from "./layout.js";
+import type { Layout, Times } from "./layout.js";
 import type { Numbers } from "./numbers.js";
+import { sharedByColumns } from "./sharing.js";
 import type { Sheet } from "./sheet.js";
 
-/** The most branches to cache. A table with more different rows than this gains little from the cache. */
-const MAX_SHARED = 65_536;
 const ROWS_PER_PROGRESS_UPDATE = 16_384;
 const NO_TIMES: Times = {};
 const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt)( [\p{L} ]+| ?\(.*\))? ?:?$/iu;
@@ -28,37 +27,6 @@ function sumsRowsAbove(sheet: Sheet, numbers: Numbers, cells: readonly string[],
   const isSum = (sum: number, index: number): boolean =>
     Math.abs(numberIn(cells[numbers.columns[index] as number]) - sum) < sum * 1e-6;
   return rows > 1 && sums.some(isSum);
-}
-
-/** A level for each column. Joining a row's cells into one key would cost more than reading them. */
-interface Branch<T> {
-  next?: Map<string, Branch<T>>;
-  value?: T;
-}
-
-/** Reads a value once for all the rows that agree in these columns, and they share its objects. */
-export function sharedByColumns<T>(columns: readonly number[], read: RowReader<T>): RowReader<T> {
-  const root: Branch<T> = {};
-  let size = 0;
-  let hits = 0;
-  return (cells, row) => {
-    if (size >= MAX_SHARED && hits < MAX_SHARED) return read(cells, row);
-    let branch = root;
-    for (const column of columns) {
-      const cell = cells[column] ?? "";
-      let next = branch.next?.get(cell);
-      if (!next && size >= MAX_SHARED) return read(cells, row);
-      if (!next) {
-        next = {};
-        branch.next = (branch.next ?? new Map()).set(cell, next);
-        size++;
-      }
-      branch = next;
-    }
-    if (branch.value) hits++;
-    branch.value ??= read(cells, row);
-    return branch.value;
-  };
 }
 
 export function readRows(sheet: Sheet, numbers: Numbers, layout: Layout, collector: Collector): void {
