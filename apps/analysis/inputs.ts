@@ -1,7 +1,15 @@
 // Where a file of workers meets a file of tasks. The commands and the playground all start here.
 
 import type { WorkerSpec } from "taskfit";
-import { matchNames, nearMissNotes, type SpecFile, type TaskFile, unitNotes, type WorkerFile } from "../files/index.js";
+import {
+  matchNames,
+  nearMissNotes,
+  type SpecFile,
+  type TaskFile,
+  unitNotes,
+  type WorkerFile,
+  withNamedUnits,
+} from "../files/index.js";
 import { withGangs, withoutUndescribed } from "./job-logs.js";
 import { withDaemonPods } from "./pods.js";
 import { poolOf } from "./pool.js";
@@ -14,10 +22,11 @@ export interface Inputs {
 
 /** The tasks in the workers' own terms, and both files with notes on what does not agree between them. */
 export function reconcile<Workers extends SpecFile<WorkerSpec>>(
-  workers: Workers,
-  read: TaskFile,
+  readWorkers: Workers,
+  readTasks: TaskFile,
 ): { workers: Workers; tasks: TaskFile } {
-  const tasks = matchNames(workers, withoutUndescribed(workers, read));
+  const workers = withNamedUnits(readWorkers, readTasks);
+  const tasks = matchNames(workers, withoutUndescribed(workers, withNamedUnits(readTasks, readWorkers)));
   return {
     workers: withNotes(workers, unitNotes(workers, tasks)),
     tasks: withNotes(tasks, [...unitNotes(tasks, workers), ...nearMissNotes(workers, tasks)]),

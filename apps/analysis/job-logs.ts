@@ -3,8 +3,7 @@
 import { type Selector, TaskfitError, type TaskSpec, type WorkerSpec } from "taskfit";
 import { fold } from "../files/fold.js";
 import type { SpecFile, TaskFile, Width } from "../files/index.js";
-import { namesIn } from "../files/names.js";
-import { commonResourceOf } from "../files/resources.js";
+import { commonResourceOf, namesIn } from "../files/resources.js";
 import { totalOf } from "../support/amounts.js";
 import { describeExcess } from "../support/errors.js";
 import { formatList, plural } from "../support/format.js";

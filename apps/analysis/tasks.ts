@@ -43,6 +43,7 @@ export function deriveTasks(tasks: TaskFile, derived: readonly DerivedTask[]): T
     estimates: picked(tasks.estimates, derived),
     pods: renumbered(tasks.pods, derived),
     widths: renumbered(tasks.widths, derived),
+    devices: renumbered(tasks.devices, derived),
     placeOf: (index) => tasks.placeOf((derived[index] as DerivedTask).from),
   };
 }

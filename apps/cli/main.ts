@@ -6,7 +6,7 @@ import { demo } from "./commands/demo.js";
 import { kubernetes, parseAddress, parseNamespace, parseSchedulerName } from "./commands/kubernetes.js";
 import { serve } from "./commands/serve.js";
 import { HELP } from "./help.js";
-import { parseIds, parsePatience, parsePolicies, parseSheet } from "./options.js";
+import { parseIds, parseLimit, parsePolicies, parseSheet } from "./options.js";
 import { fromSystemError } from "./system-error.js";
 import { warn } from "./terminal.js";
 
@@ -51,7 +51,7 @@ fileCommand("simulate")
   .argument("<tasks>", "a file of tasks with their times, or - for standard input")
   .option("--policy <policies>", `only these, with commas between: ${POLICIES.join(", ")}`, parsePolicies)
   .addOption(new Option("--order <order>", "which waiting tasks go first").choices(["submitted", "shortest"]))
-  .option("--patience <tasks>", "how many later tasks may pass a blocked one before room is held for it", parsePatience)
+  .option("--patience <tasks>", "how many later tasks may pass a blocked one before room is held for it", parseLimit)
   .option("--preempt", "let a blocked task evict tasks of lower priority, which start over")
   .option("--html <file>", "also write a report with charts, or with - print it")
   .option("--json", "print the figures as JSON")
@@ -77,7 +77,7 @@ fileCommand("rebalance")
       .choices(["drain", "fit", "consolidate", "balance"])
       .makeOptionMandatory(),
   )
-  .option("--max-moves <count>", "the most tasks to move", parsePatience)
+  .option("--max-moves <count>", "the most tasks to move", parseLimit)
   .option("--workers <ids>", "to drain, with commas between; default: those draining or cordoned", parseIds)
   .option("--cost <label>", "consolidate to empty the most of this numeric label")
   .option("--json", "print every move as JSON")

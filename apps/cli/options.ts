@@ -10,7 +10,7 @@ export function parsePolicies(text: string, earlier: readonly Policy[] = []): Po
   throw new InvalidArgumentError(`Allowed choices are ${POLICIES.join(", ")}.`);
 }
 
-export function parsePatience(text: string): number {
+export function parseLimit(text: string): number {
   if (/^(unlimited|inf|infinity)$/i.test(text)) return Number.POSITIVE_INFINITY;
   if (/^\d{1,15}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Expected a whole number, or unlimited.");

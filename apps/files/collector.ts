@@ -16,6 +16,7 @@ export interface Entry {
   duration?: number;
   estimate?: number;
   width?: Width;
+  devices?: Record<string, number[]>;
   pod?: PodFacts;
   node?: Node;
 }
@@ -40,7 +41,9 @@ export class Collector {
   readonly estimates: number[] = [];
   readonly pods = new Map<number, PodFacts>();
   readonly widths = new Map<number, Width>();
+  readonly devices = new Map<number, Record<string, number[]>>();
   readonly nodes: Node[] = [];
+  resourceTitles: string[] | undefined;
   hasPods = false;
   readonly notes: string[] = [];
   /** Built only once an id is out of order. Ids that keep rising, as in most long exports, cannot repeat. */
@@ -94,6 +97,7 @@ export class Collector {
     this.origins.push(origin);
     if (entry.node) this.nodes.push(entry.node);
     if (entry.width !== undefined) this.widths.set(index, entry.width);
+    if (entry.devices !== undefined) this.devices.set(index, entry.devices);
     if (entry.pod) this.pods.set(index, entry.pod);
     if (!this.options.times) return;
     this.arrivals.push(entry.arrival ?? Number.NaN);

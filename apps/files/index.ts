@@ -20,6 +20,7 @@ import type { Kind, ReadOptions, SpecFile, TaskFile, TypeFile, WorkerFile } from
 import type { Content } from "./unpack.js";
 
 export { locateInFile, UnclearFileError } from "./errors.js";
+export { withNamedUnits } from "./named-units.js";
 export { matchNames } from "./names.js";
 export { nearMissNotes } from "./near-misses.js";
 export type { Choices, PodFacts, ReadOptions, SpecFile, TaskFile, TypeFile, Width, WorkerFile } from "./types.js";
@@ -31,6 +32,7 @@ const YAML_START =
   /^(?:\s*#.*\n)*\s*(?:%YAML|---\s|-\s+(?:\w+:\s|[{&])|(?:apiVersion|items|workers|types|tasks):\s*(?:v1\s*)?[\n[])/;
 /** Other keys may come first, such as `kind`, or defaults to merge. */
 const YAML_LATER = /^(?:apiVersion: +\S+ *(?:#.*)?\n|(?:workers|types|tasks): *(?:#.*)?\n\s*- )/m;
+const TABLE_NAME = /\.[ct]sv$/i;
 /** A format shows itself within this many characters. */
 const START_LENGTH = 200_000;
 
@@ -39,7 +41,7 @@ function parseDocuments(text: string, start: string, name: string): Documents | 
   if (/\.ya?ml$/i.test(name)) return parseYaml(text);
   if (JSON_START.test(text)) return parseJson(text);
   if (YAML_START.test(start) || YAML_LATER.test(start)) return parseYaml(text);
-  const isMeantAsJson = /\.(json|jsonl|ndjson)$/i.test(name) || (/^\s*[[{]/.test(text) && !/\.[ct]sv$/i.test(name));
+  const isMeantAsJson = /\.(json|jsonl|ndjson)$/i.test(name) || (/^\s*[[{]/.test(text) && !TABLE_NAME.test(name));
   return isMeantAsJson ? parseJson(text) : undefined;
 }
 
@@ -50,7 +52,8 @@ function readerFor(text: string, name: string, kind: Kind): ((collector: Collect
   const documents = parseDocuments(text, start, name);
   if (documents && isKubernetes(documents, kind)) return (collector) => readKubernetes(documents, collector);
   if (documents) return (collector) => readList(listEntries(documents, collector), collector);
-  return isSlurmConfig(start) ? (collector) => readSlurmConfig(text, collector) : undefined;
+  const isConfig = isSlurmConfig(start) && !TABLE_NAME.test(name);
+  return isConfig ? (collector) => readSlurmConfig(text, collector) : undefined;
 }
 
 function readText(bytes: Uint8Array, name: string, collector: Collector): void {
@@ -72,9 +75,9 @@ function collect(kind: Kind, content: Content, name: string, options: ReadOption
 }
 
 function fileOf<Spec>(collector: Collector, name: string, specs: Spec[]): SpecFile<Spec> {
-  const { format, origins, describe } = collector;
+  const { format, origins, describe, resourceTitles } = collector;
   const placeOf = (index: number): string => describe(origins[index] as number);
-  return { name: printable(name), format, specs, notes: collector.allNotes(), placeOf };
+  return { name: printable(name), format, specs, notes: collector.allNotes(), resourceTitles, placeOf };
 }
 
 function withIds({ ids, specs }: Collector): WorkerSpec[] {
@@ -96,7 +99,7 @@ export function readTypes(content: Content, name: string, options: ReadOptions =
 /** Pass the result through `matchNames` before it meets the workers. */
 export function readTasks(content: Content, name: string, options: ReadOptions = {}): TaskFile {
   const collector = collect("tasks", content, name, options);
-  const { ids, specs, arrivals, durations, estimates, pods, widths } = collector;
+  const { ids, specs, arrivals, durations, estimates, pods, widths, devices } = collector;
   return {
     ...fileOf(collector, name, specs),
     ids,
@@ -105,5 +108,6 @@ export function readTasks(content: Content, name: string, options: ReadOptions =
     estimates,
     pods,
     widths,
+    devices,
   };
 }

@@ -110,8 +110,14 @@ function entryOf(item: Draft, { kind, options }: Collector, timeline: Timeline):
   const id = kind === "tasks" && item.id === undefined ? undefined : checkName(asName(item.id), ["id"]);
   const count = item.count === undefined ? undefined : checkCount(item.count);
   if (kind === "tasks") {
-    const { id: _, count: __, arrival, duration, end, estimate, ...spec } = item;
-    return { id, count, spec, ...(options.times ? timesOf(item, timeline) : undefined) };
+    const { id: _, count: __, arrival, duration, end, estimate, devices, ...spec } = item;
+    return {
+      id,
+      count,
+      spec,
+      devices: devices as Entry["devices"],
+      ...(options.times ? timesOf(item, timeline) : undefined),
+    };
   }
   const { id: _, count: __, cost, max, overhead, ...worker } = item;
   return { id, count, spec: kind === "types" ? { ...worker, cost, max, overhead } : worker };

@@ -5,7 +5,7 @@ import { type Fields, groupBy, isObject } from "../support/objects.js";
 import { showName } from "../support/text.js";
 import { at, inputError } from "./errors.js";
 import { fold } from "./fold.js";
-import { commonResourceOf } from "./resources.js";
+import { commonResourceOf, namesIn } from "./resources.js";
 import type { SpecFile, TaskFile } from "./types.js";
 
 type Rename = (name: string) => string;
@@ -17,14 +17,6 @@ function listNames(names: Iterable<string>): string {
   const all = [...names];
   const rest = all.length > MAX_LISTED ? ` and ${all.length - MAX_LISTED} more` : "";
   return all.slice(0, MAX_LISTED).map(showName).join(", ") + rest;
-}
-
-export function namesIn(workers: readonly WorkerSpec[], field: "resources" | "labels"): Set<string> {
-  const names = new Set<string>();
-  for (const worker of workers) {
-    for (const name in worker[field]) names.add(name);
-  }
-  return names;
 }
 
 /** Finds the workers' name for a task's. */

@@ -1,5 +1,6 @@
-// The resources that nearly every file has, under the many names that it gives them.
+// The names of resources. Those that nearly every file has go by many.
 
+import type { WorkerSpec } from "taskfit";
 import { fold } from "./fold.js";
 
 export type CommonResource = "CPU" | "memory" | "GPU";
@@ -15,4 +16,17 @@ const NAMES: readonly (readonly [CommonResource, RegExp])[] = [
 export function commonResourceOf(name: string): CommonResource | undefined {
   const folded = fold(name).replace("(s)", "s");
   return NAMES.find(([, pattern]) => pattern.test(folded))?.[0];
+}
+
+/** The names of the workers' resources, after `fold`. */
+export function foldedResourcesOf(pool: readonly Pick<WorkerSpec, "resources">[] = []): Set<string> {
+  return new Set(Array.from(namesIn(pool, "resources"), fold));
+}
+
+export function namesIn(specs: readonly Partial<WorkerSpec>[], field: "resources" | "labels"): Set<string> {
+  const names = new Set<string>();
+  for (const spec of specs) {
+    for (const name in spec[field]) names.add(name);
+  }
+  return names;
 }

@@ -59,6 +59,7 @@ export function textOf(bytes: Uint8Array, notes: string[]): string {
   const lost = text.indexOf("\ufffd");
   if (lost >= 0) notes.push(`line ${lineAt(text, lost)}: a character is damaged, and is read as "\ufffd"`);
   if (!/\S/.test(text)) throw inputError("the file is empty");
+  if (!/[!-~]/.test(text)) throw inputError("this is not UTF-8, UTF-16 or Windows-1252 text");
   return text;
 }
 

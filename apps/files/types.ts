@@ -15,6 +15,8 @@ export interface SpecFile<Spec> {
   specs: Spec[];
   /** What was left out or assumed, for the user to see. */
   notes: string[];
+  /** For a plain table, the resources that its header names. */
+  resourceTitles?: readonly string[];
   /** Where a spec came from: "row 7", "line 3" or "tasks[2]". */
   placeOf(index: number): string;
 }
@@ -43,6 +45,8 @@ export interface TaskFile extends SpecFile<TaskSpec> {
   estimates: number[];
   /** For Kubernetes' pods, by the task's index. */
   pods: Map<number, PodFacts>;
+  /** The devices that a list says a task is on, by the task's index. They are unchecked. */
+  devices: Map<number, Record<string, number[]>>;
   /** For jobs that may need several workers, by the task's index. The spec of such a job has its totals. */
   widths: Map<number, Width>;
 }
@@ -73,7 +77,7 @@ export interface Choices {
 export interface ReadOptions extends Choices {
   /** Whether to read arrivals and durations, and keep the pods that have finished. */
   times?: boolean;
-  /** The workers that the tasks will meet. Their resources help to suggest `columns`. */
+  /** The workers that the tasks will meet. Their resources settle what some titles mean, and help to suggest `columns`. */
   pool?: readonly WorkerSpec[];
   /** Called now and then while a long table is read, with a share from 0 to 1. */
   onProgress?: (share: number) => void;

@@ -4,7 +4,8 @@ import type { WorkerSpec } from "taskfit";
 import { largestAmounts } from "../support/amounts.js";
 import { formatAmount } from "../support/format.js";
 import { showName } from "../support/text.js";
-import { commonResourceOf } from "./resources.js";
+import { fold } from "./fold.js";
+import { commonResourceOf, foldedResourcesOf } from "./resources.js";
 import type { SpecFile } from "./types.js";
 
 type File = SpecFile<Pick<WorkerSpec, "resources">>;
@@ -59,7 +60,14 @@ function missingUnitNotes(file: File, other: File): string[] {
   });
 }
 
+/** It looks like a limit, but limits nothing unless tasks ask for it. */
+function podLimitNotes({ resourceTitles = [] }: File, other: File): string[] {
+  const title = resourceTitles.find((name) => fold(name) === "maxpods");
+  if (title === undefined || foldedResourcesOf(other.specs).has(fold(title))) return [];
+  return [`read ${showName(title)} as a resource. To limit how many tasks a worker takes, head it "maxTasks"`];
+}
+
 /** The notes on one of a command's files. */
 export function unitNotes(file: File, other: File): string[] {
-  return [...missingUnitNotes(file, other), ...decimalUnitNotes(file, other)];
+  return [...missingUnitNotes(file, other), ...decimalUnitNotes(file, other), ...podLimitNotes(file, other)];
 }

@@ -2,6 +2,7 @@
 
 import type { Explanation, Policy, WorkerState } from "taskfit";
 import type { Note } from "../analysis/inputs.js";
+import type { Rebalancing, RebalancingOptions } from "../analysis/rebalance/rebalancing.js";
 import type { Choices } from "../files/index.js";
 
 export type Pair<T> = [T, T];
@@ -93,6 +94,17 @@ export interface PlanSummary {
   notes: Note[];
 }
 
+export interface MovesSummary {
+  /** What the moves gain, in the command's words. */
+  gain: string;
+  measure: string;
+  sides: Pair<{ value: number; usage: PoolUsage }>;
+  /** A long plan is cut short here, and `moves` counts it all. */
+  firstMoves: Rebalancing["moves"];
+  moves: number;
+  notes: Note[];
+}
+
 export interface Methods {
   load(sources: Sources): Promise<Counts>;
   /** Returns what was left out or assumed. */
@@ -101,6 +113,9 @@ export interface Methods {
   /** `costs` replaces those of the types that it names. */
   plan(costs: Map<string, number>): PlanSummary;
   viewPlan(focus: Focus): PoolView;
+  planMoves(options: RebalancingOptions): MovesSummary;
+  /** One worker, before the moves and after them. */
+  movedWorker(position: number): Pair<WorkerState | undefined>;
 }
 
 export interface Call {

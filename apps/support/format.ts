@@ -49,6 +49,12 @@ export function formatAmount(amount: number, like = amount): string {
   return step < 0 ? formatNumber(amount) : formatNumber(amount / base ** (step + 2)) + units[step];
 }
 
+/** "GPU:0 1; NIC:3" */
+export function formatDevices(devices: Readonly<Record<string, readonly number[]>>): string {
+  const parts = Object.entries(devices).map(([name, numbers]) => `${name}:${numbers.join(" ")}`);
+  return parts.join("; ");
+}
+
 export function timeUnitOf(seconds: number): (typeof TIME_UNITS)[number] {
   return TIME_UNITS.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
 }

@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
-import { outputOf, ROOT, run, taskfit, temporaryFolder } from "../support/programs.js";
+import { outputOf, ROOT, run, taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 import { launchChromium } from "./chromium.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -16,6 +16,10 @@ const MARKUP = "<img src=x onerror=alert(1)>";
 const WORKERS = "id,CPU,GPU (devices)\r\n007,8,2\r\nb,8,2\r\n";
 const TASKS = `id;cpu;gpu\nsmall-1;2;0,5\nsmall-2;2;0,25\nlarge;8;2\n${MARKUP};99;\n`;
 const TYPES = "id,CPU,GPU (devices),cost\nlittle,4,1,1\nbig,12,3,5\nmedium,8,2,3\n";
+const RUNNING = {
+  "workers.csv": "id,CPU,labels\na,4,price=1\nb,4,price=3\nc,8,price=2\n",
+  "tasks.csv": `id,CPU,worker\n${MARKUP},1,a\ndb,3,b\nweb,1,b\ncache,1,c\ntrain,8,\n`,
+};
 const PATIENCE = { timeout: 60_000 };
 
 const folder = temporaryFolder();
@@ -261,6 +265,81 @@ it.each([390, 320])("shows the meters and all of a reason at %i px", async (widt
   expect(reason).toEqual([0, 0]);
   expect((await page.locator("#left .track").first().boundingBox()).width).toBeGreaterThan(80);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+});
+
+async function dropRunning() {
+  await page.click("#moves-tab");
+  await drop("h1", RUNNING);
+  await shows("#moves .notes", "tasks.csv: left out 1 task on no worker");
+  await idle();
+}
+
+const listedMoves = async () =>
+  (await page.locator("#moves tbody tr").allInnerTexts()).map((row) => row.trim().split("\t"));
+
+it.each([
+  ["consolidate", {}, []],
+  ["consolidate", { "Cost label": "price", "Most moves": "1" }, ["--cost", "price", "--max-moves", "1"]],
+  ["drain", { Workers: "a, b" }, ["--workers", "a,b"]],
+  ["fit", {}, []],
+  ["balance", {}, []],
+])("plans the command's moves to %s, with %j", async (goal, fields, options) => {
+  writeFiles(folder, RUNNING);
+  const command = (...more) =>
+    taskfit(folder, "rebalance", ...Object.keys(RUNNING), "--goal", goal, ...options, ...more);
+  const { moves } = JSON.parse(command("--json").stdout);
+  await dropRunning();
+  await page.selectOption("#goal", goal);
+  for (const [name, text] of Object.entries(fields)) {
+    await page.locator(".goal").getByLabel(name).fill(text);
+    await page.keyboard.press("Enter");
+  }
+  await idle();
+  expect(await page.locator(".gain").innerText()).toBe(command().stdout.split("\n")[0]);
+  expect(moves).not.toEqual([]);
+  expect(await listedMoves()).toEqual(moves.map(({ task, from, to }) => [task, from, to]));
+  expect(await page.locator("img").count()).toBe(0);
+});
+
+it.each([1360, 390, 320])("shows the pool before and after the moves at %i px", async (width) => {
+  await page.setViewportSize({ width, height: 700 });
+  await dropRunning();
+  expect([await figuresOf("#before"), await figuresOf("#after")]).toEqual([
+    { "workers in use": "3", "empty workers": "0" },
+    { "workers in use": "1", "empty workers": "2" },
+  ]);
+  await page.click("#after canvas", { position: { x: 20, y: 20 } });
+  await shows("#before .worker", "a holds 1 task. Free: 3 of 4 CPU");
+  await shows("#after .worker", "a holds 0 tasks. Free: 4 of 4 CPU");
+  expect(await pixelsOf("#after", "--resource-0")).toBeGreaterThan(0);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+});
+
+it("names a mistake in a goal, shows no plan beside it, and plans again once it is mended", async () => {
+  await dropRunning();
+  await page.selectOption("#goal", "drain");
+  for (const [field, text, message] of [
+    ["#drained", "z", 'there is no worker "z"'],
+    ["#drained", "a", /^$/],
+    ["#max-moves", "-1", "Most moves: expected a whole number"],
+    ["#max-moves", "", /^$/],
+  ]) {
+    await page.fill(field, text);
+    await page.press(field, "Enter");
+    await idle();
+    expect(await page.locator("#moves .error").innerText()).toMatch(message);
+    expect(await page.locator("#after").isVisible()).toBe(typeof message !== "string");
+  }
+});
+
+it("has moves to show for the generated cluster", async () => {
+  await page.click("#moves-tab");
+  await shows(".gain", /^\d+ moves, in this order/);
+  const [before, after] = [await figuresOf("#before"), await figuresOf("#after")];
+  expect(Number(after["empty workers"])).toBeGreaterThan(Number(before["empty workers"]));
+  expect(await page.locator("#after .meters b").allInnerTexts()).toEqual(
+    await page.locator("#before .meters b").allInnerTexts(),
+  );
 });
 
 it("keeps the focus in view through Show more", async () => {

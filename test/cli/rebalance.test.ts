@@ -53,10 +53,41 @@ describe("taskfit rebalance", () => {
     expect(planFor("3").moves).toEqual([]);
   });
 
+  it("keeps a task on the devices that its list gives, which place chooses afresh", () => {
+    const workers = "id,GPU\na,2 devices\n";
+    const task = (device) => ({ resources: { GPU: 0.5 }, worker: "a", devices: { GPU: [device] } });
+    const fitting = (...tasks) =>
+      asJson(workers, JSON.stringify([...tasks, { resources: { GPU: 1 } }]), "--goal", "fit").before;
+    expect([fitting(task(1), task(1)), fitting(task(0), task(1))]).toEqual([1, 0]);
+    expect(taskfit(folder, "place", "workers", "jobs").stderr).toContain("chose afresh the devices of 2 tasks");
+  });
+
+  it("does not take a job on several workers for one of its parts", () => {
+    const { stdout, stderr } = rebalance(WORKERS, "JobID|NCPUS|NNodes\n1|12|3\n", "--goal", "fit");
+    expect(stdout).toContain("waiting tasks that fit: 0");
+    expect(stderr).toContain("made no room for 1 job on several workers");
+  });
+
+  it("prints a sum as it would be added on paper", () => {
+    const workers = "id,CPU,labels\na,2,price=0.1\nb,2,price=0.2\n";
+    expect(asJson(workers, TASKS, "--goal", "consolidate", "--cost", "price").before).toBe(0.3);
+  });
+
+  it.each([
+    ['[{ "worker": "a", "spread": [null] }]', /^taskfit: jobs: tasks\[0\]\.spread\[0\]: /],
+    ['[{ "worker": "a", "devices": 1 }]', /^taskfit: jobs: tasks\[0\]\.devices: /],
+    ["id,count\nt,100001\n", /^taskfit: jobs: 100,001 waiting tasks is past the limit/],
+  ])("names the mistake in %j", (tasks, message) => {
+    expect(rebalance(WORKERS, tasks, "--goal", "fit")).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(message),
+    });
+  });
+
   it.each([
     [["--goal", "tidy"], "--goal"],
     [["--goal", "drain"], "--workers"],
-    [["--goal", "drain", "--workers", "z"], 'there is no worker "z"'],
+    [["--goal", "drain", "--workers", "z"], 'taskfit: --workers: there is no worker "z" in workers'],
     [["--goal", "balance", "--max-moves", "-1"], "--max-moves"],
     [["--goal", "consolidate", "--cost", "prize"], "--cost"],
   ])("refuses %j", (options, message) => {

@@ -45,7 +45,8 @@ const textOf = (...files: Parameters<typeof notesOf>): string =>
 
 /** `on` has each task's workers, with spaces between. */
 export function place(workers: Given, tasks: Given, { repack = false, optimize = false } = {}) {
-  const inputs = inputsOf(workersIn(workers), tasksIn(tasks));
+  const pool = workersIn(workers);
+  const inputs = inputsOf(pool, tasksIn(tasks, { pool: pool.specs }));
   const { ids } = inputs.tasks;
   const placing = new Placing(inputs, { policy: "best-fit", repack });
   placing.offerUpTo(ids.length, { optimize });
@@ -69,7 +70,8 @@ export function simulate(workers: Given, tasks: Given, { columns, ...rules }: Qu
 }
 
 export function plan(givenTypes: Given, givenTasks: Given) {
-  const { types, tasks } = planInputsOf(typesIn(givenTypes), tasksIn(givenTasks));
+  const listed = typesIn(givenTypes);
+  const { types, tasks } = planInputsOf(listed, tasksIn(givenTasks, { pool: listed.specs }));
   const { cost, workers, unplaceable } = planFor(types, tasks);
   return { cost, buy: workers.map(({ type }) => type), unplaceable, types: types.specs, notes: textOf(types, tasks) };
 }

@@ -6,6 +6,7 @@ import { expect, it } from "vitest";
 import { notesOf } from "../../apps/analysis/inputs.js";
 import { Comparison } from "../../apps/playground/worker/comparison.js";
 import { load } from "../../apps/playground/worker/inputs.js";
+import { MovedPool } from "../../apps/playground/worker/moved-pool.js";
 import { PlannedPool } from "../../apps/playground/worker/planned-pool.js";
 import { taskfit } from "../support/programs.js";
 import { SAMPLES } from "./helpers.js";
@@ -43,9 +44,9 @@ function loadSamples(names: Record<string, string>) {
   return load({ files, workers: 1, tasksPerWorker: 1, seed: 1 });
 }
 
-function command(name: string, first: string, tasks: string) {
+function command(name: string, first: string, tasks: string, ...options: string[]) {
   const columns = COLUMNS[tasks] ? ["--task-columns", COLUMNS[tasks]] : [];
-  const { stdout, stderr } = taskfit(SAMPLES, name, first, tasks, "--json", ...columns);
+  const { stdout, stderr } = taskfit(SAMPLES, name, first, tasks, "--json", ...columns, ...options);
   return { ...JSON.parse(stdout), stderr };
 }
 
@@ -76,5 +77,12 @@ it.each(PLANS)("plans from %s and %s as the command does", async (types, tasks) 
   expect(summary.types.filter(({ count }) => count > 0)).toMatchObject(
     buy.map(({ type, count }) => ({ id: type, count })),
   );
+  expect(asPrinted(summary.notes)).toBe(stderr);
+});
+
+it.each(PLACES)("plans moves for %s and %s as the command does", async (workers, tasks) => {
+  const { summary } = new MovedPool((await loadSamples({ workers, tasks })).runningInputs(), { goal: "fit" });
+  const { moves, before, after, stderr } = command("rebalance", workers, tasks, "--goal", "fit");
+  expect([summary.firstMoves, summary.sides.map(({ value }) => value)]).toEqual([moves, [before, after]]);
   expect(asPrinted(summary.notes)).toBe(stderr);
 });

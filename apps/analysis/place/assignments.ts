@@ -1,10 +1,10 @@
 import type { Placement } from "taskfit";
+import { formatDevices } from "../../support/format.js";
 
 type Place = Pick<Placement, "worker" | "devices">;
 
 interface Devices {
   numbers: NonNullable<Placement["devices"]>;
-  /** "GPU:0 1; NIC:3" */
   text: string;
 }
 
@@ -27,8 +27,7 @@ function maskOf(numbers: readonly number[]): number | undefined {
 }
 
 function describe(numbers: Devices["numbers"]): Devices {
-  const parts = Object.entries(numbers).map(([name, each]) => `${name}:${each.join(" ")}`);
-  return { numbers, text: parts.join("; ") };
+  return { numbers, text: formatDevices(numbers) };
 }
 
 /** Where each task went, by its index. A million `Placement`s would cost far more to keep. */

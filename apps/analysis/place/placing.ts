@@ -29,10 +29,12 @@ export class Placing {
   offered = 0;
 
   constructor(inputs: Inputs, { policy, repack = false }: PlacingOptions) {
+    const { devices } = inputs.tasks;
     const isCluster = inputs.workers.nodes !== undefined && inputs.tasks.format === "kubernetes";
     this.assignments = new Assignments(inputs.tasks.specs.length);
     this.scheduler = new (isCluster ? ClusterScheduler : EngineScheduler)(inputs, policy, this.assignments);
     if (inputs.tasks.pods.size > 0) this.#keepRunning(inputs, repack);
+    if (devices.size > 0) this.notes.push(`chose afresh the devices of ${plural(devices.size, "task")}`);
     this.notes.push(...this.scheduler.notes((index) => this.assignments.isPlaced(index)));
   }
 

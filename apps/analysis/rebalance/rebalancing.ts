@@ -1,9 +1,10 @@
 // What `taskfit rebalance` works out: a plan of moves, and what it gains.
 
-import { Engine, type Move, type MoveGoal, type TaskSpec } from "taskfit";
-import { locateInFile } from "../../files/index.js";
-import { fieldError } from "../../support/errors.js";
-import { plural } from "../../support/format.js";
+import { Engine, type Move, type MoveGoal, TaskfitError, type TaskSpec, type WorkerState } from "taskfit";
+import { describeExcess, fieldError } from "../../support/errors.js";
+import { formatNumber, plural, withoutNoise } from "../../support/format.js";
+import { MAX_GROUP_SIZE } from "../../support/limits.js";
+import { show } from "../../support/text.js";
 import type { Inputs } from "../inputs.js";
 import { imbalanceOf } from "../usage.js";
 import { RunningPool } from "./running-pool.js";
@@ -24,6 +25,8 @@ export interface Rebalancing {
   measure: string;
   before: number;
   after: number;
+  /** The pool before the moves and after them. */
+  workers: [before: WorkerState[], after: WorkerState[]];
   /** On the tasks' file. */
   notes: string[];
 }
@@ -40,30 +43,35 @@ function workersToDrain(engine: Engine): string[] {
 
 function checkCostLabel(engine: Engine, cost: string | undefined): string | undefined {
   if (cost === undefined || engine.workers().some(({ labels }) => Number(labels[cost]) >= 0)) return cost;
-  throw fieldError(["--cost"], `no worker has a number as its label ${JSON.stringify(cost)}`);
+  throw fieldError(["--cost"], `no worker has a number as its label ${show(cost)}`);
 }
 
-function waitingTasks({ engine, waiting }: RunningPool, { tasks }: Inputs): TaskSpec[] {
-  return waiting.map((index) => {
-    const spec = tasks.specs[index] as TaskSpec;
-    try {
-      engine.candidates(spec, 0);
-    } catch (error) {
-      throw locateInFile(tasks, error, index);
-    }
-    return spec;
-  });
+function checkWorkers(engine: Engine, ids: string[], { workers }: Inputs): string[] {
+  const unknown = ids.find((id) => engine.worker(id) === undefined);
+  if (unknown === undefined) return ids;
+  throw fieldError(["--workers"], `there is no worker ${show(unknown)} in ${workers.name}`);
+}
+
+/** A job on several workers is left out, since `planMoves` would make room for its parts one by one. */
+function waitingTasks({ waiting, notes }: RunningPool, { tasks }: Inputs): TaskSpec[] {
+  const single = waiting.filter((index) => !tasks.gangs.has(index));
+  const gangs = waiting.length - single.length;
+  if (gangs > 0) notes.push(`made no room for ${plural(gangs, "job")} on several workers`);
+  if (single.length > MAX_GROUP_SIZE)
+    throw new TaskfitError("limit", `${tasks.name}: ${describeExcess(single.length, MAX_GROUP_SIZE, "waiting tasks")}`);
+  return single.map((index) => tasks.specs[index] as TaskSpec);
 }
 
 function goalOf(pool: RunningPool, inputs: Inputs, { goal, workers, cost }: RebalancingOptions): MoveGoal {
   if (workers && goal !== "drain") throw fieldError(["--workers"], "only for --goal drain");
   if (cost !== undefined && goal !== "consolidate") throw fieldError(["--cost"], "only for --goal consolidate");
-  if (goal === "drain") return { goal, workers: workers ?? workersToDrain(pool.engine) };
+  if (goal === "drain")
+    return { goal, workers: workers ? checkWorkers(pool.engine, workers, inputs) : workersToDrain(pool.engine) };
   if (goal === "fit") return { goal, tasks: waitingTasks(pool, inputs) };
   return goal === "balance" ? { goal } : { goal, cost: checkCostLabel(pool.engine, cost) };
 }
 
-function measureOf(engine: Engine, goal: MoveGoal): [name: string, value: number] {
+function measureOf(engine: Engine, workers: readonly WorkerState[], goal: MoveGoal): [name: string, value: number] {
   switch (goal.goal) {
     case "drain":
       return [
@@ -75,10 +83,10 @@ function measureOf(engine: Engine, goal: MoveGoal): [name: string, value: number
       return ["waiting tasks that fit", placements.filter(Boolean).length];
     }
     case "balance":
-      return ["imbalance", imbalanceOf(engine.workers())];
+      return ["imbalance", imbalanceOf(workers)];
     case "consolidate": {
       const { cost } = goal;
-      const busy = engine.workers().filter(({ tasks }) => tasks > 0);
+      const busy = workers.filter(({ tasks }) => tasks > 0);
       if (cost === undefined) return ["workers in use", busy.length];
       return [`${cost} of the workers in use`, busy.reduce((sum, { labels }) => sum + (Number(labels[cost]) || 0), 0)];
     }
@@ -90,9 +98,20 @@ export function rebalancingOf(inputs: Inputs, options: RebalancingOptions): Reba
   const { engine, waiting, notes } = pool;
   const goal = goalOf(pool, inputs, options);
   if (waiting.length > 0 && goal.goal !== "fit") notes.push(`left out ${plural(waiting.length, "task")} on no worker`);
-  const [measure, before] = measureOf(engine, goal);
+  const first = engine.workers();
+  const [measure, before] = measureOf(engine, first, goal);
   const plan = engine.planMoves({ ...goal, maxMoves: options.maxMoves });
   for (const { lease, to, devices } of plan.moves) engine.move(lease, to, devices);
   const moves = plan.moves.map(({ lease, from, to, devices }) => ({ task: pool.ids.get(lease), from, to, devices }));
-  return { moves, emptied: plan.emptied, measure, before, after: measureOf(engine, goal)[1], notes };
+  const last = engine.workers();
+  const [, after] = measureOf(engine, last, goal);
+  const figures = { measure, before: withoutNoise(before), after: withoutNoise(after) };
+  return { moves, emptied: plan.emptied, ...figures, workers: [first, last], notes };
+}
+
+export function describeGain(plan: Pick<Rebalancing, "moves" | "measure" | "before" | "after">): string {
+  const { moves, measure } = plan;
+  const [before, after] = [plan.before, plan.after].map((value) => formatNumber(value, value < 1 ? 1 : 3));
+  if (moves.length === 0) return `No move helps (${measure}: ${before}).`;
+  return `${plural(moves.length, "move")}, in this order (${measure}: ${before} before, ${after} after).`;
 }

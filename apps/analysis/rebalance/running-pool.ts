@@ -5,10 +5,7 @@ import { locateInFile } from "../../files/index.js";
 import { plural } from "../../support/format.js";
 import type { Inputs } from "../inputs.js";
 import { translationNotes } from "../pods.js";
-import { poolOf } from "../pool.js";
-
-/** A list's entry may say which devices it is on. */
-type RunningSpec = TaskSpec & { devices?: Record<string, number[]> };
+import { checkTasks, poolOf } from "../pool.js";
 
 function groupsOf({ spread = [] }: TaskSpec): string[] {
   return [spread].flat().map(({ group }) => group);
@@ -31,6 +28,7 @@ export class RunningPool {
     const { workers, tasks } = inputs;
     this.#inputs = inputs;
     this.engine = poolOf(workers, "best-fit");
+    checkTasks(tasks);
     const indices = [...tasks.specs.keys()];
     const nodePods = indices.filter((index) => this.#belongsToNode(index));
     for (const index of nodePods) this.#adopt(index);
@@ -61,14 +59,14 @@ export class RunningPool {
 
   #adopt(index: number): void {
     const { tasks } = this.#inputs;
-    const { worker, devices, ...spec } = tasks.specs[index] as RunningSpec;
+    const { worker, ...spec } = tasks.specs[index] as TaskSpec;
     const pod = tasks.pods.get(index);
     const home = pod?.node ?? worker;
     if (home === undefined || (pod && pod.node === undefined && !pod.isOnEachNode)) this.waiting.push(index);
     else if (!this.#isStray(index)) {
       try {
         const task = { ...spec, movable: spec.movable ?? this.#mayMove(index, spec) };
-        this.ids.set(this.engine.adopt(task, home, devices).lease, tasks.ids[index] as string);
+        this.ids.set(this.engine.adopt(task, home, tasks.devices.get(index)).lease, tasks.ids[index] as string);
       } catch (error) {
         throw locateInFile(tasks, error, index);
       }

@@ -1,7 +1,12 @@
 import { inputsOf } from "../../analysis/inputs.js";
-import { type Rebalancing, type RebalancingOptions, rebalancingOf } from "../../analysis/rebalance/rebalancing.js";
+import {
+  describeGain,
+  type Rebalancing,
+  type RebalancingOptions,
+  rebalancingOf,
+} from "../../analysis/rebalance/rebalancing.js";
 import { readWorkers } from "../../files/index.js";
-import { formatCount, formatList, plural } from "../../support/format.js";
+import { formatCount, formatDevices, formatList, plural } from "../../support/format.js";
 import { printable } from "../../support/text.js";
 import { type FileOptions, loadFiles, showNotes } from "../input.js";
 import { jsonOf } from "../json.js";
@@ -15,10 +20,9 @@ export interface RebalanceOptions extends FileOptions, RebalancingOptions {
 const MAX_LISTED = 30;
 
 function moveTable({ moves }: Rebalancing): string {
-  const rows = moves.slice(0, MAX_LISTED).map(({ task = "", from, to, devices = {} }) => {
-    const numbers = Object.entries(devices).map(([name, list]) => `${name} ${list.join(" ")}`);
-    return [task, from, to, numbers.join(", ")].map(printable);
-  });
+  const rows = moves
+    .slice(0, MAX_LISTED)
+    .map(({ task = "", from, to, devices = {} }) => [task, from, to, formatDevices(devices)].map(printable));
   if (rows.length === 0) return "";
   const table = tableOf([["task", "from", "to", rows.some(([, , , devices]) => devices) ? "devices" : ""], ...rows], 4);
   const rest = moves.length - rows.length;
@@ -26,13 +30,10 @@ function moveTable({ moves }: Rebalancing): string {
 }
 
 function summaryOf(plan: Rebalancing): string[] {
-  const { moves, emptied } = plan;
-  const [before, after] = [plan.before, plan.after].map((value) => value.toLocaleString("en-US"));
-  const measure = printable(plan.measure);
-  if (moves.length === 0) return [bold(`No move helps (${measure}: ${before}).`)];
+  const { emptied } = plan;
   const names = formatList(emptied.slice(0, MAX_LISTED).map(printable), emptied.length);
   return [
-    bold(`${plural(moves.length, "move")}, in this order (${measure}: ${before} before, ${after} after).`),
+    bold(printable(describeGain(plan))),
     moveTable(plan),
     emptied.length > 0 ? `Empties ${plural(emptied.length, "worker")}: ${names}` : "",
   ];

@@ -5,7 +5,8 @@ import { show } from "../../support/text.js";
 import type { Collector, Entry, Remark } from "../collector.js";
 import { expected, inputError } from "../errors.js";
 import { fold } from "../fold.js";
-import { commonResourceOf } from "../resources.js";
+import { commonResourceOf, foldedResourcesOf } from "../resources.js";
+import { idColumnsOf } from "../table/header.js";
 import { Numbers } from "../table/numbers.js";
 import { sharedByColumns } from "../table/sharing.js";
 import type { Sheet } from "../table/sheet.js";
@@ -42,6 +43,17 @@ export function isSacct(header: readonly string[]): boolean {
   if (has(OWN_TITLES)) return true;
   const hasPlainResource = titles.some((title) => title !== "ncpus" && commonResourceOf(title));
   return has(IDS.map(fold)) && has(LIKELY_TITLES) && !hasPlainResource;
+}
+
+/** A table of one's own may have such titles. It then has no ids like Slurm's, or workers have its resources. */
+export function isOwnTable(sheet: Sheet, { kind, options }: Collector): boolean {
+  const columns = new SlurmColumns(sheet, ADVICE);
+  const hasId = idColumnsOf(sheet.header, kind).length > 0;
+  if (!hasId || kind !== "tasks") return hasId && !columns.has(...IDS);
+  const offered = foldedResourcesOf(options.pool);
+  if (sheet.header.some((title) => offered.has(fold(title)) && !commonResourceOf(title))) return true;
+  const id = columns.text(...IDS)(sheet.firstRows(1)[0]?.cells ?? [], 0);
+  return id !== undefined && !/^\d/.test(id);
 }
 
 /** One id, or all those of an array's range. */

@@ -30,7 +30,6 @@ const ALIASES: Readonly<Record<string, Field>> = {
   copies: "count",
   quantity: "count",
   qty: "count",
-  maxpods: "maxTasks",
   starttime: "start",
   arrivaltime: "arrival",
   submit: "arrival",
@@ -71,20 +70,16 @@ const PLAIN_PRICE =
 const WORDY_PRICE = /cost|price|pricing|hourly|ondemand|payasyougo|(usd|eur|gbp|\p{Sc})(per|\/)/u;
 const SKIPPED = /^(#|((task|job)?name|notes?|comments?|remarks?|description)$)/;
 const BRACKETS = /^(.+?)\s*[([]\s*([^()[\]]*?)\s*[)\]]$/s;
-/** "memory GiB", "cpu_milli" and "GPU devices" need no brackets. Nor does "MemoryInMB". */
-const TRAILING_UNITS = [
-  /^(.+?)[\s_]+(?:in[\s_])?([kmgtp]i?b|devices|milli|bytes)$/is,
-  /^(memory|mem|ram)(?:in)?([kmgt]i?b)$/i,
-];
+/** "memory GiB", "memory_gb" and "GPU devices" need no brackets. `named-units.ts` has the looser forms. */
+const TRAILING_UNIT = /^(.+?)[\s_]+([kmgtp]i?b|devices)$/is;
 
 export function idColumnsOf(header: readonly string[], kind: Kind): number[] {
   const titles = header.map(fold);
   return ID_TITLES[kind].map((title) => titles.indexOf(title)).filter((column) => column >= 0);
 }
 
-function amountHeading(role: "resource" | "overhead", title: string): Heading {
-  const form = [BRACKETS, ...TRAILING_UNITS].find((pattern) => pattern.test(title));
-  const [, name, written = ""] = form?.exec(title) ?? [];
+function amountHeading(role: "resource" | "overhead", title: string): Heading & { name: string } {
+  const [, name, written = ""] = BRACKETS.exec(title) ?? TRAILING_UNIT.exec(title) ?? [];
   const unit = amountUnit(written);
   // An unknown unit, such as "(Gbit/s)", stays in the name, so the column matches only one with the same unit.
   if (name === undefined || unit === undefined || (role === "overhead" && unit === DEVICES))
@@ -110,8 +105,12 @@ function timeHeading(title: string): Heading | undefined {
   return name && secondsIn(unit) ? { role: "field", name, unit } : undefined;
 }
 
+function tidyTitle(written: string): string {
+  return written.normalize("NFKC").replace(/\s+/g, " ");
+}
+
 export function headingOf(written: string, kind: Kind): Heading {
-  const title = written.normalize("NFKC").replace(/\s+/g, " ");
+  const title = tidyTitle(written);
   if (title === "") return { role: "untitled" };
   if (SKIPPED.test(fold(title))) return { role: "skipped" };
   const [, prefix = "", rest = ""] = /^(\w+) ?: ?(.+)$/.exec(title) ?? [];
@@ -121,9 +120,16 @@ export function headingOf(written: string, kind: Kind): Heading {
   return fieldHeading(title, kind) ?? timeHeading(title) ?? amountHeading("resource", title);
 }
 
-export function readHeader(header: readonly string[], kind: Kind): Column[] {
+/** `offered` has the folded names of the workers' resources. A time limit is one too, if workers have it. */
+export function readHeader(header: readonly string[], kind: Kind, offered: ReadonlySet<string>): Column[] {
   const [idColumn] = idColumnsOf(header, kind);
-  return header.map((title, index) => ({ ...(index === idColumn ? { role: "id" } : headingOf(title, kind)), index }));
+  return header.map((title, index): Column => {
+    if (index === idColumn) return { role: "id", index };
+    const heading = headingOf(title, kind);
+    if (!isField(heading, "estimate")) return { ...heading, index };
+    const resource = amountHeading("resource", tidyTitle(title));
+    return { ...(kind !== "tasks" || offered.has(fold(resource.name)) ? resource : heading), index };
+  });
 }
 
 export function isField(heading: Heading, name: Field): boolean {

@@ -4,7 +4,7 @@ import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
 import { inputError, inside } from "../errors.js";
 import { fold } from "../fold.js";
-import { isSacct, readSacct } from "../slurm/sacct.js";
+import { isOwnTable, isSacct, readSacct } from "../slurm/sacct.js";
 import { isSinfo, readSinfo } from "../slurm/sinfo.js";
 import type { Kind } from "../types.js";
 import { type Choice, chosenColumns, countChosen, flagFor, parseChoices } from "./chosen.js";
@@ -99,7 +99,7 @@ export function readTable(layouts: readonly Grid[][], collector: Collector): voi
   collector.format = "table";
   collector.describe = (row) => `row ${row}`;
   if (choices.length > 0) readChosen(sheet, choices, collector);
-  else if (isSacct(sheet.header)) readSacct(sheet, collector);
+  else if (isSacct(sheet.header) && !isOwnTable(sheet, collector)) readSacct(sheet, collector);
   else if (isSinfo(sheet.header)) readSinfo(sheet, collector);
   else readByHeader(sheet, collector);
 }

@@ -118,6 +118,7 @@ export function plainLayout(sheet: Sheet, columns: readonly Column[], numbers: N
       ? { index: column.index, read, isOptional: isOptionalNumber(column), isResource: column.role === "resource" }
       : [];
   });
+  collector.resourceTitles = columns.flatMap((column) => (column.role === "resource" ? column.name : []));
   numbers.columns.push(...columns.filter(holdsNumbers).map(({ index }) => index));
 
   function shapeOf(row: readonly string[], number: number): Shape {

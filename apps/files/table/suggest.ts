@@ -1,8 +1,8 @@
 // Guesses which of an unclear table's columns are worth reading, and as what. The user has the last word.
 
-import type { WorkerSpec } from "taskfit";
 import { formatList } from "../../support/format.js";
 import { fold } from "../fold.js";
+import { splitUnit } from "../named-units.js";
 import { commonResourceOf } from "../resources.js";
 import type { Kind } from "../types.js";
 import { type Column, headingOf, idColumnsOf, isMisplaced } from "./header.js";
@@ -70,6 +70,7 @@ function guessMemoryUnit(sample: Sample, index: number): string {
 
 function hintedCandidate(sample: Sample, index: number, kind: Kind): Candidate | undefined {
   const title = fold(sample.sheet.header[index] ?? "");
+  if (kind !== "tasks" && title === "maxpods") return { known: "maxTasks", unit: "", index, rank: 0 };
   if (kind !== "tasks")
     return LABEL_HINT.test(title) ? { known: `label:${title}`, unit: "", index, rank: 0 } : undefined;
   const [, known, rank = 0] = HINTS.find(([pattern]) => pattern.test(title)) ?? [];
@@ -82,8 +83,9 @@ function titledCandidate(sample: Sample, column: Column, kind: Kind): Candidate 
   const { role, name, index } = column;
   const unit = SAFE_TITLE.test(column.unit) && name !== "cost" ? column.unit : "";
   if (role === "field") return { known: name, unit, index, rank: 1 };
-  const common = role === "resource" ? commonResourceOf(name) : undefined;
-  if (common) return { known: common, unit, index, rank: 1 };
+  const named = splitUnit(name);
+  const common = role === "resource" ? commonResourceOf(named?.name ?? name) : undefined;
+  if (common) return { known: common, unit: unit || (named?.unit ?? ""), index, rank: 1 };
   const prefix = role === "condition" ? "selector" : role;
   return role !== "resource" && SAFE_TITLE.test(name)
     ? { known: `${prefix}:${name}`, unit, index, rank: 1 }
@@ -95,15 +97,13 @@ function otherResources(
   sample: Sample,
   columns: readonly Column[],
   kind: Kind,
-  pool: readonly WorkerSpec[],
+  offered: ReadonlySet<string>,
 ): Candidate[] {
-  const offered = new Set(pool.flatMap(({ resources }) => Object.keys(resources ?? {})));
-  const folded = new Set(Array.from(offered, fold));
   const candidates = columns.flatMap((column) => {
     if (column.role !== "resource" || !SAFE_TITLE.test(column.name) || sample.misfitsOf(column).length > 0) return [];
     const isPlain = headingOf(column.name, kind).role === "resource";
     const known = isPlain ? column.name : `resource:${column.name}`;
-    return kind !== "tasks" || folded.has(fold(column.name))
+    return kind !== "tasks" || offered.has(fold(column.name))
       ? { known, unit: column.unit, index: column.index, rank: 0 }
       : [];
   });
@@ -143,7 +143,7 @@ export function suggestColumns(
   sample: Sample,
   columns: readonly Column[],
   kind: Kind,
-  pool: readonly WorkerSpec[],
+  offered: ReadonlySet<string>,
 ): Suggestion {
   const ids = idCandidates(sample, columns, kind);
   const rest = columns.filter(({ index }) => index !== ids[0]?.index);
@@ -154,7 +154,7 @@ export function suggestColumns(
   });
   const unknown = rest.filter((column) => !understood.some(({ index }) => index === column.index));
   const guesses: string[] = [];
-  const chosen = choose(sample, [...ids, ...understood, ...otherResources(sample, unknown, kind, pool)], guesses);
+  const chosen = choose(sample, [...ids, ...understood, ...otherResources(sample, unknown, kind, offered)], guesses);
   const choices = chosen.map((candidate) =>
     writeChoice(sample.sheet.header, withMemoryUnit(sample, candidate, guesses)),
   );

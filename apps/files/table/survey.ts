@@ -5,10 +5,19 @@ import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
 import { inputError, UnclearFileError } from "../errors.js";
 import { fold } from "../fold.js";
-import { commonResourceOf } from "../resources.js";
+import { commonResourceOf, foldedResourcesOf } from "../resources.js";
 import type { Kind } from "../types.js";
 import { flagFor } from "./chosen.js";
-import { type Column, holdsAmounts, isField, isMisplaced, isPlainPrice, meaningOf, readHeader } from "./header.js";
+import {
+  type Column,
+  headingOf,
+  holdsAmounts,
+  isField,
+  isMisplaced,
+  isPlainPrice,
+  meaningOf,
+  readHeader,
+} from "./header.js";
 import { Sample } from "./sample.js";
 import type { Sheet } from "./sheet.js";
 import { suggestColumns } from "./suggest.js";
@@ -21,7 +30,8 @@ const SPECIAL_PRICE =
   /spot|preempt|reserved|saving|commit|dedicated|windows|rhel|sles|suse|sql|month|year|per(v?cpu|core|gi?b)/;
 
 /** Of a price list's several prices, the ordinary one: on demand, and with no licence. Otherwise all stay. */
-function withOnePrice(sheet: Sheet, columns: readonly Column[], { kind, notes }: Collector): readonly Column[] {
+function withOnePrice(sample: Sample, columns: readonly Column[], { kind, notes }: Collector): readonly Column[] {
+  const { sheet } = sample;
   const titleOf = ({ index }: Column): string => sheet.header[index] ?? "";
   const prices = columns.filter((column) => isField(column, "cost"));
   if (kind === "workers") return columns.filter((column) => !prices.includes(column));
@@ -38,7 +48,13 @@ function withOnePrice(sheet: Sheet, columns: readonly Column[], { kind, notes }:
   if (!chosen) return columns;
   if (prices.length > 1 || !isPlainPrice(titleOf(chosen)))
     notes.push(`took the prices from ${sheet.titleOf(chosen.index)}. ${flagFor(kind)} chooses another column`);
-  return columns.filter((column) => column === chosen || !prices.includes(column));
+  return columns.flatMap((column) => {
+    if (column === chosen || !prices.includes(column)) return column;
+    // Beside a plain price, a title such as "cost units" may be a resource that tasks ask for.
+    const resource = { ...headingOf(titleOf(column), "workers"), index: column.index };
+    const isResource = isPlainPrice(titleOf(chosen)) && holdsAmounts(resource);
+    return isResource && sample.misfitsOf(resource).length === 0 ? resource : [];
+  });
 }
 
 function isCommon(column: Column): boolean {
@@ -115,14 +131,15 @@ function asSentences([first = "", ...rest]: readonly string[]): string {
 export function surveyColumns(sheet: Sheet, collector: Collector): readonly Column[] {
   const { kind, options } = collector;
   const sample = new Sample(sheet, SAMPLE_ROWS[kind]);
-  const priced = withOnePrice(sheet, readHeader(sheet.header, kind), collector);
+  const offered = foldedResourcesOf(options.pool);
+  const priced = withOnePrice(sample, readHeader(sheet.header, kind, offered), collector);
   const columns = kind === "types" ? withoutDescriptions(sample, priced, collector) : priced;
   const inHeader = headerProblems(sheet, columns, kind);
   const problems = [...inHeader, ...textProblems(sample, columns, inHeader.length > 0)];
   if (problems.length === 0) return columns;
 
   const place = inHeader.length > 0 ? `row ${sheet.headerRow}: ` : "";
-  const { value, guesses } = suggestColumns(sample, columns, kind, options.pool ?? []);
+  const { value, guesses } = suggestColumns(sample, columns, kind, offered);
   const byHand = 'head a column "label:NAME" or "selector:NAME" to make it a label, or "#NAME" to skip it';
   if (value === "") throw inputError(place + asSentences([...problems, byHand]));
   const advice = `To read only the columns that are understood, add ${flagFor(kind)} "${value}"`;

@@ -60,8 +60,8 @@ export class CompareTab {
     this.#events = events;
     this.#sides = [this.#sideOf("#left"), this.#sideOf("#right")];
     this.revert();
-    this.#sides[0].panel.link(this.#sides[1].panel);
-    this.#sides[1].panel.link(this.#sides[0].panel);
+    this.#sides[0].panel.usage.link(this.#sides[1].panel.usage);
+    this.#sides[1].panel.usage.link(this.#sides[0].panel.usage);
     this.#play.addEventListener("click", () => {
       const isOver = !this.#isPlaying && this.#position === this.#tasks;
       this.#seek(isOver ? 0 : this.#position, !this.#isPlaying);

@@ -4,6 +4,7 @@ import { type Offer, Refused, type Sources } from "../messages.js";
 import { Backend } from "./backend.js";
 import { CompareTab } from "./compare-tab.js";
 import { element, find, messageOf, show, showNotes } from "./dom.js";
+import { MovesTab } from "./moves-tab.js";
 import { PlanTab } from "./plan-tab.js";
 import { SourceBar } from "./source-bar.js";
 
@@ -11,6 +12,7 @@ const tabs = [...document.querySelectorAll<HTMLElement>("[role=tab]")];
 const sourceBar = new SourceBar({ onChange: run, onError: showError });
 const compareTab = new CompareTab({ onPolicy: () => run(sourceBar.sources), onError: showError });
 const planTab = new PlanTab();
+const movesTab = new MovesTab();
 let loading: Backend | undefined;
 
 function buttonFor({ kind, choices }: Offer): HTMLElement {
@@ -38,6 +40,7 @@ async function run(sources: Sources): Promise<void> {
     showNotes(find("#notes"), notes);
     compareTab.start(backend, counts.tasks);
     planTab.use(sources);
+    movesTab.use(sources);
   } catch (error) {
     backend.stop();
     sourceBar.revert();
@@ -55,9 +58,10 @@ function open(chosen: HTMLElement): void {
     find(`#${tab.getAttribute("aria-controls")}`).hidden = tab !== chosen;
   }
   // A plan has notes of its own.
-  find("#notes").hidden = chosen.id === "plan-tab";
+  find("#notes").hidden = chosen.id !== "compare-tab";
   chosen.focus();
   planTab.planIfStale();
+  movesTab.planIfStale();
 }
 
 for (const [index, tab] of tabs.entries()) {

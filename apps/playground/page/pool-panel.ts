@@ -1,9 +1,8 @@
-import type { Explanation, WorkerState } from "taskfit";
-import { formatAmount, formatCount, formatPercent, plural } from "../../support/format.js";
-import { getOwn } from "../../support/objects.js";
-import type { Focus, PoolUsage, PoolView, ResourceUse, TaskSummary } from "../messages.js";
+import type { Explanation } from "taskfit";
+import { formatCount } from "../../support/format.js";
+import type { Focus, PoolView, TaskSummary } from "../messages.js";
 import { appendTemplate, element, find, show } from "./dom.js";
-import { WorkerMap } from "./worker-map.js";
+import { UsagePanel } from "./usage-panel.js";
 
 interface PanelOptions {
   /** What each verdict means for a task that has no worker. */
@@ -13,58 +12,21 @@ interface PanelOptions {
 }
 
 const LIST_STEP = 50;
-const MAP_HINT = "Each tile is a worker. Click one, or use the arrow keys.";
 
-function meterOf({ name, capacity, used, slivers, maxDevices }: ResourceUse, index: number): HTMLElement {
-  const part = (className: string, amount: number): HTMLElement => {
-    const bar = element("i", className);
-    bar.style.width = formatPercent(amount / capacity);
-    return bar;
-  };
-  const total = `of ${formatAmount(capacity)}`;
-  const detail = maxDevices > 0 ? element("span", "key", `${formatPercent(slivers / capacity)} in slivers`) : total;
-  const meter = element(
-    "li",
-    `resource-${index}`,
-    element("span", "name", name),
-    element("span", "track", part("used", used), part("sliver", slivers)),
-    element("b", "", formatPercent(used / capacity)),
-    element("span", "detail", detail),
-  );
-  meter.title = `${formatAmount(used, capacity)} ${total} ${name} in use`;
-  return meter;
-}
-
-function metersOf({ resources, hiddenResources }: PoolUsage): HTMLElement[] {
-  const rest = hiddenResources > 0 ? [element("li", "rest", `and ${plural(hiddenResources, "more resource")}`)] : [];
-  return [...resources.map(meterOf), ...rest];
-}
-
-function describeWorker({ id, tasks, capacity, free, devices, draining }: WorkerState): (Node | string)[] {
-  const held = Object.entries(capacity).filter(([, total]) => total > 0);
-  const amounts = held.map(([name, total]) => {
-    const left = `${formatAmount(free[name] ?? 0, total)} of ${formatAmount(total)} ${name}`;
-    const each = getOwn(devices, name);
-    return each ? `${left} (${each.map((amount) => formatAmount(amount)).join(", ")})` : left;
-  });
-  const state = `${draining ? "is draining and " : ""}holds ${plural(tasks, "task")}`;
-  return [element("b", "", id), ` ${state}. Free: ${amounts.join(" · ") || "nothing"}`];
-}
-
-/** A pool's meters, its map, and its refused tasks with the reason for the one picked. */
+/** A pool's usage, and its refused tasks with the reason for the one picked. */
 export class PoolPanel {
-  readonly map: WorkerMap;
+  readonly usage: UsagePanel;
   focus: Focus = { worker: undefined, task: undefined, listed: LIST_STEP };
   readonly #root: HTMLElement;
   readonly #options: PanelOptions;
   readonly #list: HTMLElement;
   readonly #more: HTMLButtonElement;
-  #linked: PoolPanel | undefined;
   /** The position of the first task that "Show more" is about to add. It takes the focus, as the button moves away. */
   #firstAdded: number | undefined;
 
   constructor(root: HTMLElement, options: PanelOptions) {
-    appendTemplate(root, "#pool");
+    this.usage = new UsagePanel(root, (worker) => this.#change({ worker }));
+    appendTemplate(root, "#refusals");
     this.#root = root;
     this.#options = options;
     this.#list = find(".refused ul", root);
@@ -73,34 +35,21 @@ export class PoolPanel {
       this.#firstAdded = this.#list.children.length;
       this.#change({ listed: this.focus.listed + LIST_STEP });
     });
-    this.map = new WorkerMap(find(".map", root), (worker) => {
-      for (const panel of this.#linked ? [this, this.#linked] : [this]) {
-        panel.map.pick(worker);
-        panel.#change({ worker });
-      }
-    });
     this.#list.addEventListener("keydown", (event) => this.#onListKey(event));
-  }
-
-  /** The linked panel shows the same workers, so it follows this panel's scrolling and its pick. */
-  link(linked: PoolPanel): void {
-    this.#linked = linked;
-    this.map.link(linked.map);
   }
 
   reset(): void {
     this.focus = { worker: undefined, task: undefined, listed: LIST_STEP };
     this.#firstAdded = undefined;
-    this.map.pick(undefined);
+    this.usage.reset();
     this.#list.replaceChildren();
   }
 
   show(view: PoolView): void {
-    show(find(".meters", this.#root), ...metersOf(view.usage));
-    show(find(".worker", this.#root), ...(view.worker ? describeWorker(view.worker) : [MAP_HINT]));
+    this.usage.show(view.usage);
+    this.usage.showWorker(view.worker);
     show(find(".reason", this.#root), ...this.#reasonOf(view));
     this.#showRefused(view);
-    this.map.show(view.usage);
   }
 
   #change(focus: Partial<Focus>): void {

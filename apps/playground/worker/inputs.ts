@@ -21,12 +21,15 @@ import { totalOf } from "../../support/amounts.js";
 import { Random } from "../../support/random.js";
 import { generateTask, generateWorkers } from "../../support/sample-cluster.js";
 import { type FileKind, Refused, type Source, type Sources } from "../messages.js";
+import { withRunningTasks } from "./running-tasks.js";
 
 export interface Loaded {
   /** As `taskfit place` has them. */
   inputs: Inputs;
   /** As `taskfit plan` has them. */
   planInputs: () => PlanInputs;
+  /** As `taskfit rebalance` has them. */
+  runningInputs: () => Inputs;
 }
 
 const POOL_SEED = 1;
@@ -45,7 +48,8 @@ function generateTasks(workers: number, { tasksPerWorker, seed }: Sources): Task
   const specs = Array.from({ length }, () => generateTask(random));
   const ids = specs.map((_, index) => `task-${index}`);
   const times = { arrivals: [], durations: [], estimates: [] };
-  return { ...generated("the generated tasks", specs), ids, ...times, pods: new Map(), widths: new Map() };
+  const details = { pods: new Map(), widths: new Map(), devices: new Map() };
+  return { ...generated("the generated tasks", specs), ids, ...times, ...details };
 }
 
 function priced({ resources = {}, labels = {} }: WorkerSpec): WorkerType {
@@ -94,6 +98,12 @@ export async function load(sources: Sources): Promise<Loaded> {
   const tasks = taskFile?.(readTasks, { pool: workers.specs }) ?? generateTasks(workers.specs.length, sources);
   const inputs = inputsOf(workers, tasks);
   checkTasks(inputs.tasks);
-  const given = typeFile && planInputsOf(typeFile(readTypes), tasks);
-  return { inputs, planInputs: () => given ?? planInputsOf(workerFile?.(readTypes) ?? generateTypes(workers), tasks) };
+  const types = typeFile?.(readTypes);
+  // What a title of the tasks means may depend on the resources on offer.
+  const given = types && planInputsOf(types, taskFile?.(readTasks, { pool: types.specs }) ?? tasks);
+  return {
+    inputs,
+    planInputs: () => given ?? planInputsOf(workerFile?.(readTypes) ?? generateTypes(workers), tasks),
+    runningInputs: () => (taskFile ? inputs : withRunningTasks(inputs)),
+  };
 }

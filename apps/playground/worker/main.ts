@@ -4,11 +4,13 @@ import { notesOf } from "../../analysis/inputs.js";
 import { type Call, type Methods, Refused, type Reply } from "../messages.js";
 import { Comparison } from "./comparison.js";
 import { type Loaded, load } from "./inputs.js";
+import { MovedPool } from "./moved-pool.js";
 import { PlannedPool } from "./planned-pool.js";
 
 let loaded: Loaded;
 let comparison: Comparison;
 let plannedPool: PlannedPool;
+let movedPool: MovedPool;
 
 const methods: Methods = {
   async load(sources) {
@@ -27,6 +29,11 @@ const methods: Methods = {
     return plannedPool.summary;
   },
   viewPlan: (focus) => plannedPool.view(focus),
+  planMoves(options) {
+    movedPool = new MovedPool(loaded.runningInputs(), options);
+    return movedPool.summary;
+  },
+  movedWorker: (position) => movedPool.workerAt(position),
 };
 
 async function answer({ method, params }: Call): Promise<Reply> {
