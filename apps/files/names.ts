@@ -85,6 +85,10 @@ function withField(value: unknown, field: string, change: (old: unknown) => unkn
   return changed === value[field] ? value : { ...value, [field]: changed };
 }
 
+function namesLabels({ selector, prefer, spread, minimize }: TaskSpec): boolean {
+  return Boolean(selector || prefer || spread || minimize);
+}
+
 function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskSpec {
   const inResources = (resources: unknown): unknown => renameKeys(resources, resource);
   const inSelector = (selector: unknown): unknown => mapEach(selector, (term) => renameKeys(term, label));
@@ -93,8 +97,7 @@ function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskS
   const inKey = (key: unknown): unknown => (typeof key === "string" ? label(key) : key);
   const inRules = (rules: unknown): unknown => mapEach(rules, (rule) => withField(rule, "by", inKey));
   return (task) => {
-    if (!task.selector && !task.prefer && !task.spread && !task.minimize)
-      return withField(task, "resources", inResources) as Fields;
+    if (!namesLabels(task)) return withField(task, "resources", inResources) as Fields;
     const asks = withField(withField(task, "resources", inResources), "selector", inSelector);
     const wishes = withField(withField(asks, "prefer", inPreferences), "minimize", inKey);
     return withField(wishes, "spread", inRules) as Fields;
@@ -134,6 +137,9 @@ export function matchNames(workers: SpecFile<WorkerSpec>, tasks: TaskFile): Task
   );
   const labels = new NameMatcher(namesIn(workers.specs, "labels"), spellingOf);
   const rename = taskRenamer(resources.rename, labels.rename);
+  // A long table usually names its resources as the workers do, and its header shows that.
+  const isAlike = tasks.resourceTitles?.every((name) => resources.known.has(name));
+  if (isAlike && !tasks.specs.some(namesLabels)) return tasks;
   const renamed = new Map<TaskSpec, TaskSpec>();
   const specs = tasks.specs.map((task, index) => {
     try {

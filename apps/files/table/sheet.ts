@@ -14,7 +14,7 @@ const RULE = /^:?-+:?$/;
 
 function isEmpty(cells: readonly string[]): boolean {
   for (const cell of cells) {
-    if (cell !== "") return false;
+    if (cell.length > 0) return false;
   }
   return true;
 }
