@@ -65,7 +65,8 @@ function sheetsFor(contents: readonly Content[], names: readonly string[] = []):
   const [name] = names;
   if (name === undefined || names.length > 1) return [...names];
   const hasIt = workbooks.map((sheets) => sheets.some((sheet) => fold(sheet.name) === fold(name)));
-  return workbooks.map((_, file) => (hasIt[file] || !hasIt.includes(true) ? name : undefined));
+  const isMeant = hasIt.includes(true) ? hasIt : workbooks.map((sheets) => sheets.length > 0);
+  return isMeant.map((each) => (each ? name : undefined));
 }
 
 /** Reads a command's two files. The paths may be the same. */

@@ -57,6 +57,7 @@ function readerFor(text: string, name: string, kind: Kind): ((collector: Collect
 }
 
 function readText(bytes: Uint8Array, name: string, collector: Collector): void {
+  if (collector.options.sheet !== undefined) throw inputError("--sheet is for workbooks, and this is none");
   const text = textOf(bytes, collector.notes);
   const read = readerFor(text, name.replace(/\.gz$/i, ""), collector.kind);
   if (read && collector.options.columns !== undefined)

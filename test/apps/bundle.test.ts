@@ -13,10 +13,18 @@ function sourcesOf(file: string): string[] {
   return [...Object.keys(inputs), ...chunks.flatMap(({ path }) => sourcesOf(path))];
 }
 
+function packagesOf(file: string): string[] {
+  return [...new Set(outputs[file].imports.flatMap(({ external, path }) => (external ? path : packagesOf(path))))];
+}
+
 it("the main entry loads none of the programs' code", () => {
   const sources = sourcesOf("dist/index.js");
   expect(sources).toContain("bindings/engine/engine.ts");
   expect(sources.filter((file) => file.startsWith("apps/"))).toEqual([]);
+});
+
+it("the main entry loads none of the readers' libraries", () => {
+  expect(packagesOf("dist/index.js").filter((name) => !name.startsWith("."))).toEqual(["@assemblyscript/loader"]);
 });
 
 it("the command shares one copy of the library with the main entry", () => {

@@ -8,6 +8,8 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
+import { ENCODINGS } from "../files/saved-forms.js";
+import { node, pod } from "../hosts/kubernetes/objects.js";
 import { outputOf, ROOT, run, taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 import { launchChromium } from "./chromium.js";
 
@@ -205,6 +207,9 @@ it("plans from alike workers with the command's notes, and marks a cost that it 
   await dropExample();
   await page.click("#plan-tab");
   await shows("#plan .notes", /workers\.csv: took 2 workers as 1 type.*\n.*no cost for 1 type/);
+  writeFiles(folder, { "workers.csv": WORKERS, "tasks.csv": TASKS });
+  const plan = JSON.parse(taskfit(folder, "plan", "workers.csv", "tasks.csv", "--json").stdout);
+  expect(await figuresOf("#plan")).toMatchObject({ "Workers to buy": `${plan.workers.length}`, Cost: `${plan.cost}` });
   const cost = page.getByLabel("Cost of one 007");
   for (const [text, isInvalid] of [
     ["", "true"],
@@ -226,6 +231,32 @@ it("keeps running pods where they are", async () => {
   await shows("#notes", "kept 2 pods where they run");
   await shows("#offered", /^2 of 2/);
   expect(await figuresOf("#left")).toMatchObject({ Placed: "2", "Workers in use": "2" });
+});
+
+it("counts running pods, a DaemonSet's too, as the command does, though they would not fit afresh", async () => {
+  const running = (name, cpu) => ({ kind: "Pod", ...pod(name, { cpu }, { nodeName: "a" }) });
+  const daemon = running("logs", "1");
+  daemon.metadata.ownerReferences = [{ kind: "DaemonSet", name: "logs" }];
+  const files = {
+    "nodes.json": JSON.stringify({ kind: "List", items: [{ kind: "Node", ...node("a", { cpu: "4" }) }] }),
+    "pods.json": JSON.stringify({ kind: "List", items: [pod("new", { cpu: "1" }), running("web", "4"), daemon] }),
+  };
+  writeFiles(folder, files);
+  await drop("h1", files);
+  await shows("#offered", /^3 of 3/);
+  expect(taskfit(folder, "place", ...Object.keys(files)).stdout).toMatch(/^Placed 2 of 3/);
+  expect(await figuresOf("#left")).toMatchObject({ Placed: "2", Refused: "1" });
+  expect(await page.locator("#left .refused b").allInnerTexts()).toEqual(["default/new"]);
+});
+
+it("reads Windows-1252 and UTF-16", async () => {
+  const open = (kind, buffer) =>
+    page.getByLabel(`Open file of ${kind}`).setInputFiles({ name: `${kind}.csv`, mimeType: "text/csv", buffer });
+  await open("workers", ENCODINGS["as Windows-1252"]("id,CPU\ncafé-€,1\n"));
+  await shows("#notes", "read as Windows-1252");
+  await open("tasks", ENCODINGS["as UTF-16BE"]("id,CPU,worker\nnaïve,1,café-€\n"));
+  await shows("#offered", /^1 of 1/);
+  expect(await figuresOf("#left")).toMatchObject({ Placed: "1" });
 });
 
 it("offers a workbook's sheets and a table's columns, and takes columns that are typed", async () => {
@@ -257,7 +288,12 @@ it("shuffles the tasks and keeps the workers", async () => {
 it.each([390, 320])("shows the meters and all of a reason at %i px", async (width) => {
   await page.setViewportSize({ width, height: 700 });
   await dropExample();
-  await page.click("#left .refused li button");
+  await page.selectOption("#left select", "least-loaded");
+  await idle();
+  await page.click("#left .refused button:has-text('large')");
+  await shows("#left .reason", "must wait for room");
+  await page.locator("#left .reason").evaluate((box) => box.scrollTo(0, box.scrollHeight));
+  await page.click("#left .refused li:last-child button");
   await shows("#left .reason", "fits no worker");
   const reason = await page
     .locator("#left .reason")

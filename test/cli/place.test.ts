@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
 import { node, pod } from "../hosts/kubernetes/objects.js";
 import { ROOT, taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
@@ -140,6 +141,19 @@ describe("taskfit place", () => {
     ["64Gi", "4kB", /^$/],
   ])("with memory of %s, says whether %s lacks a unit", (has, asks, note) => {
     expect(place(`id,memory\nw,${has}\n`, `id,memory\na,1Gi\nb,${asks}\n`).stderr).toMatch(note);
+  });
+
+  it("writes many rows with --csv, each of which reads back as it was", () => {
+    const ids = Array.from(
+      { length: 6000 },
+      (_, index) => `${["a b", 'é"', "x,\ny", "web.1/a:b"][index % 4]}-${index}`,
+    );
+    const { stdout } = place(
+      [{ id: "日本" }],
+      ids.map((id) => ({ id })),
+      "--csv",
+    );
+    expect(Papa.parse(stdout.trimEnd()).data.slice(1)).toEqual(ids.map((id) => [id, "日本", "", ""]));
   });
 
   it("writes a row a task with --csv, in which a formula stays text", () => {

@@ -29,18 +29,21 @@ it("--help lists the commands", () => {
   expect(stdout).toMatch(/^ +demo /m);
 });
 
-it.each(["place", "simulate", "plan"])("the files that %s --help shows work in its first example", (command) => {
-  const { stdout } = taskfit(folder, command, "--help");
-  const columns = /^ {4}\w+\.csv.*\n.*\n.*/m
-    .exec(stdout)[0]
-    .split("\n")
-    .map((line) => line.trim().split(/ {2,}/));
-  for (const side of [0, 1]) writeFiles(folder, { [columns[0][side]]: `${columns[1][side]}\n${columns[2][side]}\n` });
-  const [, example] = /^ {2}taskfit (.*)/m.exec(stdout);
-  const result = taskfit(folder, ...example.split(" "));
-  expect(result).toMatchObject({ status: 0, stderr: "" });
-  expect(result.stdout).not.toMatch(/Not placed|Never started/);
-});
+it.each(["place", "simulate", "plan", "rebalance"])(
+  "the files that %s --help shows work in its first example",
+  (command) => {
+    const { stdout } = taskfit(folder, command, "--help");
+    const columns = /^ {4}\w+\.csv.*\n.*\n.*/m
+      .exec(stdout)[0]
+      .split("\n")
+      .map((line) => line.trim().split(/ {2,}/));
+    for (const side of [0, 1]) writeFiles(folder, { [columns[0][side]]: `${columns[1][side]}\n${columns[2][side]}\n` });
+    const [, example] = /^ {2}taskfit (.*)/m.exec(stdout);
+    const result = taskfit(folder, ...example.split(" "));
+    expect(result).toMatchObject({ status: 0, stderr: "" });
+    expect(result.stdout).not.toMatch(/Not placed|Never started/);
+  },
+);
 
 const SHOWN = [...readFileSync(join(ROOT, "docs/cli.md"), "utf8").matchAll(/^\$ npx taskfit (.*)\n([^`]*)```/gm)];
 

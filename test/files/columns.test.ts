@@ -28,6 +28,7 @@ describe("chosen columns", () => {
 
   it("are refused for a file that is no table", () => {
     expect(() => tasksIn("[]", { columns: "id=a" })).toThrow("--task-columns is for tables");
+    expect(() => tasksIn("id\na\n", { sheet: "Jobs" })).toThrow("--sheet is for workbooks");
   });
 });
 
@@ -64,6 +65,13 @@ describe("a price list", () => {
     ["type,disk,price\na,10 gigs,1", /row 2, column "disk".*"10 gigs"/],
   ])("is refused where it is in doubt: %j", (text, message) => {
     expect(() => typesIn(text)).toThrow(message);
+  });
+
+  it("has a type once, though it lists it for each zone", () => {
+    const rows = "type,zone,CPU,price,spot price\na,east-b,2,0.1,0.03\na,east-c,2,0.1,0.04\n";
+    expect(typesIn(rows).specs).toEqual([{ id: "a", resources: { CPU: 2 }, cost: 0.1 }]);
+    expect(typesIn(rows).notes).toContain("left out 1 row whose type is listed already: a");
+    expect(() => typesIn(`${rows}a,west-a,2,0.2,0.04\n`)).toThrow(/row 4: .*"a".*row 2.*one region/);
   });
 
   it("is read in aligned columns, some of which are empty", () => {

@@ -56,6 +56,11 @@ describe("a workbook", () => {
     expect(stdout).toContain("\nlong,b,,\n");
   });
 
+  it("is the file that lacks the sheet, beside one that is text", () => {
+    const { stderr } = taskfit(ROOT, "place", "examples/files/workers.csv", PATH, "--sheet", "Nodes");
+    expect(stderr).toContain('cluster.xlsx: there is no sheet "Nodes"');
+  });
+
   it("is refused if it unpacks past the limit", async () => {
     const parts = { ...unzipSync(readFileSync(PATH)), "xl/worksheets/sheet1.xml": new Uint8Array(30_000_001) };
     await expect(unpack(zipSync(parts, { level: 1 }), "book")).rejects.toThrow(

@@ -2,10 +2,12 @@
 
 import { readdirSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
+import { fold } from "../../apps/files/fold.js";
 import { taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 import { GIB, place, plan, SAMPLES, sample, simulate, traceIn, typesIn, unclear, workersIn } from "./helpers.js";
-import { ENCODINGS } from "./saved-forms.js";
+import { ENCODINGS, LAYOUTS } from "./saved-forms.js";
 
 const WORKERS = sample("workers.csv");
 const TASKS = sample("tasks.csv");
@@ -120,6 +122,23 @@ describe.each(readdirSync(SAMPLES))("%s", (name) => {
     expect(clean).not.toEqual([]);
     for (const [form, save] of Object.entries(ENCODINGS)) expect(readAs(save(text)), form).toEqual(clean);
     expect(readAs(`Here it is:\n\`\`\`text\n${text}\`\`\`\nThanks\n`), "in a fence").toEqual(clean);
+  });
+
+  if (!/\.csv$|^sacct|^nextflow/.test(name)) return;
+
+  it("reads the same however a spreadsheet lays it out", () => {
+    const rows = Papa.parse(text.trimEnd()).data;
+    // Titles keep their case, and give it to their units.
+    const sortedFields = (_, value) =>
+      value?.constructor === Object
+        ? Object.entries(value)
+            .map(([key, each]) => [fold(key), each])
+            .sort()
+        : value;
+    const comparable = (content) => JSON.stringify(readAs(content), sortedFields).toLowerCase();
+    const sheet = { name: "Sheet1", rows: new Map(rows.map((row, at) => [at + 1, row])), numbers: new Set() };
+    for (const [form, save] of Object.entries(LAYOUTS)) expect(comparable(save(rows)), form).toBe(comparable(text));
+    expect(comparable({ sheets: [sheet] }), "in a workbook").toBe(comparable(text));
   });
 });
 

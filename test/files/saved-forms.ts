@@ -26,7 +26,7 @@ export function join(rows, separator = ",") {
 
 const withCells = (rows, change) => rows.map((row) => row.map(change));
 const withHeader = ([header, ...rows], change) => [header.map(change), ...rows];
-const decimalCommas = (rows) => withCells(rows, (cell) => cell.replace(/(?<=\d)\.(?=\d)/, ","));
+const decimalCommas = (rows) => withCells(rows, (cell) => cell.replace(/(?<=^\W?\d+)\.(?=\d)/, ","));
 const emptyRow = ([header]) => header.map(() => "");
 
 /** From rows of cells to text. */

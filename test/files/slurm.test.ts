@@ -164,6 +164,24 @@ describe("sacct", () => {
     );
   });
 
+  it.each(['"unclosed', '"a" and b', "cat a | wc", '"a|b"'])(
+    "reads a job named %s, which sacct does not quote",
+    (name) => {
+      const { ids, specs } = tasksIn(`JobID|JobName|NCPUS\n1|${name}|4\n2|b|8\n`);
+      expect([ids, specs.map(({ resources }) => resources.CPU)]).toEqual([
+        ["1", "2"],
+        [4, 8],
+      ]);
+    },
+  );
+
+  it("reads the bar in a constraint, or says how to export it", () => {
+    const either = [{ x: { exists: true } }, { y: { exists: true } }];
+    expect(tasksIn("JobID|Constraints|NCPUS\n1|x|y|4\n").specs).toMatchObject([{ selector: either }]);
+    expect(() => tasksIn("JobID|JobName|Constraints|NCPUS\n1|a|x|y|4\n")).toThrow(/row 2: .*--delimiter/);
+    expect(tasksIn("JobID;JobName;Constraints;NCPUS\n1;a;x|y;4\n").specs).toMatchObject([{ selector: either }]);
+  });
+
   it("places the jobs of a pending array, and does not replay them", () => {
     const text = "JobID|AllocCPUS|ReqCPUS|State\n9_[1-5:2,8%2]|0|4|PENDING\n";
     expect(tasksIn(text)).toMatchObject({

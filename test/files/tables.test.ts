@@ -191,6 +191,9 @@ it.each([
   ["an instance type", [readWorkers, readTypes], "Instance Type,CPU\na,1\n"],
   ["a job's id beside its name", [readTasks], "Job Name,Job ID\nbuild,a\n"],
   ["a Markdown table", [readWorkers], "| id | CPU |\n|:---|---:|\n| a | 1 |\n"],
+  ["a fenced Markdown table", [readWorkers], "```\n| id | CPU |\n|---|---|\n| a | 1 |\n```\n"],
+  ["a table in a box", [readWorkers], "+----+-----+\n| id | CPU |\n+----+-----+\n| a  |   1 |\n+----+-----+\n"],
+  ["psql's table", [readWorkers], " id | CPU\n----+-----\n a  |   1\n"],
   ["YAML that starts with its defaults", [readWorkers], "base: &b\n  maxTasks: 1\nworkers:\n  - <<: *b\n    id: a\n"],
   ["a manifest that starts with its kind", [readWorkers], dump({ kind: "Node", apiVersion: "v1", ...node("a") })],
 ])("finds the ids in %s", (_, readers, text) => {
@@ -227,6 +230,7 @@ it.each([
   ["a row of totals", "id,CPU\na,1\nb,2\nTotal,3\n", /left out row 4, "Total"/],
   ["totals with a remark", "id,CPU\na,1\nb,2\nTotal (2 jobs),3\n", /left out row 4/],
   ["totals that are out of date", "id,CPU\na,1\nb,2\nTotal,4\n", /kept "Total" among the tasks/],
+  ["totals with a count", "id,count,CPU\na,2,1\nTotal,2,1\n", /kept "Total" among the tasks/],
   ["a # that may mean a number", "id,# of GPUs\na,1\n", /skipped the column "# of GPUs"/],
   ["a footer", "id,CPU\na,1\nExported today,\n", /row 3 has only an id/],
   ["a spreadsheet's serial dates", "id,arrival\na,45730.25\nb,45731.5\n", /arrival \(days\)/],

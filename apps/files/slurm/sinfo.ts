@@ -4,7 +4,7 @@ import type { Collector } from "../collector.js";
 import { expected, inputError } from "../errors.js";
 import { fold } from "../fold.js";
 import type { Sheet } from "../table/sheet.js";
-import { SlurmColumns } from "./columns.js";
+import { type CellReader, SlurmColumns } from "./columns.js";
 import { Hostlist } from "./hostlist.js";
 import { addNodes, checkIsForWorkers, type SlurmNode } from "./nodes.js";
 import { namesIn, parseCount, parseGres, parseMemory } from "./values.js";
@@ -29,6 +29,19 @@ function totalOf(text: string): number {
   return parseCount(text.slice(text.lastIndexOf("/") + 1));
 }
 
+/** Before any name is made. A range that comes again for another partition counts once. */
+function checkRoomForNodes(columns: SlurmColumns, hostsOf: CellReader<Hostlist>, collector: Collector): void {
+  const textOf = columns.text(...NAMES);
+  const seen = new Set<string | undefined>();
+  let total = 0;
+  columns.sheet.forEachRow((cells, row) => {
+    if (seen.has(textOf(cells, row))) return;
+    seen.add(textOf(cells, row));
+    total += hostsOf(cells, row)?.count ?? 0;
+    collector.checkRoom(total, row);
+  });
+}
+
 export function readSinfo(sheet: Sheet, collector: Collector): void {
   checkIsForWorkers(collector);
   const columns = new SlurmColumns(sheet, ADVICE);
@@ -44,12 +57,12 @@ export function readSinfo(sheet: Sheet, collector: Collector): void {
   const partitionOf = columns.text("PARTITION");
   const stateOf = columns.text("STATE");
   const nodes = new Map<string, SlurmNode>();
+  checkRoomForNodes(columns, hostsOf, collector);
 
   sheet.forEachRow((cells, row) => {
     const hosts = hostsOf(cells, row);
     // A partition that has no nodes.
     if (!hosts) return;
-    collector.checkRoom(Math.max(nodes.size, hosts.count), row);
     const cpus = cpusOf(cells, row) ?? threadsOf(cells, row) ?? (totalCpusOf(cells, row) ?? Number.NaN) / hosts.count;
     if (!Number.isInteger(cpus))
       throw inputError(`row ${row}: ${expected("each node's CPUs", cells.join(" "), ADVICE).message}`);

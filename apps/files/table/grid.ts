@@ -17,6 +17,8 @@ export interface Grid {
   /** The rows that could be the header, with their numbers. */
   top: (readonly [cells: string[], number: number])[];
   forEachBelow(headerRow: number, visit: Visit): void;
+  /** The same for text between separators, with a quote taken as any other character. */
+  forEachLiteralBelow?: Grid["forEachBelow"];
 }
 
 export interface Worksheet {
@@ -119,6 +121,7 @@ export function separatedGrids(text: string): Grid[] {
       mayHaveCommas: delimiter !== "," || hasQuotes,
       top: data.map((cells, index) => [tidyAll(cells), index + 1] as const),
       forEachBelow: (headerRow, visit) => forEachSeparated(text, delimiter, headerRow, visit),
+      forEachLiteralBelow: (headerRow, visit) => forEachUnquoted(text, delimiter, headerRow, visit),
     };
   });
 }

@@ -4,6 +4,7 @@ import { show } from "../../support/text.js";
 import type { Collector } from "../collector.js";
 import { inputError, inside } from "../errors.js";
 import { fold } from "../fold.js";
+import { asParsable } from "../slurm/parsable.js";
 import { isOwnTable, isSacct, readSacct } from "../slurm/sacct.js";
 import { isSinfo, readSinfo } from "../slurm/sinfo.js";
 import type { Kind } from "../types.js";
@@ -98,8 +99,9 @@ export function readTable(layouts: readonly Grid[][], collector: Collector): voi
   }
   collector.format = "table";
   collector.describe = (row) => `row ${row}`;
+  const jobs = isSacct(sheet.header) && asParsable(sheet);
   if (choices.length > 0) readChosen(sheet, choices, collector);
-  else if (isSacct(sheet.header) && !isOwnTable(sheet, collector)) readSacct(sheet, collector);
+  else if (jobs && !isOwnTable(jobs, collector)) readSacct(jobs, collector);
   else if (isSinfo(sheet.header)) readSinfo(sheet, collector);
   else readByHeader(sheet, collector);
 }

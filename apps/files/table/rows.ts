@@ -1,10 +1,12 @@
 // A table's rows as entries, without the totals that people add below them.
 
+import { TaskfitError } from "taskfit";
+import { plural } from "../../support/format.js";
 import { show } from "../../support/text.js";
-import type { Collector } from "../collector.js";
+import type { Collector, Remark } from "../collector.js";
 import { inputError, inside } from "../errors.js";
 import { looksLikeSerialDates } from "../times.js";
-import type { Layout, Times } from "./layout.js";
+import type { Layout, Shape, Times } from "./layout.js";
 import type { Numbers } from "./numbers.js";
 import { sharedByColumns } from "./sharing.js";
 import type { Sheet } from "./sheet.js";
@@ -12,6 +14,7 @@ import type { Sheet } from "./sheet.js";
 const ROWS_PER_PROGRESS_UPDATE = 16_384;
 const NO_TIMES: Times = {};
 const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt)( [\p{L} ]+| ?\(.*\))? ?:?$/iu;
+const REPEATS: Remark = (count) => `left out ${plural(count, "row")} whose type is listed already`;
 
 /** Whether one of the row's numbers is the sum of those above it. A task may well be named "total". */
 function sumsRowsAbove(sheet: Sheet, numbers: Numbers, cells: readonly string[], row: number): boolean {
@@ -29,9 +32,25 @@ function sumsRowsAbove(sheet: Sheet, numbers: Numbers, cells: readonly string[],
   return rows > 1 && sums.some(isSum);
 }
 
+/** A price list may give a type again for each zone. That is one type, unless the rows disagree. */
+function repeatedTypeTest(collector: Collector): (id: string, spec: Shape["spec"], row: number) => boolean {
+  const firsts = new Map<string, { spec: Shape["spec"]; row: number }>();
+  return (id, spec, row) => {
+    const first = firsts.get(id);
+    if (!first) firsts.set(id, { spec, row });
+    else if (JSON.stringify(first.spec) === JSON.stringify(spec)) collector.tally(REPEATS, id);
+    else {
+      const problem = `the id ${show(id)} is already used by row ${first.row}, with other values`;
+      throw new TaskfitError("duplicate-id", `row ${row}: ${problem}. Keep the rows of one region`);
+    }
+    return first !== undefined;
+  };
+}
+
 export function readRows(sheet: Sheet, numbers: Numbers, layout: Layout, collector: Collector): void {
   const { kind, options, notes } = collector;
   const shapeOf = sharedByColumns(layout.shapeColumns, layout.shapeOf);
+  const isRepeatedType = kind === "types" ? repeatedTypeTest(collector) : undefined;
   let lastRow: { cells: readonly string[]; row: number } | undefined;
 
   sheet.forEachRow((cells, row, share) => {
@@ -42,6 +61,7 @@ export function readRows(sheet: Sheet, numbers: Numbers, layout: Layout, collect
       return;
     }
     const { spec, count } = shapeOf(cells, row);
+    if (isRepeatedType?.(id, spec, row)) return;
     const { arrival, duration, estimate } = options.times ? layout.timesOf(cells, row) : NO_TIMES;
     collector.add({ id, spec, count, arrival, duration, estimate }, row);
     if (row % ROWS_PER_PROGRESS_UPDATE === 0) options.onProgress?.(share);
@@ -50,7 +70,7 @@ export function readRows(sheet: Sheet, numbers: Numbers, layout: Layout, collect
 
   if (looksLikeSerialDates(collector.arrivals))
     notes.push(`read the arrivals as seconds. If they are a spreadsheet's dates, head the column "arrival (days)"`);
-  const lastId = collector.ids.at(-1) ?? "";
+  const lastId = lastRow?.cells[layout.idColumn] ?? "";
   if (TOTAL.test(lastId)) notes.push(`kept ${show(lastId)} among the ${kind}, as it does not sum the rows above it`);
   // It may be a footer, such as "Exported on Monday".
   const hasBoth = layout.idColumn >= 0 && layout.shapeColumns.length > 0;

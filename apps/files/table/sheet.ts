@@ -11,6 +11,8 @@ export interface Row {
 
 /** What Markdown has under a header. */
 const RULE = /^:?-+:?$/;
+/** What openstack, mysql and psql draw between rows. */
+const BORDER = /^[-=+]*[-=]\+[-=+]*$/;
 
 function isEmpty(cells: readonly string[]): boolean {
   for (const cell of cells) {
@@ -20,7 +22,7 @@ function isEmpty(cells: readonly string[]): boolean {
 }
 
 export class Sheet {
-  private constructor(
+  constructor(
     readonly grid: Grid,
     readonly header: readonly string[],
     readonly headerRow: number,
@@ -48,6 +50,7 @@ export class Sheet {
     let visited = 0;
     this.grid.forEachBelow(this.headerRow, (cells, number, share) => {
       if (isEmpty(cells) || (width === undefined && this.#isRule(cells))) return false;
+      if (cells.length === 1 && BORDER.test(cells[0] as string) && this.header.length > 1) return false;
       width ??= cells.length;
       if (cells.length !== this.header.length) this.#checkWidth(cells, width, number);
       visit(cells, number, share);

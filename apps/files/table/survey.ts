@@ -52,7 +52,7 @@ function withOnePrice(sample: Sample, columns: readonly Column[], { kind, notes 
     if (column === chosen || !prices.includes(column)) return column;
     // Beside a plain price, a title such as "cost units" may be a resource that tasks ask for.
     const resource = { ...headingOf(titleOf(column), "workers"), index: column.index };
-    const isResource = isPlainPrice(titleOf(chosen)) && holdsAmounts(resource);
+    const isResource = isPlainPrice(titleOf(chosen)) && ordinary.includes(column) && holdsAmounts(resource);
     return isResource && sample.misfitsOf(resource).length === 0 ? resource : [];
   });
 }
