@@ -75,5 +75,6 @@ export function withNamedUnits<File extends SpecFile<Spec>>(file: File, other: S
     splits,
     ([title, { name, unit }]) => `took ${showName(title)} to be ${showName(name)}${unit && ` (${unit})`}`,
   );
-  return { ...file, specs, notes: [...file.notes, ...notes] };
+  const resourceTitles = own.map((title) => splits.get(title)?.name ?? title);
+  return { ...file, specs, resourceTitles, notes: [...file.notes, ...notes] };
 }

@@ -5,7 +5,7 @@ import { type Fields, groupBy, isObject } from "../support/objects.js";
 import { showName } from "../support/text.js";
 import { at, inputError } from "./errors.js";
 import { fold } from "./fold.js";
-import { commonResourceOf, namesIn } from "./resources.js";
+import { commonResourceOf, foldedResourcesOf, namesIn } from "./resources.js";
 import type { SpecFile, TaskFile } from "./types.js";
 
 type Rename = (name: string) => string;
@@ -104,6 +104,14 @@ function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskS
   };
 }
 
+/** Tasks that ask for both "CPU" and "cores" do not mean one thing by them. */
+function meaningsFor(workers: SpecFile<WorkerSpec>, tasks: TaskFile): (name: string) => string | undefined {
+  const offered = foldedResourcesOf(workers.specs);
+  const asked = tasks.resourceTitles ?? [...namesIn(tasks.specs, "resources")];
+  const met = new Set(asked.filter((name) => offered.has(fold(name))).map(commonResourceOf));
+  return (name) => (met.has(commonResourceOf(name)) ? undefined : commonResourceOf(name));
+}
+
 /** Tasks that share one object still share one after renaming, for up to this many objects. */
 const MAX_SHARED = 65_536;
 
@@ -133,7 +141,7 @@ export function matchNames(workers: SpecFile<WorkerSpec>, tasks: TaskFile): Task
   const resources = new NameMatcher(
     namesIn(workers.specs, "resources"),
     spellingOf,
-    isExact ? undefined : commonResourceOf,
+    isExact ? undefined : meaningsFor(workers, tasks),
   );
   const labels = new NameMatcher(namesIn(workers.specs, "labels"), spellingOf);
   const rename = taskRenamer(resources.rename, labels.rename);

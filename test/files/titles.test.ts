@@ -5,7 +5,7 @@ import { readWorkers } from "../../apps/files/index.js";
 import { place, plan, traceIn, unclear, workersIn } from "./helpers.js";
 
 const TITLES = [
-  ...["estimate", "timelimit", "requested time", "estimate_h", "max_pods"],
+  ...["estimate", "timelimit", "requested time", "estimate_h", "max_pods", "hourly_tokens"],
   ...["cpu_milli", "disk_bytes", "memoryGB", "MemoryInMB"],
 ];
 
@@ -77,4 +77,15 @@ it.each([
 it("does not take a CSV file for slurm.conf by its labels", () => {
   const { specs } = readWorkers(Buffer.from("labels,id\nclustername=a,w\n"), "pool.csv");
   expect(specs).toEqual([{ id: "w", labels: { clustername: "a" } }]);
+});
+
+it("does not take a table of one's own for sinfo's", () => {
+  expect(workersIn("host,nodelist,CPU\nw,1,4\n").specs).toEqual([{ id: "w", resources: { nodelist: 1, CPU: 4 } }]);
+});
+
+it("keeps cores apart from CPU where tasks ask for both", () => {
+  expect(place("id,CPU\nw,4\n", "id,CPU,cores\na,1,\nb,1,2\n")).toMatchObject({
+    on: { a: "w", b: "" },
+    notes: expect.stringContaining("nothing in pool has cores"),
+  });
 });

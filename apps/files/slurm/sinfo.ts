@@ -3,6 +3,7 @@
 import type { Collector } from "../collector.js";
 import { expected, inputError } from "../errors.js";
 import { fold } from "../fold.js";
+import { idColumnsOf } from "../table/header.js";
 import type { Sheet } from "../table/sheet.js";
 import { type CellReader, SlurmColumns } from "./columns.js";
 import { Hostlist } from "./hostlist.js";
@@ -16,7 +17,8 @@ export function isSinfo(header: readonly string[]): boolean {
   const titles = header.map(fold);
   return (
     NAMES.some((title) => titles.includes(fold(title))) &&
-    !titles.some((title) => /^(id|name|job(id(raw)?)?)$/.test(title))
+    idColumnsOf(header, "workers").length === 0 &&
+    !titles.some((title) => /^job(id(raw)?)?$/.test(title))
   );
 }
 

@@ -67,7 +67,8 @@ const ID_TITLES: Readonly<Record<Kind, readonly string[]>> = {
 const PLAIN_PRICE =
   /^(hourly|monthly|unit)?(cost|price|\p{Sc})(usd|eur|gbp|\p{Sc})?((per|\/)(h|hr|hour|day|mo|month|year))?$/u;
 /** A vendor's own words for one: "Linux On Demand cost", "usd_per_hour", "PricePerUnit". */
-const WORDY_PRICE = /cost|price|pricing|hourly|ondemand|payasyougo|(usd|eur|gbp|\p{Sc})(per|\/)/u;
+const WORDY_PRICE =
+  /cost|price|pricing|hourly(rate|usd|eur|gbp|linux|$)|ondemand|payasyougo|(usd|eur|gbp|\p{Sc})(per|\/)/u;
 const SKIPPED = /^(#|((task|job)?name|notes?|comments?|remarks?|description)$)/;
 const BRACKETS = /^(.+?)\s*[([]\s*([^()[\]]*?)\s*[)\]]$/s;
 /** "memory GiB", "memory_gb" and "GPU devices" need no brackets. `named-units.ts` has the looser forms. */
