@@ -50,7 +50,10 @@ await mkdir(outdir, { recursive: true }).catch(({ code }) =>
 await buildInto(outdir);
 
 if (out === undefined) {
-  const server = await (await context({}))
+  const service = await context({});
+  // The server is a process of esbuild's, which may outlive this one unless it is told to stop.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => service.dispose());
+  const server = await service
     .serve({ host: "127.0.0.1", servedir: outdir, port })
     .catch(({ message }) => command.error(`error: cannot serve the playground: ${message}. Try another --port`));
   console.log(`The playground is at http://127.0.0.1:${server.port}/ (Ctrl-C stops it)`);

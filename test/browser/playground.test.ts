@@ -401,6 +401,14 @@ it("answers --help and a busy port with a message", () => {
   });
 });
 
+it("stops serving when it is ended", async () => {
+  const other = spawn(process.execPath, ["scripts/playground.mjs"], { cwd: ROOT });
+  const [address] = /http:\S+/.exec(await once(other.stdout, "data"));
+  other.kill();
+  expect(await once(other, "close")).toEqual([0, null]);
+  await expect(fetch(address)).rejects.toThrow();
+});
+
 it("works by keyboard alone", async () => {
   const tabTo = async (selector) => {
     for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
