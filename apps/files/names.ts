@@ -5,7 +5,7 @@ import { type Fields, groupBy, isObject } from "../support/objects.js";
 import { showName } from "../support/text.js";
 import { at, inputError } from "./errors.js";
 import { fold } from "./fold.js";
-import { commonResourceOf } from "./resources.js";
+import { commonResourceOf, foldedResourcesOf, namesIn } from "./resources.js";
 import type { SpecFile, TaskFile } from "./types.js";
 
 type Rename = (name: string) => string;
@@ -17,14 +17,6 @@ function listNames(names: Iterable<string>): string {
   const all = [...names];
   const rest = all.length > MAX_LISTED ? ` and ${all.length - MAX_LISTED} more` : "";
   return all.slice(0, MAX_LISTED).map(showName).join(", ") + rest;
-}
-
-export function namesIn(workers: readonly WorkerSpec[], field: "resources" | "labels"): Set<string> {
-  const names = new Set<string>();
-  for (const worker of workers) {
-    for (const name in worker[field]) names.add(name);
-  }
-  return names;
 }
 
 /** Finds the workers' name for a task's. */
@@ -93,6 +85,10 @@ function withField(value: unknown, field: string, change: (old: unknown) => unkn
   return changed === value[field] ? value : { ...value, [field]: changed };
 }
 
+function namesLabels({ selector, prefer, spread, minimize }: TaskSpec): boolean {
+  return Boolean(selector || prefer || spread || minimize);
+}
+
 function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskSpec {
   const inResources = (resources: unknown): unknown => renameKeys(resources, resource);
   const inSelector = (selector: unknown): unknown => mapEach(selector, (term) => renameKeys(term, label));
@@ -101,12 +97,19 @@ function taskRenamer(resource: Rename, label: Rename): (task: TaskSpec) => TaskS
   const inKey = (key: unknown): unknown => (typeof key === "string" ? label(key) : key);
   const inRules = (rules: unknown): unknown => mapEach(rules, (rule) => withField(rule, "by", inKey));
   return (task) => {
-    if (!task.selector && !task.prefer && !task.spread && !task.minimize)
-      return withField(task, "resources", inResources) as Fields;
+    if (!namesLabels(task)) return withField(task, "resources", inResources) as Fields;
     const asks = withField(withField(task, "resources", inResources), "selector", inSelector);
     const wishes = withField(withField(asks, "prefer", inPreferences), "minimize", inKey);
     return withField(wishes, "spread", inRules) as Fields;
   };
+}
+
+/** Tasks that ask for both "CPU" and "cores" do not mean one thing by them. */
+function meaningsFor(workers: SpecFile<WorkerSpec>, tasks: TaskFile): (name: string) => string | undefined {
+  const offered = foldedResourcesOf(workers.specs);
+  const asked = tasks.resourceTitles ?? [...namesIn(tasks.specs, "resources")];
+  const met = new Set(asked.filter((name) => offered.has(fold(name))).map(commonResourceOf));
+  return (name) => (met.has(commonResourceOf(name)) ? undefined : commonResourceOf(name));
 }
 
 /** Tasks that share one object still share one after renaming, for up to this many objects. */
@@ -138,10 +141,13 @@ export function matchNames(workers: SpecFile<WorkerSpec>, tasks: TaskFile): Task
   const resources = new NameMatcher(
     namesIn(workers.specs, "resources"),
     spellingOf,
-    isExact ? undefined : commonResourceOf,
+    isExact ? undefined : meaningsFor(workers, tasks),
   );
   const labels = new NameMatcher(namesIn(workers.specs, "labels"), spellingOf);
   const rename = taskRenamer(resources.rename, labels.rename);
+  // A long table usually names its resources as the workers do, and its header shows that.
+  const isAlike = tasks.resourceTitles?.every((name) => resources.known.has(name));
+  if (isAlike && !tasks.specs.some(namesLabels)) return tasks;
   const renamed = new Map<TaskSpec, TaskSpec>();
   const specs = tasks.specs.map((task, index) => {
     try {

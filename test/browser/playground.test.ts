@@ -8,7 +8,9 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
-import { outputOf, ROOT, run, taskfit, temporaryFolder } from "../support/programs.js";
+import { ENCODINGS } from "../files/saved-forms.js";
+import { node, pod } from "../hosts/kubernetes/objects.js";
+import { outputOf, ROOT, run, taskfit, temporaryFolder, writeFiles } from "../support/programs.js";
 import { launchChromium } from "./chromium.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -16,6 +18,10 @@ const MARKUP = "<img src=x onerror=alert(1)>";
 const WORKERS = "id,CPU,GPU (devices)\r\n007,8,2\r\nb,8,2\r\n";
 const TASKS = `id;cpu;gpu\nsmall-1;2;0,5\nsmall-2;2;0,25\nlarge;8;2\n${MARKUP};99;\n`;
 const TYPES = "id,CPU,GPU (devices),cost\nlittle,4,1,1\nbig,12,3,5\nmedium,8,2,3\n";
+const RUNNING = {
+  "workers.csv": "id,CPU,labels\na,4,price=1\nb,4,price=3\nc,8,price=2\n",
+  "tasks.csv": `id,CPU,worker\n${MARKUP},1,a\ndb,3,b\nweb,1,b\ncache,1,c\ntrain,8,\n`,
+};
 const PATIENCE = { timeout: 60_000 };
 
 const folder = temporaryFolder();
@@ -201,6 +207,9 @@ it("plans from alike workers with the command's notes, and marks a cost that it 
   await dropExample();
   await page.click("#plan-tab");
   await shows("#plan .notes", /workers\.csv: took 2 workers as 1 type.*\n.*no cost for 1 type/);
+  writeFiles(folder, { "workers.csv": WORKERS, "tasks.csv": TASKS });
+  const plan = JSON.parse(taskfit(folder, "plan", "workers.csv", "tasks.csv", "--json").stdout);
+  expect(await figuresOf("#plan")).toMatchObject({ "Workers to buy": `${plan.workers.length}`, Cost: `${plan.cost}` });
   const cost = page.getByLabel("Cost of one 007");
   for (const [text, isInvalid] of [
     ["", "true"],
@@ -222,6 +231,32 @@ it("keeps running pods where they are", async () => {
   await shows("#notes", "kept 2 pods where they run");
   await shows("#offered", /^2 of 2/);
   expect(await figuresOf("#left")).toMatchObject({ Placed: "2", "Workers in use": "2" });
+});
+
+it("counts running pods, a DaemonSet's too, as the command does, though they would not fit afresh", async () => {
+  const running = (name, cpu) => ({ kind: "Pod", ...pod(name, { cpu }, { nodeName: "a" }) });
+  const daemon = running("logs", "1");
+  daemon.metadata.ownerReferences = [{ kind: "DaemonSet", name: "logs" }];
+  const files = {
+    "nodes.json": JSON.stringify({ kind: "List", items: [{ kind: "Node", ...node("a", { cpu: "4" }) }] }),
+    "pods.json": JSON.stringify({ kind: "List", items: [pod("new", { cpu: "1" }), running("web", "4"), daemon] }),
+  };
+  writeFiles(folder, files);
+  await drop("h1", files);
+  await shows("#offered", /^3 of 3/);
+  expect(taskfit(folder, "place", ...Object.keys(files)).stdout).toMatch(/^Placed 2 of 3/);
+  expect(await figuresOf("#left")).toMatchObject({ Placed: "2", Refused: "1" });
+  expect(await page.locator("#left .refused b").allInnerTexts()).toEqual(["default/new"]);
+});
+
+it("reads Windows-1252 and UTF-16", async () => {
+  const open = (kind, buffer) =>
+    page.getByLabel(`Open file of ${kind}`).setInputFiles({ name: `${kind}.csv`, mimeType: "text/csv", buffer });
+  await open("workers", ENCODINGS["as Windows-1252"]("id,CPU\ncafé-€,1\n"));
+  await shows("#notes", "read as Windows-1252");
+  await open("tasks", ENCODINGS["as UTF-16BE"]("id,CPU,worker\nnaïve,1,café-€\n"));
+  await shows("#offered", /^1 of 1/);
+  expect(await figuresOf("#left")).toMatchObject({ Placed: "1" });
 });
 
 it("offers a workbook's sheets and a table's columns, and takes columns that are typed", async () => {
@@ -253,7 +288,12 @@ it("shuffles the tasks and keeps the workers", async () => {
 it.each([390, 320])("shows the meters and all of a reason at %i px", async (width) => {
   await page.setViewportSize({ width, height: 700 });
   await dropExample();
-  await page.click("#left .refused li button");
+  await page.selectOption("#left select", "least-loaded");
+  await idle();
+  await page.click("#left .refused button:has-text('large')");
+  await shows("#left .reason", "must wait for room");
+  await page.locator("#left .reason").evaluate((box) => box.scrollTo(0, box.scrollHeight));
+  await page.click("#left .refused li:last-child button");
   await shows("#left .reason", "fits no worker");
   const reason = await page
     .locator("#left .reason")
@@ -261,6 +301,81 @@ it.each([390, 320])("shows the meters and all of a reason at %i px", async (widt
   expect(reason).toEqual([0, 0]);
   expect((await page.locator("#left .track").first().boundingBox()).width).toBeGreaterThan(80);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+});
+
+async function dropRunning() {
+  await page.click("#moves-tab");
+  await drop("h1", RUNNING);
+  await shows("#moves .notes", "tasks.csv: left out 1 task on no worker");
+  await idle();
+}
+
+const listedMoves = async () =>
+  (await page.locator("#moves tbody tr").allInnerTexts()).map((row) => row.trim().split("\t"));
+
+it.each([
+  ["consolidate", {}, []],
+  ["consolidate", { "Cost label": "price", "Most moves": "1" }, ["--cost", "price", "--max-moves", "1"]],
+  ["drain", { Workers: "a, b" }, ["--workers", "a,b"]],
+  ["fit", {}, []],
+  ["balance", {}, []],
+])("plans the command's moves to %s, with %j", async (goal, fields, options) => {
+  writeFiles(folder, RUNNING);
+  const command = (...more) =>
+    taskfit(folder, "rebalance", ...Object.keys(RUNNING), "--goal", goal, ...options, ...more);
+  const { moves } = JSON.parse(command("--json").stdout);
+  await dropRunning();
+  await page.selectOption("#goal", goal);
+  for (const [name, text] of Object.entries(fields)) {
+    await page.locator(".goal").getByLabel(name).fill(text);
+    await page.keyboard.press("Enter");
+  }
+  await idle();
+  expect(await page.locator(".gain").innerText()).toBe(command().stdout.split("\n")[0]);
+  expect(moves).not.toEqual([]);
+  expect(await listedMoves()).toEqual(moves.map(({ task, from, to }) => [task, from, to]));
+  expect(await page.locator("img").count()).toBe(0);
+});
+
+it.each([1360, 390, 320])("shows the pool before and after the moves at %i px", async (width) => {
+  await page.setViewportSize({ width, height: 700 });
+  await dropRunning();
+  expect([await figuresOf("#before"), await figuresOf("#after")]).toEqual([
+    { "workers in use": "3", "empty workers": "0" },
+    { "workers in use": "1", "empty workers": "2" },
+  ]);
+  await page.click("#after canvas", { position: { x: 20, y: 20 } });
+  await shows("#before .worker", "a holds 1 task. Free: 3 of 4 CPU");
+  await shows("#after .worker", "a holds 0 tasks. Free: 4 of 4 CPU");
+  expect(await pixelsOf("#after", "--resource-0")).toBeGreaterThan(0);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+});
+
+it("names a mistake in a goal, shows no plan beside it, and plans again once it is mended", async () => {
+  await dropRunning();
+  await page.selectOption("#goal", "drain");
+  for (const [field, text, message] of [
+    ["#drained", "z", 'there is no worker "z"'],
+    ["#drained", "a", /^$/],
+    ["#max-moves", "-1", "Most moves: expected a whole number"],
+    ["#max-moves", "", /^$/],
+  ]) {
+    await page.fill(field, text);
+    await page.press(field, "Enter");
+    await idle();
+    expect(await page.locator("#moves .error").innerText()).toMatch(message);
+    expect(await page.locator("#after").isVisible()).toBe(typeof message !== "string");
+  }
+});
+
+it("has moves to show for the generated cluster", async () => {
+  await page.click("#moves-tab");
+  await shows(".gain", /^\d+ moves, in this order/);
+  const [before, after] = [await figuresOf("#before"), await figuresOf("#after")];
+  expect(Number(after["empty workers"])).toBeGreaterThan(Number(before["empty workers"]));
+  expect(await page.locator("#after .meters b").allInnerTexts()).toEqual(
+    await page.locator("#before .meters b").allInnerTexts(),
+  );
 });
 
 it("keeps the focus in view through Show more", async () => {
@@ -284,6 +399,14 @@ it("answers --help and a busy port with a message", () => {
     status: 1,
     stderr: expect.stringMatching(/^error: .*another --port\n$/),
   });
+});
+
+it("stops serving when it is ended", async () => {
+  const other = spawn(process.execPath, ["scripts/playground.mjs"], { cwd: ROOT });
+  const [address] = /http:\S+/.exec(await once(other.stdout, "data"));
+  other.kill();
+  expect(await once(other, "close")).toEqual([0, null]);
+  await expect(fetch(address)).rejects.toThrow();
 });
 
 it("works by keyboard alone", async () => {

@@ -1,6 +1,7 @@
 import { dump } from "js-yaml";
 import { describe, expect, it } from "vitest";
 import { matchNames, readTasks, readTypes, readWorkers } from "../../apps/files/index.js";
+import { Random } from "../../apps/support/random.js";
 import { node, pod } from "../hosts/kubernetes/objects.js";
 import { ENCODINGS, join, LAYOUTS } from "./saved-forms.js";
 
@@ -190,6 +191,9 @@ it.each([
   ["an instance type", [readWorkers, readTypes], "Instance Type,CPU\na,1\n"],
   ["a job's id beside its name", [readTasks], "Job Name,Job ID\nbuild,a\n"],
   ["a Markdown table", [readWorkers], "| id | CPU |\n|:---|---:|\n| a | 1 |\n"],
+  ["a fenced Markdown table", [readWorkers], "```\n| id | CPU |\n|---|---|\n| a | 1 |\n```\n"],
+  ["a table in a box", [readWorkers], "+----+-----+\n| id | CPU |\n+----+-----+\n| a  |   1 |\n+----+-----+\n"],
+  ["psql's table", [readWorkers], " id | CPU\n----+-----\n a  |   1\n"],
   ["YAML that starts with its defaults", [readWorkers], "base: &b\n  maxTasks: 1\nworkers:\n  - <<: *b\n    id: a\n"],
   ["a manifest that starts with its kind", [readWorkers], dump({ kind: "Node", apiVersion: "v1", ...node("a") })],
 ])("finds the ids in %s", (_, readers, text) => {
@@ -226,6 +230,7 @@ it.each([
   ["a row of totals", "id,CPU\na,1\nb,2\nTotal,3\n", /left out row 4, "Total"/],
   ["totals with a remark", "id,CPU\na,1\nb,2\nTotal (2 jobs),3\n", /left out row 4/],
   ["totals that are out of date", "id,CPU\na,1\nb,2\nTotal,4\n", /kept "Total" among the tasks/],
+  ["totals with a count", "id,count,CPU\na,2,1\nTotal,2,1\n", /kept "Total" among the tasks/],
   ["a # that may mean a number", "id,# of GPUs\na,1\n", /skipped the column "# of GPUs"/],
   ["a footer", "id,CPU\na,1\nExported today,\n", /row 3 has only an id/],
   ["a spreadsheet's serial dates", "id,arrival\na,45730.25\nb,45731.5\n", /arrival \(days\)/],
@@ -256,4 +261,18 @@ it.each([
   ["nodes for pods", json(NODES), /^jobs: .*swapped/],
 ])("refuses %s, and says where", (_, text, message) => {
   expect(() => readTrace(bytes(text), "jobs")).toThrow(message);
+});
+
+it("splits a table with no quotes as the parser splits one with them", () => {
+  const rows = " a ,\u00a01\t,,\n\n,,,\nb,2,é ,\nc,,x,";
+  const [plain, quoted] = ["id", '"id"'].map((id) => readTasks(bytes(`${id},CPU,tenant,\n${rows}`), "file"));
+  expect([plain.ids, plain.specs, plain.placeOf(2)]).toEqual([["a", "b", "c"], quoted.specs, "row 6"]);
+  expect(plain.specs[1]).toEqual({ resources: { CPU: 2 }, tenant: "é" });
+});
+
+it("shares no spec between different rows, of so many that some have the same hash", () => {
+  const random = new Random(1);
+  const amounts = Array.from({ length: 150_000 }, () => random.between(1, 1e9));
+  const { specs } = readTasks(bytes(`id,CPU\n${amounts.map((cpu, id) => `${id},${cpu}\n`).join("")}`), "file");
+  expect(specs.filter(({ resources }, row) => resources.CPU !== amounts[row])).toEqual([]);
 });

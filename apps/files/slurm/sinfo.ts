@@ -3,8 +3,9 @@
 import type { Collector } from "../collector.js";
 import { expected, inputError } from "../errors.js";
 import { fold } from "../fold.js";
+import { idColumnsOf } from "../table/header.js";
 import type { Sheet } from "../table/sheet.js";
-import { SlurmColumns } from "./columns.js";
+import { type CellReader, SlurmColumns } from "./columns.js";
 import { Hostlist } from "./hostlist.js";
 import { addNodes, checkIsForWorkers, type SlurmNode } from "./nodes.js";
 import { namesIn, parseCount, parseGres, parseMemory } from "./values.js";
@@ -16,7 +17,8 @@ export function isSinfo(header: readonly string[]): boolean {
   const titles = header.map(fold);
   return (
     NAMES.some((title) => titles.includes(fold(title))) &&
-    !titles.some((title) => /^(id|name|job(id(raw)?)?)$/.test(title))
+    idColumnsOf(header, "workers").length === 0 &&
+    !titles.some((title) => /^job(id(raw)?)?$/.test(title))
   );
 }
 
@@ -27,6 +29,19 @@ function productOf(text: string): number {
 /** "allocated/idle/other/total" */
 function totalOf(text: string): number {
   return parseCount(text.slice(text.lastIndexOf("/") + 1));
+}
+
+/** Before any name is made. A range that comes again for another partition counts once. */
+function checkRoomForNodes(columns: SlurmColumns, hostsOf: CellReader<Hostlist>, collector: Collector): void {
+  const textOf = columns.text(...NAMES);
+  const seen = new Set<string | undefined>();
+  let total = 0;
+  columns.sheet.forEachRow((cells, row) => {
+    if (seen.has(textOf(cells, row))) return;
+    seen.add(textOf(cells, row));
+    total += hostsOf(cells, row)?.count ?? 0;
+    collector.checkRoom(total, row);
+  });
 }
 
 export function readSinfo(sheet: Sheet, collector: Collector): void {
@@ -44,12 +59,12 @@ export function readSinfo(sheet: Sheet, collector: Collector): void {
   const partitionOf = columns.text("PARTITION");
   const stateOf = columns.text("STATE");
   const nodes = new Map<string, SlurmNode>();
+  checkRoomForNodes(columns, hostsOf, collector);
 
   sheet.forEachRow((cells, row) => {
     const hosts = hostsOf(cells, row);
     // A partition that has no nodes.
     if (!hosts) return;
-    collector.checkRoom(Math.max(nodes.size, hosts.count), row);
     const cpus = cpusOf(cells, row) ?? threadsOf(cells, row) ?? (totalCpusOf(cells, row) ?? Number.NaN) / hosts.count;
     if (!Number.isInteger(cpus))
       throw inputError(`row ${row}: ${expected("each node's CPUs", cells.join(" "), ADVICE).message}`);
