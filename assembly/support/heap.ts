@@ -56,6 +56,11 @@ function smallFreeListOf(size: usize): usize {
   return freeLists + ((size - 1) >> 3) * sizeof<usize>();
 }
 
+/** From 32 MiB on, each growth may make V8 collect all its garbage. So memory doubles there, until that would be lavish. */
+function pagesToAdd(pages: u64): u64 {
+  return pages >= 512 && pages < 4096 ? pages : pages >> 2;
+}
+
 /** Makes `bytes` of never-used memory available, if it can. */
 function growFor(bytes: u64): bool {
   const pages = <u64>memory.size();
@@ -63,7 +68,7 @@ function growFor(bytes: u64): bool {
   if (IS_DEBUG && top + bytes + CACHE_LINE > starvedAt) return false;
   if (needed <= pages) return true;
   if (needed > MAX_PAGES) return false;
-  const generous = min(max(needed, pages + (pages >> 2)), MAX_PAGES);
+  const generous = min(max(needed, pages + pagesToAdd(pages)), MAX_PAGES);
   if (memory.grow(<i32>(generous - pages)) < 0 && memory.grow(<i32>(needed - pages)) < 0) return false;
   viewsMoved();
   return true;

@@ -265,10 +265,10 @@ export class Engine {
     const { core, workerIds } = this.#channel;
     const most = Math.min(checkCount(limit, "limit"), workerIds.addresses.size);
     this.#channel.send(task);
-    return Array.from({ length: core.calls.candidates(most) }, () => ({
-      worker: workerIds.idAt(core.outbox.read()),
-      score: core.outbox.read(),
-    }));
+    const candidates: { worker: string; score: number }[] = [];
+    for (let left = core.calls.candidates(most); left > 0; left--)
+      candidates.push({ worker: workerIds.idAt(core.outbox.read()), score: core.outbox.read() });
+    return candidates;
   }
 
   /** Writes the scores to `into`, from its start, and returns it. It must hold them all. */
