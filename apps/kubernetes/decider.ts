@@ -1,4 +1,5 @@
-// What becomes of the next pod in the queue: a node, with its gang if it has one, or a wait, and perhaps a preemption.
+// What becomes of the next pod in the queue: a node, with its gang if it has one, or a wait, with a preemption or
+// kept room where those can help.
 
 import { isRefusal, type Refusal, refusal } from "../manifests/cluster/refusal.js";
 import type { Cluster } from "../manifests/index.js";
@@ -8,6 +9,7 @@ import type { FeatureState } from "./feature.js";
 import type { Gangs } from "./gangs.js";
 import type { Metrics } from "./metrics.js";
 import type { PreemptionOutcome } from "./preemptor.js";
+import type { RoomKeeper } from "./room-keeper.js";
 import type { QueuedPod, Rank, SchedulingQueue } from "./scheduling-queue.js";
 
 /** Longer than the wait between two looks for the kind PodGroup, with time for the answer. */
@@ -45,13 +47,22 @@ export class Decider {
   readonly #cluster: Cluster;
   readonly #queue: SchedulingQueue;
   readonly #gangs: Gangs;
+  readonly #keeper: RoomKeeper;
   readonly #host: DeciderHost;
   readonly #metrics: Metrics;
 
-  constructor(cluster: Cluster, queue: SchedulingQueue, gangs: Gangs, host: DeciderHost, metrics: Metrics) {
+  constructor(
+    cluster: Cluster,
+    queue: SchedulingQueue,
+    gangs: Gangs,
+    keeper: RoomKeeper,
+    host: DeciderHost,
+    metrics: Metrics,
+  ) {
     this.#cluster = cluster;
     this.#queue = queue;
     this.#gangs = gangs;
+    this.#keeper = keeper;
     this.#host = host;
     this.#metrics = metrics;
   }
@@ -73,8 +84,18 @@ export class Decider {
     if (queued.group !== undefined) queued.within = this.#gangs.domainOf(queued.group);
     const node = this.#cluster.reserve(queued);
     this.#metrics.noteDecision((performance.now() - started) / 1000);
-    if (node !== undefined) this.#host.accept(queued.uid, [{ queued, node }]);
-    else this.#preemptOrRefuse(queued);
+    if (node !== undefined) {
+      this.#accept(queued.uid, [{ queued, node }]);
+      return;
+    }
+    this.#preemptOrRefuse(queued);
+    this.#keeper.consider(queued.uid, [queued], 1);
+  }
+
+  #accept(key: string, decisions: Decision[]): void {
+    for (const { queued } of decisions) this.#keeper.forget(queued.uid);
+    this.#keeper.drop(key);
+    this.#host.accept(key, decisions);
   }
 
   /** A pod is told that it waits only once its nomination has been written, so that the two never disagree. */
@@ -109,8 +130,9 @@ export class Decider {
       else if (isRefusal(result)) this.#host.refuse(member, result);
       else if (!result.has(member)) this.#host.refuse(member);
     }
-    if (isRefusal(result)) return;
-    const decisions = Array.from(result, ([queued, node]) => ({ queued, node }));
-    this.#host.accept(key, decisions);
+    const decisions = isRefusal(result) ? [] : Array.from(result, ([queued, node]) => ({ queued, node }));
+    if (decisions.length > 0) this.#accept(key, decisions);
+    else if (typeof needed === "number") this.#keeper.consider(key, members, needed);
+    else this.#keeper.drop(key);
   }
 }

@@ -8,14 +8,13 @@ import type { HeldPod } from "../manifests/cluster/request.js";
 import type { Cluster } from "../manifests/index.js";
 import { type DisruptionBudget, fullNameOf, type Pod, priorityOf } from "../manifests/objects.js";
 import { Table } from "../manifests/table.js";
-import { uncheckedOf } from "../manifests/unsupported.js";
 import { backoffMs, sleep } from "./api/backoff.js";
 import { type ApiClient, hasStatus, isOutdated, Status } from "./api/client.js";
 import { deletePod, markPreempted, nominate } from "./api/writes.js";
 import { log, messageOf } from "./log.js";
 import type { Metrics } from "./metrics.js";
 import type { Reporter } from "./reporter.js";
-import type { QueuedPod } from "./scheduling-queue.js";
+import { type QueuedPod, shapeOf } from "./scheduling-queue.js";
 
 /** A preemption's writes go one after another, so this also bounds the requests in flight. */
 const MAX_UNDER_WAY = 16;
@@ -40,13 +39,6 @@ export interface PreemptorHost {
 /** A write to a pod that has gone, or whose name another has taken, has nothing left to do. */
 function ignoreIfGone(error: unknown): void {
   if (!isOutdated(error) && !hasStatus(error, Status.Invalid)) throw error;
-}
-
-/** All that bears on where the pod could fit. A nominee is alone in not having to leave room for itself. */
-function shapeOf({ uid, pod: { metadata, spec, status }, task, ports, volumes, within }: QueuedPod): string {
-  const rules = [spec.priority, spec.affinity, spec.topologySpreadConstraints, task, ports, volumes, within];
-  const unchecked = uncheckedOf({ metadata, spec });
-  return JSON.stringify([metadata.namespace, metadata.labels, rules, unchecked, status?.nominatedNodeName && uid]);
 }
 
 export class Preemptor {

@@ -16,7 +16,8 @@ import { groupKeyOf, withinOf } from "./pod-group.js";
 import { Prebinder, type PrebinderHost } from "./prebinder.js";
 import { Preemptor, type PreemptorHost } from "./preemptor.js";
 import { Reporter, type ReporterHost } from "./reporter.js";
-import { Change, type QueuedPod, SchedulingQueue } from "./scheduling-queue.js";
+import { RoomKeeper, type RoomKeeperHost } from "./room-keeper.js";
+import { Change, type QueuedPod, type Rank, SchedulingQueue } from "./scheduling-queue.js";
 import { followStorage } from "./storage-changes.js";
 import { Watches } from "./watches.js";
 
@@ -30,7 +31,7 @@ export interface SchedulingOptions {
   preempt?: boolean;
 }
 
-type Host = BinderHost & DeciderHost & PrebinderHost & PreemptorHost & ReporterHost;
+type Host = BinderHost & DeciderHost & PrebinderHost & PreemptorHost & ReporterHost & RoomKeeperHost;
 
 export class Scheduler {
   #isStopping = false;
@@ -44,6 +45,7 @@ export class Scheduler {
   readonly #gangs: Gangs;
   readonly #queue = new SchedulingQueue((queued) => rankOf(queued, this.#cluster, this.#gangs));
   readonly #metrics = new Metrics();
+  readonly #keeper: RoomKeeper;
   readonly #decider: Decider;
   readonly #reporter: Reporter;
   readonly #prebinder: Prebinder;
@@ -58,7 +60,8 @@ export class Scheduler {
     this.#client = client;
     this.#cluster = cluster;
     this.#gangs = new Gangs(cluster);
-    this.#decider = new Decider(cluster, this.#queue, this.#gangs, host, this.#metrics);
+    this.#keeper = new RoomKeeper(cluster, host);
+    this.#decider = new Decider(cluster, this.#queue, this.#gangs, this.#keeper, host, this.#metrics);
     this.#reporter = new Reporter(client, schedulerName, host);
     this.#prebinder = new Prebinder(client, cluster, host);
     this.#binder = new Binder(client, host, this.#reporter, this.#metrics);
@@ -109,6 +112,8 @@ export class Scheduler {
       isCurrent: (queued) => this.#queue.isCurrent(queued),
       isBinding: () => !this.#binder.isIdle,
       pending: (uid) => this.#queue.get(uid),
+      rankOf: (uid) => this.#rankOf(uid),
+      noteFreed: () => this.#wake(Change.Anything),
       gangsState: () => this.#watches.gangs.state,
       explain: (queued) =>
         this.#queue.isUnschedulable(queued) ? (queued.refusal ?? this.#cluster.explain(queued)) : undefined,
@@ -124,6 +129,11 @@ export class Scheduler {
       reconsider: () => this.#reconsider(),
       proceed: () => this.#proceed(),
     };
+  }
+
+  #rankOf(uid: string): Rank | undefined {
+    const queued = this.#queue.get(uid);
+    return queued && rankOf(queued, this.#cluster, this.#gangs);
   }
 
   #nodeObserver(): Observer<Node> {
@@ -200,6 +210,7 @@ export class Scheduler {
   #setBound(pod: Pod, node: string): void {
     const uid = pod.metadata.uid as string;
     const group = groupKeyOf(pod);
+    if (this.#queue.get(uid)) this.#keeper.noteBinding();
     const wasNominated = this.#forget(uid);
     const outcome = this.#cluster.setBound(pod, node);
     this.#gangs.setMember(pod);
@@ -221,6 +232,7 @@ export class Scheduler {
     this.#queue.delete(uid);
     this.#gangs.deleteMember(uid);
     this.#reporter.forget(uid);
+    this.#keeper.forget(uid);
     this.#prebinder.abandon(uid);
     return this.#cluster.nominations.delete(uid);
   }

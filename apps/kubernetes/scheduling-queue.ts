@@ -4,6 +4,7 @@ import { type PodRequest, type Refusal, requestOf } from "../manifests/index.js"
 import { MultiMap } from "../manifests/multimap.js";
 import type { Pod } from "../manifests/objects.js";
 import { affinityOf, isHard } from "../manifests/pod-rules.js";
+import { uncheckedOf } from "../manifests/unsupported.js";
 import { groupKeyOf } from "./pod-group.js";
 
 /** What is kept from one version of a pod to the next. Times are on the clock of `performance.now`. */
@@ -14,6 +15,8 @@ interface History {
   notBefore: number;
   /** A binding of it has been sent, or of another pod that was decided with it. */
   wasCommitted: boolean;
+  /** When it first found no room: how many pods had been bound, and the serial of the last to get room. */
+  refusedAt: { bindings: number; serial: number } | undefined;
   /** The last event that said why the pod waits. `serial` counts how often the reason has changed. */
   warning: { reasonKey: string; serial: number; at: number } | undefined;
 }
@@ -48,7 +51,14 @@ function changesAwaitedBy({ pod, volumes: { claims }, group }: QueuedPod): strin
   return changes;
 }
 
-function compare(a: Rank, b: Rank): number {
+/** All that bears on where the pod could fit. A nominee is alone in not having to leave room for itself. */
+export function shapeOf({ uid, pod: { metadata, spec, status }, task, ports, volumes, within }: QueuedPod): string {
+  const rules = [spec.priority, spec.affinity, spec.topologySpreadConstraints, task, ports, volumes, within];
+  const unchecked = uncheckedOf({ metadata, spec });
+  return JSON.stringify([metadata.namespace, metadata.labels, rules, unchecked, status?.nominatedNodeName && uid]);
+}
+
+export function compareRanks(a: Rank, b: Rank): number {
   const index = a.findIndex((value, at) => value !== b[at]);
   return index < 0 ? 0 : (a[index] as number) - (b[index] as number);
 }
@@ -160,6 +170,7 @@ export class SchedulingQueue {
       failedBinds: 0,
       notBefore: 0,
       wasCommitted: false,
+      refusedAt: undefined,
       warning: undefined,
     };
   }
@@ -168,6 +179,6 @@ export class SchedulingQueue {
     this.#ranked = this.#ranked.filter(({ queued }) => this.#active.has(queued) && !this.#unranked.has(queued));
     for (const queued of this.#unranked) this.#ranked.push({ queued, rank: this.#rankOf(queued) });
     this.#unranked.clear();
-    this.#ranked.sort((a, b) => compare(b.rank, a.rank));
+    this.#ranked.sort((a, b) => compareRanks(b.rank, a.rank));
   }
 }

@@ -1,9 +1,10 @@
-// Volumes, gangs and preemption share a control plane, with the controllers that they need.
+// Volumes, gangs, preemption and kept room share a control plane, with the controllers that they need.
 
 import { describe } from "vitest";
 import { useScene } from "./kubernetes/scene.js";
 import { gangTests } from "./kubernetes/suites/gangs.js";
 import { preemptionTests } from "./kubernetes/suites/preemption.js";
+import { starvationTests } from "./kubernetes/suites/starvation.js";
 import { volumeTests } from "./kubernetes/suites/volumes.js";
 
 const scene = useScene(["persistentvolume-binder", "ephemeral-volume", "disruption", "replicaset"]);
@@ -11,3 +12,4 @@ const scene = useScene(["persistentvolume-binder", "ephemeral-volume", "disrupti
 describe("volumes", () => volumeTests(scene));
 describe("gangs", () => gangTests(scene));
 describe("preemption", () => preemptionTests(scene));
+describe("kept room", () => starvationTests(scene));

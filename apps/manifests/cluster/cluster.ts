@@ -4,7 +4,7 @@ import { type Policy, type Spread, TaskfitError, type TaskSpec, type WorkerState
 import { MAX_PREFERENCES } from "../../support/limits.js";
 import { MultiMap } from "../multimap.js";
 import { avoidanceOf, NODE_NAME, type Preference, softTaintsOf } from "../node-rules.js";
-import { idOf, type KubeObject, type Node, type Pod, priorityOf } from "../objects.js";
+import { idOf, type KubeObject, type Node, type Pod } from "../objects.js";
 import { workerOf } from "../specs.js";
 import { Table } from "../table.js";
 import { type Known, uncheckedOf } from "../unsupported.js";
@@ -71,6 +71,7 @@ export class Cluster {
   readonly #podsByPriority = new MultiMap<number, HeldPod>();
   /** The keys of all nodes' PreferNoSchedule taints, once worked out. */
   #softTaints: string[] | undefined;
+  #lastSerial = 0;
   readonly #ignoresUnchecked: boolean;
 
   constructor({ policy = "best-fit", ignoreUnchecked = false, warn = () => {} }: ClusterOptions = {}) {
@@ -86,6 +87,11 @@ export class Cluster {
 
   get heldPods(): number {
     return this.#pods.size;
+  }
+
+  /** Of the pod that last got room. */
+  get lastSerial(): number {
+    return this.#lastSerial;
   }
 
   /** Of the pods that hold room. */
@@ -158,6 +164,7 @@ export class Cluster {
       return "same";
     }
     held.isBound = true;
+    held.serial = before?.serial ?? ++this.#lastSerial;
     this.release(held.id);
     this.hold(held);
     return before ? "changed" : "added";
@@ -185,6 +192,7 @@ export class Cluster {
       if (!placed) return undefined;
       const reserved = reservedPod(request, placed.worker, rules.volumes.choicesOn(placed.worker));
       reserved.lease = placed.lease;
+      reserved.serial = ++this.#lastSerial;
       return reserved;
     });
     if (!held || isRefusal(held)) return undefined;
@@ -197,7 +205,7 @@ export class Cluster {
     return withinLimits(() => {
       const rules = this.#rulesBesideNominees(request);
       if (isRefusal(rules)) return rules;
-      return refusalOfFit(this.#pool.explain(rules.task), rules.restrictions, this.nominations.countedNodes);
+      return refusalOfFit(this.#pool.explain(rules.task), rules.restrictions, this.nominations.describeCounted());
     });
   }
 
@@ -250,10 +258,9 @@ export class Cluster {
     return node === undefined ? undefined : { node, strength: "strong" };
   }
 
-  #countRivalsOf({ pod }: PodRequest): void {
-    this.nominations.countOnly(
-      ({ id, priority }) => priority >= priorityOf(pod) && id !== idOf(pod) && !this.#pods.has(id),
-    );
+  /** A pod that is checked again on its only node had that room before any was kept. */
+  #countRivalsOf({ pod }: PodRequest, hint?: Hint): void {
+    this.nominations.countRivalsOf(pod, (id) => this.#pods.has(id), hint?.strength !== "only");
   }
 
   #rulesOf(request: PodRequest, more: Restriction[] = []): Rules | Refusal {
@@ -273,7 +280,7 @@ export class Cluster {
   /** The nominees' room is in the pool. Their other rules bear on their own node alone, so are tried once it is chosen. */
   #rulesBesideNominees(request: PodRequest, hint?: Hint): Rules | Refusal {
     const ruledOut = new Set<string>();
-    this.#countRivalsOf(request);
+    this.#countRivalsOf(request, hint);
     for (;;) {
       const rules = this.#rulesOf(request, avoiding("a nominated pod", NODE_NAME, ruledOut));
       if (isRefusal(rules)) return rules;

@@ -1,12 +1,24 @@
-// Pending pods for which some scheduler is making room on a node. Pods of no higher priority must leave them that room.
+// Pending pods to which others must leave room on a node: those for which some scheduler is making room, against pods of
+// no higher priority, and those for which this one keeps room.
 
+import { plural } from "../../support/format.js";
 import { MultiMap } from "../multimap.js";
-import { idOf, type Pod } from "../objects.js";
+import { idOf, type Pod, priorityOf } from "../objects.js";
 import type { NodePool } from "./node-pool.js";
 import { type HeldPod, heldPod, holdSame } from "./request.js";
 
+export interface KeptRoom {
+  /** For people. */
+  readonly owner: string;
+  readonly pods: HeldPod[];
+  /** Whether this pod must leave the room alone. */
+  bars(pod: Pod): boolean;
+}
+
 export class Nominations {
   readonly #nominees = new Map<string, HeldPod>();
+  /** With whether each is held in the pool at present. */
+  readonly #kept = new Map<KeptRoom, boolean>();
   /** By node: the nominees whose room is held in the pool at present. */
   readonly #counted = new MultiMap<string, HeldPod>();
   readonly #pool: NodePool;
@@ -52,9 +64,39 @@ export class Nominations {
     return this.#nominees.delete(id);
   }
 
-  /** Holds room for these nominees and no others. Pods are tried by priority, so little changes from one to the next. */
-  countOnly(isRival: (nominee: HeldPod) => boolean): void {
-    for (const nominee of this.#nominees.values()) this.#setCounted(nominee, isRival(nominee));
+  addKept(room: KeptRoom): void {
+    this.#kept.set(room, false);
+  }
+
+  deleteKept(room: KeptRoom): void {
+    this.#setKeptCounted(room, false);
+    this.#kept.delete(room);
+  }
+
+  /** Holds just the room that this pod must leave. Pods are tried in order, so little changes from one to the next. */
+  countRivalsOf(pod: Pod, hasRoom: (id: string) => boolean, heedsKeptRoom: boolean): void {
+    for (const nominee of this.#nominees.values()) {
+      const { id, priority } = nominee;
+      this.#setCounted(nominee, priority >= priorityOf(pod) && id !== idOf(pod) && !hasRoom(id));
+    }
+    for (const room of this.#kept.keys()) this.#setKeptCounted(room, heedsKeptRoom && room.bars(pod));
+  }
+
+  /** Sentences about the room that is held at present. */
+  describeCounted(): string[] {
+    const counted = [...this.#nominees.values()].filter((nominee) => this.countedOn(nominee.node).has(nominee));
+    const { size } = new Set(counted.map(({ node }) => node));
+    const owners = [...this.#kept].filter(([, isCounted]) => isCounted).map(([{ owner }]) => owner);
+    return [
+      ...(size > 0 ? [`Room on ${plural(size, "node")} is kept for nominated pods`] : []),
+      ...owners.map((owner) => `Room is kept for ${owner}, which comes first`),
+    ];
+  }
+
+  #setKeptCounted(room: KeptRoom, isCounted: boolean): void {
+    if (this.#kept.get(room) === isCounted) return;
+    this.#kept.set(room, isCounted);
+    for (const held of room.pods) this.#setCounted(held, isCounted);
   }
 
   #setCounted(nominee: HeldPod, isCounted: boolean): void {

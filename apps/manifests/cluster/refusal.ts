@@ -1,7 +1,6 @@
 // Why a pod has no node.
 
 import type { Explanation, TaskfitError } from "taskfit";
-import { plural } from "../../support/format.js";
 import type { Unchecked } from "../unsupported.js";
 import type { Restriction } from "./restriction.js";
 
@@ -38,14 +37,14 @@ export function refusalOfLimit({ message, code }: TaskfitError): Refusal {
 export function refusalOfFit(
   explanation: Explanation,
   restrictions: Restriction[],
-  nominatedNodes: number,
+  aboutKeptRoom: string[],
 ): Refusal | undefined {
   const { verdict, message, reasons } = explanation;
   if (verdict === "now") return undefined;
   const notes = new Set(restrictions.map(({ note }) => note));
   const sentences = [message];
   if (notes.size > 0) sentences.push(`In the selector, ${[...notes].join(", and ")}`);
-  if (nominatedNodes > 0) sentences.push(`Room on ${plural(nominatedNodes, "node")} is kept for nominated pods`);
+  sentences.push(...aboutKeptRoom);
   const reasonKey = String(reasons.map(({ kind, name }) => `${kind} ${name}`).sort());
   return { message: sentences.join(". "), reasonKey, explanation };
 }

@@ -30,6 +30,8 @@ export interface PodRequest {
 export interface HeldPod extends Allocation, AssignedPod, VolumeUser {
   readonly id: string;
   readonly priority: number;
+  /** Rises with each pod that gets room. */
+  serial: number;
   /** False while its room is only reserved. */
   isBound: boolean;
   startTime: string | undefined;
@@ -69,6 +71,7 @@ export function reservedPod({ pod, task, ports, volumes }: PodRequest, node: str
     volumes,
     choices,
     priority: priorityOf(pod),
+    serial: 0,
     isBound: false,
     startTime: pod.status?.startTime,
     isPreempted: isPreempted(pod),
