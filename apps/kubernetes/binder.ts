@@ -26,6 +26,8 @@ export interface Decision {
 
 export interface BinderHost {
   isCurrent(queued: QueuedPod): boolean;
+  /** Whether the watch has shown the pod on that node. */
+  isBound(decision: Decision): boolean;
   /** Their decisions surely have had no effect, and never will. */
   undo(pods: QueuedPod[]): void;
   /** A request has ended, so another may be sent. */
@@ -122,12 +124,16 @@ export class Binder {
     try {
       await bind(this.#client, queued.pod, node);
       this.#metrics.bindings.bound++;
-      this.#reporter.noteEvent(queued.pod, "Scheduled", `Successfully assigned ${fullNameOf(queued.pod)} to ${node}`);
+      this.#announce(decision);
     } catch (error) {
       this.#recover(decision, error);
     }
     this.#inFlight.delete(decision);
     this.#host.proceed();
+  }
+
+  #announce({ queued: { pod }, node }: Decision): void {
+    this.#reporter.noteEvent(pod, "Scheduled", `Successfully assigned ${fullNameOf(pod)} to ${node}`);
   }
 
   #recover(decision: Decision, error: unknown): void {
@@ -147,7 +153,8 @@ export class Binder {
   }
 
   /** Writes a condition to the pod until the watch shows a newer version, which the failed binding cannot affect. */
-  async #forceNewVersion({ queued, node }: Decision, failure: unknown): Promise<void> {
+  async #forceNewVersion(decision: Decision, failure: unknown): Promise<void> {
+    const { queued, node } = decision;
     const { closed } = this.#client;
     const { pod } = queued;
     // The version makes each message new. A write that changed nothing would leave the version as it is.
@@ -166,5 +173,7 @@ export class Binder {
       }
       await sleep(Math.max(backoffMs(attempt), this.#client.throttledMs), closed);
     }
+    // The binding may have worked, and only its answer have been lost.
+    if (!isRefusal(failure) && this.#host.isBound(decision)) this.#announce(decision);
   }
 }

@@ -110,6 +110,7 @@ export class Scheduler {
     return {
       isReady: () => this.isReady,
       isCurrent: (queued) => this.#queue.isCurrent(queued),
+      isBound: (decision) => this.#isBound(decision),
       isBinding: () => !this.#binder.isIdle,
       pending: (uid) => this.#queue.get(uid),
       rankOf: (uid) => this.#rankOf(uid),
@@ -129,6 +130,11 @@ export class Scheduler {
       reconsider: () => this.#reconsider(),
       proceed: () => this.#proceed(),
     };
+  }
+
+  #isBound({ queued, node }: Decision): boolean {
+    const held = this.#cluster.held(queued.uid);
+    return held?.node === node && held.isBound;
   }
 
   #rankOf(uid: string): Rank | undefined {

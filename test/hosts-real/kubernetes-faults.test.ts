@@ -209,6 +209,14 @@ it("a pod of higher priority that comes mid-burst gets room that was decided but
   await scene.settlesAt(80);
 });
 
+it("a pod whose binding worked, but lost its answer, gets its event", async () => {
+  await plane.addNodes([node("only")]);
+  await plane.addPods([pod("unanswered")]);
+  scene.proxy.divert(BIND, 1, (exchange) => exchange.deliver().then(() => exchange.cut()));
+  await scene.startBehindProxy();
+  expect((await scene.eventOf("unanswered", "Scheduled")).message).toContain("to only");
+});
+
 it("waits as long as Retry-After says", async () => {
   await plane.addNodes([node("only")]);
   await plane.addPods([pod("patient")]);
