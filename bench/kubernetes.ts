@@ -46,6 +46,7 @@ const TASKFIT: Contender = {
 /** When each object that passes the filter appeared. The list grows as they do. */
 async function arrivalTimes(plane: ControlPlane, resource: string, filter: string): Promise<number[]> {
   const times: number[] = [];
+  const seen = new Set<string>();
   const path = `/api/v1/${resource}?watch=true&fieldSelector=${encodeURIComponent(filter)}`;
   // With no version, the server would wait for its cache to reach a revision that only another kind has.
   let version = "0";
@@ -53,8 +54,11 @@ async function arrivalTimes(plane: ControlPlane, resource: string, filter: strin
     const response = await plane.send("GET", `${path}&resourceVersion=${version}`, undefined, METADATA_ONLY);
     const lines = createInterface({ input: response.on("error", () => {}) }).on("error", () => {});
     lines.on("line", (line) => {
-      if (line.startsWith('{"type":"ADDED"')) times.push(performance.now());
-      version = /"resourceVersion":"(\d+)"/.exec(line)?.[1] ?? version;
+      const uid = line.startsWith('{"type":"ADDED"') && /"uid":"([^"]+)"/.exec(line)?.[1];
+      if (uid && !seen.has(uid)) times.push(performance.now());
+      if (uid) seen.add(uid);
+      // After an expired version it starts again, and is told of every object once more.
+      version = line.startsWith('{"type":"ERROR"') ? "0" : (/"resourceVersion":"(\d+)"/.exec(line)?.[1] ?? version);
     });
     // The server ends a watch that falls behind a burst.
     response.on("end", () => follow().catch(() => {}));
@@ -64,10 +68,12 @@ async function arrivalTimes(plane: ControlPlane, resource: string, filter: strin
 }
 
 /** Ends when all have come, and fails if the scheduler ends or no more come for a long while. */
-async function allOf(times: number[], scheduler: Program): Promise<void> {
+async function allOf(what: string, times: number[], scheduler: Program): Promise<void> {
   while (times.length < PODS) {
     const seen = times.length;
-    await scheduler.until(`more than ${seen} of ${PODS}`, () => times.length > seen, 250);
+    await scheduler
+      .until(`more than ${seen} of ${PODS} ${what}`, () => times.length > seen, 250)
+      .catch((cause) => Promise.reject(new Error(`The scheduler's log:\n${scheduler.output}`, { cause })));
   }
 }
 
@@ -82,8 +88,8 @@ async function race({ start, decisionMetric }: Contender, backlog: Backlog, plan
   const events = await arrivalTimes(plane, "events", "reason=Scheduled");
   const { program, metric } = await start(plane);
   try {
-    await allOf(bindings, program);
-    await allOf(events, program);
+    await allOf("bindings", bindings, program);
+    await allOf("events", events, program);
     return {
       podsPerSecond: perSecond(bindings[0], bindings.at(-1)),
       withEvents: perSecond(bindings[0], events.at(-1)),

@@ -1,5 +1,6 @@
 // The clusters and pods that the schedulers are given.
 
+import { setTimeout as delay } from "node:timers/promises";
 import type { Node, Pod, PodSpec, ResourceList } from "../../apps/manifests/objects.js";
 import type { Random } from "../../apps/support/random.js";
 import type { ControlPlane, TypedObject } from "../../test/hosts-real/kubernetes/control-plane.js";
@@ -17,6 +18,7 @@ const NODE_SHAPES: ResourceList[] = [
 ];
 const ZONES = 3;
 const WORKLOAD_SIZE = 10;
+const CLAIMS_POLL_MS = 2000;
 
 export type Backlog = (plane: ControlPlane, nodes: number, pods: number, random: Random) => Promise<void>;
 
@@ -123,6 +125,21 @@ export async function addMixedCluster(plane: ControlPlane, count: number, random
   plane.startControllers(["persistentvolume-binder"]);
 }
 
+/** The volume controller takes them one at a time, so this gives up only when it makes no headway. */
+async function untilClaimsAreBound(plane: ControlPlane): Promise<void> {
+  let unbound = Infinity;
+  async function hasFewer(): Promise<boolean> {
+    const claims = await plane.list<{ status: { phase: string } }>("persistentvolumeclaims");
+    const before = unbound;
+    unbound = claims.filter(({ status }) => status.phase !== "Bound").length;
+    return unbound < before;
+  }
+  while (unbound > 0) {
+    await delay(CLAIMS_POLL_MS);
+    await until(`fewer than ${unbound} unbound claims`, hasFewer, CLAIMS_POLL_MS);
+  }
+}
+
 export const plainBacklog: Backlog = async (plane, nodes, pods, random) => {
   await plane.addNodes(several(nodes, (index) => makeNode(index, random)));
   const makePod = (index: number): Pod => ({
@@ -137,10 +154,5 @@ export const mixedBacklog: Backlog = async (plane, nodes, count, random) => {
   const { pods, objects } = mixedWorkloads("app", count, random);
   await plane.create(objects);
   await plane.addPods(pods);
-  const claims = (): Promise<{ status: { phase: string } }[]> => plane.list("persistentvolumeclaims");
-  await until(
-    "the claims to be bound",
-    async () => (await claims()).every(({ status }) => status.phase === "Bound"),
-    2000,
-  );
+  await untilClaimsAreBound(plane);
 };
