@@ -8,6 +8,8 @@ type Totals = Map<string, number>;
 /** The range of a resource that has no decimals. Kubernetes' own ends a little higher, at 2^63. */
 const MAX_AMOUNT = 9e18;
 const MAX_CPUS = 9e13;
+/** The library reads no longer text. A longer amount counts as vast, which it is unless it was padded with zeros. */
+const LONGEST_QUANTITY = 4096;
 const BINARY_SUFFIXES = ["Ki", "Mi", "Gi", "Ti", "Pi"];
 
 function isHugePages(name: string): boolean {
@@ -39,9 +41,11 @@ function toResources(totals: Totals): Record<string, Quantity> {
   return resources;
 }
 
-/** The API server does not check the amounts in a pod's status. One below zero counts for nothing. */
+/** The API server does not check the amounts in a pod's status, nor any amount's length. One below zero counts as 0. */
 export function amountOf(quantity: Quantity): number {
-  return String(quantity).startsWith("-") ? 0 : parseQuantity(quantity);
+  const text = String(quantity);
+  if (text.startsWith("-")) return 0;
+  return text.length > LONGEST_QUANTITY ? Number.MAX_VALUE : parseQuantity(quantity);
 }
 
 function read(list: ResourceList | undefined, totals: Totals = new Map()): Totals {
