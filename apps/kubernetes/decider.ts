@@ -120,7 +120,7 @@ export class Decider {
     const started = performance.now();
     const within = this.#gangs.domainOf(key);
     for (const member of members) member.within = within;
-    const needed = this.#gangs.neededOf(key, members.length);
+    const needed = this.#gangs.neededOf(key, members);
     const result = typeof needed === "number" ? this.#gangs.reserve(key, members, needed) : needed;
     const secondsEach = (performance.now() - started) / 1000 / members.length;
     for (const member of members) {

@@ -79,7 +79,7 @@ export class Gangs {
   }
 
   /** How many of the waiting members must get room at once, or why none may yet. */
-  neededOf(key: string, waiting: number): number | Refusal {
+  neededOf(key: string, waiting: QueuedPod[]): number | Refusal {
     const group = this.groups.get(key);
     if (!group) return about(key, refusal("does not exist"));
     const quorum = quorumOf(group);
@@ -87,8 +87,8 @@ export class Gangs {
     const members = this.#bound.get(key).size + this.#pending.get(key).size;
     const count = { message: `has ${members} of its ${quorum.minMember} members`, reasonKey: "too few members" };
     if (members < quorum.minMember) return about(key, count);
-    const holding = members - waiting;
-    const lacking = holding === 0 ? this.#lackingFor(quorum) : undefined;
+    const holding = members - waiting.length;
+    const lacking = holding === 0 ? this.#lackingFor(quorum, waiting[0] as QueuedPod) : undefined;
     if (lacking === undefined) return Math.max(quorum.minMember - holding, 1);
     return about(key, refusal(`needs more ${showName(lacking)} than is free, by its minResources`));
   }
@@ -99,9 +99,9 @@ export class Gangs {
     return isRefusal(result) ? about(key, result) : result;
   }
 
-  #lackingFor({ minResources }: Quorum): string | undefined {
+  #lackingFor({ minResources }: Quorum, member: QueuedPod): string | undefined {
     if (minResources.length === 0) return undefined;
-    const free = new Map(Object.entries(this.#cluster.totals().free));
+    const free = new Map(Object.entries(this.#cluster.freeFor(member)));
     return minResources.find(([name, amount]) => amount > Math.max(free.get(name) ?? 0, 0))?.[0];
   }
 }

@@ -108,6 +108,12 @@ export class Cluster {
     return this.#pool.totals();
   }
 
+  /** What is free in the whole cluster, less the room that this pod must leave to others. */
+  freeFor(request: PodRequest): Record<string, number> {
+    this.#countRivalsOf(request);
+    return this.#pool.totals().free;
+  }
+
   held(id: string): HeldPod | undefined {
     return this.#pods.get(id);
   }

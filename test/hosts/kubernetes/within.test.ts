@@ -54,7 +54,7 @@ describe("a PodGroup with taskfit/within", () => {
   });
 
   it.each(["", "two words"])("is not valid with %j", (within) => {
-    expect(gangOn(["a1"], within).gangs.neededOf(KEY, 2).message).toMatch(
+    expect(gangOn(["a1"], within).gangs.neededOf(KEY, []).message).toMatch(
       /annotations.taskfit\/within: expected the key/,
     );
   });

@@ -100,6 +100,38 @@ export function gangTests(scene) {
     }
   });
 
+  it("minResources counts the room of a nominee of lower priority as free", async () => {
+    const status = { nominatedNodeName: "node-0" };
+    await addGpus(1, "2");
+    await plane.addPods([pod("nominee", { [GPU]: "2" }, { schedulerName: "other", status })]);
+    await plane.addPods([pod("equal", { [GPU]: "1" })]);
+    await scene.create(podGroup("job", { minMember: 1, minResources: { [GPU]: "2" } }));
+    await scene.start();
+    await scene.refusalOf("equal");
+    await plane.addPods(members("job", 1, { priorityClassName: "high" }));
+    expect((await scene.outcome())["job-0"]).toBe("node-0");
+  });
+
+  it.each([0, 1, 2])("after a kill with %i of its two claims written, a gang is bound whole", async (delivered) => {
+    const names = ["job-0", "job-1"];
+    await addGpus(2, "1");
+    await scene.create(podGroup("job", { minMember: 2 }), storageClass("fast"));
+    await scene.create(...names.map((name) => claim(name, "fast")));
+    await plane.addPods(names.map((name) => pod(name, { [GPU]: "1" }, { labels: memberOf("job"), ...using(name) })));
+    const writes = names.map(() => scene.proxy.hold("update persistentvolumeclaims"));
+    await scene.startBehindProxy();
+    const held = await Promise.all(writes);
+    await scene.taskfit.program.stop("SIGKILL");
+    for (const exchange of held.toReversed().slice(0, delivered)) expect(await exchange.deliver()).toBe(200);
+    await plane.addPods([pod("rival", { [GPU]: "1" })]);
+    await scene.start();
+    await scene.refusalOf("rival");
+    const provision = provisionerOf(scene);
+    await scene.until("the gang", () => provision().then(async () => (await scene.pod("job-0")).spec.nodeName));
+    await scene.settlesAt(2);
+    expect(boundIn(await scene.outcome())).toEqual(names);
+  });
+
   it("no member is bound until every member has its volumes", async () => {
     const [worker] = members("job", 1);
     await addGpus(1, "2");
