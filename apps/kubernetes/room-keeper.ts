@@ -126,8 +126,10 @@ export class RoomKeeper {
     const { pod, uid, history } = waiter.members[0] as QueuedPod;
     const nodes = new Set(found.pods.map(({ node }) => node));
     const owner = key === uid ? fullNameOf(pod) : `the PodGroup ${key}`;
+    const isOwn = (other: Pod): boolean => groupKeyOf(other) === key || idOf(other) === key;
+    // A gang that is bound in part comes before all, but that is no reason to keep a higher priority waiting.
     const bars = (other: Pod): boolean =>
-      groupKeyOf(other) !== key && idOf(other) !== key && this.#comesAfter(found.rank, other);
+      priorityOf(other) <= priorityOf(pod) && !isOwn(other) && this.#comesAfter(found.rank, other);
     for (const [other, { rank, wanted }] of this.#keeps) {
       if (compareRanks(found.rank, rank) < 0 && overlap(nodes, wanted)) this.drop(other);
     }

@@ -81,6 +81,23 @@ export function starvationTests(scene) {
     await Promise.all(membersOf("second").map((name) => scene.nodeOf(name)));
   });
 
+  it("a gang that is bound in part has room kept for the rest, but not against a higher priority", async () => {
+    const labels = memberOf("job");
+    await plane.definePodGroups();
+    await plane.addNodes([node("a", gpus(8)), node("b")]);
+    await scene.start();
+    const turnOver = await crowd(4);
+    await scene.create(podGroup("job", { minMember: 2 }));
+    await plane.addPods([resident("job-0", "b", {}, { labels }), pod("job-1", gpus(8), { labels })]);
+    await scene.until("a small pod to wait", async () =>
+      Object.entries(await turnOver()).some(([name, nodeName]) => name.startsWith("small") && !nodeName),
+    );
+    await plane.addPods([pod("urgent", gpus(2), { priorityClassName: "high" })]);
+    expect((await scene.outcome()).urgent).toBe("a");
+    await scene.deletePod("urgent");
+    await churnUntilBound(["job-1"], turnOver);
+  });
+
   it("with --preempt, an 8-GPU pod of priority 1,000 does not wait for small ones to end", async () => {
     await plane.addNodes([node("only", gpus(8))]);
     await scene.startWith("--preempt");
