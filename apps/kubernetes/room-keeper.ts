@@ -11,14 +11,15 @@ import type { Cluster } from "../manifests/index.js";
 import { fullNameOf, idOf, type Pod, priorityOf } from "../manifests/objects.js";
 import { groupKeyOf } from "./pod-group.js";
 import { compareRanks, type QueuedPod, type Rank, shapeOf } from "./scheduling-queue.js";
+import { SearchRation } from "./search-ration.js";
 
 /** How many pods are bound while one waits, before room is kept for it. It is the library's default. */
 const PATIENCE = 16;
 const SHORTEST_KEEP_MS = 15_000;
 /** A timer that is set for longer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** Searches are paid for by bindings, in pods taken off their nodes, so that their cost for each stays constant. */
-const WORK_PER_BINDING = 32;
+/** A waiter gets no room kept while those before it have this share of the nodes that it could use. */
+const MOST_KEPT_SHARE = 1 / 32;
 /** Listing this many nodes costs about as much as taking one pod off. */
 const NODES_PER_WORK = 8;
 
@@ -37,17 +38,9 @@ interface Keep extends KeptRoom {
   timer?: NodeJS.Timeout;
 }
 
-function overlap(few: ReadonlySet<string>, many: ReadonlySet<string>): boolean {
-  return [...few].some((node) => many.has(node));
-}
-
 export class RoomKeeper {
-  /** The times in these fields are counts of bindings. */
-  #bindings = 0;
-  #nextSearch = 0;
-  /** By shape: when to search again for a waiter for which nothing was found. */
-  readonly #futile = new Map<string, number>();
-  /** By the gang's key, or the pod's uid. No two share a node, so no two wait for each other. */
+  readonly #ration = new SearchRation();
+  /** By the gang's key, or the pod's uid. Each heeds only those before it, so no two wait for each other. */
   readonly #keeps = new Map<string, Keep>();
   readonly #cluster: Cluster;
   readonly #host: RoomKeeperHost;
@@ -58,21 +51,24 @@ export class RoomKeeper {
   }
 
   noteBinding(): void {
-    this.#bindings++;
+    this.#ration.noteBinding();
   }
 
   /** For a pod, or a gang's members in their order, that has just found too little room. */
   consider(key: string, members: QueuedPod[], needed: number): void {
     const first = members[0] as QueuedPod;
-    first.history.refusedAt ??= { bindings: this.#bindings, serial: this.#cluster.lastSerial };
-    const { bindings, serial } = first.history.refusedAt;
+    first.history.refused ??= { serial: this.#cluster.lastSerial, searchAfter: this.#ration.now + PATIENCE };
+    const { refused } = first.history;
+    const { serial } = refused;
     const isPasser = (held: HeldPod): boolean => held.serial > serial && held.priority <= priorityOf(first.pod);
     const waiter = { members, needed, isPasser };
     const keep = this.#keeps.get(key);
     const isNominated = this.#isNominated(first.pod);
     if (keep && !isNominated && isStillRoomFor(this.#cluster, keep.pods, waiter)) return;
     this.drop(key);
-    if (!isNominated && this.#bindings >= Math.max(bindings + PATIENCE, this.#nextSearch)) this.#search(key, waiter);
+    if (isNominated || !this.#ration.isOpen || this.#ration.now < refused.searchAfter) return;
+    refused.searchAfter = this.#ration.pausedUntil(shapeOf(first));
+    if (this.#ration.now >= refused.searchAfter) this.#search(key, waiter);
   }
 
   drop(key: string): void {
@@ -97,29 +93,32 @@ export class RoomKeeper {
 
   #search(key: string, waiter: Waiter<QueuedPod>): void {
     const first = waiter.members[0] as QueuedPod;
-    const shape = shapeOf(first);
-    if (this.#bindings < (this.#futile.get(shape) ?? 0)) return;
     const rank = this.#host.rankOf(first.uid) as Rank;
     const wanted = nodesOpenTo(this.#cluster, waiter);
-    const passers = this.#hasRivalBefore(rank, wanted) ? [] : passersOn(this.#cluster, wanted, waiter);
-    const pods = roomWithout(this.#cluster, passers, waiter);
-    const work = waiter.members.length + wanted.size / NODES_PER_WORK + passers.flat().length;
-    this.#nextSearch = Math.max(this.#nextSearch, this.#bindings - PATIENCE) + work / WORK_PER_BINDING;
-    if (pods) this.#keep(key, waiter, { pods, rank, wanted });
-    else this.#noteFutile(shape, work);
+    const passers = passersOn(this.#cluster, this.#nodesToKeepAmong(wanted, rank), waiter);
+    const { room, lifted } = roomWithout(this.#cluster, passers, waiter);
+    const work = waiter.members.length + wanted.size / NODES_PER_WORK + lifted;
+    this.#ration.spend(work);
+    if (room) this.#keep(key, waiter, { pods: room, rank, wanted });
+    else this.#ration.noteFutile(shapeOf(first), rank, work);
   }
 
-  /** Of waiters that want the same nodes, only the first has room kept, so that few nodes stand idle. */
-  #hasRivalBefore(rank: Rank, wanted: ReadonlySet<string>): boolean {
-    return [...this.#keeps.values()].some((keep) => compareRanks(keep.rank, rank) < 0 && overlap(keep.nodes, wanted));
+  #keptBefore(rank: Rank, wanted: ReadonlySet<string>): Set<string> {
+    const earlier = [...this.#keeps.values()].filter((keep) => compareRanks(keep.rank, rank) < 0);
+    return new Set(earlier.flatMap(({ nodes }) => [...nodes].filter((node) => wanted.has(node))));
   }
 
-  /** The more shapes there are, the longer each pauses, so that the searches reach those at the back too. */
-  #noteFutile(shape: string, work: number): void {
-    for (const [other, until] of this.#futile) {
-      if (until <= this.#bindings) this.#futile.delete(other);
+  #nodesToKeepAmong(wanted: ReadonlySet<string>, rank: Rank): string[] {
+    const kept = this.#keptBefore(rank, wanted);
+    return kept.size < wanted.size * MOST_KEPT_SHARE ? [...wanted].filter((node) => !kept.has(node)) : [];
+  }
+
+  #dropDisplacedBy(earlier: Keep): void {
+    for (const [key, { rank, nodes, wanted }] of this.#keeps) {
+      if (compareRanks(earlier.rank, rank) >= 0) continue;
+      const isTaken = [...nodes].some((node) => earlier.nodes.has(node));
+      if (isTaken || this.#keptBefore(rank, wanted).size >= wanted.size * MOST_KEPT_SHARE) this.drop(key);
     }
-    this.#futile.set(shape, this.#bindings + work * (0.5 + this.#futile.size / PATIENCE));
   }
 
   #keep(key: string, waiter: Waiter<QueuedPod>, found: Pick<Keep, "pods" | "rank" | "wanted">): void {
@@ -130,12 +129,10 @@ export class RoomKeeper {
     // A gang that is bound in part comes before all, but that is no reason to keep a higher priority waiting.
     const bars = (other: Pod): boolean =>
       priorityOf(other) <= priorityOf(pod) && !isOwn(other) && this.#comesAfter(found.rank, other);
-    for (const [other, { rank, wanted }] of this.#keeps) {
-      if (compareRanks(found.rank, rank) < 0 && overlap(nodes, wanted)) this.drop(other);
-    }
     const keep = { ...found, nodes, owner, bars };
     this.#keeps.set(key, keep);
     this.#cluster.nominations.addKept(keep);
+    this.#dropDisplacedBy(keep);
     this.#watch(key, keep, waiter, Math.max(performance.now() - history.firstSeen, SHORTEST_KEEP_MS));
   }
 
@@ -160,7 +157,7 @@ export class RoomKeeper {
   /** They may never end, so from now on they count as having been there first, for every waiter. */
   #giveUp(key: string, longLived: HeldPod[]): void {
     for (const held of longLived) held.serial = 0;
-    this.#nextSearch = Math.max(this.#nextSearch, this.#bindings + PATIENCE);
+    this.#ration.pauseAll(PATIENCE);
     this.drop(key);
   }
 }

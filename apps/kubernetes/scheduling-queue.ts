@@ -15,8 +15,8 @@ interface History {
   notBefore: number;
   /** A binding of it has been sent, or of another pod that was decided with it. */
   wasCommitted: boolean;
-  /** When it first found no room: how many pods had been bound, and the serial of the last to get room. */
-  refusedAt: { bindings: number; serial: number } | undefined;
+  /** Once it has found no room: the serial of the last pod to have got any, and when to look for room to keep. */
+  refused: { readonly serial: number; searchAfter: number } | undefined;
   /** The last event that said why the pod waits. `serial` counts how often the reason has changed. */
   warning: { reasonKey: string; serial: number; at: number } | undefined;
 }
@@ -170,7 +170,7 @@ export class SchedulingQueue {
       failedBinds: 0,
       notBefore: 0,
       wasCommitted: false,
-      refusedAt: undefined,
+      refused: undefined,
       warning: undefined,
     };
   }

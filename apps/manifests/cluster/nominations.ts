@@ -89,7 +89,8 @@ export class Nominations {
     const owners = [...this.#kept].filter(([, isCounted]) => isCounted).map(([{ owner }]) => owner);
     return [
       ...(size > 0 ? [`Room on ${plural(size, "node")} is kept for nominated pods`] : []),
-      ...owners.map((owner) => `Room is kept for ${owner}, which comes first`),
+      ...(owners.length === 1 ? [`Room is kept for ${owners[0]}, which comes first`] : []),
+      ...(owners.length > 1 ? [`Room is kept for ${owners[0]} and ${owners.length - 1} more, which come first`] : []),
     ];
   }
 

@@ -15,6 +15,13 @@ export interface Waiter<T extends PodRequest = PodRequest> {
   isPasser(held: HeldPod): boolean;
 }
 
+interface Outlook {
+  /** The members as they would be on their nodes, if they would fit. */
+  room: HeldPod[] | undefined;
+  /** How many passers were taken off to see. */
+  lifted: number;
+}
+
 /** Members that are alike have the same nodes. */
 export function nodesOpenTo(cluster: Cluster, { members }: Waiter): Set<string> {
   const distinct = new Map(members.map((member) => [JSON.stringify(member.task), member]));
@@ -27,7 +34,7 @@ export function passersOn(cluster: Cluster, nodes: Iterable<string>, { isPasser 
   return lists.filter(({ length }) => length > 0).sort((a, b) => a.length - b.length);
 }
 
-/** The members as they would be on their nodes. Nothing stays held. */
+/** Nothing stays held. */
 function trialOf(cluster: Cluster, { members, needed }: Waiter): HeldPod[] | undefined {
   const result = reserveGang(cluster, members, needed);
   if (isRefusal(result)) return undefined;
@@ -37,7 +44,7 @@ function trialOf(cluster: Cluster, { members, needed }: Waiter): HeldPod[] | und
 }
 
 /** Takes the passers off one node, then two, four and so on, until the waiter fits. All are put back. */
-export function roomWithout(cluster: Cluster, passers: HeldPod[][], waiter: Waiter): HeldPod[] | undefined {
+export function roomWithout(cluster: Cluster, passers: HeldPod[][], waiter: Waiter): Outlook {
   let room: HeldPod[] | undefined;
   let freed = 0;
   while (!room && freed < passers.length) {
@@ -46,8 +53,9 @@ export function roomWithout(cluster: Cluster, passers: HeldPod[][], waiter: Wait
     freed += next.length;
     room = trialOf(cluster, waiter);
   }
-  for (const held of passers.slice(0, freed).flat()) cluster.hold(held);
-  return room;
+  const lifted = passers.slice(0, freed).flat();
+  for (const held of lifted) cluster.hold(held);
+  return { room, lifted: lifted.length };
 }
 
 /** Whether this very room would still do, once its passers had gone. */

@@ -109,7 +109,7 @@ it("only what it needs is kept, on one node", async () => {
   await world.add(pod("large", { cpu: "3" }));
   await world.add(pod("next", { cpu: "3" }));
   const barred = await world.untilBarred();
-  expect(world.messages.get(barred)).not.toContain("default/next");
+  expect(world.messages.get(barred)).toContain("Room is kept for default/large, which");
   await world.churnUntil(() => world.bound.has("large"));
   expect([world.bound.has("next"), world.bound.size]).toEqual([false, 6]);
 });
@@ -118,8 +118,21 @@ it("waiters that want different nodes each have room kept", async () => {
   const world = new World(["a", "b"]);
   await world.fill(8);
   for (const name of ["a", "b"]) await world.add(pod(name, WHOLE_NODE, { nodeSelector: { [HOSTNAME]: name } }));
-  const barred = await world.churnUntil((name) => /default\/a.*default\/b/.test(world.messages.get(name)));
+  const barred = await world.churnUntil((name) => world.messages.get(name)?.includes("and 1 more"));
   expect(barred).toBeDefined();
+});
+
+it("among 64 nodes, two are kept for waiters that could use any", async () => {
+  const world = new World(Array.from({ length: 64 }, (_, index) => `node-${index}`));
+  const half = { containers: [container({ cpu: "2" })] };
+  await world.fill(128, half);
+  for (const name of ["first", "second", "third"]) await world.add(pod(name, WHOLE_NODE));
+  for (let round = 0; round < ENOUGH_ROUNDS; round++) {
+    await world.end(`small-${round}`);
+    await world.addSmall(half);
+  }
+  await world.add(pod("last", WHOLE_NODE));
+  expect(world.messages.get("last")).toContain("Room is kept for default/first and 1 more");
 });
 
 it("a pod of higher priority takes kept room, and one that is starved takes over the keeping", async () => {
