@@ -386,6 +386,10 @@ class TaskfitPlugin(SchedulerPlugin):
             answer = await self.scheduler.rpc(ws.address).run(function=dumps(look))
         except OSError:
             return True
+        except ValueError as error:
+            # The handler is blocked. To go on asking would hold the resources for ever.
+            logger.warning("Cannot ask %s what it runs, so a cancelled task counts as ended: %r", ws.address, error)
+            return False
         return answer.get("result") is True
 
     def dispatch(self) -> None:

@@ -215,6 +215,32 @@ async def among_processes_a_cancelled_task_keeps_its_gpu_until_its_thread_ends()
             assert_exact_and_empty(cluster)
 
 
+async def among_processes_a_high_priority_keeps_the_order_of_the_graph():
+    with tempfile.TemporaryDirectory() as folder:
+        async with running([]) as cluster:
+            await cluster.add_process(GPU)
+            first = cluster.client.submit(hold_until_file, folder, "first", resources=GPU)
+            await until(Path(folder, "first.started").exists)
+            futures = cluster.client.map(abs, range(60), resources=GPU, priority=10**6)
+            await until(lambda: len(cluster.scheduler.unrunnable) == len(futures))
+            expected = [ts.key for ts in sorted(cluster.scheduler.unrunnable, key=lambda ts: ts.priority)]
+            Path(folder, "first").touch()
+            await wait([first, *futures])
+            assert cluster.audit.order[1:] == expected
+
+
+async def a_worker_that_will_not_say_what_runs_does_not_lose_its_gpu():
+    async with running([GPU]) as cluster:
+        cluster.workers[0].blocked_handlers = ["run"]
+        cancelled = await submit(cluster, "cancelled", "processing")
+        await until(lambda: cluster.workers[0].state.executing)
+        await cancelled.cancel()
+        following = await submit(cluster, "following", "processing")
+        open_gate(EVERY_GATE)
+        await following
+        assert_exact_and_empty(cluster)
+
+
 async def tasks_start_in_dasks_order_whatever_their_priorities():
     priorities = [10**6, 0, math.inf, 0.25, -math.inf, 10**18, 10**18 + 1, 1e-9, -(10**6)]
     async with running([GPU]) as cluster:
