@@ -4,12 +4,14 @@ import { chmodSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { node, pod } from "../hosts/kubernetes/objects.js";
+import { using } from "../hosts/kubernetes/storage-objects.js";
 import { until } from "./kubernetes/program.js";
-import { conditionOf, several, useScene } from "./kubernetes/scene.js";
+import { conditionOf, PODS, several, useScene } from "./kubernetes/scene.js";
 import { launchTaskfit } from "./kubernetes/schedulers.js";
 
 const BIND = "create pods/binding";
 const LEASE = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/taskfit";
+const ADMISSION_VERSION = "admissionregistration.k8s.io/v1";
 const EXEC_VERSION = "client.authentication.k8s.io/v1";
 
 const scene = useScene();
@@ -123,12 +125,26 @@ it.each(["list pods", BIND])("waits as long as Retry-After says on a 503 to %s",
   expect(second.arrived - first.arrived).toBeGreaterThanOrEqual(2000);
 });
 
+/** Until the test ends. */
+async function forbidBindings() {
+  const typed = (kind, spec) => ({ apiVersion: ADMISSION_VERSION, kind, metadata: { name: "closed" }, spec });
+  const rule = { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["pods/binding"] };
+  const validations = [{ expression: "!request.name.startsWith('denied')", message: "closed for repairs" }];
+  await scene.create(
+    typed("ValidatingAdmissionPolicy", { matchConstraints: { resourceRules: [rule] }, validations }),
+    typed("ValidatingAdmissionPolicyBinding", { policyName: "closed", validationActions: ["Deny"] }),
+  );
+  const probe = { metadata: { name: "denied" }, target: { name: "only" } };
+  const answerToProbe = () => plane.call("POST", `${PODS}/denied/binding`, probe).catch(({ message }) => message);
+  await until("the policy to apply", async () => (await answerToProbe()).includes("closed for repairs"), 200);
+}
+
 it("a reason has one event, however often it is met, and a new one once that has expired", async () => {
   const eventsOf = (name) => plane.list(`events?fieldSelector=involvedObject.name=${name}`);
   const attemptsOf = (name) => scene.proxy.seen(BIND).filter((exchange) => exchange.name === name).length;
   await plane.addNodes([node("only")]);
   await plane.addPods([pod("large", { cpu: "5" }), ...several(5, (index) => pod(`denied-${index}`))]);
-  scene.proxy.divert(BIND, Infinity, (exchange) => exchange.refuse(403));
+  await forbidBindings();
   await scene.startBehindProxy();
   const { metadata } = await scene.eventOf("large", "FailedScheduling");
   // The server does the same at the end of an event's time to live.
@@ -138,8 +154,22 @@ it("a reason has one event, however often it is met, and a new one once that has
   );
   for (const name of several(5, (index) => `denied-${index}`)) {
     expect(attemptsOf(name)).toBeGreaterThan(4);
-    expect(await eventsOf(name)).toHaveLength(1);
+    expect(await eventsOf(name)).toMatchObject([{ message: expect.stringContaining("closed for repairs") }]);
   }
+  await plane.call("DELETE", `/apis/${ADMISSION_VERSION}/validatingadmissionpolicybindings`);
+  await scene.settlesAt(5);
+});
+
+it("a role of release 1 that is upgraded takes effect without a restart", async () => {
+  await plane.kubectl("apply", "-f", "test/hosts-real/kubernetes/role-1.0.0.yaml");
+  await plane.addNodes([node("only")]);
+  await plane.addPods([pod("database", {}, using("data"))]);
+  await scene.start(["--kubeconfig", plane.kubeconfig(await plane.tokenOf("release-1"))]);
+  await scene.refusedFor("database", "cannot check spec.volumes[0]");
+  const grant = ["--clusterrole=taskfit", "--serviceaccount=taskfit:release-1"];
+  await plane.kubectl("create", "clusterrolebinding", "upgrade", ...grant);
+  await scene.refusedFor("database", "The claim default/data does not exist");
+  expect(scene.taskfit.program.output.match(/Pods with volume claims will stay pending/g)).toHaveLength(1);
 });
 
 it("of two replicas one schedules, hands over on SIGTERM, and writes nothing after it was stopped past its lease", async () => {
