@@ -386,8 +386,8 @@ class TaskfitPlugin(SchedulerPlugin):
             answer = await self.scheduler.rpc(ws.address).run(function=dumps(look))
         except OSError:
             return True
-        except ValueError as error:
-            # The handler is blocked. To go on asking would hold the resources for ever.
+        except Exception as error:  # noqa: BLE001
+            # Dask raises no narrower type for a blocked handler. To go on asking would hold the resources for ever.
             logger.warning("Cannot ask %s what it runs, so a cancelled task counts as ended: %r", ws.address, error)
             return False
         return answer.get("result") is True
