@@ -40,6 +40,7 @@ export async function measureChurn(plane: ControlPlane, nodes: number, pods: num
       if (done % Math.ceil(waves / SAMPLES) > 0 && done < waves) continue;
       const megabytes = (await taskfit.metric("process_resident_memory_bytes")) / 1e6;
       rows.push([formatCount(done * WAVE_SIZE), formatNumber(megabytes, 0)]);
+      console.error(`taskfit: ${rows.at(-1)?.join(" pods, ")} MB`);
     }
   } finally {
     await taskfit.program.stop();
