@@ -8,6 +8,7 @@ import { Allowance, exceedsQuota } from "../ledger/quotas";
 import { Claim, firstClaimOn, Hold, Reservation } from "../ledger/reservations";
 import { isEvicted } from "../ledger/stakes";
 import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
 import { Members } from "../search/members";
 import { resetScratch } from "../support/scratch";
 import { easeLimits, holdPlaces, stopHolding } from "./holding";
@@ -30,8 +31,10 @@ export function isQuiet(): bool {
   return pace.ticks < pace.quietUntil && !rules.isStrict;
 }
 
+/** One search that went astray must not keep room from being held while the pool turns over many times. */
 function payFor(outlook: Outlook): void {
-  pace.quietUntil = pace.ticks + <f64>((outlook.attempt.work - FREE_WORK) / WORK_PER_TICK);
+  const ticks = (outlook.attempt.work - FREE_WORK) / WORK_PER_TICK;
+  pace.quietUntil = pace.ticks + <f64>min(ticks, leaseCount() + workers.length);
 }
 
 /** Lets later lines be first until a tick, or at Infinity until the pool or a quota changes. */

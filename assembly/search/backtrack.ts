@@ -79,6 +79,8 @@ class Backtracking {
   levels: Span<Level>;
   chosen: Span<ChosenWorker>;
   triesDevices: bool;
+  /** Whether it has got past the first kind of member. */
+  private hasMetOtherKinds: bool;
 
   /** Returns whether every member found a place. */
   run(): bool {
@@ -86,14 +88,21 @@ class Backtracking {
     const start = savepoint();
     let retries = count <= SMALL_GROUP ? SMALL_GROUP_RETRIES : LARGE_GROUP_RETRIES;
     let position = 0;
+    this.hasMetOtherKinds = false;
     let placed = this.placeFirst(0);
-    while (placed ? position + 1 < count : position > 0 && retries-- > 0) {
+    while (placed ? position + 1 < count : this.mayRetry(position) && retries-- > 0) {
       position += placed ? 1 : -1;
       placed = placed ? this.placeFirst(position) : this.placeDifferently(position);
     }
     rollBackTo(start);
     this.chosen.length = 0;
     return placed;
+  }
+
+  /** While only tasks like one that has failed are placed, no other places for them would hold more. */
+  private mayRetry(position: i32): bool {
+    const hasSpreadRules = this.members.at(position).shape.spreads.length > 0;
+    return position > 0 && (this.hasMetOtherKinds || this.triesDevices || hasSpreadRules);
   }
 
   private addChosen(worker: Worker): ChosenWorker {
@@ -109,6 +118,7 @@ class Backtracking {
     const level = this.levels.at(position);
     const followsTwin = position > 0 && members.at(position - 1).kind === members.at(position).kind;
     level.sources = this.attempt.clear ? CLEARING : this.strategy === Strategy.Pack ? PACKING : SPREADING;
+    if (position > 0 && !followsTwin) this.hasMetOtherKinds = true;
     level.given = 0;
     level.scanned = followsTwin && members.length > SMALL_GROUP ? this.levels.at(position - 1).scanned : 0;
     level.beforeChoosing = savepoint();
