@@ -8,6 +8,8 @@ import { Membership, SpreadGroup } from "../ledger/spread-groups";
 import { isEvicted } from "../ledger/stakes";
 import { newestLeaseOf, olderOfTenant } from "../ledger/tenure";
 import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
+import { Strategy } from "../protocol";
 import { groupsOf, memberCount } from "../search/suspend";
 import { Slice } from "../support/slice";
 import { sort } from "../support/sort";
@@ -47,6 +49,15 @@ function endsTooLate(lease: Lease, outlived: u32, line: Line): bool {
   return <f64>outlived * left > ENDLESS_MARGIN * (lease.details.duration - left);
 }
 
+/**
+ * A task that fills its worker outlives nobody there. A gang waits for several workers, so it goes by what a task of this
+ * age has outlived on so many, on average.
+ */
+function outlivedBesideGang(age: f64, line: Line): f64 {
+  if (!line.isGang || <Strategy>line.request.strategy === Strategy.StrictPack) return 0;
+  return min(<f64>line.shapes.length / <f64>workers.length, 1) * (age - <f64>leaseCount());
+}
+
 /** `outlived` counts the tasks on its worker, or under its limit, that started after it and have ended. */
 function isLongLived(lease: Lease, outlived: u32, line: Line, margin: i32): bool {
   const vigil = vigilOf(line);
@@ -58,7 +69,7 @@ function isLongLived(lease: Lease, outlived: u32, line: Line, margin: i32): bool
   if (isOnTime && !endsTooLate(lease, outlived, line)) return false;
   const age = <f64>(lastLeaseNumber - lease.number);
   return (
-    <f64>outlived - margin >= 1 + floor(vigil.passes / PASSES_PER_OUTLIVED) ||
+    max(<f64>outlived, outlivedBesideGang(age, line)) - margin >= 1 + floor(vigil.passes / PASSES_PER_OUTLIVED) ||
     age - margin > TURNOVERS * <f64>leaseCount() + vigil.passes / 2
   );
 }
