@@ -116,7 +116,7 @@ function likelyWinnerByRules(shape: TaskShape): Worker | null {
   return isSettled ? worker : decide(shape, 1, null).winner;
 }
 
-/** The same for a shape that has no front-runner. A worker that has no rivals needs no score, and so no index. */
+/** The same with a gate, or with no front-runner. A worker that has no rivals needs no score, and so no index. */
 function likelyWinnerBySearch(shape: TaskShape, gate: Gate | null): Worker | null {
   const holder: Worker | null = shape.route === <u8>Route.Holders && !gate ? soleHolder(shape) : null;
   if (!holder) return decide(shape, 1, gate).winner;

@@ -35,13 +35,18 @@ function hidesOwn(rival: Line | null, starter: Line): bool {
   return rival !== null && rival.tenant !== starter.tenant;
 }
 
+/** True of one turn in so many: those whose multiple of the step lands in the top part of the range. */
+function isOneTurnIn(count: u64): bool {
+  return turnCount * GOLDEN_STEP > u64.MAX_VALUE - u64.MAX_VALUE / count;
+}
+
 /**
  * A tenant's starts raise its share even on workers that its first task cannot use, while other tenants take those that
  * it can. That is a lesser wrong, so only some of them count as passes.
  */
 function passesByShare(starter: Line): bool {
   const sharesPool = starter.tenant.leaseCount < leaseCount();
-  return sharesPool && ~(turnCount * GOLDEN_STEP) < u64.MAX_VALUE / STARTS_PER_PASS_BY_SHARE;
+  return sharesPool && isOneTurnIn(STARTS_PER_PASS_BY_SHARE);
 }
 
 /** The lines that one start would pass. */

@@ -19,7 +19,7 @@ import { rules } from "./rules";
 import { refreshLine } from "./tenant-queue";
 import { Alarm, pace, tickAlarms, timeAlarms, vigilOf } from "./vigil";
 
-/** Work past the first figure is paid off at so much a tick. */
+/** Work past the first figure earns a pause, of one tick for so much. */
 const FREE_WORK = 1024;
 const WORK_PER_TICK = 2;
 /** A line that stands aside misses one start for so many passes that it has had, and so more each time. */

@@ -99,7 +99,7 @@ class Backtracking {
     return placed;
   }
 
-  /** While only tasks like one that has failed are placed, no other places for them would hold more. */
+  /** Going back cannot help while only the first kind has been tried, unless devices or spread rules make places differ. */
   private mayRetry(position: i32): bool {
     const hasSpreadRules = this.members.at(position).shape.spreads.length > 0;
     return position > 0 && (this.hasMetOtherKinds || this.triesDevices || hasSpreadRules);

@@ -24,7 +24,7 @@ const FEWEST_AFTER_SPLIT = 8;
 export let root: Node = changetype<Node>(0);
 /**
  * A leaf outside the tree, for the workers that changed last. They often change again, and then need not move.
- * A small pool lives here whole.
+ * New workers fill it first.
  */
 export let hotLeaf: Node = changetype<Node>(0);
 /** Rows past these are empty in every node. */

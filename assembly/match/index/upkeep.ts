@@ -203,7 +203,7 @@ function prefetchLeaves(): void {
   }
 }
 
-/** The scales must be up to date before anything reads the index. */
+/** Takes in the workers that have changed. A caller that is about to read the index calls `updateScales` first. */
 export function reindexChangedWorkers(): void {
   assert(!isBeingWalked(), "a gate has searched, or changed the index");
   reportTentativeChanges();
