@@ -31,7 +31,10 @@ function pastAscii(bytes: Uint8Array): Uint8Array {
 function decode(bytes: Uint8Array, notes: string[]): string {
   const { encoding } = chardet.detect(pastAscii(bytes), DETECTION);
   if (encoding === "cp1252") notes.push("not UTF-8, so read as Windows-1252");
-  return iconv.decode(bytes, encoding ?? "utf-16");
+  const name = encoding ?? "utf-16";
+  // The decoder would drop half a character in silence.
+  if (name === "utf-16" && bytes.length % 2 === 1) throw inputError("this is not UTF-8, and as UTF-16 it is cut short");
+  return iconv.decode(bytes, name);
 }
 
 export function lineAt(text: string, position: number): number {
@@ -57,7 +60,8 @@ export function textOf(bytes: Uint8Array, notes: string[]): string {
   const zero = text.indexOf("\0");
   if (zero >= 0) throw inputError(`line ${lineAt(text, zero)}: a NUL character, so this is not UTF-8 or UTF-16 text`);
   const lost = text.indexOf("\ufffd");
-  if (lost >= 0) notes.push(`line ${lineAt(text, lost)}: a character is damaged, and is read as "\ufffd"`);
+  if (lost >= 0)
+    notes.push(`line ${lineAt(text, lost)}: a character is damaged, and is read as "\ufffd". Save it as UTF-8`);
   if (!/\S/.test(text)) throw inputError("the file is empty");
   if (!/[!-~]/.test(text)) throw inputError("this is not UTF-8, UTF-16 or Windows-1252 text");
   return text;

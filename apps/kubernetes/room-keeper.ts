@@ -16,6 +16,8 @@ import { SearchRation } from "./search-ration.js";
 /** How many pods are bound while one waits, before room is kept for it. It is the library's default. */
 const PATIENCE = 16;
 const SHORTEST_KEEP_MS = 15_000;
+/** The most that a first keep lasts with no passer leaving. It doubles with each that the waiter gives up. */
+const FIRST_LONGEST_KEEP_MS = 2 * 3_600_000;
 /** A timer that is set for longer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A waiter gets no room kept while those before it have this share of the nodes that it could use. */
@@ -38,6 +40,13 @@ interface Keep extends KeptRoom {
   timer?: NodeJS.Timeout;
 }
 
+/** As long as it has waited, within bounds. Most of that time may have gone to a claim or to missing members. */
+function periodOf(waiter: Waiter<QueuedPod>): number {
+  const { firstSeen, refused } = (waiter.members[0] as QueuedPod).history;
+  const longest = FIRST_LONGEST_KEEP_MS * 2 ** (refused?.keepsGivenUp ?? 0);
+  return Math.min(Math.max(performance.now() - firstSeen, SHORTEST_KEEP_MS), longest);
+}
+
 export class RoomKeeper {
   readonly #ration = new SearchRation();
   /** By the gang's key, or the pod's uid. Each heeds only those before it, so no two wait for each other. */
@@ -57,7 +66,11 @@ export class RoomKeeper {
   /** For a pod, or a gang's members in their order, that has just found too little room. */
   consider(key: string, members: QueuedPod[], needed: number): void {
     const first = members[0] as QueuedPod;
-    first.history.refused ??= { serial: this.#cluster.lastSerial, searchAfter: this.#ration.now + PATIENCE };
+    first.history.refused ??= {
+      serial: this.#cluster.lastSerial,
+      searchAfter: this.#ration.now + PATIENCE,
+      keepsGivenUp: 0,
+    };
     const { refused } = first.history;
     const { serial } = refused;
     const isPasser = (held: HeldPod): boolean => held.serial > serial && held.priority <= priorityOf(first.pod);
@@ -122,7 +135,7 @@ export class RoomKeeper {
   }
 
   #keep(key: string, waiter: Waiter<QueuedPod>, found: Pick<Keep, "pods" | "rank" | "wanted">): void {
-    const { pod, uid, history } = waiter.members[0] as QueuedPod;
+    const { pod, uid } = waiter.members[0] as QueuedPod;
     const nodes = new Set(found.pods.map(({ node }) => node));
     const owner = key === uid ? fullNameOf(pod) : `the PodGroup ${key}`;
     const isOwn = (other: Pod): boolean => groupKeyOf(other) === key || idOf(other) === key;
@@ -133,7 +146,7 @@ export class RoomKeeper {
     this.#keeps.set(key, keep);
     this.#cluster.nominations.addKept(keep);
     this.#dropDisplacedBy(keep);
-    this.#watch(key, keep, waiter, Math.max(performance.now() - history.firstSeen, SHORTEST_KEEP_MS));
+    this.#watch(key, keep, waiter, periodOf(waiter));
   }
 
   /** A nominee has had pods evicted for its room, and would evict more if it lost that. */
@@ -143,19 +156,21 @@ export class RoomKeeper {
   }
 
   /** The room is kept for as long as each period sees a passer leave it. */
-  #watch(key: string, keep: Keep, waiter: Waiter, periodMs: number): void {
+  #watch(key: string, keep: Keep, waiter: Waiter<QueuedPod>, periodMs: number): void {
     const inTheWay = (): HeldPod[] => passersOn(this.#cluster, keep.nodes, waiter).flat();
     const before = inTheWay().length;
     const check = (): void => {
       const left = inTheWay();
       if (left.length < before) this.#watch(key, keep, waiter, periodMs);
-      else this.#giveUp(key, left);
+      else this.#giveUp(key, waiter, left);
     };
     keep.timer = setTimeout(check, Math.min(periodMs, LONGEST_TIMER_MS)).unref();
   }
 
   /** They may never end, so from now on they count as having been there first, for every waiter. */
-  #giveUp(key: string, longLived: HeldPod[]): void {
+  #giveUp(key: string, waiter: Waiter<QueuedPod>, longLived: HeldPod[]): void {
+    const { refused } = (waiter.members[0] as QueuedPod).history;
+    if (refused) refused.keepsGivenUp++;
     for (const held of longLived) held.serial = 0;
     this.#ration.pauseAll(PATIENCE);
     this.drop(key);

@@ -16,7 +16,7 @@ interface History {
   /** A binding of it has been sent, or of another pod that was decided with it. */
   wasCommitted: boolean;
   /** Once it has found no room: the serial of the last pod to have got any, and when to look for room to keep. */
-  refused: { readonly serial: number; searchAfter: number } | undefined;
+  refused: { readonly serial: number; searchAfter: number; keepsGivenUp: number } | undefined;
   /** The last event that said why the pod waits. `serial` counts how often the reason has changed. */
   warning: { reasonKey: string; serial: number; at: number } | undefined;
 }

@@ -104,3 +104,8 @@ it("names the line of a character that is damaged", () => {
   const bytes = Buffer.concat([Buffer.from(`id,notes\né,${"x".repeat(300_000)}\n`), Buffer.of(0xe9, 0x2c, 0x0a)]);
   expect(tasksIn(bytes).notes).toEqual([expect.stringContaining("line 3: a character is damaged")]);
 });
+
+it.each(["\ufeff", ""])("refuses UTF-16 that ends in half a character: %#", (mark) => {
+  const bytes = Buffer.from(`${mark}id,CPU\nw1,4\nw2,16`, "utf16le");
+  expect(() => textOf(bytes.subarray(0, -1), [])).toThrow("cut short");
+});

@@ -182,6 +182,12 @@ describe("sacct", () => {
     expect(tasksIn("JobID;JobName;Constraints;NCPUS\n1;a;x|y;4\n").specs).toMatchObject([{ selector: either }]);
   });
 
+  it("leaves out a pending job whose amounts were not exported, and says so", () => {
+    const { ids, notes } = tasksIn("JobID|AllocTRES|State\n3||PENDING\n4|cpu=1,node=1|COMPLETED\n");
+    expect(ids).toEqual(["4"]);
+    expect(notes).toEqual([expect.stringContaining("left out 1 waiting job with no amounts. Export ReqTRES too")]);
+  });
+
   it("places the jobs of a pending array, and does not replay them", () => {
     const text = "JobID|AllocCPUS|ReqCPUS|State\n9_[1-5:2,8%2]|0|4|PENDING\n";
     expect(tasksIn(text)).toMatchObject({

@@ -31,6 +31,7 @@ const ARRAY_RANGE = /^(\d{1,9})(?:-(\d{1,9})(?::([1-9]\d*))?)?$/;
 
 const STEPS: Remark = (count) => `left out ${plural(count, "job step")}`;
 const NEVER_RAN: Remark = (count) => `left out ${plural(count, "job")} that never ran`;
+const UNSIZED: Remark = (count) => `left out ${plural(count, "waiting job")} with no amounts. Export ReqTRES too`;
 const RUNNING: Remark = (count) => `took the time so far as the duration of ${plural(count, "running job")}`;
 const REPEATED: Remark = (count) => `read ${plural(count, "repeated id")} as further runs`;
 const COMPONENTS: Remark = (count) => `placing ${plural(count, "component")} of heterogeneous jobs each on its own`;
@@ -172,6 +173,8 @@ export function readSacct(sheet: Sheet, collector: Collector): void {
     // A job that waits is worth placing, but has no duration to replay.
     const isWanted = !needsTimes && /^(PENDING|PD)/i.test(stateOf(cells, row) ?? "");
     if (hasNeverRun(cells, row) && !isWanted) return collector.tally(NEVER_RAN, id);
+    const asksForNothing = isWanted && Object.keys(requestOf(cells, row).spec.resources ?? {}).length === 0;
+    if (asksForNothing) return collector.tally(UNSIZED, id);
     if (id.endsWith("+")) throw inputError(`${place()}: ${show(id)} is not the whole id. ${ADVICE}`);
     const ids = sheet.read(cells, row, idColumn, () => idsOf(id, (count) => collector.checkRoom(count, row)));
     for (const each of ids) addJob(each, cells, row);

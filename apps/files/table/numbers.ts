@@ -68,7 +68,9 @@ export class Numbers {
     // A point is the usual mark, but not where semicolons separate the cells.
     if (own === "." && this.#marks.size === 0 && this.#sheet.grid.separator !== ";") return own;
     const [grouped, decimal] = [digits.replace(own, ""), `${digits}0`];
-    throw inputError(`${show(digits)} could have a decimal mark or a thousands mark. Write ${decimal} or ${grouped}`);
+    throw inputError(
+      `${show(digits)} could have a decimal mark or a thousands mark. Write ${grouped}, or for a decimal ${decimal}`,
+    );
   }
 
   #findMarks(): Set<Mark> {

@@ -234,3 +234,17 @@ it("waiters that nothing helps do not keep the search from one behind them", asy
   await world.add(pod("large", WHOLE_NODE));
   expect(await world.churnUntil(() => world.bound.has("large"))).toBeDefined();
 });
+
+it("a pod that has waited for days idles its node for two hours, not for days", async () => {
+  const world = new World(["only"]);
+  await world.fill(4);
+  await world.add(pod("large", WHOLE_NODE));
+  vi.advanceTimersByTime(3 * 24 * 3_600_000);
+  const barred = await world.untilBarred();
+  await vi.advanceTimersByTimeAsync(2 * 3_600_000 - 1000);
+  await world.settle();
+  expect(world.bound.has(barred)).toBe(false);
+  await vi.advanceTimersByTimeAsync(2000);
+  await world.settle();
+  expect(world.bound.has(barred)).toBe(true);
+});
