@@ -25,25 +25,47 @@ export function spellOut(alphabet: usize, text: usize, end: usize, output: usize
 const recent = memory.data(256);
 const inOrder = memory.data(256);
 
-/** Returns the number at a position, which moves to the front. @inline */
-function takeRecent(position: usize): u8 {
+/** @inline */
+function moveToFront(position: usize): void {
   const number = load<u8>(recent + position);
-  for (let at = recent + position; at > recent; at--) store<u8>(at, load<u8>(at - 1));
+  memory.copy(recent + 1, recent, position);
   store<u8>(recent, number);
-  return number;
 }
 
-/** Puts the number of each local back after its instruction. */
+/** The same within the first 16, with no branch to mispredict. @inline */
+function moveNearToFront(position: usize): void {
+  const lanes = v128.load(inOrder);
+  const chosen = i8x16.splat(<i8>position);
+  // A comparison that holds is -1.
+  const shifted = i8x16.add(lanes, i8x16.le_s(lanes, chosen));
+  v128.store(recent, i8x16.swizzle(v128.load(recent), i8x16.replace_lane(shifted, 0, <i8>position)));
+}
+
+/** Copies up to 16 bytes, as far as one that has a local or may start a separator. Returns how many. @inline */
+function copyRun(from: usize, to: usize, separator: u16): usize {
+  const bytes = v128.load(from);
+  const haveLocals = i8x16.le_u(i8x16.sub(bytes, i8x16.splat(<i8>LOCAL_GET)), i8x16.splat(<i8>(LOCAL_TEE - LOCAL_GET)));
+  const stops = i8x16.bitmask(v128.or(haveLocals, i8x16.eq(bytes, i8x16.splat(<i8>separator))));
+  v128.store(to, bytes);
+  return <usize>ctz(stops | 0x8000) + 1;
+}
+
+/** Puts the number of each local back after its instruction. It may write a little past the end. */
 export function mergeLocals(instructions: usize, locals: usize, separator: u16, output: usize): void {
   let to = output;
   let local = locals;
   for (let number: usize = 0; number < 256; number++) store<u8>(inOrder + number, number);
   memory.copy(recent, inOrder, 256);
-  for (let at = instructions; at < locals; at++) {
-    const byte = <i32>load<u8>(at);
+  for (let at = instructions; at < locals; ) {
+    const length = copyRun(at, to, separator);
+    at += length;
+    to += length;
     if (load<u16>(at - 1) === separator) memory.copy(recent, inOrder, 256);
-    store<u8>(to++, byte);
-    if (<u32>(byte - LOCAL_GET) <= <u32>(LOCAL_TEE - LOCAL_GET)) store<u8>(to++, takeRecent(load<u8>(local++)));
+    if (<u32>(<i32>load<u8>(at - 1) - LOCAL_GET) > <u32>(LOCAL_TEE - LOCAL_GET)) continue;
+    const position = <usize>load<u8>(local++);
+    if (position < 16) moveNearToFront(position);
+    else moveToFront(position);
+    store<u8>(to++, load<u8>(recent));
   }
 }
 
