@@ -60,8 +60,8 @@ function open(chosen: HTMLElement): void {
   // A plan has notes of its own.
   find("#notes").hidden = chosen.id !== "compare-tab";
   chosen.focus();
-  planTab.planIfStale();
-  movesTab.planIfStale();
+  planTab.planner.planIfStale();
+  movesTab.planner.planIfStale();
 }
 
 for (const [index, tab] of tabs.entries()) {

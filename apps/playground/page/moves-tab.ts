@@ -1,8 +1,9 @@
 import type { RebalancingOptions } from "../../analysis/rebalance/rebalancing.js";
 import { formatCount, formatDevices, formatNumber } from "../../support/format.js";
 import type { MovesSummary, Pair, Sources } from "../messages.js";
-import { Backend } from "./backend.js";
-import { element, figure, find, messageOf, show, showNotes } from "./dom.js";
+import type { Backend } from "./backend.js";
+import { element, figure, find, show, showNotes } from "./dom.js";
+import { Planner } from "./planner.js";
 import { UsagePanel } from "./usage-panel.js";
 
 type Goal = RebalancingOptions["goal"];
@@ -32,9 +33,12 @@ export class MovesTab {
   readonly #panels = SIDES.map(
     (selector, side) => new UsagePanel(find(selector), (worker) => this.#showWorker(side, worker)),
   ) as Pair<UsagePanel>;
-  #sources: Sources | undefined;
-  #backend: Backend | undefined;
-  #isStale = false;
+  readonly planner = new Planner({
+    root: this.#root,
+    status: ".gain",
+    results: [".outcome"],
+    plan: (backend) => this.#plan(backend),
+  });
 
   constructor() {
     this.#panels[0].link(this.#panels[1]);
@@ -43,35 +47,13 @@ export class MovesTab {
   }
 
   use(sources: Sources): void {
-    if (sources === this.#sources) return;
-    this.#sources = sources;
-    this.#invalidate();
+    if (sources !== this.planner.sources) this.#invalidate(sources);
   }
 
-  /** Plans, if the tab is open and its inputs have changed. */
-  planIfStale(): void {
-    if (this.#root.hidden || !this.#isStale || !this.#sources) return;
-    this.#isStale = false;
-    this.#root.ariaBusy = "true";
-    show(find(".gain", this.#root), "Planning…");
-    this.#plan(this.#sources).then(
-      () => this.#finish(""),
-      (error) => this.#finish(messageOf(error)),
-    );
-  }
-
-  #invalidate(): void {
+  #invalidate(sources?: Sources): void {
     for (const label of this.#root.querySelectorAll<HTMLElement>("[data-goal]"))
       label.hidden = label.dataset.goal !== this.#goal.value;
-    this.#backend?.stop();
-    this.#isStale = true;
-    this.planIfStale();
-  }
-
-  #finish(error: string): void {
-    this.#root.ariaBusy = "false";
-    show(find(".error", this.#root), error);
-    find(".outcome", this.#root).hidden = error !== "";
+    this.planner.invalidate(sources);
   }
 
   #options(): RebalancingOptions {
@@ -86,12 +68,8 @@ export class MovesTab {
     };
   }
 
-  async #plan(sources: Sources): Promise<void> {
-    const options = this.#options();
-    const backend = new Backend();
-    this.#backend = backend;
-    await backend.call("load", sources);
-    this.#show(await backend.call("planMoves", options));
+  async #plan(backend: Backend): Promise<void> {
+    this.#show(await backend.call("planMoves", this.#options()));
   }
 
   #show(summary: MovesSummary): void {
@@ -113,8 +91,9 @@ export class MovesTab {
   }
 
   async #showWorker(side: number, position: number): Promise<void> {
-    if (!this.#backend || this.#root.ariaBusy === "true") return;
-    const states = await this.#backend.call("movedWorker", position);
+    const backend = this.planner.idleBackend;
+    if (!backend) return;
+    const states = await backend.call("movedWorker", position);
     this.#panels[side]?.showWorker(states[side]);
   }
 }

@@ -1,7 +1,8 @@
 import { formatCount, formatNumber, formatPercent } from "../../support/format.js";
 import type { PlanSummary, PoolView, Source, Sources } from "../messages.js";
-import { Backend } from "./backend.js";
-import { element, figure, find, messageOf, show, showNotes } from "./dom.js";
+import type { Backend } from "./backend.js";
+import { element, figure, find, show, showNotes } from "./dom.js";
+import { Planner } from "./planner.js";
 import { PoolPanel } from "./pool-panel.js";
 
 const VERDICTS = {
@@ -31,48 +32,23 @@ export class PlanTab {
   readonly #rows = new Map<string, HTMLElement>();
   readonly #panel = new PoolPanel(find("#bought"), { verdicts: VERDICTS, onChange: () => this.#refresh() });
   readonly #costs = new Map<string, number>();
-  #sources: Sources | undefined;
-  #backend: Backend | undefined;
-  #isStale = false;
+  readonly planner = new Planner({
+    root: this.#root,
+    status: ".about",
+    results: [".columns", ".notes"],
+    plan: (backend) => this.#plan(backend),
+  });
 
   use(sources: Sources): void {
-    if (sources === this.#sources) return;
+    if (sources === this.planner.sources) return;
     const typesOf = (each: Sources | undefined): Source | undefined => each?.files.types ?? each?.files.workers;
-    if (typesOf(sources) !== typesOf(this.#sources)) this.#costs.clear();
-    this.#sources = sources;
+    if (typesOf(sources) !== typesOf(this.planner.sources)) this.#costs.clear();
     this.#table.replaceChildren();
     this.#rows.clear();
-    this.#invalidate();
+    this.planner.invalidate(sources);
   }
 
-  /** Plans, if the tab is open and its inputs have changed. */
-  planIfStale(): void {
-    if (this.#root.hidden || !this.#isStale || !this.#sources) return;
-    this.#isStale = false;
-    this.#root.ariaBusy = "true";
-    show(find(".about", this.#root), "Planning…");
-    this.#plan(this.#sources).then(
-      () => this.#finish(""),
-      (error) => this.#finish(messageOf(error)),
-    );
-  }
-
-  #invalidate(): void {
-    this.#backend?.stop();
-    this.#isStale = true;
-    this.planIfStale();
-  }
-
-  #finish(error: string): void {
-    this.#root.ariaBusy = "false";
-    show(find(".error", this.#root), error);
-    for (const part of [".columns", ".notes"]) find(part, this.#root).hidden = error !== "";
-  }
-
-  async #plan(sources: Sources): Promise<void> {
-    const backend = new Backend();
-    this.#backend = backend;
-    await backend.call("load", sources);
+  async #plan(backend: Backend): Promise<void> {
     const summary = await backend.call("plan", this.#costs);
     this.#panel.reset();
     const view = await backend.call("viewPlan", this.#panel.focus);
@@ -85,8 +61,8 @@ export class PlanTab {
   }
 
   async #refresh(): Promise<void> {
-    if (this.#backend && this.#root.ariaBusy !== "true")
-      this.#panel.show(await this.#backend.call("viewPlan", this.#panel.focus));
+    const backend = this.planner.idleBackend;
+    if (backend) this.#panel.show(await backend.call("viewPlan", this.#panel.focus));
   }
 
   /** The rows keep their places when a cost changes, so that typing in one is not cut short. */
@@ -115,7 +91,7 @@ export class PlanTab {
     input.addEventListener("change", () => {
       if (!input.checkValidity()) return;
       this.#costs.set(id, input.valueAsNumber);
-      this.#invalidate();
+      this.planner.invalidate();
     });
     const name = element("th", "", id, " ", element("small", "", has));
     name.scope = "row";
