@@ -26,6 +26,11 @@ const RECORD_BYTES: usize = WEIGHTS + LANES * sizeof<f64>();
 /** For the node being walked at each height. */
 const records = memory.data(MAX_HEIGHT * <i32>RECORD_BYTES, 16);
 
+/** A walk that has no bounds counts on every estimate being 0. This is for when a policy's bounds are set aside. */
+export function clearEstimates(): void {
+  memory.fill(records, 0, <usize>MAX_HEIGHT * RECORD_BYTES);
+}
+
 @unmanaged
 export class LaneBounds {
   /** No task score under the node is lower. */
@@ -34,7 +39,6 @@ export class LaneBounds {
   /** For some of a node's lanes. It lasts until the next node of that height. @inline */
   static of(node: Node, lanes: LaneSet, bounds: Bounds | null): LaneBounds {
     const known = changetype<LaneBounds>(records + <usize>node.height * RECORD_BYTES);
-    // A policy that has no bounds leaves every estimate at 0.
     if (bounds) bounds.estimateLanes(bounds, node, lanes, known.item<f32>(ESTIMATES, 0));
     known.leastTaskScore = bounds && node.hasCeilings ? bounds.atLeast(bounds, node) : 0;
     for (let rest = lanes; rest; rest = afterFirstEight(rest)) {

@@ -181,3 +181,14 @@ describe("a call that is refused changes nothing", () => {
     expect(answer).toEqual(inUse()[method](...args));
   });
 });
+
+it.each(POLICIES)("consolidates alike whatever was searched for before, under %s", (policy) => {
+  const workers = Array.from({ length: 48 }, (_, i) => worker(`w${i}`, 8 + (i % 7), { ssd: true }));
+  const engine = poolOf(workers, { policy });
+  const prefer = [1, 2].map((weight) => ({ selector: { ssd: true }, weight }));
+  for (const [i, { id }] of workers.entries()) engine.adopt(task(`t${i}`, 1 + (i % 3), { prefer }), id);
+  const goal = { goal: "consolidate", maxMoves: 4 };
+  const fresh = Engine.restore(engine.snapshot()).planMoves(goal);
+  engine.candidates({ resources: { CPU: 5 } }, 1);
+  expect(engine.planMoves(goal)).toEqual(fresh);
+});

@@ -4,6 +4,7 @@ import { addCheckpoint, Checkpoint } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
 import { rescoreWorkers } from "../../match/index/upkeep";
 import { noteIndexReshaped } from "../../match/index/version";
+import { clearEstimates } from "../../match/lane-bounds";
 import { roomLeft } from "../../match/points";
 import { Policy, policy } from "../../match/policy";
 import { Key } from "../../model/label";
@@ -55,6 +56,7 @@ function rankByBestFit(): void {
   policy.scorerFor = null;
   policy.boundsFor = null;
   policy.offerWorkers = null;
+  clearEstimates();
   rescoreWorkers();
   noteIndexReshaped();
 }

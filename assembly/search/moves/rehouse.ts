@@ -62,18 +62,24 @@ export function couldStay(layout: Layout, mover: Mover): bool {
   return !resident;
 }
 
+/** How many workers the gate is asked about depends on the index's history, so its work is not counted. */
+function bestWorkerWithoutCycle(layout: Layout, mover: Mover): Worker | null {
+  const work = layout.work;
+  const gate = changetype<MoveGate>(memory.data(offsetof<MoveGate>(), 4));
+  gate.admits = admits;
+  gate.needs = Span.empty<Need>();
+  gate.layout = layout;
+  gate.mover = mover;
+  const worker = bestWorker(mover.shape, gate);
+  layout.work = work;
+  return worker;
+}
+
 /** For a mover that is nowhere. Returns whether there was free room. */
 export function putInFreeRoom(layout: Layout, mover: Mover): bool {
   layout.work += WORK_OF_SEARCH;
   let worker = bestWorker(mover.shape, null);
-  if (worker && !mayGoTo(layout, mover, worker)) {
-    const gate = changetype<MoveGate>(memory.data(offsetof<MoveGate>(), 4));
-    gate.admits = admits;
-    gate.needs = Span.empty<Need>();
-    gate.layout = layout;
-    gate.mover = mover;
-    worker = bestWorker(mover.shape, gate);
-  }
+  if (worker && !mayGoTo(layout, mover, worker)) worker = bestWorkerWithoutCycle(layout, mover);
   if (worker) layout.put(mover, worker);
   return worker !== null;
 }
