@@ -6,6 +6,7 @@ import { Engine, POLICIES, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { placementsOf } from "../model/columns.js";
 import { groupOptionsFrom, STRATEGIES } from "../model/groups.js";
+import { estimatorFrom, termsFrom } from "../queue/mix.js";
 import { checkError } from "../support/errors.js";
 import { Hardship } from "./hardship.js";
 import { World } from "./world.js";
@@ -32,6 +33,10 @@ const ENGINE_OPERATIONS = [
   [0.1, (run) => void run.engine.scoreAll(run.world.tasks(2))],
   [0.1, (run) => void run.engine.scoreAll(run.world.tasks(2), { into: run.scores })],
   [1, (run) => void run.engine.placements(run.workerId())],
+  [2, (run) => run.move()],
+  [0.002, (run) => run.planMoves()],
+  [0.5, (run) => void run.engine.task(run.random.pick(run.leases) ?? 0)],
+  [0.2, (run) => void run.engine.totals()],
 ];
 
 const QUEUE_OPERATIONS = [
@@ -47,32 +52,51 @@ const QUEUE_OPERATIONS = [
   ],
   [17, (run) => void run.queue.cancel(run.waiting.shift() ?? "")],
   [15, (run) => run.queue.dispatch().started],
+  [3, (run) => [run.queue.next(run.workerId())]],
+  [0.5, (run) => void run.queue.status(run.random.pick(run.waiting) ?? "none")],
+  [0.2, (run) => void run.queue.stats()],
+  [0.2, (run) => void run.queue.setTenant("b", termsFrom(run.random, 0.3))],
+  [1, (run) => void run.queue.setPriority(run.random.pick(run.waiting) ?? "none", run.random.between(0, 2))],
 ];
+
+function queueOptionsFrom(random, workers) {
+  return {
+    tenants: { a: { weight: 2, quota: { CPU: workers } } },
+    patience: random.pick([undefined, 0, 4, 16]),
+    preempt: random.chance(0.5),
+    handover: random.chance(0.3),
+    order: random.pick(["submitted", "shortest"]),
+  };
+}
 
 export class Endurance {
   leases = [];
   waiting = [];
   submitted = 0;
+  steps = 0;
+  clock = () => this.steps;
 
   /** Without a policy, the seed chooses one. */
   constructor(seed, workers, checkEvery, policy) {
     const random = new Random(seed);
     const seedsPolicy = random.pick(POLICIES);
     const engine = new Engine({ policy: policy ?? seedsPolicy });
-    const tenants = { a: { weight: 2, quota: { CPU: workers } } };
-    const queue =
-      random.chance(0.3) &&
-      new Queue(engine, { preempt: random.chance(0.5), patience: random.pick([0, 4, 16]), tenants });
+    const queue = random.chance(0.3) && new Queue(engine, { ...queueOptionsFrom(random, workers), clock: this.clock });
     this.random = random;
     this.world = new World(random);
-    this.hardship = new Hardship(engine, seed, { restores: !queue, checkEvery });
+    this.mobility = random.pick([0, 0.1, 0.9]);
+    this.estimate = estimatorFrom(random);
+    this.hardship = new Hardship(engine, seed, { queue, clock: this.clock, checkEvery });
     this.engine = this.hardship.standIn();
-    this.queue = this.hardship.standIn(() => queue);
+    this.queue = this.hardship.standIn(() => this.hardship.queue);
     this.operations = [...ENGINE_OPERATIONS, ...(queue ? QUEUE_OPERATIONS : [])].map(([weight, run]) => [
       weight * random.pick([0.3, 1, 1, 2]),
       run,
     ]);
-    this.shapes = Array.from({ length: 500 }, () => ({ ...this.world.task(), id: undefined }));
+    this.shapes = Array.from({ length: 500 }, () => ({
+      ...this.world.shape(),
+      movable: random.chance(this.mobility),
+    }));
     this.prepared = this.shapes.slice(0, 20).map((task) => this.engine.prepare(task));
     this.scores = new Float32Array(2 * workers);
     this.workerIds = Array.from({ length: workers }, () => this.addWorker());
@@ -105,6 +129,17 @@ export class Endurance {
     return placementsOf(this.hardship.engine, result);
   }
 
+  move() {
+    const worker = this.random.chance(0.5) ? this.workerId() : undefined;
+    const placement = this.engine.move(this.random.pick(this.leases) ?? 0, worker);
+    if (placement) this.checkRoom(placement);
+  }
+
+  planMoves() {
+    const { moves } = this.engine.planMoves({ ...this.world.goal(this.workerIds), maxMoves: 4 });
+    for (const { lease, to, devices } of moves) assert(this.engine.move(lease, to, devices), "a planned move failed");
+  }
+
   waitingTask() {
     if (this.waiting.length > 100) this.queue.cancel(this.waiting.shift());
     this.waiting.push(`q${this.submitted++}`);
@@ -113,6 +148,7 @@ export class Endurance {
       id: this.waiting.at(-1),
       priority: this.random.between(0, 2),
       tenant: this.random.pick(["a", "b"]),
+      duration: this.estimate(this.random.between(1, 20 * this.workerIds.length)),
     };
   }
 
@@ -136,6 +172,7 @@ export class Endurance {
   }
 
   step() {
+    this.steps++;
     try {
       for (const placement of this.random.weighted(this.operations)(this) ?? []) {
         if (placement) this.leases.push(placement.lease);

@@ -2,7 +2,7 @@
 // of memory, is given bad input, and is replaced by its own snapshot. Its invariants are checked as it goes.
 
 import assert from "node:assert/strict";
-import { Engine } from "taskfit";
+import { Engine, Queue } from "taskfit";
 import { Random } from "../../apps/support/random.js";
 import { checkInvariants, starved } from "../support/debug-core.js";
 import { checkError } from "../support/errors.js";
@@ -20,15 +20,17 @@ export function enduredDuring(action) {
 }
 
 export class Hardship {
-  /** With a queue, the engine cannot be replaced. `checkEvery` is in calls. */
-  constructor(engine, seed, { restores = true, checkEvery = 1 } = {}) {
+  /** `queue` is the engine's, if it has one, and `clock` is that queue's. `checkEvery` is in calls. */
+  constructor(engine, seed, { queue, clock, checkEvery = 1 } = {}) {
     this.engine = engine;
+    this.queue = queue;
+    this.clock = clock;
     this.random = new Random(~seed);
     this.world = new World(this.random);
     this.checkEvery = checkEvery;
     this.hunger = this.random.pick([0, 0.02, 0.5]) / Math.sqrt(checkEvery);
     this.carelessness = this.random.pick([0, 0.05]) / Math.sqrt(checkEvery);
-    this.mortality = restores ? this.random.pick([0, 0.01]) / checkEvery : 0;
+    this.mortality = this.random.pick([0, 0.01]) / checkEvery;
   }
 
   /** Something with the methods of `target()`, which is the engine or its queue. */
@@ -80,7 +82,8 @@ export class Hardship {
   }
 
   restore() {
-    this.engine = Engine.restore(this.engine.snapshot());
+    this.queue &&= Queue.restore(this.queue.snapshot(), { clock: this.clock });
+    this.engine = this.queue ? this.queue.engine : Engine.restore(this.engine.snapshot());
     endured.restores++;
   }
 }
