@@ -1,13 +1,12 @@
 // The sizes of amounts, for reports and for choosing `decimals`. Only the engine decides what fits.
 
-import { type Amount, parseQuantity, type Quantity, TaskfitError, type TaskSpec, type WorkerSpec } from "taskfit";
+import { type Amount, parseQuantity, type Quantity, TaskfitError, type WorkerSpec } from "taskfit";
 import { isObject } from "./objects.js";
 
 /** The decimals that the engine keeps by default. */
 export const DECIMALS = 5;
 /** The largest amount that the engine takes with that many decimals. */
 const RANGE = 9e13;
-const BINARY_UNITS = ["Mi", "Gi", "Ti", "Pi"];
 
 /** Summed over devices. A device with no size counts as 1. */
 export function totalOf(amount: Amount | undefined): number {
@@ -40,19 +39,4 @@ export function decimalsFor(workers: readonly WorkerSpec[]): Record<string, numb
   return Object.fromEntries(
     tooLarge.map(([name, most]) => [name, Math.max(0, DECIMALS - Math.ceil(Math.log10(most / RANGE)))]),
   );
-}
-
-function inBinaryUnit(amount: Amount | undefined): Amount | undefined {
-  if (typeof amount === "object" && amount.size !== undefined)
-    return { ...amount, size: inBinaryUnit(amount.size) as Quantity };
-  if (typeof amount !== "number" || amount === 0) return amount;
-  const countIn = (step: number): number => amount / 1024 ** (step + 2);
-  const step = BINARY_UNITS.findLastIndex((_, each) => Number.isSafeInteger(countIn(each)));
-  return step < 0 ? amount : `${countIn(step)}${BINARY_UNITS[step]}`;
-}
-
-/** The same task, as it reads better in an explanation: "46Gi" for 49392123904. */
-export function withReadableAmounts(task: TaskSpec): TaskSpec {
-  const entries = Object.entries(task.resources ?? {}).map(([name, amount]) => [name, inBinaryUnit(amount)]);
-  return { ...task, resources: Object.fromEntries(entries) };
 }

@@ -16,6 +16,7 @@ import type { Explanation, ReasonKind } from "./types.js";
 const MOST_IN_MESSAGE = 8;
 /** More than there will ever be, so that a name and a reason make one number. */
 const MOST_REASONS = 64;
+const SUFFIXES = ["M", "G", "T", "P", "E"];
 
 interface Refusals {
   reason: Reason;
@@ -62,9 +63,18 @@ function readRefusals({ outbox, names }: Core, workers: number): Refusals[] {
   );
 }
 
-/** As the task gave it. */
+/** As the task gave it, but a million or more gets a suffix. It is rounded up, so that "under" stays true. */
+function showQuantity(quantity: unknown): string {
+  const amount = Number(quantity);
+  const isBinary = amount >= 2 ** 20 && amount % (amount % 1e6 === 0 ? 2 ** 20 : 1024) === 0;
+  const base = isBinary ? 1024 : 1000;
+  const step = SUFFIXES.findLastIndex((_, index) => amount >= base ** (index + 2));
+  if (step < 0 || amount >= 1e21) return String(quantity).trim();
+  return `${Math.ceil((amount * 100) / base ** (step + 2)) / 100}${SUFFIXES[step]}${isBinary ? "i" : ""}`;
+}
+
 function showDemand(amount: unknown): string {
-  if (!isObject(amount)) return String(amount).trim();
+  if (!isObject(amount)) return showQuantity(amount);
   if (amount.size === undefined) return `${amount.devices} whole`;
   return amount.devices === 1 ? showDemand(amount.size) : `${amount.devices} × ${showDemand(amount.size)}`;
 }

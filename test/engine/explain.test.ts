@@ -41,3 +41,18 @@ it.each([[[7]], [[0, 1]]])("adopt names the devices %j that it refuses", (GPU) =
   const adopt = () => engine.adopt({ resources: { GPU: 1 } }, "w", { GPU });
   expectRefusal(engine, adopt, "invalid-input", "devices.GPU:", JSON.stringify(GPU));
 });
+
+it.each([
+  [49_392_123_904, "46Gi"],
+  [1_610_612_736, "1.5Gi"],
+  [2_000_000_000, "2G"],
+  [1_024_000, "1.03M"],
+  [1_234_567_891, "1.24G"],
+  ["3221225472", "3Gi"],
+  ["1500Mi", "1500Mi"],
+  [999_999, "999999"],
+  [Infinity, "Infinity"],
+])("writes a demand of %s as %s", (memory, words) => {
+  const { message } = oneWorker({ memory: 1 }).explain({ resources: { memory } });
+  expect(message).toContain(`under ${words} memory`);
+});

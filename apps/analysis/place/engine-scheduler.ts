@@ -2,7 +2,6 @@
 
 import type { Engine, Explanation, Policy, Task, TaskSpec, WorkerState } from "taskfit";
 import { locateInFile } from "../../files/index.js";
-import { withReadableAmounts } from "../../support/amounts.js";
 import type { Inputs } from "../inputs.js";
 import { translationNotes } from "../pods.js";
 import { poolOf, workerStates } from "../pool.js";
@@ -63,7 +62,7 @@ export class EngineScheduler implements Scheduler {
   retry(): void {}
 
   explain(index: number): Explanation {
-    const explanation = this.#engine.explain(withReadableAmounts(this.#specAt(index)));
+    const explanation = this.#engine.explain(this.#specAt(index));
     const gang = this.#inputs.tasks.gangs.get(index);
     if (!gang || explanation.verdict !== "now") return explanation;
     return { ...explanation, verdict: "later", message: gangRefusal(gang).reason };

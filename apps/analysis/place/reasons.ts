@@ -2,7 +2,6 @@
 
 import type { Engine, Explanation, ReasonKind, TaskSpec, WorkerSpec } from "taskfit";
 import type { TaskFile, WorkerFile } from "../../files/index.js";
-import { withReadableAmounts } from "../../support/amounts.js";
 import { plural } from "../../support/format.js";
 import { printable, showName } from "../../support/text.js";
 import { poolOf } from "../pool.js";
@@ -61,7 +60,7 @@ export function causeOf({ reasons }: Explanation): string {
 }
 
 function refusalOf(engine: Engine, task: TaskSpec, ifItFits: string): Refusal {
-  const explanation = engine.explain(withReadableAmounts(task));
+  const explanation = engine.explain(task);
   if (explanation.verdict === "now") return { cause: ifItFits, reason: ifItFits };
   return { cause: causeOf(explanation), reason: explanation.message };
 }

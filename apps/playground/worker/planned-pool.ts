@@ -8,7 +8,7 @@ import { planFor } from "../../analysis/plan/solve.js";
 import { addWorkerOf, poolOfTypes } from "../../analysis/plan/worker-types.js";
 import { workerStates } from "../../analysis/pool.js";
 import type { TaskFile, TypeFile } from "../../files/index.js";
-import { decimalsFor, withReadableAmounts } from "../../support/amounts.js";
+import { decimalsFor } from "../../support/amounts.js";
 import { plural } from "../../support/format.js";
 import type { Focus, PlanSummary, PoolView } from "../messages.js";
 import { UsageReader } from "./usage-reader.js";
@@ -72,7 +72,7 @@ export class PlannedPool {
   }
 
   explain(task: number): Explanation {
-    return this.#oneOfEach.explain(withReadableAmounts(this.tasks.specs[task] as TaskSpec));
+    return this.#oneOfEach.explain(this.tasks.specs[task] as TaskSpec);
   }
 
   view(focus: Focus): PoolView {
