@@ -1,8 +1,6 @@
-import { fingerprint, packed } from "#core-binary";
+import { fingerprint } from "#core-binary";
 import { errorAt, invalid } from "./errors.js";
-import { unpack } from "./unpack.js";
-
-let compiled: WebAssembly.Module | undefined;
+import { defaultCore } from "./inlined-core.js";
 
 /** Only the runtime can tell a module from a proxy of one, or recognise one from another realm. */
 function sectionsOf(module: unknown): ArrayBuffer[] {
@@ -13,12 +11,9 @@ function sectionsOf(module: unknown): ArrayBuffer[] {
   }
 }
 
-/** The caller's copy of the core, checked, or else the inlined one, compiled on first use. */
+/** The caller's copy of the core, checked, or else the package's own. */
 export function coreModule(given: unknown): WebAssembly.Module {
-  if (given === undefined) {
-    compiled ??= new WebAssembly.Module(unpack(packed));
-    return compiled;
-  }
+  if (given === undefined) return defaultCore();
   const [section] = sectionsOf(given);
   if (!section || new TextDecoder().decode(section) !== fingerprint) {
     throw errorAt("module", "invalid-input", "this is not taskfit.wasm from the same release of taskfit");
