@@ -1,6 +1,6 @@
 // The sizes of amounts, for reports and for choosing `decimals`. Only the engine decides what fits.
 
-import { type Amount, parseQuantity, type Quantity, TaskfitError, type WorkerSpec } from "taskfit";
+import { type Amount, parseQuantity, TaskfitError, type WorkerSpec } from "taskfit";
 import { isObject } from "./objects.js";
 
 /** The decimals that the engine keeps by default. */
