@@ -65,8 +65,9 @@ describe("the packed package", () => {
   it("holds the build, the README and the licence, and nothing else", () => {
     const folder = join(project, "node_modules/taskfit");
     const files = readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
-    const others = files.filter((file) => !/^dist\/.*\.(js|d\.ts|wasm)$/.test(file));
-    expect(others.sort()).toEqual(["LICENSE", "README.md", "package.json"]);
+    const others = files.filter((file) => !/^dist\/.*\.(m?js|d\.m?ts|wasm)$/.test(file));
+    const markers = ["dist/cjs/package.json", "dist/types/package.json"];
+    expect(others.sort()).toEqual(["LICENSE", "README.md", ...markers, "package.json"]);
   });
 
   it("exports the core as taskfit/taskfit.wasm", () => {
@@ -93,7 +94,7 @@ describe("the packed package", () => {
   });
 
   it("satisfies arethetypeswrong", () => {
-    const { status, stdout } = run(project, tool("attw"), [tarball, "--profile", "esm-only", "--no-definitely-typed"]);
+    const { status, stdout } = run(project, tool("attw"), [tarball, "--profile", "strict", "--no-definitely-typed"]);
     expect(status, stdout).toBe(0);
   });
 
