@@ -3,6 +3,7 @@
 import { Engine, type TaskSpec, type WorkerSpec } from "taskfit";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../apps/support/random.js";
+import { poolOf } from "./helpers.js";
 
 type Resources = NonNullable<TaskSpec["resources"]>;
 
@@ -145,4 +146,13 @@ describe.each(Object.entries(WORKLOADS))("min-fragmentation, with %s", (_name, w
     }
     expect(copy.snapshot()).toEqual(churn.engine.snapshot());
   });
+});
+
+it("learns the same, in whatever order a task lists its resources", () => {
+  const savedAfter = (resources) => {
+    const engine = poolOf([{ id: "w", resources: { CPU: 4, memory: 4 } }], { policy: "min-fragmentation" });
+    engine.release(engine.place({ resources }).lease);
+    return engine.snapshot();
+  };
+  expect(savedAfter({ CPU: 2, memory: 2 })).toEqual(savedAfter({ memory: 2, CPU: 2 }));
 });

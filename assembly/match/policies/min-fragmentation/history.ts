@@ -158,15 +158,26 @@ function noteChoice(clause: Clause, asked: f64): void {
   least.asked = asked;
 }
 
+/** Demands are taken by their resources' hashes, so that the order in which a task lists them changes nothing. */
+function demandAfter(shape: TaskShape, hash: i64): Demand | null {
+  let next: Demand | null = null;
+  for (let i = 0; i < shape.demands.length; i++) {
+    const demand = shape.demands.at(i);
+    if (<i64>demand.resource.hash > hash && (!next || demand.resource.hash < next.resource.hash)) next = demand;
+  }
+  return next;
+}
+
 export function noteTask(shape: TaskShape): void {
   const wanted = shape.demandFor(focusResource());
   const selector = shape.selector;
   history.tasksSeen++;
-  for (let i = 0; i < shape.demands.length; i++) {
-    const demand = shape.demands.at(i);
+  let demand = demandAfter(shape, -1);
+  while (demand) {
     const tracked = track(demand.resource);
     tracked.asked += amountOf(demand);
     if (wanted) tracked.askedWithFocus += amountOf(demand);
+    demand = demandAfter(shape, demand.resource.hash);
   }
   if (!wanted) return;
   noteShares(wanted);
