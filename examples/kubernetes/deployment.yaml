@@ -32,7 +32,7 @@ spec:
               app.kubernetes.io/name: taskfit
       containers:
         - name: scheduler
-          image: registry.example.com/taskfit:1.0.0 # Build it from the Dockerfile in this folder.
+          image: registry.example.com/taskfit:1.1.0 # Build it from the Dockerfile in this folder.
           args: [kubernetes, --leader-elect, --policy, best-fit, --listen, "0.0.0.0:10251"]
           ports:
             - name: http
