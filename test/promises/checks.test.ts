@@ -1,10 +1,13 @@
 // The comparisons with earlier code must pass what is allowed, and catch the rest.
 
+import { EventEmitter } from "node:events";
+import { Worker } from "bullmq";
 import { describe, expect, test } from "vitest";
 import { type Comparison, compareRows, hasOtherPicks } from "../../bench/against/compare.js";
 import { costOf, type Figure, rateOf } from "../../bench/figure.js";
 import { mergeRuns } from "../../bench/merge-runs.js";
 import { findDifference } from "./compare.js";
+import { describeExport } from "./names.js";
 
 describe("a recorded answer", () => {
   const recorded = [{ lease: 1, worker: "a", free: { CPU: 1 } }];
@@ -22,6 +25,22 @@ describe("a recorded answer", () => {
   ])("may not become %j", (actual, difference) => {
     expect(findDifference(recorded, actual)).toBe(difference);
   });
+});
+
+test.each([EventEmitter, Worker])("of a class that extends $name, only its own members are listed", (Base) => {
+  class Ours extends Base {
+    inherited() {}
+    override emit() {}
+  }
+  class Host extends Ours {
+    static open() {}
+  }
+  expect(describeExport("Host", Host)).toEqual([
+    "class Host, whose name is Host",
+    `class Host extends ${Base.name}`,
+    "Host.open()",
+    "Host#inherited()",
+  ]);
 });
 
 describe("a benchmark against an earlier commit", () => {

@@ -3,7 +3,7 @@
 import { encode } from "./transcript.js";
 
 /** The keys of these are the caller's names, so one more key is another answer. */
-const MAPS_BY_NAME = new Set(["labels", "capacity", "free", "devices"]);
+const MAPS_BY_NAME = new Set(["labels", "capacity", "free", "devices", "resources", "used", "tenants"]);
 /** Where one of these is absent, its absence means something. */
 const OPTIONAL_FIELDS = new Set(["task", "devices", "name", "error"]);
 const SHOWN_CHARACTERS = 600;

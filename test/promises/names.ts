@@ -3,11 +3,13 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 
 type Class = (new () => unknown) & { prototype: object };
 
 const BUILT_IN_MEMBERS = new Set(["constructor", "length", "name", "prototype"]);
+/** Node's and BullMQ's classes, whose members are not ours to promise. */
+const FOREIGN_CLASSES = new Set(["Object", "Error", "EventEmitter", "Worker"]);
 
 export function manifestOf(checkout: string) {
   return JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
@@ -21,38 +23,56 @@ function isClass(value: unknown): value is Class {
   return typeof value === "function" && /^class\b/.test(String(value));
 }
 
-/** Inherited members count, so that a method may move to a base class. */
-function membersOf(owner: object): string[] {
-  if ([Object.prototype, Function.prototype, Error, Error.prototype].includes(owner)) return [];
-  const own = Object.entries(Object.getOwnPropertyDescriptors(owner))
-    .filter(([name]) => !BUILT_IN_MEMBERS.has(name))
-    .map(([name, { value }]) => (typeof value === "function" ? `${name}()` : name));
-  return [...own, ...membersOf(Object.getPrototypeOf(owner))];
+function foreignBaseOf(value: Class): Class {
+  const base = Object.getPrototypeOf(value.prototype).constructor;
+  return FOREIGN_CLASSES.has(base.name) ? base : foreignBaseOf(base);
 }
 
-function describeExport(name: string, value: unknown): string[] {
+/** Every object has a `toString`, so a class's own is its own. */
+function isFrom(foreign: object, name: string): boolean {
+  return name in foreign && !(name in Object.prototype);
+}
+
+/** Inherited members count, so that a method may move to a base class. What `foreign` has does not, even if overridden. */
+function membersOf(owner: object, foreign: object): string[] {
+  if (owner === foreign || owner === Function.prototype) return [];
+  const own = Object.entries(Object.getOwnPropertyDescriptors(owner))
+    .filter(([name]) => !BUILT_IN_MEMBERS.has(name) && !isFrom(foreign, name))
+    .map(([name, { value }]) => (typeof value === "function" ? `${name}()` : name));
+  return [...own, ...membersOf(Object.getPrototypeOf(owner), foreign)];
+}
+
+export function describeExport(name: string, value: unknown): string[] {
   if (!isClass(value)) return [`${typeof value} ${name}`];
+  const base = foreignBaseOf(value);
   return [
     `class ${name}, whose name is ${value.name}`,
-    ...(value.prototype instanceof Error ? [`class ${name} extends Error`] : []),
-    ...membersOf(value).map((member) => `${name}.${member}`),
-    ...membersOf(value.prototype).map((member) => `${name}#${member}`),
+    ...(base.name === "Object" ? [] : [`class ${name} extends ${base.name}`]),
+    ...membersOf(value, base).map((member) => `${name}.${member}`),
+    ...membersOf(value.prototype, base.prototype).map((member) => `${name}#${member}`),
   ];
 }
 
-async function describeEntry(file: string): Promise<string[]> {
-  if (!existsSync(file)) return [];
-  if (!file.endsWith(".js")) return ["a file"];
-  const exported = await import(pathToFileURL(file).href);
+async function describeEntry(url: string): Promise<string[]> {
+  if (!existsSync(fileURLToPath(url))) return [];
+  if (!/\.m?js$/.test(url)) return ["a file"];
+  const exported = await import(url);
   return Object.entries(exported).flatMap(([name, value]) => describeExport(name, value));
 }
 
+/** The URL that Node gives a program that imports each. */
+function resolveIn(checkout: string, specifiers: string[]): string[] {
+  const program = `for (const name of ${JSON.stringify(specifiers)}) console.log(import.meta.resolve(name))`;
+  const args = ["--input-type=module", "--eval", program];
+  return execFileSync(process.execPath, args, { cwd: checkout, encoding: "utf8" }).trim().split("\n");
+}
+
 export async function listExports(checkout: string): Promise<string[]> {
-  const entries: Record<string, string | { default: string }> = manifestOf(checkout).exports;
+  const entries = Object.keys(manifestOf(checkout).exports).map((path) => `taskfit${path.slice(1)}`);
   const lines: string[] = [];
-  for (const [path, target] of Object.entries(entries)) {
-    const described = await describeEntry(join(checkout, typeof target === "string" ? target : target.default));
-    lines.push(...described.map((line) => `taskfit${path.slice(1)}: ${line}`));
+  for (const [position, url] of resolveIn(checkout, entries).entries()) {
+    const described = await describeEntry(url);
+    lines.push(...described.map((line) => `${entries[position]}: ${line}`));
   }
   return lines.sort();
 }

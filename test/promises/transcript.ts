@@ -14,7 +14,7 @@ export interface Transcript {
 export function encode(value: unknown): string {
   return JSON.stringify(value ?? null, (_, part) => {
     if (typeof part === "number" && !Number.isFinite(part)) return { $number: String(part) };
-    return part instanceof Float64Array ? [...part] : part;
+    return ArrayBuffer.isView(part) ? [...(part as Float64Array)] : part;
   });
 }
 

@@ -14,9 +14,8 @@ import {
   fillVaults,
   QUEUE_OPTIONS,
 } from "./queue-calls.js";
-import { Tape } from "./tape.js";
-
-type Run = [title: string, record: (tape: Tape) => void | Promise<void>];
+import { SCENES } from "./scenes.js";
+import { type Run, Tape } from "./tape.js";
 
 /** The index has 32 workers to a node, so these pools give it one, two and three levels. */
 const POOLS = [1, 3, 8, 16, 70, 1100];
@@ -34,14 +33,14 @@ function engineRun(policy: Policy, workers: number): Run {
 function queueRuns(policy: Policy, workers: number): Run[] {
   const byPriority = (tape: Tape): void => {
     openPool(tape, policy, workers);
-    tape.call("newQueue", QUEUE_OPTIONS);
+    tape.call("newTimedQueue", QUEUE_OPTIONS);
     tape.play(BY_PRIORITY_BESIDE_PLACE, CALLS);
     tape.call("pending");
   };
   const byShare = (tape: Tape): void => {
     openPool(tape, policy, workers);
     anchorShares(tape);
-    tape.call("newQueue", QUEUE_OPTIONS);
+    tape.call("newTimedQueue", QUEUE_OPTIONS);
     tape.play(BY_SHARE, CALLS);
     tape.call("pending");
   };
@@ -54,7 +53,7 @@ function queueRuns(policy: Policy, workers: number): Run[] {
 function asyncRun(policy: Policy): Run {
   const record = async (tape: Tape): Promise<void> => {
     openPool(tape, policy, 6);
-    tape.call("newAsyncQueue", QUEUE_OPTIONS);
+    tape.call("newTimedAsyncQueue", QUEUE_OPTIONS);
     for (let burst = 0; burst < CALLS / 4; burst++) {
       tape.play(ASYNC, 1 + tape.dice.below(6));
       await tape.settle();
@@ -74,6 +73,7 @@ const RUNS: Run[] = [
   ...[3, 16, 70].map((workers) => engineRun("min-fragmentation", workers)),
   ...EXACT_POLICIES.flatMap((policy) => [...queueRuns(policy, 3), ...queueRuns(policy, 12), asyncRun(policy)]),
   ["preemption with no choice of victims", preempt],
+  ...SCENES,
   ["mistakes", makeMistakes],
 ];
 

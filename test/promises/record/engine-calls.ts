@@ -1,6 +1,6 @@
 // Calls on an engine whose answers are promised.
 
-import type { Policy, TaskSpec } from "taskfit";
+import type { GroupOptions, MoveGoal, Policy, TaskSpec } from "taskfit";
 import { DECIMALS, STRATEGIES, taskResources, workerFields } from "./specs.js";
 import type { Action, Mix, Tape } from "./tape.js";
 
@@ -17,6 +17,7 @@ export function openPool(tape: Tape, policy: Policy, workers: number): void {
 export function listPool(tape: Tape): void {
   tape.call("workers");
   tape.call("placements");
+  tape.call("totals");
 }
 
 function inSmallPools(action: Action): Action {
@@ -68,6 +69,46 @@ const tryGroup: Action = (tape) => {
   return tape.call("groupFits", tasks, tape.dice.maybe(0.8, STRATEGIES));
 };
 
+const TOPOLOGIES: GroupOptions[] = [{ within: "zone" }, { near: ["rack"] }, { within: "zone", near: ["rack"] }];
+
+/** Members that are alike, with no devices and no spread rules, find a domain if any has room. */
+const tryDomain: Action = (tape) => {
+  const member = { ...pinnedMember(tape, ""), id: undefined, worker: undefined };
+  const tasks = tape.dice.several(5, () => member);
+  return tape.call("groupIsTogether", tasks, tape.dice.pick(STRATEGIES), tape.dice.pick(TOPOLOGIES));
+};
+
+const placeRows: Action = (tape) => {
+  const { dice } = tape;
+  const shapes = dice.several(3, () => dice.pick([...tape.shapes, ...tape.prepared]));
+  const shape = dice.several(6, () => dice.below(shapes.length));
+  const resources = dice.maybe(0.6, [{ CPU: shape.map(() => dice.pick([0, 0.25, 1, 3])) }]);
+  return tape.call("placeRows", { shapes, shape, resources });
+};
+
+const releaseAll: Action = (tape) => tape.call("releaseAll", [0, ...tape.dice.several(4, () => tape.someHandle())]);
+
+const scoreInto: Action = (tape) => {
+  const length = tape.engine.workers().length + tape.dice.pick([-1, 0, 2]);
+  return tape.call("scoreInto", [taskOrPrepared(tape)], tape.dice.pick([32, 64]), Math.max(length, 0));
+};
+
+const move: Action = (tape) => {
+  const worker = tape.dice.maybe(0.5, [tape.someWorker()]);
+  const devices = worker && tape.dice.maybe(0.2, [{ GPU: [0] }, { GPU: [1] }]);
+  return tape.call("move", tape.someHandle(), worker, devices);
+};
+
+const checkMoves: Action = (tape) => {
+  const goal = tape.dice.pick<MoveGoal>([
+    { goal: "drain", workers: [tape.someWorker()] },
+    { goal: "fit", tasks: [tape.dice.pick(tape.shapes)] },
+    { goal: "consolidate", cost: tape.dice.maybe(0.5, ["rack"]) },
+    { goal: "balance" },
+  ]);
+  return tape.call("checkMoves", { ...goal, maxMoves: tape.dice.maybe(0.5, [0, 1, 3]) });
+};
+
 /** Fills the pool where this release would, by a call that leaves a later policy no choice. */
 const placeByAdopting: Action = (tape) => {
   const task = tape.someTask();
@@ -89,12 +130,21 @@ const UNDER_ANY_POLICY: Mix = [
   [2, (tape) => tape.call("placement", tape.someHandle())],
   [1, (tape) => tape.call("placements", tape.someWorker())],
   [1, (tape) => tape.call("reopen")],
+  [2, releaseAll],
+  [2, tryDomain],
+  [1, inSmallPools(checkMoves)],
+  [2, inSmallPools((tape) => tape.call("moveFits", tape.someHandle(), tape.someWorker()))],
+  [2, (tape) => tape.call("task", tape.someHandle())],
+  [1, (tape) => tape.call("totals")],
 ];
 
 const UNDER_EXACT_POLICIES: Mix = [
   ...UNDER_ANY_POLICY,
   [36, place],
   [3, placeAll],
+  [3, placeRows],
+  [6, move],
+  [1, inSmallPools(scoreInto)],
   [1, placeHeldId],
   [1, prepare],
   [4, adopt],

@@ -35,6 +35,10 @@ const BAD_TASKS = [
   { worker: 7 },
   { priority: Number.NaN },
   { tenant: 7 },
+  { minimize: 7 },
+  { movable: "yes" },
+  { duration: -1 },
+  { preempt: 1 },
 ];
 
 const BAD_WORKER_FIELDS = [
@@ -42,6 +46,8 @@ const BAD_WORKER_FIELDS = [
   ...[...BAD_RESOURCES, { CPU: 1e14 }, { GPU: { devices: 65 } }].map((resources) => ({ resources })),
   { labels: { zone: null } },
   { labels: { zone: Infinity } },
+  { resources: { GPU: { devices: 2, sizes: [1] } } },
+  { resources: { GPU: { devices: 2, sizes: [1, -1] } } },
   { taints: [""] },
   { maxTasks: -1 },
   { draining: "yes" },
@@ -53,6 +59,10 @@ const BAD_QUEUE_OPTIONS = [
   { tenents: {} },
   { tenants: { red: { weight: 0 } } },
   { tenants: { red: { quota: { CPU: -1 } } } },
+  { defaultTenant: { weight: -1 } },
+  { order: "no-such-order" },
+  { handover: 1 },
+  { clock: 7 },
 ];
 
 const QUANTITIES = [
@@ -109,6 +119,21 @@ const BAD_CALLS: Call[] = [
   ["placeGroup", [{}], "no-such-strategy"],
   ["candidates", {}, -1],
   ["release", null],
+  ["releaseAll", ["held", null]],
+  ["task", null],
+  ["placeColumns", { shape: [0, 1] }],
+  ["placeColumns", { shapes: [{ id: "named" }], shape: [0] }],
+  ["placeColumns", { resources: { CPU: [1, -1] } }],
+  ["placeColumns", { shape: [0], resources: { CPU: [1, 1] } }],
+  ["scoreAll", [{}], { into: 7 }],
+  ["placeGroup", [{}], "pack", { within: 7 }],
+  ["placeGroup", [{}], "pack", { near: [7] }],
+  ["move", "held"],
+  ["planMoves", { goal: "no-such-goal" }],
+  ["planMoves", { goal: "drain", workers: ["gone"] }],
+  ["planMoves", { goal: "balance", maxMoves: -1 }],
+  ["tasksInPlan", [], [], { ordered: 1 }],
+  ["restoreQueue", btoa("TFIQ and then nonsense")],
   ...BAD_QUEUE_OPTIONS.map((options): Call => ["newQueue", options]),
 ];
 
@@ -124,6 +149,11 @@ const BAD_QUEUE_CALLS: Call[] = [
   ["submitGroup", [{ id: "one" }, { id: "two", priority: 1 }]],
   ["submitGroup", [{ id: "one" }, { id: "two", tenant: "red" }]],
   ["cancel", 7],
+  ["submitGroup", [{ id: "one" }], "pack", { within: 7 }],
+  ["next", "gone"],
+  ["status", 7],
+  ["setTenant", "red", { weight: 0 }],
+  ["setPriority", "waiting", Number.NaN],
 ];
 
 export function makeMistakes(tape: Tape): void {

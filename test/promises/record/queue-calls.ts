@@ -9,6 +9,7 @@ import type { Action, Mix, Tape } from "./tape.js";
 /** No two tenants' weighted shares are equal unless both are 0, as no ratio of these weights is a fraction. */
 export const QUEUE_OPTIONS: QueueOptions = {
   patience: Infinity,
+  defaultTenant: { quota: { CPU: 40 } },
   tenants: {
     red: { weight: Math.SQRT2, quota: { CPU: 12, GPU: 2.5 } },
     blü: { weight: Math.PI, quota: { memory: "40Gi" } },
@@ -32,6 +33,21 @@ function recentId(tape: Tape): string {
   return `q${next - 1 - tape.dice.below(12)}`;
 }
 
+const setTenant: Action = (tape) => {
+  const weight = tape.dice.pick([Math.E, Math.LN2]);
+  return tape.call("setTenant", "red", { weight, quota: tape.dice.maybe(0.7, [{ CPU: 6 }, { GPU: "1500m" }]) });
+};
+
+/** To a priority that no other task has. */
+const setPriority: Action = (tape) => tape.call("setPriority", recentId(tape), 10 * tape.dice.fraction() - 4);
+
+const ON_EITHER_QUEUE: Mix = [
+  [1, setTenant],
+  [2, setPriority],
+  [3, (tape) => tape.passTime()],
+  [1, (tape) => tape.call("roundedStats")],
+];
+
 function waitingCalls(terms: DrawTerms): Mix {
   const submit: Action = (tape) => tape.call("submit", { ...tape.someTask(), ...terms(tape), id: tape.newName("q") });
   const submitGroup: Action = (tape) => {
@@ -45,6 +61,9 @@ function waitingCalls(terms: DrawTerms): Mix {
     [14, (tape) => tape.call("dispatch")],
     [6, (tape) => tape.call("cancel", recentId(tape))],
     [1, (tape) => tape.call("pending")],
+    [4, (tape) => tape.call("next", tape.someWorker())],
+    [1, (tape) => tape.call("reopenQueue")],
+    ...ON_EITHER_QUEUE,
     [1, (tape) => tape.call("submit", { ...terms(tape), id: recentId(tape) })],
     [1, (tape) => tape.call("fits", { id: recentId(tape) })],
   ];
@@ -57,7 +76,12 @@ const POOL_CHANGES: Mix = [
 ];
 
 /** What fits, priorities, ages and quotas, in a pool that changes. */
-export const BY_PRIORITY: Mix = [...waitingCalls(tenantsApart), ...POOL_CHANGES, [22, release]];
+export const BY_PRIORITY: Mix = [
+  ...waitingCalls(tenantsApart),
+  ...POOL_CHANGES,
+  [22, release],
+  [4, (tape) => tape.call("statusFields", recentId(tape), ["position", "waited"])],
+];
 export const BY_PRIORITY_BESIDE_PLACE: Mix = [...BY_PRIORITY, [3, place]];
 
 /** Ends the draining, and gives every tenant a share for good, so that none is ever 0. */
@@ -83,6 +107,7 @@ export const ASYNC: Mix = [
   [5, (tape) => tape.call("abort", recentId(tape))],
   [10, (tape) => tape.call("releaseGrant", recentId(tape))],
   [12, release],
+  ...ON_EITHER_QUEUE,
   ...POOL_CHANGES,
 ];
 

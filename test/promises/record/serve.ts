@@ -52,6 +52,40 @@ const QUEUE_CALLS: Call[] = [
   ["pending"],
 ];
 
+/** The only plan is to move "roaming" to "b". */
+const BULK_CALLS_AND_MOVES: Call[] = [
+  ["reset", { policy: "first-fit" }],
+  ["addWorker", { id: "a", resources: { CPU: 4, disk: "Infinity" }, labels: { rack: 1 } }],
+  ["addWorker", { id: "b", resources: { CPU: 4, GPU: { devices: 2, sizes: [1, 0] } } }],
+  ["placeColumns", { shapes: [SMALL], shape: [0, 0, 0], resources: { CPU: [3, 2, 9] } }],
+  ["totals"],
+  ["releaseAll", [1, 2, 0]],
+  ["place", { id: "roaming", movable: true, minimize: "rack", ...SMALL }],
+  ["task", "roaming"],
+  ["planMoves", { goal: "drain", workers: ["a"], maxMoves: "Infinity" }],
+  ["move", "roaming", "b"],
+  ["placeGroup", [SMALL, SMALL], "pack", { within: "rack" }],
+  ["planCapacity", [SMALL], [{ id: "one", ...SMALL }], { ordered: true, decimals: { CPU: 0 } }],
+];
+
+const TIMED_QUEUE_CALLS: Call[] = [
+  ["reset"],
+  ["addWorker", { id: "a", resources: { CPU: 1 }, labels: { rack: 1 } }],
+  ["createQueue", { patience: "Infinity", order: "shortest", handover: true, defaultTenant: { weight: 2 } }],
+  ["setTime", 1000],
+  ["submit", { id: "long", duration: 900, ...SMALL }],
+  ["submit", { id: "brief", duration: 60, preempt: false, ...SMALL }],
+  ["next", "a"],
+  ["setTenant", "red", { quota: { CPU: 0.5, disk: "Infinity" } }],
+  ["submitGroup", [{ id: "gang", duration: "Infinity", tenant: "red", ...SMALL }], "pack", { near: ["rack"] }],
+  ["setPriority", "gang", 1],
+  ["setTime", 1045],
+  ["status", "gang"],
+  ["status", "brief"],
+  ["stats"],
+  ["snapshotQueue"],
+];
+
 const MISTAKES: Call[] = [
   ["noSuchMethod"],
   ["place", { resources: { CPU: -1 } }],
@@ -59,6 +93,8 @@ const MISTAKES: Call[] = [
   ["removeWorker", "nobody"],
   ["addWorker", { id: "vast", resources: { CPU: 1e30 } }],
   ["restore", "AAAA"],
+  ["restoreQueue", "AAAA"],
+  ["setTime", "noon"],
 ];
 
 const ODD_LINES = [
@@ -76,10 +112,20 @@ function smallSnapshot({ Engine }: Library): string {
   return Buffer.from(engine.snapshot()).toString("base64");
 }
 
+function smallQueueSnapshot({ Engine, Queue }: Library): string {
+  const queue = new Queue(new Engine(), { clock: () => 0 });
+  queue.submit({ id: "waiting", ...SMALL });
+  return Buffer.from(queue.snapshot()).toString("base64");
+}
+
 export function recordServe(checkout: string, library: Library): ServeRecord {
   const calls: Call[] = [
     ...ENGINE_CALLS,
     ...QUEUE_CALLS,
+    ...BULK_CALLS_AND_MOVES,
+    ...TIMED_QUEUE_CALLS,
+    ["restoreQueue", smallQueueSnapshot(library)],
+    ["pending"],
     ["restore", smallSnapshot(library)],
     ["placements"],
     ...MISTAKES,

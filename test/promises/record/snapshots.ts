@@ -5,7 +5,8 @@ import type { Library } from "../player.js";
 import type { Transcript } from "../transcript.js";
 import { addWorker, EXACT_POLICIES, listPool, promisedUnder } from "./engine-calls.js";
 import { BY_PRIORITY, evictTheOnlyVictims, fillVaults, QUEUE_OPTIONS } from "./queue-calls.js";
-import { DECIMALS } from "./specs.js";
+import { recordQueueSnapshots } from "./queue-snapshots.js";
+import { DECIMALS, POLICIES } from "./specs.js";
 import { Tape } from "./tape.js";
 
 type Sequel = [title: string, record: (tape: Tape, policy: Policy) => void];
@@ -45,6 +46,7 @@ function livedInPool(tape: Tape, policy: Policy, workers: number): string {
 function releaseEach(tape: Tape): void {
   listPool(tape);
   for (const { lease, task, worker } of tape.engine.placements()) {
+    tape.call("task", lease);
     tape.call("release", lease % 2 === 0 ? lease : (task ?? lease));
     tape.call("worker", worker);
   }
@@ -56,7 +58,7 @@ function goOn(tape: Tape, policy: Policy): void {
 }
 
 function goOnWithQueue(tape: Tape): void {
-  tape.call("newQueue", QUEUE_OPTIONS);
+  tape.call("newTimedQueue", QUEUE_OPTIONS);
   tape.play(BY_PRIORITY, 150);
 }
 
@@ -94,8 +96,8 @@ function recordLearning(library: Library, seed: number): Transcript {
 export function recordSnapshots(library: Library): Transcript[] {
   const transcripts: Transcript[] = [];
   let seed = FIRST_SEED;
-  for (const policy of [...EXACT_POLICIES, "min-fragmentation"] as const) {
+  for (const policy of POLICIES) {
     for (const workers of [6, 40]) transcripts.push(...recordSequels(library, seed++, policy, workers));
   }
-  return [...transcripts, recordLearning(library, seed)];
+  return [...transcripts, recordLearning(library, seed), ...recordQueueSnapshots(library)];
 }

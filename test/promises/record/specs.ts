@@ -1,13 +1,22 @@
 // Random workers and tasks that use every field, from values few enough that they often meet and tie.
 
-import type { Amount, GroupStrategy, Resources, Selector, Spread, TaskSpec, WorkerSpec } from "taskfit";
+import type { Amount, GroupStrategy, Policy, Resources, Selector, Spread, TaskSpec, WorkerSpec } from "taskfit";
 import type { Dice } from "./dice.js";
 
+export const POLICIES: Policy[] = ["best-fit", "first-fit", "least-loaded", "cost-fit", "min-fragmentation"];
 export const STRATEGIES: GroupStrategy[] = ["pack", "spread", "strict-pack", "strict-spread"];
 export const TENANTS = ["", "red", "blü"];
 export const DECIMALS = { disk: 0, licence: 2 };
 
-const WORKER_GPUS: Amount[] = [{ devices: 1 }, { devices: 2 }, { devices: 4 }, { devices: 8 }, { devices: 8 }, 2];
+const WORKER_GPUS: Amount[] = [
+  { devices: 1 },
+  { devices: 2 },
+  { devices: 4 },
+  { devices: 8 },
+  { devices: 8 },
+  2,
+  { devices: 4, sizes: [1, 0, 1, 0.5] },
+];
 const TASK_GPUS: Amount[] = [0.1, 0.25, 0.5, 0.7, 1, 1, 2, 1.5, { devices: 2 }, { devices: 2, size: 0.3 }];
 
 const SELECTORS: Selector[] = [
@@ -48,6 +57,7 @@ export function workerResources(dice: Dice): Resources {
     VRAM: dice.maybe(0.15, [
       { devices: 2, size: "80Gi" },
       { devices: 3, size: "24Gi" },
+      { devices: 4, sizes: ["80Gi", "24Gi", 0, "40Gi"] },
     ]),
     disk: dice.maybe(0.3, [100, 1000.5, "2T", Infinity]),
     licence: dice.maybe(0.1, [0, 1, 2.555]),
@@ -97,5 +107,9 @@ export function taskShape(dice: Dice): TaskSpec {
     spread: dice.maybe(0.2, SPREADS),
     priority: dice.maybe(0.4, [-1, 0, 1, 2.5]),
     tenant: dice.maybe(0.4, TENANTS),
+    minimize: dice.maybe(0.15, ["rack", "模型/x"]),
+    movable: dice.maybe(0.6, [true, true, true, false]),
+    duration: dice.maybe(0.3, [1, 30, 500, Infinity]),
+    preempt: dice.maybe(0.1, [true, false]),
   };
 }

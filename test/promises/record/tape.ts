@@ -9,6 +9,7 @@ import { taskShape, workerFields } from "./specs.js";
 export type Action = (tape: Tape) => unknown;
 /** Actions, each with how often it is taken. */
 export type Mix = readonly (readonly [weight: number, action: Action])[];
+export type Run = [title: string, record: (tape: Tape) => void | Promise<void>];
 
 const SHAPES = 24;
 
@@ -21,6 +22,7 @@ export class Tape {
   #player: Player;
   readonly #steps: Step[] = [];
   #names = 0;
+  #time = 0;
 
   constructor(library: Library, seed: number) {
     this.dice = new Dice(seed);
@@ -51,11 +53,11 @@ export class Tape {
   }
 
   /** Forgets the calls so far, and goes on from a snapshot. */
-  startFrom(snapshot: string): void {
+  startFrom(snapshot: string, restore: "restore" | "restoreQueue" = "restore"): void {
     this.#steps.length = 0;
     this.prepared.length = 0;
     this.#player = new Player(this.#library);
-    this.call("restore", snapshot);
+    this.call(restore, snapshot);
   }
 
   copyOfEngine(): Engine {
@@ -64,6 +66,15 @@ export class Tape {
 
   snapshot(): string {
     return Buffer.from(this.engine.snapshot()).toString("base64");
+  }
+
+  queueSnapshot(): string {
+    return this.#player.saveQueue();
+  }
+
+  passTime(): void {
+    this.#time += this.dice.below(20);
+    this.call("setTime", this.#time);
   }
 
   finish(title: string): Transcript {
