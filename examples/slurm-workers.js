@@ -6,9 +6,13 @@ import { resolveWorkerConfiguration, toWorkerSpecs } from "taskfit/dask";
 // Inside a real job, leave `host` out, and the process's own environment is read.
 const host = { env: { SLURMD_NODENAME: "n042", SLURM_CPUS_ON_NODE: "32", SLURM_MEM_PER_CPU: "2048" } };
 
-// Workers, the threads of each, and the bytes of each.
-console.log(resolveWorkerConfiguration(null, null, "auto", host)); // => [ 8, 4, 8589934592 ]
-console.log(resolveWorkerConfiguration(null, null, "30GiB", host)); // => [ 2, 16, 34359738368 ]
+function describeWorkers(memoryPerWorker) {
+  const [workers, threads, bytes] = resolveWorkerConfiguration(null, null, memoryPerWorker, host);
+  return `${workers} workers, each with ${threads} threads and ${bytes / 2 ** 30}GiB`;
+}
+
+console.log(describeWorkers("auto")); // => 8 workers, each with 4 threads and 8GiB
+console.log(describeWorkers("30GiB")); // => 2 workers, each with 16 threads and 32GiB
 
 const engine = new Engine();
 for (const worker of toWorkerSpecs({ memoryPerWorker: "30GiB", resources: "GPU=1" }, host)) engine.addWorker(worker);

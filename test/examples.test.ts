@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { linesWithRawBytes } from "./support/byte-counts.js";
 import { promisedOutput } from "./support/install.js";
 import { outputOf, ROOT } from "./support/programs.js";
 
@@ -12,6 +13,7 @@ const PROGRAMS = [...readdirSync(FOLDER).filter((name) => /\.m?js$/.test(name)),
 it.each(PROGRAMS)("examples/%s prints what it says", (name) => {
   const promised = promisedOutput(readFileSync(join(FOLDER, name), "utf8"));
   expect(promised).not.toBe("");
+  expect(linesWithRawBytes(promised)).toEqual([]);
   expect(outputOf(FOLDER, process.execPath, [name], { FORCE_COLOR: undefined })).toBe(promised);
 });
 

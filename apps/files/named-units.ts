@@ -1,6 +1,7 @@
 // A table's "cpu_milli" is a resource of that name. Beside a file that has only "CPU", it is thousandths of that.
 
 import type { WorkerSpec } from "taskfit";
+import { quantityIn } from "../support/amounts.js";
 import { isObject } from "../support/objects.js";
 import { showName } from "../support/text.js";
 import { fold } from "./fold.js";
@@ -55,7 +56,7 @@ function converted(amounts: unknown, splits: ReadonlyMap<string, NameWithUnit>):
   const entries = Object.entries(amounts).map(([title, amount]) => {
     const { name = title, unit = "" } = splits.get(title) ?? {};
     const isBare = typeof amount === "number" && Number.isFinite(amount);
-    return [name, isBare && unit !== "" && unit !== "B" ? `${amount}${unit}` : amount];
+    return [name, isBare && unit !== "" && unit !== "B" ? quantityIn(amount, unit) : amount];
   });
   return Object.fromEntries(entries);
 }

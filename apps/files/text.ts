@@ -3,7 +3,7 @@
 import iconv from "iconv-lite";
 import { chardet } from "jschardet";
 import { TaskfitError } from "taskfit";
-import { formatCount } from "../support/format.js";
+import { formatBytes } from "../support/format.js";
 import { inputError } from "./errors.js";
 
 /** A JavaScript string holds a little more than this. */
@@ -18,7 +18,7 @@ const FENCE = /^(?:```|~~~).*$/gm;
 
 export function checkSize(bytes: number, what = "the file"): void {
   if (bytes > MAX_FILE_BYTES)
-    throw new TaskfitError("limit", `${what} is past the limit of ${formatCount(MAX_FILE_BYTES)} bytes`);
+    throw new TaskfitError("limit", `${what} is past the limit of ${formatBytes(MAX_FILE_BYTES)}`);
 }
 
 /** The detector takes 30 ms a megabyte, and so reads only the start. A long table's one accent may be near its end. */

@@ -4,7 +4,7 @@ import { convertBinary } from "@borgar/xlsx-convert";
 import { unzipSync, zipSync } from "fflate";
 import { isDateFormat } from "numfmt";
 import { TaskfitError } from "taskfit";
-import { formatCount } from "../support/format.js";
+import { formatBytes } from "../support/format.js";
 import { inputError } from "./errors.js";
 import { amountUnit } from "./table/cells.js";
 import type { Workbook, Worksheet } from "./table/grid.js";
@@ -34,7 +34,7 @@ function boundedCopy(bytes: Uint8Array): Uint8Array {
     },
   });
   if (size > MAX_WORKBOOK_BYTES) {
-    const limit = `the limit of ${formatCount(MAX_WORKBOOK_BYTES)} bytes`;
+    const limit = `the limit of ${formatBytes(MAX_WORKBOOK_BYTES)}`;
     throw new TaskfitError("limit", `unpacked, the workbook is past ${limit}. Save the sheet as CSV`);
   }
   const parts = unzipSync(bytes, { filter: ({ name }) => XML_PART.test(name) });

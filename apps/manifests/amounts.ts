@@ -20,12 +20,12 @@ function isBytes(name: string): boolean {
   return name === "memory" || name === "ephemeral-storage" || isHugePages(name);
 }
 
-/** As text such as "16Gi" where that is exact, since explanations quote it. */
+/** As text such as "16Gi" where that is exact and short, since explanations quote it. They shorten a number. */
 function inBinaryUnits(bytes: number): Quantity {
   let count = bytes;
   let power = 0;
   for (; count > 0 && count % 1024 === 0 && power < BINARY_SUFFIXES.length; power++) count /= 1024;
-  return power === 0 ? bytes : `${count}${BINARY_SUFFIXES[power - 1]}`;
+  return power === 0 || count >= 1e6 ? bytes : `${count}${BINARY_SUFFIXES[power - 1]}`;
 }
 
 /** CPUs round up to thousandths and the rest to whole units. The small terms absorb the error of a sum of doubles. */

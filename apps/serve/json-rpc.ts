@@ -2,7 +2,8 @@
 // Answers come out in pieces, and a request runs only when its first piece is asked for.
 
 import { TaskfitError } from "taskfit";
-import { describeExcess, fieldError, invalidField } from "../support/errors.js";
+import { fieldError, invalidField } from "../support/errors.js";
+import { formatBytes } from "../support/format.js";
 import { type Fields, isObject } from "../support/objects.js";
 import { show } from "../support/text.js";
 import type { Line } from "./lines.js";
@@ -147,7 +148,8 @@ function* answerMessage(service: Service, message: Message): Generator<string> {
 /** A blank line is undefined. */
 function parse(line: Line, maxLine: number): Message | Outcome | undefined {
   if (typeof line === "number") {
-    const problem = `${describeExcess(line, maxLine, "bytes")}; send less at once, or raise --max-line`;
+    const excess = `${formatBytes(line)} is past the limit of ${formatBytes(maxLine)}`;
+    const problem = `${excess}; send less at once, or raise --max-line`;
     return failure(Code.InvalidRequest, fieldError(["line"], problem, "limit"));
   }
   try {

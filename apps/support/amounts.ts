@@ -1,12 +1,19 @@
 // The sizes of amounts, for reports and for choosing `decimals`. Only the engine decides what fits.
 
-import { type Amount, parseQuantity, TaskfitError, type WorkerSpec } from "taskfit";
+import { type Amount, parseQuantity, type Quantity, TaskfitError, type WorkerSpec } from "taskfit";
 import { isObject } from "./objects.js";
 
 /** The decimals that the engine keeps by default. */
 export const DECIMALS = 5;
 /** The largest amount that the engine takes with that many decimals. */
 const RANGE = 9e13;
+
+/** Explanations quote text as it is, and shorten a number. So a long count of a small unit is given as a number. */
+export function quantityIn(count: number | string, unit: string): Quantity {
+  const text = `${count}${unit}`;
+  const isLong = Number(count) >= 1e6 && Number.isSafeInteger(Number(count));
+  return isLong && /^(?:B|[kK]i?B?)$/.test(unit) ? parseQuantity(text) : text;
+}
 
 /** Summed over devices. A device with no size counts as 1. */
 export function totalOf(amount: Amount | undefined): number {

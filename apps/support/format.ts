@@ -49,6 +49,12 @@ export function formatAmount(amount: number, like = amount): string {
   return step < 0 ? formatNumber(amount) : formatNumber(amount / base ** (step + 2)) + units[step];
 }
 
+/** "500MB", "64MiB" or "4,096 bytes" */
+export function formatBytes(bytes: number): string {
+  const amount = formatAmount(bytes);
+  return /\d$/.test(amount) ? plural(bytes, "byte") : `${amount}B`;
+}
+
 /** "GPU:0 1; NIC:3" */
 export function formatDevices(devices: Readonly<Record<string, readonly number[]>>): string {
   const parts = Object.entries(devices).map(([name, numbers]) => `${name}:${numbers.join(" ")}`);

@@ -77,7 +77,7 @@ it.each([
   [
     "gzip that unpacks past the limit",
     () => Buffer.concat(Array(120).fill(gzipSync(Buffer.alloc(5e6)))),
-    /^file: unpacked, .*500,000,000/,
+    /^file: unpacked, .*500MB/,
   ],
   ["gzip that is cut short", () => gzipSync("id\na\n").subarray(0, -6), /^file: .*damaged or cut short/],
   ["an archive", () => zipSync({ "a.csv": Uint8Array.of(1) }), /^file: .*Unpack an archive first/],

@@ -1,6 +1,7 @@
 // What one cell may hold: an amount, a count, a price, yes or no.
 
 import { type Amount, parseQuantity, type Quantity, TaskfitError } from "taskfit";
+import { quantityIn } from "../../support/amounts.js";
 import { show } from "../../support/text.js";
 import { expected } from "../errors.js";
 import type { Numbers } from "./numbers.js";
@@ -196,7 +197,7 @@ export class Cells {
     if (!Number.isFinite(value)) return undefined;
     const bytes = BYTES_IN.get(unit);
     if (bytes && Number.isSafeInteger(value)) return value * bytes;
-    if (unit !== DEVICES) return unit && value > 0 ? digits + unit : value;
+    if (unit !== DEVICES) return unit && value > 0 ? quantityIn(digits, unit) : value;
     if (!Number.isInteger(value)) return undefined;
     return value > 0 ? { devices: value } : 0;
   }

@@ -46,7 +46,7 @@ describe("the streams", () => {
     }
     const mebibyte = Buffer.alloc(2 ** 20, "x");
     for (let sent = 0; sent < 600; sent++) if (!server.stdin.write(mebibyte)) await once(server.stdin, "drain");
-    expect((await ask("")).error.message).toContain("629,145,600 bytes is past the limit of 67,108,864");
+    expect((await ask("")).error.message).toContain("600MiB is past the limit of 64MiB");
     expect(await ask(lineOf(request(1, "parseQuantity", "1Ki")))).toEqual(success(1, 1024));
     await once(server.stdout.destroy(), "close");
     server.stdin.write(`${lineOf(request(2, "workers"))}\n`);
