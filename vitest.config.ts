@@ -12,6 +12,7 @@ export default defineConfig({
       { find: "#core-binary", replacement: path("build/core-debug.js") },
       { find: "#lapis-binary", replacement: path("build/lapis-debug.js") },
       { find: /^taskfit$/, replacement: path("bindings/index.ts") },
+      { find: "taskfit/bullmq", replacement: path("apps/bullmq/index.ts") },
       { find: /^taskfit\/(ray|scaler|lapis|dask)$/, replacement: path("bindings/compat/$1/index.ts") },
     ],
   },

@@ -7,8 +7,8 @@ import { createInterface } from "node:readline";
 import { formatCount, formatNumber, formatTable } from "../apps/support/format.js";
 import { Random } from "../apps/support/random.js";
 import { ControlPlane } from "../test/hosts-real/kubernetes/control-plane.js";
-import type { Program } from "../test/hosts-real/kubernetes/program.js";
 import { type RunningScheduler, startKubeScheduler, startTaskfit } from "../test/hosts-real/kubernetes/schedulers.js";
+import type { Program } from "../test/hosts-real/program.js";
 import { type Backlog, mixedBacklog, plainBacklog } from "./kubernetes/backlogs.js";
 import { measureChurn } from "./kubernetes/churn.js";
 

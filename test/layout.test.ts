@@ -56,6 +56,10 @@ const OTHER_IMPORTS: Import[] = [
   ["apps/playground/page", "../../cli/a.js", false],
   ["apps/playground/page", "../../kubernetes/a.js", false],
   ["apps/cli", "../playground/a.js", false],
+  ["apps/cli", "../bullmq/a.js", false],
+  ["apps/serve", "../bullmq/a.js", false],
+  ["apps/bullmq/runner", "../../support/a.js", true],
+  ["apps/bullmq/runner", "../../files/a.js", false],
   ["apps/files", "../playground/a.js", false],
 ];
 
@@ -69,7 +73,7 @@ function importsOfLibrary(app: string): Import[] {
   return [[`apps/${app}`, "taskfit", true], ...refused.map((specifier): Import => [`apps/${app}`, specifier, false])];
 }
 
-const APPS = [...LAYERS.apps.flat(), "playground"];
+const APPS = [...LAYERS.apps.flat(), "bullmq", "playground"];
 const IMPORTS = [
   ...Object.entries(LAYERS).flatMap(([root, groups]) => importsBetweenLayers(root, groups)),
   ...[...APPS, "new"].flatMap(importsOfLibrary),

@@ -1,1 +1,3 @@
-export {};
+export { Dispatcher } from "./dispatcher/dispatcher.js";
+export { Runner } from "./runner/runner.js";
+export type { DispatcherOptions, Needs, PlacedJob, RunnerOptions } from "./types.js";

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Node, Pod, PodSpec, ResourceList } from "../../apps/manifests/objects.js";
 import type { Random } from "../../apps/support/random.js";
 import type { ControlPlane, TypedObject } from "../../test/hosts-real/kubernetes/control-plane.js";
-import { until } from "../../test/hosts-real/kubernetes/program.js";
+import { until } from "../../test/hosts-real/program.js";
 
 const GPU = "nvidia.com/gpu";
 const HOSTNAME = "kubernetes.io/hostname";

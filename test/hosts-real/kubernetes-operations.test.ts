@@ -5,9 +5,9 @@ import { delimiter, join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { node, pod } from "../hosts/kubernetes/objects.js";
 import { using } from "../hosts/kubernetes/storage-objects.js";
-import { until } from "./kubernetes/program.js";
 import { conditionOf, PODS, several, useScene } from "./kubernetes/scene.js";
 import { launchTaskfit } from "./kubernetes/schedulers.js";
+import { until } from "./program.js";
 
 const BIND = "create pods/binding";
 const LEASE = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/taskfit";

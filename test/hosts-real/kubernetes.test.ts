@@ -18,10 +18,9 @@ import {
   spreadOver,
 } from "../hosts/kubernetes/objects.js";
 import { temporaryFolder, writeFiles } from "../support/programs.js";
-import { until } from "./kubernetes/program.js";
 import { PODS, resident, several, useScene } from "./kubernetes/scene.js";
-
 import { BUILT_COMMAND } from "./kubernetes/schedulers.js";
+import { until } from "./program.js";
 
 const WHOLE_NODE = { cpu: "4" };
 const WEB = { app: "web" };

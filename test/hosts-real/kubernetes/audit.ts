@@ -2,8 +2,8 @@
 
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
+import { until } from "../program.js";
 import { OTHER_SCHEDULER, objectionsTo } from "./judge.js";
-import { until } from "./program.js";
 
 const versionOf = ({ metadata }) => Number(metadata.resourceVersion);
 

@@ -10,7 +10,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import type { KubeObject, Node, Pod } from "../../../apps/manifests/objects.js";
-import { freePorts, Program, until } from "./program.js";
+import { freePorts, Program, until } from "../program.js";
 
 const AT_ONCE = 16;
 

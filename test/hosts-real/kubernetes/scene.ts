@@ -2,10 +2,10 @@
 
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { pod } from "../../hosts/kubernetes/objects.js";
+import { until } from "../program.js";
 import { Audit } from "./audit.js";
 import { ControlPlane, collectionOf } from "./control-plane.js";
 import { OTHER_SCHEDULER } from "./judge.js";
-import { until } from "./program.js";
 import { FaultyProxy } from "./proxy.js";
 import { copyOfCommand } from "./quick-start.js";
 import { startTaskfit } from "./schedulers.js";

@@ -2,8 +2,8 @@
 
 import { get } from "node:https";
 import { text } from "node:stream/consumers";
+import { freePorts, Program } from "../program.js";
 import type { ControlPlane } from "./control-plane.js";
-import { freePorts, Program } from "./program.js";
 
 export const BUILT_COMMAND = "dist/cli.js";
 

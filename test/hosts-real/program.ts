@@ -1,4 +1,4 @@
-// Servers as child processes. The benchmark uses this too.
+// Servers as child processes. The benchmarks use this too.
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -46,7 +46,7 @@ export class Program {
     };
     child.stdout.on("data", keep);
     child.stderr.on("data", keep);
-    child.on("error", ({ message }) => keep(`${message}. docs/kubernetes.md says how to install it.`));
+    child.on("error", ({ message }) => keep(`${message}. .ci/run shows how to install it.`));
     running.add(child);
     this.#child = child;
     this.ended = new Promise((resolve) => {

@@ -1,0 +1,126 @@
+// What a dispatcher reads from Redis and writes there, during one term.
+
+import { randomUUID } from "node:crypto";
+import { encode, type Message, type Report } from "../protocol.js";
+import { type Connection, STREAM_START, type StreamEntry } from "../redis/connection.js";
+
+export interface WaitingJob {
+  id: string;
+  version: string;
+  name: string;
+  /** As JSON. */
+  data: string;
+  priority: number;
+  timestamp: number;
+  isLifo: boolean;
+  hasStalled: boolean;
+  /** BullMQ will fail it without running it. */
+  isDoomed: boolean;
+}
+
+export interface News {
+  reports: Report[];
+  /** Those that have begun to wait, or been removed. */
+  changedJobs: string[];
+  /** When the first of the newly delayed jobs is due. */
+  nextDue: number;
+}
+
+type JobFields = [] | [string, string, string, string, string, string, string | null, string | null];
+
+function jobFrom(id: string, fields: JobFields): WaitingJob | undefined {
+  if (fields.length === 0) return undefined;
+  const [version, name, data, options, priority, timestamp, stalls, failure] = fields;
+  const flags = { isLifo: Boolean(JSON.parse(options).lifo), hasStalled: Boolean(stalls), isDoomed: Boolean(failure) };
+  return { id, version, name, data, priority: Number(priority), timestamp: Number(timestamp), ...flags };
+}
+
+function readEvents(events: StreamEntry[]): Omit<News, "reports"> {
+  const changedJobs: string[] = [];
+  let nextDue = Infinity;
+  for (const [, [, event, , jobId, , due]] of events) {
+    if (event === "waiting" || event === "removed") changedJobs.push(jobId as string);
+    else if (event === "delayed" && Number(due) < nextDue) nextDue = Number(due);
+  }
+  return { changedJobs, nextDue };
+}
+
+export class Store {
+  readonly term = randomUUID().slice(0, 13);
+  readonly #connection: Connection;
+  /** In milliseconds. */
+  readonly #lease: number;
+  #lastReport = STREAM_START;
+  #lastEvent = STREAM_START;
+  /** No event up to this one has been missed. BullMQ keeps only the last 10,000 or so. */
+  #lastSureEvent = STREAM_START;
+
+  constructor(connection: Connection, lease: number) {
+    this.#connection = connection;
+    this.#lease = Math.ceil(lease);
+  }
+
+  /** Returns whether the term has begun. */
+  async campaign(): Promise<boolean> {
+    return (await this.#connection.run<number>("CAMPAIGN", [this.term, this.#lease])) === 1;
+  }
+
+  resign(): Promise<void> {
+    return this.#connection.run("RESIGN", [this.term]);
+  }
+
+  /** Renews the lease, and lets the delayed jobs wait that are due. Undefined if the term is over. */
+  async tend(): Promise<{ runners: string[]; nextDue: number } | undefined> {
+    const args = [this.term, this.#lease, this.#lastReport, Date.now()];
+    const reply = await this.#connection.run<[string[], number] | null>("TEND", args);
+    if (!reply) return undefined;
+    const [runners, nextDue] = reply;
+    this.#lastReport = STREAM_START;
+    return { runners, nextDue: nextDue < 0 ? Infinity : nextDue };
+  }
+
+  /** Every waiting job's priority, in the order that BullMQ would run them. Events are then read from this moment. */
+  async survey(): Promise<Map<string, number>> {
+    const [lastEvent, plain, scored] = await this.#connection.run<[string, string[], string[]]>("SURVEY");
+    const priorities = new Map<string, number>();
+    for (const id of plain.reverse()) priorities.set(id, 0);
+    for (let i = 0; i < scored.length; i += 2) {
+      priorities.set(scored[i] as string, Math.floor(Number(scored[i + 1]) / 2 ** 32));
+    }
+    this.#lastEvent = lastEvent;
+    this.#lastSureEvent = lastEvent;
+    return priorities;
+  }
+
+  /** The first so many of the jobs, each undefined unless it waits. Undefined if events may have been missed. */
+  async describe(ids: string[]): Promise<(WaitingJob | undefined)[] | undefined> {
+    const since = this.#lastSureEvent === this.#lastEvent ? "" : this.#lastSureEvent;
+    const jobs = await this.#connection.run<JobFields[] | null>("DESCRIBE", [since, ...ids]);
+    if (!jobs) return undefined;
+    this.#lastSureEvent = this.#lastEvent;
+    return jobs.map((fields, index) => jobFrom(ids[index] as string, fields));
+  }
+
+  /** Waits for news, for so many milliseconds at most. */
+  async listen(wait: number): Promise<News> {
+    const cursors = { "taskfit:reports": this.#lastReport, events: this.#lastEvent };
+    const [reports = [], events = []] = await this.#connection.read(Object.entries(cursors), wait);
+    this.#lastReport = reports.at(-1)?.[0] ?? this.#lastReport;
+    this.#lastEvent = events.at(-1)?.[0] ?? this.#lastEvent;
+    return { reports: reports.map(([, [, json]]) => JSON.parse(json as string)), ...readEvents(events) };
+  }
+
+  /** By runner. */
+  async send(messages: Map<string, Message>): Promise<void> {
+    const args = [...messages].flatMap(([runner, message]) => [runner, encode(message)]);
+    if (args.length > 0) await this.#connection.run("SEND", [this.term, ...args]);
+  }
+
+  async unregister(runners: string[]): Promise<void> {
+    if (runners.length > 0) await this.#connection.run("UNREGISTER", runners);
+  }
+
+  async log(lines: [jobId: string, line: string][]): Promise<void> {
+    if (lines.length > 0) await this.#connection.run("LOG", lines.flat());
+  }
+}

@@ -1,0 +1,148 @@
+// One dispatcher's time in the lead. All that it knows comes from Redis and the runners, so it saves nothing.
+//
+// BullMQ's events say which jobs to look at. They can be trimmed, and some changes have none, so now and then a survey
+// lists every waiting job.
+
+import type { Queue, QueueStats, WaitStatus } from "taskfit";
+import { Backlog } from "./backlog.js";
+import { Fleet } from "./fleet.js";
+import type { NeedsOf } from "./needs.js";
+import type { Refusal } from "./refuser.js";
+import type { Store } from "./store.js";
+
+const MOST_JOBS_A_ROUND = 1000;
+/** In milliseconds. */
+const LONGEST_TICK = 1000;
+/** A survey is followed by so many times its length without one, or by fewer if events have been missed. */
+const REST_AFTER_SURVEY = 50;
+const LEAST_REST = 4;
+
+export interface Duties {
+  queue: Queue;
+  needsOf: NeedsOf;
+  heartbeatTimeout: number;
+  refuse(refusals: Refusal[]): Promise<void>;
+}
+
+export class Term {
+  readonly #store: Store;
+  readonly #duties: Duties;
+  readonly #backlog: Backlog;
+  readonly #fleet: Fleet;
+  readonly #tick: number;
+  /** Times, on the clock of `performance.now`. */
+  readonly #due = { survey: 0, earliestSurvey: 0, tending: 0, audit: 0, rollCall: 0, start: 0 };
+  #hasMissedEvents = false;
+
+  constructor(store: Store, duties: Duties) {
+    this.#store = store;
+    this.#duties = duties;
+    this.#backlog = new Backlog(duties.queue, duties.needsOf, store.term);
+    this.#fleet = new Fleet(duties.queue.engine, this.#backlog, store.term);
+    this.#tick = Math.min(duties.heartbeatTimeout / 4, LONGEST_TICK);
+    this.#due.start = performance.now() + this.#tick;
+    this.#due.audit = this.#due.start;
+  }
+
+  /** Returns false once another dispatcher may have the lead. */
+  async round(): Promise<boolean> {
+    const due = this.#due;
+    if (performance.now() >= due.survey) await this.#survey();
+    if (performance.now() >= due.tending && !(await this.#tend())) return false;
+    if (performance.now() >= due.audit) await this.#audit();
+    if (this.#hasJobsToRead) await this.#readJobs();
+    this.#dispatch();
+    await Promise.all([this.#store.send(this.#fleet.takeMessages()), this.#listen()]);
+    return true;
+  }
+
+  status(jobId: string): WaitStatus | undefined {
+    const status = this.#backlog.status(jobId);
+    return status && { ...status, message: this.#inOwnWords(status.message) };
+  }
+
+  stats(): QueueStats & { runners: number } {
+    return { ...this.#duties.queue.stats(), runners: this.#fleet.size };
+  }
+
+  /** After missed events, the jobs that later ones tell of would jump the queue. */
+  get #hasJobsToRead(): boolean {
+    return this.#backlog.hasUnread && !this.#hasMissedEvents;
+  }
+
+  #inOwnWords(reason: string): string {
+    return this.#fleet.size === 0 ? "no runner is online" : reason;
+  }
+
+  async #survey(): Promise<void> {
+    const start = performance.now();
+    this.#backlog.reconcile(await this.#store.survey());
+    this.#hasMissedEvents = false;
+    const end = performance.now();
+    // A survey that has sat out a lost connection says nothing of the cost.
+    const cost = Math.min(end - start, this.#tick);
+    this.#due.survey = end + Math.max(cost * REST_AFTER_SURVEY, this.#tick);
+    this.#due.earliestSurvey = end + cost * LEAST_REST;
+    // It has skipped events, which may have been of delayed jobs.
+    this.#due.tending = 0;
+  }
+
+  async #tend(): Promise<boolean> {
+    const { heartbeatTimeout } = this.#duties;
+    const tended = await this.#store.tend();
+    if (!tended) return false;
+    this.#due.tending = performance.now() + this.#tick;
+    this.#tendBy(tended.nextDue);
+    this.#fleet.meet(tended.runners);
+    if (performance.now() < this.#due.rollCall) return true;
+    this.#due.rollCall = performance.now() + heartbeatTimeout / 5;
+    await this.#store.unregister(this.#fleet.removeGone(heartbeatTimeout));
+    this.#fleet.askAllForState();
+    return true;
+  }
+
+  /** The time is a date, as BullMQ's are. */
+  #tendBy(time: number): void {
+    this.#due.tending = Math.min(this.#due.tending, performance.now() + time - Date.now());
+  }
+
+  async #audit(): Promise<void> {
+    const reasons = this.#backlog.audit(MOST_JOBS_A_ROUND);
+    this.#due.audit = performance.now() + this.#tick;
+    await this.#store.log(
+      reasons.map(([jobId, reason]) => [jobId, `taskfit: this job waits: ${this.#inOwnWords(reason)}`]),
+    );
+  }
+
+  async #readJobs(): Promise<void> {
+    const ids = this.#backlog.firstUnread(MOST_JOBS_A_ROUND);
+    const jobs = await this.#store.describe(ids);
+    if (!jobs) {
+      this.#hasMissedEvents = true;
+      this.#due.survey = this.#due.earliestSurvey;
+      return;
+    }
+    const refusals = jobs.flatMap((job, index) => {
+      const error = this.#backlog.update(ids[index] as string, job);
+      return job && error ? [{ ticket: this.#store.term, jobId: job.id, version: job.version, error }] : [];
+    });
+    if (refusals.length > 0) await this.#duties.refuse(refusals);
+  }
+
+  /** A new term waits a little for the runners to say what they hold, which counts toward quotas and spread rules. */
+  #dispatch(): void {
+    if (!this.#fleet.isComplete && performance.now() < this.#due.start) return;
+    for (const placement of this.#duties.queue.dispatch().started) {
+      this.#fleet.offer(placement.worker, this.#backlog.offerOf(placement));
+    }
+  }
+
+  async #listen(): Promise<void> {
+    const { survey, tending, audit } = this.#due;
+    const wait = this.#hasJobsToRead ? 0 : Math.min(survey, tending, audit) - performance.now();
+    const { reports, changedJobs, nextDue } = await this.#store.listen(Math.max(wait, 0));
+    for (const report of reports) this.#fleet.hear(report);
+    for (const jobId of changedJobs) this.#backlog.noteChanged(jobId);
+    this.#tendBy(nextDue);
+  }
+}

@@ -1,0 +1,80 @@
+// A runner's line to whichever dispatcher leads.
+
+import { encode, type Message, type Report, type RunnerState } from "../protocol.js";
+import { type Connection, STREAM_START } from "../redis/connection.js";
+
+/** In milliseconds. */
+const LONGEST_READ = 1000;
+
+export class Link {
+  readonly #connection: Connection;
+  readonly #stateNow: () => RunnerState;
+  readonly #onError: (error: unknown) => void;
+  #cursor = STREAM_START;
+  #registeredAt = -Infinity;
+  /** The next one, so far. */
+  #report: Report;
+  #includesState = false;
+  #sending: Promise<void> | undefined;
+
+  constructor(connection: Connection, stateNow: () => RunnerState, onError: (error: unknown) => void) {
+    this.#connection = connection;
+    this.#stateNow = stateNow;
+    this.#onError = onError;
+    this.#report = { runner: stateNow().worker.id, term: "", sequence: 0, ended: [], returned: [] };
+  }
+
+  get term(): string {
+    return this.#report.term;
+  }
+
+  /** Waits a while for messages. */
+  async read(): Promise<Message[]> {
+    if (performance.now() > this.#registeredAt + LONGEST_READ) await this.#register();
+    const inbox = `taskfit:inbox:${this.#report.runner}`;
+    const [entries = []] = await this.#connection.read([[inbox, this.#cursor]], LONGEST_READ);
+    this.#cursor = entries.at(-1)?.[0] ?? this.#cursor;
+    return entries.map(([, [, json]]) => JSON.parse(json as string));
+  }
+
+  /** Returns false if the message has come before. */
+  acknowledge({ term, sequence }: Message): boolean {
+    if (term === this.term && sequence <= this.#report.sequence) return false;
+    this.#report.term = term;
+    this.#report.sequence = sequence;
+    return true;
+  }
+
+  reportTicket(fate: "ended" | "returned", ticket: string): void {
+    this.#report[fate].push(ticket);
+    this.#sendSoon();
+  }
+
+  reportState(): Promise<void> {
+    this.#includesState = true;
+    return this.#sendSoon();
+  }
+
+  /** Redis may have lost the runner's name, or a dispatcher may have struck it off. This also clears the inbox. */
+  async #register(): Promise<void> {
+    await this.#connection.run("REGISTER", [this.#report.runner, this.#cursor]);
+    this.#cursor = STREAM_START;
+    this.#registeredAt = performance.now();
+  }
+
+  /** In a microtask, so that jobs which end together share a report, and it goes out ahead of their results. */
+  #sendSoon(): Promise<void> {
+    this.#sending ??= Promise.resolve()
+      .then(() => this.#send())
+      .catch(this.#onError);
+    return this.#sending;
+  }
+
+  #send(): Promise<void> {
+    const report = { ...this.#report, state: this.#includesState ? this.#stateNow() : undefined };
+    this.#report = { ...this.#report, ended: [], returned: [] };
+    this.#includesState = false;
+    this.#sending = undefined;
+    return this.#connection.run("REPORT", [encode(report)]);
+  }
+}

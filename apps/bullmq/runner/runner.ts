@@ -1,0 +1,112 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import { Job, type JobJson, type JobJsonSandbox, type MinimalQueue, type Processor, Worker } from "bullmq";
+import { invalidField } from "../../support/errors.js";
+import { isObject } from "../../support/objects.js";
+import type { Offer } from "../protocol.js";
+import { checkBullMq, claimJobs, tokenOf } from "../redis/claim.js";
+import { Connection, isWorthReporting } from "../redis/connection.js";
+import type { PlacedJob, RunnerOptions } from "../types.js";
+import { Room } from "./room.js";
+import { type Host, Shift } from "./shift.js";
+
+const DEFAULT_CONCURRENCY = 1000;
+
+type WithDevices<T> = T & Pick<Offer, "devices">;
+
+class JobWithDevices extends Job {
+  devices: PlacedJob["devices"] = {};
+
+  /** What a processor in another process or thread is given. */
+  override asJSONSandbox(): WithDevices<JobJsonSandbox> {
+    return { ...super.asJSONSandbox(), devices: this.devices };
+  }
+}
+
+/** A BullMQ `Worker` that says what it has, and runs the jobs that a `Dispatcher` finds room for on it. */
+export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extends string = string> extends Worker<
+  Data,
+  Result,
+  Name
+> {
+  static override name = "Runner";
+  readonly #shift: Shift;
+  /** By token. */
+  readonly #releases = new Map<string, () => void>();
+
+  constructor(
+    queueName: string,
+    processor:
+      | string
+      | URL
+      | ((job: PlacedJob<Data, Result, Name>, token?: string, signal?: AbortSignal) => Promise<Result>),
+    options: RunnerOptions,
+  ) {
+    checkBullMq();
+    if (!processor) throw invalidField(["processor"], "a function or a file", processor);
+    if (!isObject(options as unknown)) throw invalidField(["options"], "an object", options);
+    const { resources, labels, taints, autorun = true, concurrency = DEFAULT_CONCURRENCY, ...rest } = options;
+    const room = new Room({ id: `${rest.name ?? hostname()}:${randomUUID().slice(0, 8)}`, resources, labels, taints });
+    super(queueName, processor as Processor<Data, Result, Name>, { ...rest, concurrency, autorun: false });
+    const connection = new Connection(this.backend);
+    this.#shift = new Shift(this.#asHost(connection), room, connection);
+    for (const event of ["paused", "resumed", "closing"] as const) {
+      this.on(event, () => this.running && this.#shift.wake());
+    }
+    if (autorun) this.run().catch((error) => this.emit("error", error));
+  }
+
+  override async run(): Promise<void> {
+    if (this.running) throw new Error("Worker is already running.");
+    if (this.closing || this.paused) return;
+    this.running = true;
+    try {
+      await this.startStalledCheckTimer();
+      if (!this.opts.skipLockRenewal) this.lockManager.start();
+      this.mainLoopRunning = this.#shift.work();
+      await this.mainLoopRunning;
+    } finally {
+      this.running = false;
+    }
+  }
+
+  /** @internal */
+  protected override createJob(data: WithDevices<JobJson>, jobId: string): Job<Data, Result, Name> {
+    const job = JobWithDevices.fromJSON<Data, Result, Name>(this as MinimalQueue, data, jobId);
+    return Object.assign(job, { devices: data.devices ?? {} });
+  }
+
+  /** @internal */
+  protected override async callProcessJob(job: Job<Data, Result, Name>, token: string, signal?: AbortSignal) {
+    try {
+      return await super.callProcessJob(job, token, signal);
+    } finally {
+      this.#releases.get(token)?.();
+    }
+  }
+
+  #asHost(connection: Connection): Host {
+    return {
+      isOpen: () => !this.closing && !this.paused,
+      isClosed: () => this.closed,
+      concurrency: () => this.concurrency,
+      claim: (offers) => claimJobs(connection, this, offers),
+      process: (offer, job, release) => this.#process(offer, job, release),
+      // Given no job, it emits "drained", once.
+      onDrained: () => this.nextJobFromJobData(),
+      onError: (error) => isWorthReporting(error) && this.emit("error", error),
+    };
+  }
+
+  async #process(offer: Offer, json: JobJson, release: () => void): Promise<void> {
+    const token = tokenOf(this, offer);
+    const data: WithDevices<JobJson> = { ...json, devices: structuredClone(offer.devices) };
+    this.#releases.set(token, release);
+    try {
+      const job = await this.nextJobFromJobData(data, offer.jobId, token);
+      if (job) await this.processJob(job, token, () => false);
+    } finally {
+      this.#releases.delete(token);
+    }
+  }
+}

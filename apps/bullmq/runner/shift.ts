@@ -1,0 +1,169 @@
+// A runner at work: it holds room for what it is offered, claims those jobs, and has BullMQ run them.
+
+import type { JobJson } from "bullmq";
+import type { Message, Offer, RunnerState } from "../protocol.js";
+import type { Claimed } from "../redis/claim.js";
+import type { Connection } from "../redis/connection.js";
+import { Nap, within } from "../waiting.js";
+import { Link } from "./link.js";
+import type { Room } from "./room.js";
+
+const MOST_CLAIMS = 256;
+/** In milliseconds, as is the next. */
+const RETRY_DELAY = 250;
+const DRAINING_HEARTBEAT = 500;
+
+/** The parts of a runner that are BullMQ's. */
+export interface Host {
+  /** False once it is paused or closing. */
+  isOpen(): boolean;
+  /** True once it has been closed by force. */
+  isClosed(): boolean;
+  concurrency(): number;
+  claim(offers: Offer[]): Promise<Claimed>;
+  /** Runs a job and records its result. It calls `release` as soon as the processor has ended. */
+  process(offer: Offer, job: JobJson, release: () => void): Promise<void>;
+  onDrained(): void;
+  onError(error: unknown): void;
+}
+
+function byPriority(a: Offer, b: Offer): number {
+  return (b.task.priority ?? 0) - (a.task.priority ?? 0);
+}
+
+export class Shift {
+  readonly #host: Host;
+  readonly #room: Room;
+  readonly #link: Link;
+  readonly #mainNap = new Nap();
+  readonly #claimNap = new Nap();
+  /** They stay here, with their room, while the queue is paused or at a limit. */
+  #unclaimed: Offer[] = [];
+  #isClaiming = false;
+  #jobsInHand = 0;
+  #isQueueEmpty = false;
+
+  constructor(host: Host, room: Room, connection: Connection) {
+    this.#host = host;
+    this.#room = room;
+    this.#link = new Link(connection, () => this.#state(), host.onError);
+  }
+
+  /** Ends once the runner is paused or closing, and its jobs have ended. */
+  async work(): Promise<void> {
+    do {
+      await this.#takeOffers();
+      await this.#drain();
+    } while (this.#host.isOpen());
+    await within(DRAINING_HEARTBEAT, this.#link.reportState());
+  }
+
+  /** For when the runner has been paused, resumed or closed. */
+  wake(): void {
+    this.#link.reportState();
+    this.#mainNap.end();
+    this.#claimNap.end();
+  }
+
+  #state(): RunnerState {
+    const maxTasks = Math.floor(this.#host.concurrency());
+    return { worker: { ...this.#room.worker, maxTasks, draining: !this.#host.isOpen() }, held: this.#room.held };
+  }
+
+  async #takeOffers(): Promise<void> {
+    this.#link.reportState();
+    while (this.#host.isOpen()) {
+      try {
+        for (const message of await this.#link.read()) this.#receive(message);
+      } catch (error) {
+        this.#host.onError(error);
+        if (this.#host.isOpen()) await this.#mainNap.take(RETRY_DELAY);
+      }
+    }
+  }
+
+  /** BullMQ has cut the connection that brings messages, so the runner reports unasked. */
+  async #drain(): Promise<void> {
+    const host = this.#host;
+    while (!host.isOpen() && !host.isClosed() && (this.#isClaiming || this.#jobsInHand > 0)) {
+      this.#link.reportState();
+      await this.#mainNap.take(DRAINING_HEARTBEAT);
+    }
+  }
+
+  #receive(message: Message): void {
+    // A new dispatcher finds these jobs waiting, and offers them itself.
+    if (message.term !== this.#link.term) this.#returnUnclaimed();
+    if (!this.#link.acknowledge(message)) return;
+    if (message.wantsState) this.#link.reportState();
+    for (const offer of message.offers) this.#consider(offer);
+    if (!this.#isClaiming) this.#claimAll();
+  }
+
+  #consider(offer: Offer): void {
+    const hasSlot = this.#host.isOpen() && this.#room.size + 1 <= this.#host.concurrency();
+    if (hasSlot && this.#room.tryHold(offer)) {
+      this.#unclaimed.push(offer);
+      return;
+    }
+    this.#link.reportTicket("returned", offer.ticket);
+    this.#link.reportState();
+  }
+
+  #release({ ticket }: Offer, fate: "ended" | "returned"): void {
+    if (this.#room.release(ticket)) this.#link.reportTicket(fate, ticket);
+  }
+
+  #returnUnclaimed(): void {
+    for (const offer of this.#unclaimed.splice(0)) this.#release(offer, "returned");
+  }
+
+  async #claimAll(): Promise<void> {
+    this.#isClaiming = true;
+    while (this.#unclaimed.length > 0 && this.#host.isOpen()) {
+      const delay = await this.#claimSome();
+      if (delay > 0 && this.#host.isOpen()) await this.#claimNap.take(delay);
+    }
+    this.#returnUnclaimed();
+    this.#isClaiming = false;
+    this.#noteProgress();
+  }
+
+  /** Returns how long to wait before the next try. */
+  async #claimSome(): Promise<number> {
+    const offers = this.#unclaimed.sort(byPriority).splice(0, MOST_CLAIMS);
+    try {
+      const { outcomes, delay, isQueueEmpty } = await this.#host.claim(offers);
+      this.#isQueueEmpty = isQueueEmpty;
+      for (const outcome of outcomes) this.#act(offers.shift() as Offer, outcome);
+      return delay;
+    } catch (error) {
+      this.#host.onError(error);
+      return RETRY_DELAY;
+    } finally {
+      this.#unclaimed.unshift(...offers);
+    }
+  }
+
+  #act(offer: Offer, outcome: Claimed["outcomes"][number]): void {
+    if (outcome === "gone") this.#release(offer, "ended");
+    else if (outcome === "changed") this.#release(offer, "returned");
+    else this.#run(offer, outcome);
+  }
+
+  async #run(offer: Offer, job: JobJson): Promise<void> {
+    const release = (): void => this.#release(offer, "ended");
+    this.#jobsInHand++;
+    await this.#host.process(offer, job, release).catch(this.#host.onError);
+    release();
+    this.#jobsInHand--;
+    // It may have been what kept the queue at its limit.
+    this.#claimNap.end();
+    if (this.#isQueueEmpty) this.#host.onDrained();
+    this.#noteProgress();
+  }
+
+  #noteProgress(): void {
+    if (!this.#host.isOpen() && this.#jobsInHand === 0) this.#mainNap.end();
+  }
+}
