@@ -1,8 +1,8 @@
-import { instantiateSync } from "@assemblyscript/loader";
 import type { Refusal } from "../../assembly/protocol.js";
 import { Inbox, Outbox } from "./boxes.js";
 import { errorAt } from "./errors.js";
 import type { CoreExports } from "./exports.js";
+import { instantiate } from "./module.js";
 import { Names } from "./names.js";
 import { calledByGetter, refusalError } from "./refusals.js";
 import { ShapeCache } from "./shape-cache.js";
@@ -109,7 +109,7 @@ export class Core {
     if (this.names.isFull) this.names.clear();
   }
 
-  #instantiate(module: WebAssembly.Module): ReturnType<typeof instantiateSync> {
+  #instantiate(module: WebAssembly.Module): ReturnType<typeof instantiate> {
     const host = {
       throwRefusal: (refusal: Refusal, subject: number): never => {
         const name = subject ? this.names.textOf(subject >>> 0) : "";
@@ -137,7 +137,7 @@ export class Core {
       },
     };
     try {
-      return instantiateSync(module, { host, stream });
+      return instantiate(module, { host, stream });
     } catch (error) {
       if (error instanceof RangeError) throw errorAt("memory", "limit", "there is none left for another engine");
       throw error;

@@ -1,3 +1,4 @@
+import { type Imports, instantiateSync } from "@assemblyscript/loader";
 import { fingerprint } from "#core-binary";
 import { errorAt, invalid } from "./errors.js";
 import { defaultCore } from "./inlined-core.js";
@@ -19,4 +20,15 @@ export function coreModule(given: unknown): WebAssembly.Module {
     throw errorAt("module", "invalid-input", "this is not taskfit.wasm from the same release of taskfit");
   }
   return given as WebAssembly.Module;
+}
+
+/** The loader knows a module by `instanceof`, so one from another realm borrows this realm's prototype for the call. */
+export function instantiate(module: WebAssembly.Module, imports: Imports): ReturnType<typeof instantiateSync> {
+  const prototype = Object.getPrototypeOf(module);
+  Reflect.setPrototypeOf(module, WebAssembly.Module.prototype);
+  try {
+    return instantiateSync(module, imports);
+  } finally {
+    Reflect.setPrototypeOf(module, prototype);
+  }
 }
