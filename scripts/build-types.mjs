@@ -25,9 +25,9 @@ function declarations() {
 
 /** The folder's own package.json hides the package's name, so "taskfit" would not resolve in a linked copy. */
 function importMainEntryByPath(file) {
-  const path = relative(dirname(file), `${FOLDER}/bindings/index.js`).replaceAll("\\", "/");
+  const root = relative(dirname(file), FOLDER).replaceAll("\\", "/");
   const text = readFileSync(file, "utf8");
-  writeFileSync(file, text.replace(/(?<=from |import\()"taskfit"/g, `"./${path}"`));
+  writeFileSync(file, text.replace(/(?<=from |import\()"taskfit"/g, `"${root}/bindings/index.js"`));
 }
 
 /** The declarations that the exports map leads to. The rest describe private code. */

@@ -1,5 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
 import { beforeAll, describe, expect, it } from "vitest";
 import { install, pack } from "../support/install.js";
 import { outputOf, ROOT, run, temporaryFolder, writeFiles } from "../support/programs.js";
@@ -55,6 +57,7 @@ const tool = (name) => join(ROOT, "node_modules/.bin", name);
 
 describe("the packed package", () => {
   const project = temporaryFolder();
+  const olderPeers = temporaryFolder();
   let tarball: string;
 
   beforeAll(() => {
@@ -68,6 +71,28 @@ describe("the packed package", () => {
     const others = files.filter((file) => !/^dist\/.*\.(m?js|d\.m?ts|wasm)$/.test(file));
     const markers = ["dist/cjs/package.json", "dist/types/package.json"];
     expect(others.sort()).toEqual(["LICENSE", "README.md", ...markers, "package.json"]);
+  });
+
+  it.each(["dist", "dist/cjs", "dist/workerd"])("has one Engine class in %s, for all entries", (build) => {
+    const folder = join(project, "node_modules/taskfit", build);
+    const files = readdirSync(folder).filter((name) => name.endsWith(".js"));
+    const declaring = files.filter((name) =>
+      /static\s+name=\s*"Engine"/.test(readFileSync(join(folder, name), "utf8")),
+    );
+    expect(declaring).toHaveLength(1);
+  });
+
+  it("keeps the main entry, bundled with the loader, under 100,000 bytes gzipped", () => {
+    const entryPoints = [join(project, "node_modules/taskfit/dist/index.js")];
+    const { outputFiles } = buildSync({
+      entryPoints,
+      bundle: true,
+      minify: true,
+      format: "esm",
+      write: false,
+      logLevel: "error",
+    });
+    expect(gzipSync(outputFiles[0].contents, { level: 9 }).length).toBeLessThan(100_000);
   });
 
   it("exports the core as taskfit/taskfit.wasm", () => {
@@ -87,6 +112,15 @@ describe("the packed package", () => {
     const { status, stderr } = run(project, "npx", ["--no", "taskfit", "kubernetes", "--kubeconfig", "missing.yaml"]);
     expect(stderr).toMatch(/is not installed.*npm install @kubernetes\/client-node@1/);
     expect(status).toBe(2);
+  });
+
+  it("comes without BullMQ, and installs beside any version of either peer", () => {
+    expect(readdirSync(join(project, "node_modules"))).not.toContain("bullmq");
+    writeFiles(olderPeers, {
+      "bullmq/package.json": { name: "bullmq", version: "1.0.0" },
+      "client/package.json": { name: "@kubernetes/client-node", version: "0.22.0" },
+    });
+    expect(() => install(olderPeers, "./bullmq", "./client", tarball)).not.toThrow();
   });
 
   it("satisfies publint", () => {

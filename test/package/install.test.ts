@@ -3,10 +3,18 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, it } from "vitest";
 import { copyRepository, install, manualExamples, pack } from "../support/install.js";
-import { outputOf, run, temporaryFolder, writeFiles } from "../support/programs.js";
+import { outputOf, ROOT, run, temporaryFolder, writeFiles } from "../support/programs.js";
+import { HOST_TOOLS, testHosts } from "./hosts.js";
 
 const DEMO_ROW = /^best-fit +[\d,]+ /m;
 const EXAMPLES = manualExamples();
+
+const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+/** What taskfit/bullmq needs beside it. */
+const PEERS = ["bullmq", "ioredis"].map((name) => `${name}@${devDependencies[name]}`);
+
+const tools = temporaryFolder();
+beforeAll(() => install(tools, ...HOST_TOOLS));
 
 function gitUrl(folder) {
   copyRepository(folder);
@@ -23,7 +31,7 @@ describe.each([
   ["a git URL", gitUrl],
 ])("installed from %s", (_, sourceIn) => {
   const [origin, project] = [temporaryFolder(), temporaryFolder()];
-  beforeAll(() => install(project, sourceIn(origin)));
+  beforeAll(() => install(project, sourceIn(origin), ...PEERS));
 
   it.each(EXAMPLES)("an example of $page prints what it says", ({ code, printed }) => {
     writeFiles(project, { "example.js": code });
@@ -33,6 +41,8 @@ describe.each([
   it("npx taskfit demo runs", () => {
     expect(outputOf(project, "npx", ["--no", "taskfit", "demo"])).toMatch(DEMO_ROW);
   });
+
+  testHosts(project, tools);
 });
 
 describe("on a fresh clone, with NODE_ENV=production", () => {

@@ -10,10 +10,10 @@ export function pack(folder) {
   return join(folder, name.trim());
 }
 
-/** Makes the folder a project that depends on `source`, which is anything that `npm install` takes. */
-export function install(folder, source) {
+/** Makes the folder a project that depends on `sources`, which are anything that `npm install` takes. */
+export function install(folder, ...sources) {
   writeFiles(folder, { "package.json": { private: true, type: "module" } });
-  outputOf(folder, "npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source]);
+  outputOf(folder, "npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", ...sources]);
 }
 
 /** Makes the folder a repository of the present source, committed or not, with nothing installed or built. */
