@@ -1,7 +1,7 @@
 // Writes a binary as printable text that gzips well, for `assembly/unpack.ts` to read. Base64 would hide its repeats.
 //
 // A separator stands in for each function's size. Like code differs mostly in the numbers of its locals, so those stand
-// apart, at the end. The commonest runs of bytes then count as one symbol each. A symbol is spelled with one character if
+// apart, at the end. Some common runs of bytes then count as one symbol each. A symbol is spelled with one character if
 // it is among the commonest, and else with two.
 
 const FIRST_CHARACTER = 32;
@@ -64,19 +64,34 @@ function setLocalsApart(bytes, separator) {
   return [instructions, locals];
 }
 
-/** The numbers below a limit, by how often they occur. */
-function commonestFirst(numbers, limit) {
+/** How often each number below a limit occurs. */
+function tally(numbers, limit) {
   const counts = new Uint32Array(limit);
   for (const number of numbers) counts[number]++;
+  return counts;
+}
+
+/** The numbers below a limit, by how often they occur. */
+function commonestFirst(numbers, limit) {
+  const counts = tally(numbers, limit);
   return [...counts.keys()].filter((number) => counts[number] > 0).sort((a, b) => counts[b] - counts[a]);
 }
 
-/** Makes a new symbol of the commonest pair, and adds its bytes to the meanings. */
-function joinCommonestPair(symbols, meanings) {
+/** By the bits that one symbol would save. A pair that is common only because its halves are saves none. */
+function mostSavingFirst(pairs, symbols, count) {
+  const ofSymbol = tally(symbols, count);
+  const ofPair = tally(pairs, count * count);
+  const byChance = (pair) => (ofSymbol[Math.floor(pair / count)] * ofSymbol[pair % count]) / symbols.length;
+  const saving = (pair) => ofPair[pair] * Math.log2(ofPair[pair] / byChance(pair));
+  return [...new Set(pairs)].sort((a, b) => saving(b) - saving(a));
+}
+
+/** Makes a new symbol of the best pair, and adds its bytes to the meanings. */
+function joinBestPair(symbols, meanings) {
   const count = meanings.length;
   const pairs = symbols.slice(1).map((second, index) => symbols[index] * count + second);
   const bytesOf = (pair) => [...meanings[Math.floor(pair / count)], ...meanings[pair % count]];
-  const chosen = commonestFirst(pairs, count * count).find((pair) => bytesOf(pair).length <= LONGEST_RUN);
+  const chosen = mostSavingFirst(pairs, symbols, count).find((pair) => bytesOf(pair).length <= LONGEST_RUN);
   const joined = [];
   for (let index = 0; index < symbols.length; index++) {
     joined.push(pairs[index] === chosen ? count : symbols[index]);
@@ -111,7 +126,7 @@ export function pack(bytes) {
   const [instructions, locals] = setLocalsApart(joined, separator);
   const meanings = Array.from({ length: 256 }, (_, byte) => [byte]);
   let symbols = instructions;
-  for (let run = 0; run < RUNS; run++) symbols = joinCommonestPair(symbols, meanings);
+  for (let run = 0; run < RUNS; run++) symbols = joinBestPair(symbols, meanings);
   const layout = { length: joined.length, localsAt: instructions.length, separator: separator.readUInt16LE() };
   return { ...spellAll(symbols.concat(locals), meanings), ...layout };
 }
