@@ -6,14 +6,22 @@
 import { randomUUID } from "node:crypto";
 import type { TaskSpec, WorkerSpec } from "taskfit";
 
-export interface Offer {
+/** For so many milliseconds after an offer has come, its followers may start. */
+export const FOLLOWING_TIME = 50;
+
+export interface Claim {
   /** The task's id. A job that is offered again gets a new one, since it may still hold room under the last. */
   ticket: string;
   jobId: string;
-  /** It changes when the job is edited or started, which makes the offer void. */
+  /** It changes when the job is edited or started, which makes the claim void. */
   version: string;
+}
+
+export interface Offer extends Claim {
   task: TaskSpec;
   devices?: Record<string, number[]>;
+  /** Jobs that need the same, to run in the same room one after another. */
+  followers: Claim[];
 }
 
 /** From the dispatcher to one runner. */

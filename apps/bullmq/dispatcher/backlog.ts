@@ -2,14 +2,28 @@
 
 import { type Placement, type Queue, TaskfitError, type TaskSpec, type WaitStatus } from "taskfit";
 import { withPath } from "../../support/errors.js";
-import type { Offer } from "../protocol.js";
+import { type Claim, FOLLOWING_TIME, type Offer } from "../protocol.js";
 import { type NeedsOf, taskOf } from "./needs.js";
+import { Series } from "./series.js";
 import type { WaitingJob } from "./store.js";
 
-interface Entry extends Offer {
+interface Entry extends Claim {
+  task: TaskSpec;
+  /** The same for jobs that need the same. */
+  seriesKey: string;
   /** BullMQ's. */
   priority: number;
   hasSaidWhy: boolean;
+}
+
+interface Outstanding {
+  offer: Offer;
+  seriesKey: string;
+  sentAt: number;
+}
+
+function claimOf({ ticket, jobId, version }: Claim): Claim {
+  return { ticket, jobId, version };
 }
 
 export class Backlog {
@@ -21,6 +35,9 @@ export class Backlog {
   readonly #entries = new Map<string, Entry>();
   /** By ticket: those that are in the queue. */
   readonly #queued = new Map<string, Entry>();
+  readonly #series = new Map<string, Series<Entry>>();
+  /** By ticket, oldest first: the offers that are still young enough for their followers to start. */
+  readonly #recent = new Map<string, Outstanding>();
   #auditing = this.#queued.values();
   /** Jobs to read from Redis, in the order in which they are to be submitted. */
   #unread = new Set<string>();
@@ -35,6 +52,11 @@ export class Backlog {
 
   get hasUnread(): boolean {
     return this.#unread.size > 0;
+  }
+
+  get hasFollowersOut(): boolean {
+    for (const { offer } of this.#recent.values()) if (offer.followers.length > 0) return true;
+    return false;
   }
 
   firstUnread(most: number): string[] {
@@ -78,21 +100,45 @@ export class Backlog {
     return this.#submit(job, task);
   }
 
-  /** For a task that the queue has started. */
-  offerOf({ task: ticket, devices }: Placement): Offer {
-    const { jobId, version, task } = this.#queued.get(ticket as string) as Entry;
-    this.#queued.delete(ticket as string);
-    return { ticket: ticket as string, jobId, version, task, devices };
+  /** For the tasks that the queue has started. */
+  offersOf(started: Placement[]): Offer[] {
+    const entries = started.map(({ task }) => this.#queued.get(task as string) as Entry);
+    for (const entry of entries) this.#dequeue(entry);
+    return entries.map(({ ticket, jobId, version, task, seriesKey }, index) => {
+      const followers = this.#series.get(seriesKey)?.takeFollowers() ?? [];
+      const offer = {
+        ticket,
+        jobId,
+        version,
+        task,
+        devices: started[index]?.devices,
+        followers: followers.map(claimOf),
+      };
+      for (const follower of followers) this.#withdraw(follower);
+      this.#recent.set(ticket, { offer, seriesKey, sentAt: performance.now() });
+      return offer;
+    });
   }
 
-  noteEnded({ jobId, ticket }: Offer): void {
-    if (this.#entries.get(jobId)?.ticket === ticket) this.#entries.delete(jobId);
+  noteEnded(offer: Offer): void {
+    this.#notePace(offer.ticket);
+    for (const claim of [offer, ...offer.followers]) this.#close(claim);
   }
 
   noteReturned(offer: Offer): void {
-    this.noteEnded(offer);
-    this.#returned.add(offer.jobId);
-    this.#unread.add(offer.jobId);
+    this.#notePace(offer.ticket);
+    for (const claim of [offer, ...offer.followers]) this.#reopen(claim);
+  }
+
+  /** Takes back the followers of jobs that have turned out to be long. Returns when to do so next. */
+  recallFollowers(): number {
+    for (const { offer, sentAt } of this.#recent.values()) {
+      const due = sentAt + 2 * FOLLOWING_TIME;
+      if (due > performance.now()) return due;
+      this.#notePace(offer.ticket);
+      for (const follower of offer.followers) this.#reopen(follower);
+    }
+    return Infinity;
   }
 
   status(jobId: string): WaitStatus | undefined {
@@ -137,15 +183,52 @@ export class Backlog {
       if (error instanceof TaskfitError && error.path.length > 0) return withPath(error, ["needs", ...error.path]);
       throw error;
     }
-    const entry = { ticket, jobId, version, task, priority, hasSaidWhy: false };
-    this.#entries.set(jobId, entry);
-    this.#queued.set(ticket, entry);
+    this.#enqueue({ ticket, jobId, version, task, seriesKey: JSON.stringify(task), priority, hasSaidWhy: false });
     return undefined;
+  }
+
+  #enqueue(entry: Entry): void {
+    const series = this.#series.get(entry.seriesKey) ?? new Series();
+    series.add(entry);
+    this.#series.set(entry.seriesKey, series);
+    this.#entries.set(entry.jobId, entry);
+    this.#queued.set(entry.ticket, entry);
+  }
+
+  #dequeue(entry: Entry): void {
+    const series = this.#series.get(entry.seriesKey);
+    series?.remove(entry);
+    if (series?.isEmpty) this.#series.delete(entry.seriesKey);
+    this.#queued.delete(entry.ticket);
+  }
+
+  #withdraw(entry: Entry): void {
+    this.#queue.cancel(entry.ticket);
+    this.#dequeue(entry);
+  }
+
+  #notePace(ticket: string): void {
+    const recent = this.#recent.get(ticket);
+    this.#recent.delete(ticket);
+    if (!recent) return;
+    const { offer, seriesKey, sentAt } = recent;
+    this.#series.get(seriesKey)?.notePace(1 + offer.followers.length, performance.now() - sentAt);
+  }
+
+  /** Returns false if the job has been submitted again since. */
+  #close({ jobId, ticket }: Claim): boolean {
+    return this.#entries.get(jobId)?.ticket === ticket && this.#entries.delete(jobId);
+  }
+
+  #reopen(claim: Claim): void {
+    if (!this.#close(claim)) return;
+    this.#returned.add(claim.jobId);
+    this.#unread.add(claim.jobId);
   }
 
   #forget(jobId: string): void {
     const entry = this.#entries.get(jobId);
-    if (entry && this.#queued.delete(entry.ticket)) this.#queue.cancel(entry.ticket);
+    if (entry && this.#queued.has(entry.ticket)) this.#withdraw(entry);
     this.#entries.delete(jobId);
   }
 }

@@ -1,7 +1,8 @@
 // Fails the jobs whose needs are malformed. It does so as a worker, so that BullMQ tells their parents and listeners.
 
 import { type JobJson, UnrecoverableError, Worker, type WorkerOptions } from "bullmq";
-import { type Claim, claimJobs, tokenOf } from "../redis/claim.js";
+import type { Claim } from "../protocol.js";
+import { claimJobs, tokenOf } from "../redis/claim.js";
 import { Connection } from "../redis/connection.js";
 
 export interface Refusal extends Claim {

@@ -26,21 +26,33 @@ export interface News {
   nextDue: number;
 }
 
-type JobFields = [] | [string, string, string, string, string, string, string | null, string | null];
+/** A field that the job lacks is false. */
+type JobFields = [version: string, ...fields: (string | false)[]];
 
-function jobFrom(id: string, fields: JobFields): WaitingJob | undefined {
-  if (fields.length === 0) return undefined;
-  const [version, name, data, options, priority, timestamp, stalls, failure] = fields;
-  const flags = { isLifo: Boolean(JSON.parse(options).lifo), hasStalled: Boolean(stalls), isDoomed: Boolean(failure) };
-  return { id, version, name, data, priority: Number(priority), timestamp: Number(timestamp), ...flags };
+function jobFrom(id: string, fields: JobFields): WaitingJob {
+  const [version, data, timestamp, priority, name, options, stalls, failure] = fields;
+  return {
+    id,
+    version,
+    name: name || "",
+    data: data || "{}",
+    priority: Number(priority),
+    timestamp: Number(timestamp),
+    isLifo: typeof options === "string" && options.includes('"lifo":true'),
+    hasStalled: Boolean(stalls),
+    isDoomed: Boolean(failure),
+  };
 }
 
+/** An event's fields start "event", its name, "jobId", the id, and for a delayed job, "delay" and when it is due. */
 function readEvents(events: StreamEntry[]): Omit<News, "reports"> {
   const changedJobs: string[] = [];
   let nextDue = Infinity;
-  for (const [, [, event, , jobId, , due]] of events) {
-    if (event === "waiting" || event === "removed") changedJobs.push(jobId as string);
-    else if (event === "delayed" && Number(due) < nextDue) nextDue = Number(due);
+  for (const entry of events) {
+    const fields = entry[1];
+    const event = fields[1];
+    if (event === "waiting" || event === "removed") changedJobs.push(fields[3] as string);
+    else if (event === "delayed" && Number(fields[5]) < nextDue) nextDue = Number(fields[5]);
   }
   return { changedJobs, nextDue };
 }
@@ -81,7 +93,8 @@ export class Store {
 
   /** Every waiting job's priority, in the order that BullMQ would run them. Events are then read from this moment. */
   async survey(): Promise<Map<string, number>> {
-    const [lastEvent, plain, scored] = await this.#connection.run<[string, string[], string[]]>("SURVEY");
+    const [lastEvent, ...lists] = await this.#connection.run<[string, string, string]>("SURVEY");
+    const [plain = [], scored = []] = lists.map((json): string[] => JSON.parse(json));
     const priorities = new Map<string, number>();
     for (const id of plain.reverse()) priorities.set(id, 0);
     for (let i = 0; i < scored.length; i += 2) {
@@ -95,16 +108,18 @@ export class Store {
   /** The first so many of the jobs, each undefined unless it waits. Undefined if events may have been missed. */
   async describe(ids: string[]): Promise<(WaitingJob | undefined)[] | undefined> {
     const since = this.#lastSureEvent === this.#lastEvent ? "" : this.#lastSureEvent;
-    const jobs = await this.#connection.run<JobFields[] | null>("DESCRIBE", [since, ...ids]);
-    if (!jobs) return undefined;
+    const json = await this.#connection.run<string | null>("DESCRIBE", [since, ...ids]);
+    if (!json) return undefined;
+    const jobs: (JobFields | false)[] = JSON.parse(json);
     this.#lastSureEvent = this.#lastEvent;
-    return jobs.map((fields, index) => jobFrom(ids[index] as string, fields));
+    return jobs.map((fields, index) => (fields ? jobFrom(ids[index] as string, fields) : undefined));
   }
 
   /** Waits for news, for so many milliseconds at most. */
-  async listen(wait: number): Promise<News> {
-    const cursors = { "taskfit:reports": this.#lastReport, events: this.#lastEvent };
-    const [reports = [], events = []] = await this.#connection.read(Object.entries(cursors), wait);
+  async listen(wait: number, only?: "reports"): Promise<News> {
+    const cursors: [string, string][] = [["taskfit:reports", this.#lastReport]];
+    if (!only) cursors.push(["events", this.#lastEvent]);
+    const [reports = [], events = []] = await this.#connection.read(cursors, wait);
     this.#lastReport = reports.at(-1)?.[0] ?? this.#lastReport;
     this.#lastEvent = events.at(-1)?.[0] ?? this.#lastEvent;
     return { reports: reports.map(([, [, json]]) => JSON.parse(json as string)), ...readEvents(events) };

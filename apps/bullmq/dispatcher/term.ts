@@ -3,12 +3,12 @@
 // BullMQ's events say which jobs to look at. They can be trimmed, and some changes have none, so now and then a survey
 // lists every waiting job.
 
-import type { Queue, QueueStats, WaitStatus } from "taskfit";
+import type { Placement, Queue, QueueStats, WaitStatus } from "taskfit";
 import { Backlog } from "./backlog.js";
 import { Fleet } from "./fleet.js";
 import type { NeedsOf } from "./needs.js";
 import type { Refusal } from "./refuser.js";
-import type { Store } from "./store.js";
+import type { News, Store } from "./store.js";
 
 const MOST_JOBS_A_ROUND = 1000;
 /** In milliseconds. */
@@ -132,17 +132,27 @@ export class Term {
   /** A new term waits a little for the runners to say what they hold, which counts toward quotas and spread rules. */
   #dispatch(): void {
     if (!this.#fleet.isComplete && performance.now() < this.#due.start) return;
-    for (const placement of this.#duties.queue.dispatch().started) {
-      this.#fleet.offer(placement.worker, this.#backlog.offerOf(placement));
+    const { started } = this.#duties.queue.dispatch();
+    for (const [index, offer] of this.#backlog.offersOf(started).entries()) {
+      this.#fleet.offer((started[index] as Placement).worker, offer);
     }
   }
 
   async #listen(): Promise<void> {
     const { survey, tending, audit } = this.#due;
-    const wait = this.#hasJobsToRead ? 0 : Math.min(survey, tending, audit) - performance.now();
-    const { reports, changedJobs, nextDue } = await this.#store.listen(Math.max(wait, 0));
+    const recall = this.#backlog.recallFollowers();
+    const wait = this.#hasJobsToRead ? 0 : Math.max(Math.min(survey, tending, audit, recall) - performance.now(), 0);
+    // Very short jobs make a flood of events, and waking for each would cost more than the jobs do.
+    const isFlooded = this.#backlog.hasFollowersOut;
+    const hasNews = this.#takeIn(await this.#store.listen(isFlooded ? 0 : wait));
+    if (isFlooded && !hasNews) this.#takeIn(await this.#store.listen(wait, "reports"));
+  }
+
+  /** Returns whether there was any. */
+  #takeIn({ reports, changedJobs, nextDue }: News): boolean {
     for (const report of reports) this.#fleet.hear(report);
     for (const jobId of changedJobs) this.#backlog.noteChanged(jobId);
     this.#tendBy(nextDue);
+    return reports.length + changedJobs.length > 0 || nextDue < Infinity;
   }
 }

@@ -3,10 +3,8 @@
 import type { JobJson } from "bullmq";
 import * as bullmq from "bullmq";
 import { TaskfitError } from "taskfit";
-import type { Offer } from "../protocol.js";
+import type { Claim } from "../protocol.js";
 import type { Connection } from "./connection.js";
-
-export type Claim = Pick<Offer, "ticket" | "jobId" | "version">;
 
 type Claimant = Pick<bullmq.Worker, "id" | "opts">;
 
@@ -37,8 +35,8 @@ export async function claimJobs(
   const { lockDuration, name, limiter } = worker.opts;
   const terms = JSON.stringify({ lockDuration, name, ...limiter, ignoresLimits });
   const args = claims.flatMap((claim) => [claim.jobId, claim.version, tokenOf(worker, claim)]);
-  type Reply = [outcomes: (string[] | "gone" | "changed")[], delay: number, jobsLeft: number];
-  const [outcomes, delay, jobsLeft] = await connection.run<Reply>("CLAIM", [Date.now(), terms, ...args]);
+  const [json, delay, jobsLeft] = await connection.run<[string, number, number]>("CLAIM", [Date.now(), terms, ...args]);
+  const outcomes: (string[] | "gone" | "changed")[] = JSON.parse(json);
   return {
     outcomes: outcomes.map((each) => (typeof each === "string" ? each : bullmq.raw2NextJobData([each])[0])),
     delay,

@@ -20,13 +20,13 @@ local function dropThrough(stream, id)
   call("XDEL", stream, id)
 end
 
--- Nil if there is no such job.
-local function readJob(id)
-  local data, timestamp, starts, priority = unpack(call("HMGET", base .. id, "data", "timestamp", "ats", "priority"))
-  if not timestamp then return nil end
-  local job = { data = data or "{}", timestamp = timestamp, priority = priority or "0" }
-  job.version = table.concat({ string.sub(redis.sha1hex(job.data), 1, 12), timestamp, starts or "0", job.priority }, ".")
-  return job
+local function versionOf(data, timestamp, starts, priority)
+  return string.sub(redis.sha1hex(data or ""), 1, 12) .. "." .. timestamp .. "." .. (starts or 0) .. "." .. (priority or 0)
+end
+
+-- A client reads one text much sooner than many. An empty table would come out as an object.
+local function asJson(list)
+  return #list > 0 and cjson.encode(list) or "[]"
 end
 `;
 
@@ -37,49 +37,53 @@ local active, limiter = base .. "active", base .. "limiter"
 local paused, concurrency, max, duration = unpack(call("HMGET", base .. "meta", "paused", "concurrency", "max", "duration"))
 max = tonumber(max or terms.max)
 duration = tonumber(duration or terms.duration)
+local lockDuration, processedBy = string.format("%d", terms.lockDuration), terms.name and { "pb", terms.name } or {}
 
--- How many milliseconds to wait before the next try, if the queue lets nothing start.
+-- How many milliseconds to wait before the next try, or 0 if the queue lets a job start.
 local function delay()
-  if terms.ignoresLimits then return nil end
+  if terms.ignoresLimits then return 0 end
   if paused then return 250 end
   if concurrency and call("LLEN", active) >= tonumber(concurrency) then return 50 end
-  if not max or tonumber(call("GET", limiter) or 0) < max then return nil end
-  local left = call("PTTL", limiter)
-  if left >= 0 then return math.min(left + 1, 1000) end
+  if not max or tonumber(call("GET", limiter) or 0) < max then return 0 end
+  return math.min(call("PTTL", limiter) + 1, 1000)
 end
 
-local function activate(id, token)
+-- A job that has stalled is in the plain list, whatever its priority.
+local function unlist(id, priority)
+  return (priority and priority ~= "0" and call("ZREM", prioritized, id) == 1) or call("LREM", wait, -1, id) == 1
+end
+
+local function activate(id, token, starts)
   local key = base .. id
   if max and not terms.ignoresLimits and call("INCR", limiter) == 1 then
     call("PEXPIRE", limiter, math.floor(math.abs(duration)))
   end
   call("LPUSH", active, id)
-  call("SET", key .. ":lock", token, "PX", terms.lockDuration)
-  call("HSET", key, "processedOn", now)
-  if terms.name then call("HSET", key, "pb", terms.name) end
-  call("HINCRBY", key, "ats", 1)
+  call("SET", key .. ":lock", token, "PX", lockDuration)
+  call("HSET", key, "processedOn", now, "ats", tostring(starts + 1), unpack(processedBy))
   call("XADD", events, "*", "event", "active", "jobId", id, "prev", "waiting")
   return call("HGETALL", key)
 end
 
+-- Nil if it has to wait for the queue's limits.
 local function claim(id, version, token)
-  local job = readJob(id)
-  if not job then return "gone" end
-  if job.version ~= version then return "changed" end
-  if call("ZREM", prioritized, id) == 0 and call("LREM", wait, -1, id) == 0 then return "gone" end
-  return activate(id, token)
+  local data, timestamp, starts, priority = unpack(call("HMGET", base .. id, "data", "timestamp", "ats", "priority"))
+  if not timestamp then return "gone" end
+  if versionOf(data, timestamp, starts, priority) ~= version then
+    -- A client sends a call again if the connection broke before the answer came.
+    return call("GET", base .. id .. ":lock") == token and call("HGETALL", base .. id) or "changed"
+  end
+  if delay() > 0 then return nil end
+  return unlist(id, priority) and activate(id, token, tonumber(starts or 0)) or "gone"
 end
 
 local outcomes = {}
 for i = 3, #ARGV, 3 do
-  local id, version, token = ARGV[i], ARGV[i + 1], ARGV[i + 2]
-  -- A client sends a call again if the connection broke before the answer came.
-  local isRepeat = call("GET", base .. id .. ":lock") == token
-  local milliseconds = not isRepeat and delay()
-  if milliseconds then return { outcomes, milliseconds, 1 } end
-  outcomes[#outcomes + 1] = isRepeat and call("HGETALL", base .. id) or claim(id, version, token)
+  local outcome = claim(ARGV[i], ARGV[i + 1], ARGV[i + 2])
+  if not outcome then return { asJson(outcomes), delay(), 1 } end
+  outcomes[#outcomes + 1] = outcome
 end
-return { outcomes, 0, call("EXISTS", wait, prioritized) }
+return { asJson(outcomes), 0, call("EXISTS", wait, prioritized) }
 `;
 
 /** ARGV: the report. */
@@ -140,7 +144,8 @@ return { call("SMEMBERS", runners), score and math.floor(score / 4096) or -1 }
 /** Returns { the last event, the waiting ids with the next to run last, the prioritized ids with their scores }. */
 const SURVEY = `
 local last = call("XREVRANGE", events, "+", "-", "COUNT", 1)[1]
-return { last and last[1] or "0-0", call("LRANGE", wait, 0, -1), call("ZRANGE", prioritized, 0, -1, "WITHSCORES") }
+local plain, scored = call("LRANGE", wait, 0, -1), call("ZRANGE", prioritized, 0, -1, "WITHSCORES")
+return { last and last[1] or "0-0", asJson(plain), asJson(scored) }
 `;
 
 /** ARGV: an event's id or "", and job ids. Returns the first so many jobs, or nil if that event has been trimmed. */
@@ -148,22 +153,31 @@ const DESCRIBE = `
 local MOST_BYTES = 4000000
 if ARGV[1] ~= "" and #call("XRANGE", events, ARGV[1], ARGV[1]) == 0 then return nil end
 
+local hasOthers = call("EXISTS", delayed, base .. "waiting-children") > 0
+
 -- A search of the waiting list would take too long. A job that is wrongly taken to wait cannot be claimed.
 local function seemsToWait(id, finishedOn)
   if finishedOn or call("EXISTS", base .. id .. ":lock") == 1 then return false end
-  return not call("ZSCORE", delayed, id) and not call("ZSCORE", base .. "waiting-children", id)
+  return not (hasOthers and (call("ZSCORE", delayed, id) or call("ZSCORE", base .. "waiting-children", id)))
+end
+
+-- False unless it waits.
+local function describe(id)
+  local job = call("HMGET", base .. id, "ats", "data", "timestamp", "priority", "name", "opts", "stc", "defa", "finishedOn")
+  local starts, data, timestamp, priority = unpack(job)
+  if not timestamp or not seemsToWait(id, table.remove(job)) then return false end
+  job[1] = versionOf(data, timestamp, starts, priority)
+  return job
 end
 
 local jobs, bytes = {}, 0
 for i = 2, #ARGV do
-  local id = ARGV[i]
-  local name, options, stalls, failure, finishedOn = unpack(call("HMGET", base .. id, "name", "opts", "stc", "defa", "finishedOn"))
-  local job = seemsToWait(id, finishedOn) and readJob(id)
-  jobs[i - 1] = job and { job.version, name or "", job.data, options or "{}", job.priority, job.timestamp, stalls, failure } or {}
-  bytes = bytes + (job and #job.data or 0)
+  local job = describe(ARGV[i])
+  jobs[#jobs + 1] = job
+  bytes = bytes + #(job and job[2] or "")
   if bytes > MOST_BYTES then break end
 end
-return jobs
+return asJson(jobs)
 `;
 
 /** ARGV: the term, and { runner, message }... */

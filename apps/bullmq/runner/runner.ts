@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { Job, type JobJson, type JobJsonSandbox, type MinimalQueue, type Processor, Worker } from "bullmq";
 import { invalidField } from "../../support/errors.js";
 import { isObject } from "../../support/objects.js";
-import type { Offer } from "../protocol.js";
+import type { Claim, Offer } from "../protocol.js";
 import { checkBullMq, claimJobs, tokenOf } from "../redis/claim.js";
 import { Connection, isWorthReporting } from "../redis/connection.js";
 import type { PlacedJob, RunnerOptions } from "../types.js";
@@ -32,7 +32,7 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
   static override name = "Runner";
   readonly #shift: Shift;
   /** By token. */
-  readonly #releases = new Map<string, () => void>();
+  readonly #endings = new Map<string, () => void>();
 
   constructor(
     queueName: string,
@@ -73,7 +73,7 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
   /** @internal */
   protected override createJob(data: WithDevices<JobJson>, jobId: string): Job<Data, Result, Name> {
     const job = JobWithDevices.fromJSON<Data, Result, Name>(this as MinimalQueue, data, jobId);
-    return Object.assign(job, { devices: data.devices ?? {} });
+    return Object.assign(job, { devices: data.devices ? structuredClone(data.devices) : {} });
   }
 
   /** @internal */
@@ -81,7 +81,7 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
     try {
       return await super.callProcessJob(job, token, signal);
     } finally {
-      this.#releases.get(token)?.();
+      this.#endings.get(token)?.();
     }
   }
 
@@ -90,23 +90,22 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
       isOpen: () => !this.closing && !this.paused,
       isClosed: () => this.closed,
       concurrency: () => this.concurrency,
-      claim: (offers) => claimJobs(connection, this, offers),
-      process: (offer, job, release) => this.#process(offer, job, release),
+      claim: (claims) => claimJobs(connection, this, claims),
+      process: (claim, job, devices, onEnd) => this.#process(claim, { ...job, devices }, onEnd),
       // Given no job, it emits "drained", once.
       onDrained: () => this.nextJobFromJobData(),
       onError: (error) => isWorthReporting(error) && this.emit("error", error),
     };
   }
 
-  async #process(offer: Offer, json: JobJson, release: () => void): Promise<void> {
-    const token = tokenOf(this, offer);
-    const data: WithDevices<JobJson> = { ...json, devices: structuredClone(offer.devices) };
-    this.#releases.set(token, release);
+  async #process(claim: Claim, data: WithDevices<JobJson>, onEnd: () => void): Promise<void> {
+    const token = tokenOf(this, claim);
+    this.#endings.set(token, onEnd);
     try {
-      const job = await this.nextJobFromJobData(data, offer.jobId, token);
+      const job = await this.nextJobFromJobData(data, claim.jobId, token);
       if (job) await this.processJob(job, token, () => false);
     } finally {
-      this.#releases.delete(token);
+      this.#endings.delete(token);
     }
   }
 }

@@ -1,14 +1,15 @@
 // A runner at work: it holds room for what it is offered, claims those jobs, and has BullMQ run them.
 
 import type { JobJson } from "bullmq";
-import type { Message, Offer, RunnerState } from "../protocol.js";
+import { type Claim, FOLLOWING_TIME, type Message, type Offer, type RunnerState } from "../protocol.js";
 import type { Claimed } from "../redis/claim.js";
 import type { Connection } from "../redis/connection.js";
 import { Nap, within } from "../waiting.js";
 import { Link } from "./link.js";
 import type { Room } from "./room.js";
 
-const MOST_CLAIMS = 256;
+/** Few enough that Redis claims the next jobs while the runner starts these. */
+const MOST_CLAIMS = 32;
 /** In milliseconds, as is the next. */
 const RETRY_DELAY = 250;
 const DRAINING_HEARTBEAT = 500;
@@ -20,15 +21,25 @@ export interface Host {
   /** True once it has been closed by force. */
   isClosed(): boolean;
   concurrency(): number;
-  claim(offers: Offer[]): Promise<Claimed>;
-  /** Runs a job and records its result. It calls `release` as soon as the processor has ended. */
-  process(offer: Offer, job: JobJson, release: () => void): Promise<void>;
+  claim(claims: Claim[]): Promise<Claimed>;
+  /** Runs a job and records its result. It calls `onEnd` as soon as the processor has ended. */
+  process(claim: Claim, job: JobJson, devices: Offer["devices"], onEnd: () => void): Promise<void>;
   onDrained(): void;
   onError(error: unknown): void;
 }
 
-function byPriority(a: Offer, b: Offer): number {
-  return (b.task.priority ?? 0) - (a.task.priority ?? 0);
+/** One job's turn in the room of an offer. */
+interface Turn {
+  offer: Offer;
+  claim: Claim;
+  /** How many jobs have had the room before it. */
+  position: number;
+  /** No follower starts after this. */
+  deadline: number;
+}
+
+function byPriority(a: Turn, b: Turn): number {
+  return (b.offer.task.priority ?? 0) - (a.offer.task.priority ?? 0);
 }
 
 export class Shift {
@@ -38,7 +49,7 @@ export class Shift {
   readonly #mainNap = new Nap();
   readonly #claimNap = new Nap();
   /** They stay here, with their room, while the queue is paused or at a limit. */
-  #unclaimed: Offer[] = [];
+  readonly #unclaimed: Turn[] = [];
   #isClaiming = false;
   #jobsInHand = 0;
   #isQueueEmpty = false;
@@ -97,13 +108,12 @@ export class Shift {
     if (!this.#link.acknowledge(message)) return;
     if (message.wantsState) this.#link.reportState();
     for (const offer of message.offers) this.#consider(offer);
-    if (!this.#isClaiming) this.#claimAll();
   }
 
   #consider(offer: Offer): void {
     const hasSlot = this.#host.isOpen() && this.#room.size + 1 <= this.#host.concurrency();
     if (hasSlot && this.#room.tryHold(offer)) {
-      this.#unclaimed.push(offer);
+      this.#claimSoon({ offer, claim: offer, position: 0, deadline: performance.now() + FOLLOWING_TIME });
       return;
     }
     this.#link.reportTicket("returned", offer.ticket);
@@ -115,11 +125,17 @@ export class Shift {
   }
 
   #returnUnclaimed(): void {
-    for (const offer of this.#unclaimed.splice(0)) this.#release(offer, "returned");
+    for (const { offer } of this.#unclaimed.splice(0)) this.#release(offer, "returned");
+  }
+
+  /** In a microtask, so that turns which come together share a call. */
+  #claimSoon(turn: Turn): void {
+    this.#unclaimed.push(turn);
+    if (!this.#isClaiming) queueMicrotask(() => this.#claimAll());
+    this.#isClaiming = true;
   }
 
   async #claimAll(): Promise<void> {
-    this.#isClaiming = true;
     while (this.#unclaimed.length > 0 && this.#host.isOpen()) {
       const delay = await this.#claimSome();
       if (delay > 0 && this.#host.isOpen()) await this.#claimNap.take(delay);
@@ -131,31 +147,42 @@ export class Shift {
 
   /** Returns how long to wait before the next try. */
   async #claimSome(): Promise<number> {
-    const offers = this.#unclaimed.sort(byPriority).splice(0, MOST_CLAIMS);
+    const turns = this.#unclaimed.sort(byPriority).splice(0, MOST_CLAIMS);
     try {
-      const { outcomes, delay, isQueueEmpty } = await this.#host.claim(offers);
+      const { outcomes, delay, isQueueEmpty } = await this.#host.claim(turns.map(({ claim }) => claim));
       this.#isQueueEmpty = isQueueEmpty;
-      for (const outcome of outcomes) this.#act(offers.shift() as Offer, outcome);
+      for (const outcome of outcomes) this.#act(turns.shift() as Turn, outcome);
       return delay;
     } catch (error) {
       this.#host.onError(error);
       return RETRY_DELAY;
     } finally {
-      this.#unclaimed.unshift(...offers);
+      this.#unclaimed.unshift(...turns);
     }
   }
 
-  #act(offer: Offer, outcome: Claimed["outcomes"][number]): void {
-    if (outcome === "gone") this.#release(offer, "ended");
-    else if (outcome === "changed") this.#release(offer, "returned");
-    else this.#run(offer, outcome);
+  #act(turn: Turn, outcome: Claimed["outcomes"][number]): void {
+    if (outcome === "gone") this.#endTurn(turn);
+    else if (outcome === "changed") this.#release(turn.offer, "returned");
+    else this.#run(turn, outcome);
   }
 
-  async #run(offer: Offer, job: JobJson): Promise<void> {
-    const release = (): void => this.#release(offer, "ended");
+  #endTurn({ offer, position, deadline }: Turn): void {
+    const claim = offer.followers[position];
+    if (claim && performance.now() < deadline) this.#claimSoon({ offer, claim, position: position + 1, deadline });
+    else this.#release(offer, claim ? "returned" : "ended");
+  }
+
+  async #run(turn: Turn, job: JobJson): Promise<void> {
+    let hasEnded = false;
+    const end = (): void => {
+      if (!hasEnded) this.#endTurn(turn);
+      hasEnded = true;
+    };
     this.#jobsInHand++;
-    await this.#host.process(offer, job, release).catch(this.#host.onError);
-    release();
+    await this.#host.process(turn.claim, job, turn.offer.devices, end).catch(this.#host.onError);
+    // BullMQ fails some jobs without calling the processor.
+    end();
     this.#jobsInHand--;
     // It may have been what kept the queue at its limit.
     this.#claimNap.end();
