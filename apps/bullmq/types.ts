@@ -1,5 +1,5 @@
 import type { ConnectionOptions, Job, WorkerOptions } from "bullmq";
-import type { Policy, QueueOptions, TaskSpec, WorkerSpec } from "taskfit";
+import type { Policy, QueueOptions, QueueStats, TaskSpec, WorkerSpec } from "taskfit";
 
 /** What a job asks of its runner. Its id and its priority are BullMQ's. */
 export type Needs = Omit<TaskSpec, "id" | "priority" | "worker" | "movable" | "preempt">;
@@ -26,4 +26,9 @@ export interface DispatcherOptions<Data = Job["data"]>
   policy?: Policy;
   /** For how many milliseconds a runner, or the leading dispatcher, may be silent. The default is 10,000. */
   heartbeatTimeout?: number;
+}
+
+/** A job counts as running from when it is given room. */
+export interface DispatcherStats extends Pick<QueueStats, "waiting" | "running" | "tenants"> {
+  runners: number;
 }

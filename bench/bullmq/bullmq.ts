@@ -113,7 +113,7 @@ async function measure(runs: number, parts: string[]): Promise<void> {
   }
 }
 
-const options = { runs: { type: "string", default: "3" }, serve: { type: "string" } } as const;
+const options = { runs: { type: "string", default: "5" }, serve: { type: "string" } } as const;
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 if (values.serve) serve(JSON.parse(values.serve));
 else await measure(Number(values.runs), positionals.length > 0 ? positionals : ["empty", "mixed"]);

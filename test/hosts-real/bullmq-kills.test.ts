@@ -20,6 +20,11 @@ afterAll(() => redis.stop());
 
 /** Amounts are whole numbers or quarters, so plain arithmetic on them is exact. */
 function jobFrom(random, index) {
+  // Every third thousand are all alike and very short, so that they follow each other.
+  if (index % 3000 < 1000) {
+    const data = { needs: { resources: { CPU: 8, memory: 1 } }, milliseconds: 0, failures: 0 };
+    return { name: "tiny", data, opts: { jobId: `job-${index}` } };
+  }
   const resources = { CPU: random.pick([1, 1, 2, 4]), memory: random.between(1, 12) };
   if (random.chance(0.25)) resources.GPU = random.pick([0.25, 0.5, 1, 2]);
   const failures = Number(random.chance(0.05));

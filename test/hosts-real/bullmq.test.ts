@@ -254,6 +254,52 @@ describe("what BullMQ does", () => {
   });
 });
 
+describe("very short jobs", () => {
+  const bulk = (count, resources, options) =>
+    Array.from({ length: count }, (_, i) => ({ name: `j${i}`, data: { needs: { resources } }, opts: options }));
+  const completed = (count) => until("the jobs", async () => (await scene.queue.getCompletedCount()) === count, 5);
+
+  it("run once each, on devices that no other job has", async () => {
+    const inUse = new Set();
+    const runs = [];
+    await scene.queue.addBulk(bulk(3000, { GPU: 1 }));
+    scene.dispatcher();
+    scene.runner({ GPU: { devices: 3 } }, {}, async ({ name, devices }) => {
+      const [device] = devices.GPU;
+      runs.push(inUse.has(device) ? "clash" : name);
+      inUse.add(device);
+      await new Promise(setImmediate);
+      inUse.delete(device);
+    });
+    await completed(3000);
+    expect(runs.sort()).toEqual(
+      bulk(3000)
+        .map(({ name }) => name)
+        .sort(),
+    );
+  });
+
+  it("do not wait behind one that turns out to be long", async () => {
+    const long = ["j500", "j901"];
+    await scene.queue.addBulk(bulk(2000, ONE));
+    scene.dispatcher();
+    scene.runner({ CPU: 3 }, {}, async (job) => long.includes(job.name) && scene.hold(job));
+    await completed(1998);
+    expect(scene.started).toEqual(long);
+  });
+
+  it("let a large job of higher priority in", async () => {
+    await scene.queue.addBulk(bulk(5000, ONE, { priority: 2 }));
+    scene.dispatcher();
+    scene.runner({ CPU: 2 }, {}, async (job) => {
+      if (job.name === "j300") await scene.add("large", { CPU: 2 }, { priority: 1 });
+      if (job.name === "large") await scene.hold(job);
+    });
+    await scene.start("large");
+    expect(await scene.queue.getPrioritizedCount()).toBeGreaterThan(2500);
+  });
+});
+
 describe("jobs that cannot run", () => {
   it.each([
     [{ resources: { CPU: -1 } }, /^needs\.resources\.CPU: expected/],
@@ -394,8 +440,9 @@ describe("coming and going", () => {
     const ticket = `${await client.get(`${base}:leader`)}.0`;
     const lie = JSON.stringify({ runner, term: ticket.split(".")[0], sequence: 0, ended: [ticket], returned: [] });
     await client.xadd(`${base}:reports`, "*", "json", lie);
+    const reports = async () => JSON.stringify(await client.xrange(`${base}:reports`, "-", "+"));
+    await until("the offer to come back", async () => /returned\\":\[\\"/.test(await reports()), 2);
     await client.quit();
-    await until("the offer to come back", () => dispatcher.stats().started === 2 && dispatcher.status("second"));
     expect(scene.started).toEqual(["first"]);
     expect(await scene.runThrough(2)).toEqual(["first", "second"]);
   });

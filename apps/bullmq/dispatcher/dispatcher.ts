@@ -1,11 +1,11 @@
 import { EventEmitter } from "node:events";
 import type { Job } from "bullmq";
-import { Engine, Queue, type QueueStats, type WaitStatus } from "taskfit";
+import { Engine, Queue, type WaitStatus } from "taskfit";
 import { fieldError, invalidField } from "../../support/errors.js";
 import { isObject } from "../../support/objects.js";
 import { checkBullMq } from "../redis/claim.js";
 import { isWorthReporting } from "../redis/connection.js";
-import type { DispatcherOptions } from "../types.js";
+import type { DispatcherOptions, DispatcherStats } from "../types.js";
 import { Nap, within } from "../waiting.js";
 import { needsInData } from "./needs.js";
 import { Refuser } from "./refuser.js";
@@ -66,8 +66,8 @@ export class Dispatcher<Data = Job["data"]> extends EventEmitter<{ error: [Error
     return this.#term?.status(jobId);
   }
 
-  /** Undefined unless this dispatcher leads. The totals count from when it took the lead. */
-  stats(): (QueueStats & { runners: number }) | undefined {
+  /** Undefined unless this dispatcher leads. */
+  stats(): DispatcherStats | undefined {
     return this.#term?.stats();
   }
 

@@ -3,7 +3,8 @@
 // BullMQ's events say which jobs to look at. They can be trimmed, and some changes have none, so now and then a survey
 // lists every waiting job.
 
-import type { Placement, Queue, QueueStats, WaitStatus } from "taskfit";
+import type { Placement, Queue, WaitStatus } from "taskfit";
+import type { DispatcherStats } from "../types.js";
 import { Backlog } from "./backlog.js";
 import { Fleet } from "./fleet.js";
 import type { NeedsOf } from "./needs.js";
@@ -61,8 +62,9 @@ export class Term {
     return status && { ...status, message: this.#inOwnWords(status.message) };
   }
 
-  stats(): QueueStats & { runners: number } {
-    return { ...this.#duties.queue.stats(), runners: this.#fleet.size };
+  stats(): DispatcherStats {
+    const { waiting, running, tenants } = this.#duties.queue.stats();
+    return { runners: this.#fleet.size, waiting, running, tenants };
   }
 
   /** After missed events, the jobs that later ones tell of would jump the queue. */

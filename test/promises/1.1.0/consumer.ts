@@ -1,8 +1,12 @@
 // A program that uses every public type that release 1.1.0 adds. It is compiled, and never run.
 // The shapes are spelled out here, so that they do not follow the package's as those change.
 
+/// <reference types="node" />
+
 import type * as Taskfit from "taskfit";
 import { AsyncQueue, Engine, POLICIES, planCapacity, Queue, TaskfitError } from "taskfit";
+import type * as BullMq from "taskfit/bullmq";
+import { Dispatcher, Runner } from "taskfit/bullmq";
 import core from "taskfit/taskfit.wasm";
 
 /** Any value of the type. */
@@ -144,3 +148,29 @@ export async function useAsyncQueue(): Promise<void> {
   using grant = await queue.acquire({});
   gives<Grant>()(grant);
 }
+
+type Needs = Pick<Taskfit.TaskSpec, "resources" | "selector" | "tolerations" | "prefer" | "minimize" | "spread">;
+type Connection = { connection: { host: string; port: number }; prefix?: string };
+type DispatcherOptions = Connection &
+  Pick<Taskfit.QueueOptions, "tenants" | "defaultTenant" | "order" | "patience"> & {
+    needs?: (job: { id: string; name: string; data: { size: number } }) => Needs | undefined;
+    policy?: Taskfit.Policy;
+    heartbeatTimeout?: number;
+  };
+
+gives<BullMq.Needs>()(some<Needs & { tenant?: string; duration?: number }>());
+gives<BullMq.DispatcherOptions<{ size: number }>>()(some<DispatcherOptions>());
+const dispatcher = new Dispatcher("queue", some<DispatcherOptions>());
+dispatcher.on("error", (error) => gives<Error>()(error)).on("leading", () => gives<boolean>()(dispatcher.isLeading));
+gives<WaitStatus<string> | undefined>()(dispatcher.status("id"));
+gives<BullMq.DispatcherStats | undefined>()(dispatcher.stats());
+gives<{ runners: number; waiting: number; running: number; tenants: object }>()(some<BullMq.DispatcherStats>());
+gives<Promise<void>>()(dispatcher.close());
+
+type RunnerOptions = Connection &
+  Pick<Taskfit.WorkerSpec, "resources" | "labels" | "taints"> & { concurrency?: number };
+gives<BullMq.RunnerOptions>()(some<RunnerOptions>());
+gives<{ id?: string; data: { size: number }; devices: Devices }>()(some<BullMq.PlacedJob<{ size: number }>>());
+new Runner<{ size: number }, number>("queue", async ({ data }) => data.size, some<RunnerOptions>());
+new Runner("queue", async (job, _token, signal) => [job.data.size, job.devices.GPU, signal], some<RunnerOptions>());
+gives<Promise<void>>()(new Runner("queue", "processor.js", some<RunnerOptions>()).close());
