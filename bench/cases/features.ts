@@ -28,7 +28,7 @@ const FEATURES: Record<string, (random: Random) => TaskSpec> = {
   "spread by worker": (random) => ({ spread: { group: `g${random.between(1, GROUPS)}`, maxPerDomain: 1 } }),
 };
 
-/** Release 1 has neither `minimize` nor `sizes`, which came with moves. */
+/** Version 1.0 has no `minimize`, `sizes` or `move`. */
 function decidingIfKnown(workload: Workload): Contender | undefined {
   return "move" in Engine.prototype ? deciding(workload) : undefined;
 }

@@ -20,6 +20,8 @@ export class BudgetPool {
     // Stopping a task stops its thread, so no two tasks may share one.
     this.piscina = new Piscina({ ...options, maxThreads: budget.threads, concurrentTasksPerWorker: 1 });
     this.piscina.on("workerDestroy", ({ id }) => this.#watchExit(id));
+    // If the worker's file does not load, Piscina starts no more threads, and would keep its tasks for ever.
+    this.piscina.on("error", (error) => this.piscina.threads.length === 0 && this.#abort(this.#runs, error));
   }
 
   /** Waits for room, and calls the worker with `{ data, gpus }`. The other options are those of Piscina's `run`. */
@@ -28,12 +30,18 @@ export class BudgetPool {
     const task = { resources: { ...needs, threads: needs.threads ?? 1 }, priority };
     const { verdict, message } = this.#engine.explain(task);
     if (verdict === "infeasible") throw new RangeError(`The task can never fit: ${message}`);
+    signal?.throwIfAborted();
 
     const run = { controller: new AbortController(), isWaiting: true };
-    const stop = AbortSignal.any(signal ? [signal, run.controller.signal] : [run.controller.signal]);
-    run.result = this.#runWhenRoom(run, task, data, { ...options, signal: stop });
+    // `AbortSignal.any` would let a timeout's signal be collected before it fires.
+    const abort = () => run.controller.abort(signal.reason);
+    signal?.addEventListener("abort", abort);
+    run.result = this.#runWhenRoom(run, task, data, { ...options, signal: run.controller.signal });
     this.#runs.add(run);
-    return run.result.finally(() => this.#runs.delete(run));
+    return run.result.finally(() => {
+      this.#runs.delete(run);
+      signal?.removeEventListener("abort", abort);
+    });
   }
 
   /** Refuses new tasks, and finishes the rest. With `force`, it rejects those that still wait for room. */
@@ -75,8 +83,8 @@ export class BudgetPool {
     exit.then(() => this.#exits.delete(exit));
   }
 
-  #abort(runs) {
-    for (const { controller } of runs) controller.abort(new Error("The pool is closed"));
+  #abort(runs, reason = new Error("The pool is closed")) {
+    for (const { controller } of runs) controller.abort(reason);
   }
 
   async #closeWhenIdle() {

@@ -4,13 +4,14 @@ import { execFileSync } from "node:child_process";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import type { Worker } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { AsyncQueue, Engine } from "taskfit";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { BudgetPool } from "../../examples/piscina/budget-pool.js";
 import { Dice } from "../promises/record/dice.js";
-import { temporaryFolder } from "../support/programs.js";
+import { outputOf, ROOT, temporaryFolder, writeFiles } from "../support/programs.js";
 import { Meter } from "./piscina-meter.js";
 
 const BUDGET = { threads: 3, memory: 8, GPU: { devices: 2 } };
@@ -224,4 +225,30 @@ test.each([
   expect(threads.size).toBe(0);
   expect(waiting.began()).toBe(outcomes[1] === "done");
   expect(await outcomesOf(running, waiting, start({}))).toEqual([...outcomes, CLOSED]);
+});
+
+describe("in a process of its own", () => {
+  const outcomesOf = (filename: string, runs: string): string => {
+    const program = `
+      import { BudgetPool } from "./examples/piscina/budget-pool.js";
+      const pool = new BudgetPool({ filename: ${JSON.stringify(filename)}, budget: { threads: 2 } });
+      const collector = setInterval(gc, 10);
+      const outcomes = await Promise.allSettled(${runs});
+      await pool.close();
+      clearInterval(collector);
+      console.log(outcomes.map(({ reason }) => reason?.code ?? reason?.message).join());`;
+    writeFiles(PIPES, { "main.mjs": program.replace("./examples", `${pathToFileURL(ROOT)}examples`) });
+    return outputOf(PIPES, process.execPath, ["--expose-gc", "main.mjs"]);
+  };
+
+  test("a timeout fires though nothing else keeps its signal", () => {
+    writeFiles(PIPES, { "slow.mjs": "export default () => new Promise((resolve) => setTimeout(resolve, 20_000));" });
+    const runs = "[pool.run({}, { signal: AbortSignal.timeout(500) })]";
+    expect(outcomesOf(join(PIPES, "slow.mjs"), runs)).toBe(`${DOMException.TIMEOUT_ERR}\n`);
+  });
+
+  test("every task is rejected if the worker's file does not load", () => {
+    const outcomes = outcomesOf(join(PIPES, "missing.mjs"), "[pool.run({}), pool.run({}), pool.run({})]");
+    expect(outcomes).toMatch(/^(\w*MODULE_NOT_FOUND[,\n]){3}$/);
+  });
 });

@@ -1,4 +1,4 @@
-// Titles that may mean two things. Where a pair of files worked with release 1, they mean what they did then.
+// Titles that may mean two things. Where a pair of files worked with 1.0, they mean what they did then.
 
 import { describe, expect, it } from "vitest";
 import { readWorkers } from "../../apps/files/index.js";

@@ -117,7 +117,6 @@ it("loses none of 10,000 jobs and overcommits no runner, whatever dies", async (
   const options = { maxStalledCount: 100, stalledInterval: 300, lockDuration: 2000 };
   const faults = [...kinds, "killRunner", "killRunner", "killRedis", "killRedis"];
   const extraRuns = check(await survive("everything", 10_000, faults, 3, options));
-  const repeated = extraRuns.filter((count) => count > 0).length;
-  // Only a job that was running at a fault can repeat, and the runners have 48 CPUs.
-  expect(repeated).toBeLessThanOrEqual(24 * 48);
+  // Only a job that was running where a fault struck can repeat. A runner has 24 CPUs at most, and all have 48.
+  expect(extraRuns.filter((count) => count > 0).length).toBeLessThanOrEqual(9 * 24 + 6 * 48);
 });

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { DelayedError, FlowProducer, QueueEvents, Worker } from "bullmq";
+import { DelayedError, FlowProducer, QueueEvents, WaitingError, Worker } from "bullmq";
 import { Redis as Client } from "ioredis";
 import { Dispatcher, Runner } from "taskfit/bullmq";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
@@ -24,8 +24,8 @@ beforeEach(() => {
   scene = new Scene(redis.connection);
 });
 afterEach(async () => {
-  expect(scene.errors).toEqual([]);
   await scene.close();
+  expect(scene.errors).toEqual([]);
 });
 
 const known = (dispatcher, id) => until(`${id} to be known`, () => dispatcher.status(id), 5);
@@ -125,10 +125,10 @@ describe("what BullMQ does", () => {
   it("keeps the order of a backlog whose events have been trimmed", async () => {
     await scene.close();
     scene = new Scene(redis.connection, { streams: { events: { maxLen: 10 } } });
-    scene.runner(ONE, {}, async ({ name }) => scene.started.push(name));
+    scene.runner({ CPU: 4000 }, {}, async ({ name }) => scene.started.push(name));
     await joined(scene.dispatcher(), 1);
     const names = Array.from({ length: 1200 }, (_, i) => `j${i}`);
-    await scene.queue.addBulk(names.map((name) => ({ name, data: { needs: { resources: ONE } } })));
+    await scene.queue.addBulk(names.map((name, i) => ({ name, data: { needs: { resources: { CPU: 2001 + i } } } })));
     expect(await scene.runThrough(1200)).toEqual(names);
   });
 
@@ -208,29 +208,47 @@ describe("what BullMQ does", () => {
     await scene.start("next");
   });
 
-  it("starts nothing while the queue is paused", async () => {
+  it("starts nothing while the queue is paused, and then the most urgent", async () => {
     const dispatcher = scene.dispatcher();
-    scene.runner({ CPU: 2 });
+    scene.runner(ONE);
+    await joined(dispatcher, 1);
     await scene.queue.pause();
-    await scene.add("a", ONE, { priority: 2 });
-    await scene.add("b", ONE, { priority: 1 });
-    await until("the offers", () => dispatcher.stats()?.running === 2);
-    await delay(300);
+    for (const priority of [2, 1]) {
+      await scene.add(`p${priority}`, ONE, { priority });
+      await known(dispatcher, `p${priority}`);
+    }
     expect(scene.started).toEqual([]);
     await scene.queue.resume();
-    expect(await scene.runThrough(2)).toEqual(["b", "a"]);
+    expect(await scene.runThrough(2)).toEqual(["p1", "p2"]);
   });
 
-  it("keeps to the global concurrency", async () => {
-    await scene.queue.setGlobalConcurrency(2);
+  it("keeps to the global concurrency, in order, and follows a change of it", async () => {
+    await scene.queue.setGlobalConcurrency(1);
     const dispatcher = scene.dispatcher();
-    scene.runner({ CPU: 2 });
-    scene.runner({ CPU: 2 });
+    scene.runner({ CPU: 4 });
+    scene.runner({ CPU: 4 });
+    await joined(dispatcher, 2);
+    const names = Array.from({ length: 12 }, (_, i) => `j${i}`);
+    for (const name of names) await scene.add(name, ONE, { priority: 2 }, { spread: { group: "own" } });
+    await scene.add("urgent", ONE, { priority: 1 });
+    for (const name of ["j0", "urgent", ...names.slice(1, 8)]) await scene.finish(name);
+    await scene.start("j8");
+    await scene.queue.setGlobalConcurrency(3);
+    await scene.start("j10");
+    expect((await known(dispatcher, "j11")).reason).toBe("busy");
+    expect(scene.started.slice(0, 10)).toEqual(["j0", "urgent", ...names.slice(1, 9)]);
+  });
+
+  it("keeps the place of a job that is put back, with its token or without", async () => {
+    scene.dispatcher();
     for (const name of ["a", "b", "c", "d"]) await scene.add(name, ONE);
-    await until("the offers", () => dispatcher.stats()?.running === 4 && scene.running.size === 2);
-    await delay(200);
-    expect(scene.started).toHaveLength(2);
-    await scene.runThrough(4);
+    scene.runner(ONE, { lockDuration: 600_000 }, async (job, token) => {
+      scene.started.push(job.name);
+      if (job.attemptsStarted > 1 || job.name > "b") return;
+      await job.moveToWait(job.name === "a" ? token : undefined);
+      throw new WaitingError();
+    });
+    expect(await scene.runThrough(6)).toEqual(["a", "a", "b", "b", "c", "d"]);
   });
 
   it("keeps to a rate limit", async () => {
@@ -349,8 +367,10 @@ describe("jobs that cannot run", () => {
     const dispatcher = scene.dispatcher();
     const job = await scene.add("a", { CPU: 64 });
     expect((await known(dispatcher, "a")).message).toBe("no runner is online");
+    const lastLine = async () => (await scene.queue.getJobLogs("a")).logs.at(-1);
+    await until("the first reason", async () => (await lastLine())?.endsWith("no runner is online"));
     scene.runner(ONE);
-    await joined(dispatcher, 1);
+    await until("the second", async () => (await lastLine()).includes("under 64 CPU"));
     await job.updateData({ needs: { resources: ONE } });
     await scene.start("a");
   });
@@ -407,17 +427,25 @@ describe("coming and going", () => {
     await scene.start("next");
   });
 
-  it("gives a paused queue's offers to another runner when one goes", async () => {
-    await scene.queue.pause();
+  it("carries on if it is resumed just as its last job ends", async () => {
+    const { runner } = await occupied();
+    runner.once("completed", () => setImmediate(() => runner.resume()));
+    await runner.pause(true);
+    await scene.finish("first");
+    await scene.add("next", ONE);
+    await scene.start("next");
+  });
+
+  it("gives the offers that a rate limit holds up to another runner when one goes", async () => {
+    await scene.queue.rateLimit(600_000);
     const dispatcher = scene.dispatcher();
-    const runner = scene.runner(ONE);
+    const runner = scene.runner(ONE, { limiter: { max: 1, duration: 1000 } });
     await scene.add("a", ONE);
     await scene.add("b", ONE);
     await until("the offer", () => dispatcher.stats()?.running === 1);
     await runner.close(true);
     await until("its return", () => dispatcher.stats().waiting === 2);
     scene.runner(ONE);
-    await scene.queue.resume();
     expect(await scene.runThrough(2)).toEqual(["a", "b"]);
   });
 
@@ -456,13 +484,16 @@ describe("coming and going", () => {
     expect(await scene.runThrough(2)).toEqual(["first", "next"]);
   });
 
-  it("closes a dispatcher whose Redis has gone", async () => {
+  it("closes a dispatcher and a runner whose Redis has gone", async () => {
     const other = await Redis.start();
-    const dispatcher = new Dispatcher("q", { connection: other.connection }).on("error", () => undefined);
-    await once(dispatcher, "leading");
+    const { connection } = other;
+    const dispatcher = new Dispatcher("q", { connection }).on("error", () => undefined);
+    const runner = new Runner("q", async () => undefined, { connection }).on("error", () => undefined);
+    await joined(dispatcher, 1);
     await other.stop();
-    await dispatcher.close();
-    expect(dispatcher.isLeading).toBe(false);
+    await delay(1500);
+    await Promise.all([dispatcher.close(), runner.close()]);
+    expect([dispatcher.isLeading, runner.isRunning()]).toEqual([false, false]);
   });
 });
 
@@ -473,6 +504,7 @@ describe("mistakes", () => {
     [{ resources: { CPU: "many" } }, "resources.CPU"],
     [{ labels: { zone: {} } }, "labels.zone"],
     [{ taints: "spot" }, "taints"],
+    [{ resource: { CPU: 1 } }, "resource"],
   ])("a runner refuses %j", (options, field) => {
     expect(() => new Runner("q", processor, { connection: redis.connection, ...options })).toThrow(`${field}: `);
   });

@@ -160,7 +160,7 @@ it("a reason has one event, however often it is met, and a new one once that has
   await scene.settlesAt(5);
 });
 
-it("a role of release 1 that is upgraded takes effect without a restart", async () => {
+it("a role of 1.0 that is upgraded takes effect without a restart", async () => {
   await plane.kubectl("apply", "-f", "test/hosts-real/kubernetes/role-1.0.0.yaml");
   await plane.addNodes([node("only")]);
   await plane.addPods([pod("database", {}, using("data"))]);

@@ -332,7 +332,7 @@ describe("a pod with a hard constraint that cannot be checked stays pending, and
     });
   });
 
-  it("under the role of release 1, which still serves every pod that it did", async () => {
+  it("under the role of 1.0, which still serves every pod that it did", async () => {
     await plane.kubectl("apply", "-f", "test/hosts-real/kubernetes/role-1.0.0.yaml");
     await plane.addNodes([node("only")]);
     await scene.start(["--preempt", "--kubeconfig", plane.kubeconfig(await plane.tokenOf("release-1"))]);

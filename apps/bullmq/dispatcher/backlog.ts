@@ -3,17 +3,20 @@
 import { type Placement, type Queue, TaskfitError, type TaskSpec, type WaitStatus } from "taskfit";
 import { withPath } from "../../support/errors.js";
 import { type Claim, FOLLOWING_TIME, type Offer } from "../protocol.js";
+import type { Cap } from "./cap.js";
 import { type NeedsOf, taskOf } from "./needs.js";
-import { Series } from "./series.js";
+import { type Linked, Series } from "./series.js";
 import type { WaitingJob } from "./store.js";
 
-interface Entry extends Claim {
+export interface Entry extends Claim, Linked<Entry> {
   task: TaskSpec;
   /** The same for jobs that need the same. */
   seriesKey: string;
   /** BullMQ's. */
   priority: number;
-  hasSaidWhy: boolean;
+  /** About the size of its data. */
+  bytes: number;
+  loggedCause?: string;
 }
 
 interface Outstanding {
@@ -29,6 +32,7 @@ function claimOf({ ticket, jobId, version }: Claim): Claim {
 export class Backlog {
   readonly #queue: Queue;
   readonly #needsOf: NeedsOf;
+  readonly #cap: Cap;
   readonly #term: string;
   #ticketsIssued = 0;
   /** By job. One that has been offered stays until it is known to have been claimed. */
@@ -38,13 +42,15 @@ export class Backlog {
   readonly #series = new Map<string, Series<Entry>>();
   /** By ticket, oldest first: the offers that are still young enough for their followers to start. */
   readonly #recent = new Map<string, Outstanding>();
-  #auditing = this.#queued.values();
   /** Jobs to read from Redis, in the order in which they are to be submitted. */
   #unread = new Set<string>();
-  /** Those of them that had reached the front once. */
-  readonly #returned = new Set<string>();
+  /** Those of them that go to the front of their priority. */
+  readonly #first = new Set<string>();
+  /** Those that have come straight from a runner, by failing or by being put back. */
+  readonly #fromRunners = new Set<string>();
 
-  constructor(queue: Queue, needsOf: NeedsOf, term: string) {
+  constructor(queue: Queue, needsOf: NeedsOf, cap: Cap, term: string) {
+    this.#cap = cap;
     this.#queue = queue;
     this.#needsOf = needsOf;
     this.#term = term;
@@ -65,33 +71,49 @@ export class Backlog {
     return ids;
   }
 
-  noteChanged(jobId: string): void {
-    this.#unread.add(jobId);
+  queued(): Entry[] {
+    return [...this.#queued.values()];
   }
 
-  /** Takes in a list of every job that waits, with its priority. */
+  isQueued({ ticket }: Claim): boolean {
+    return this.#queued.has(ticket);
+  }
+
+  noteChanged(jobId: string, wasActive = false): void {
+    this.#unread.add(jobId);
+    if (wasActive) this.#fromRunners.add(jobId);
+  }
+
+  /** Takes in a list of every job that waits, in order, with its priority. */
   reconcile(waiting: Map<string, number>): void {
     for (const jobId of this.#entries.keys()) if (!waiting.has(jobId)) this.#forget(jobId);
-    for (const jobId of this.#returned) if (!waiting.has(jobId)) this.#returned.delete(jobId);
+    for (const marked of [this.#first, this.#fromRunners]) {
+      for (const jobId of marked) if (!waiting.has(jobId)) marked.delete(jobId);
+    }
     const unread = new Set<string>();
+    const unknown: string[] = [];
     for (const [jobId, priority] of waiting) {
       const entry = this.#entries.get(jobId);
-      const isKnown = entry?.priority === priority && this.#queued.has(entry.ticket);
+      const isKnown = entry?.priority === priority && this.isQueued(entry);
       if (!isKnown || this.#unread.has(jobId)) unread.add(jobId);
+      if (!isKnown) unknown.push(jobId);
+      // A new job that stands before a known one has been put at the front.
+      else if (unknown.length > 0) this.#markFirst(unknown.splice(0).filter((id) => waiting.get(id) === priority));
     }
     this.#unread = unread;
   }
 
   /** Takes in what has been read of a job. Returns the error if its needs are malformed. */
   update(jobId: string, job: WaitingJob | undefined): Error | undefined {
-    const wasOffered = this.#returned.delete(jobId);
+    const wasPutBack = this.#fromRunners.delete(jobId) && job?.hasUnfinishedStart === true;
+    const goesFirst = this.#first.delete(jobId) || wasPutBack;
     this.#unread.delete(jobId);
     if (job?.version === this.#entries.get(jobId)?.version) return undefined;
     this.#forget(jobId);
     if (!job) return undefined;
     let task: TaskSpec;
     try {
-      task = taskOf(job, this.#needsOf, wasOffered);
+      task = taskOf(job, this.#needsOf, goesFirst);
     } catch (error) {
       return error instanceof TaskfitError
         ? error
@@ -105,7 +127,7 @@ export class Backlog {
     const entries = started.map(({ task }) => this.#queued.get(task as string) as Entry);
     for (const entry of entries) this.#dequeue(entry);
     return entries.map(({ ticket, jobId, version, task, seriesKey }, index) => {
-      const followers = this.#series.get(seriesKey)?.takeFollowers() ?? [];
+      const followers = this.#cap.isSet ? [] : (this.#series.get(seriesKey)?.followers() ?? []);
       const offer = {
         ticket,
         jobId,
@@ -150,40 +172,20 @@ export class Backlog {
     return verdict === "now" ? status : { ...status, message: `${status.message} ${message}` };
   }
 
-  /**
-   * Looks at the next so many jobs, in turn, and returns the reasons of those that it newly finds no runner could take.
-   * Such jobs are read again, since BullMQ has no event for an edit that would put them right.
-   */
-  audit(most: number): [jobId: string, reason: string][] {
-    const reasons: [string, string][] = [];
-    for (let left = Math.min(most, this.#queued.size); left > 0; left--) {
-      const entry = this.#nextToAudit();
-      const { verdict, message } = this.#queue.engine.explain(entry.task);
-      if (verdict !== "infeasible") continue;
-      if (!entry.hasSaidWhy) reasons.push([entry.jobId, message]);
-      entry.hasSaidWhy = true;
-      this.#unread.add(entry.jobId);
-    }
-    return reasons;
+  #markFirst(jobIds: string[]): void {
+    for (const jobId of jobIds) this.#first.add(jobId);
   }
 
-  #nextToAudit(): Entry {
-    const { value } = this.#auditing.next();
-    if (value) return value;
-    this.#auditing = this.#queued.values();
-    return this.#nextToAudit();
-  }
-
-  #submit({ id: jobId, version, priority }: WaitingJob, task: TaskSpec): Error | undefined {
+  #submit({ id: jobId, version, priority, data }: WaitingJob, task: TaskSpec): Error | undefined {
     const ticket = `${this.#term}.${this.#ticketsIssued++}`;
     try {
-      this.#queue.submit({ ...task, id: ticket });
+      this.#queue.submit(this.#cap.onTask(task, ticket));
     } catch (error) {
       // An error that names no field is not the job's fault.
       if (error instanceof TaskfitError && error.path.length > 0) return withPath(error, ["needs", ...error.path]);
       throw error;
     }
-    this.#enqueue({ ticket, jobId, version, task, seriesKey: JSON.stringify(task), priority, hasSaidWhy: false });
+    this.#enqueue({ ticket, jobId, version, task, seriesKey: JSON.stringify(task), priority, bytes: data.length });
     return undefined;
   }
 
@@ -222,13 +224,13 @@ export class Backlog {
 
   #reopen(claim: Claim): void {
     if (!this.#close(claim)) return;
-    this.#returned.add(claim.jobId);
+    this.#first.add(claim.jobId);
     this.#unread.add(claim.jobId);
   }
 
   #forget(jobId: string): void {
     const entry = this.#entries.get(jobId);
-    if (entry && this.#queued.has(entry.ticket)) this.#withdraw(entry);
+    if (entry && this.isQueued(entry)) this.#withdraw(entry);
     this.#entries.delete(jobId);
   }
 }

@@ -90,10 +90,9 @@ export class Dispatcher<Data = Job["data"]> extends EventEmitter<{ error: [Error
       try {
         await this.#leadIfElected();
       } catch (error) {
-        this.#term = undefined;
         if (isWorthReporting(error)) this.#report(error);
-        if (!this.#closing) await this.#resign();
       }
+      await this.#endTerm();
       if (!this.#closing) await this.#nap.take(CAMPAIGN_INTERVAL);
     }
   }
@@ -107,7 +106,12 @@ export class Dispatcher<Data = Job["data"]> extends EventEmitter<{ error: [Error
     this.#term = new Term(store, { queue: queueFor(this.#options), needsOf, heartbeatTimeout, refuse });
     this.emit("leading");
     while (await this.#term?.round());
+  }
+
+  async #endTerm(): Promise<void> {
+    if (!this.#term) return;
     this.#term = undefined;
+    await this.#resign();
   }
 
   /** If this fails, the lease runs out by itself. */

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Engine, WorkerSpec } from "taskfit";
 import type { Message, Offer, Report, RunnerState } from "../protocol.js";
 import type { Backlog } from "./backlog.js";
+import type { Cap } from "./cap.js";
 
 /** A runner that has told this term its state. */
 interface Member {
@@ -15,6 +16,7 @@ interface Member {
 export class Fleet {
   readonly #engine: Engine;
   readonly #backlog: Backlog;
+  readonly #cap: Cap;
   readonly #term: string;
   readonly #members = new Map<string, Member>();
   /** When each runner was last heard from, or first heard of. */
@@ -22,9 +24,10 @@ export class Fleet {
   #outbox = new Map<string, Message>();
   #sequence = 0;
 
-  constructor(engine: Engine, backlog: Backlog, term: string) {
+  constructor(engine: Engine, backlog: Backlog, cap: Cap, term: string) {
     this.#engine = engine;
     this.#backlog = backlog;
+    this.#cap = cap;
     this.#term = term;
   }
 
@@ -126,14 +129,14 @@ export class Fleet {
       if (known.sequence <= sequence && !tickets.has(ticket)) this.#release(member, ticket, "noteReturned");
     }
     for (const offer of held.filter(({ ticket }) => !member.held.has(ticket))) {
-      this.#engine.adopt({ ...offer.task, id: offer.ticket }, worker.id, offer.devices);
+      this.#engine.adopt(this.#cap.onTask(offer.task, offer.ticket), worker.id, offer.devices);
       member.held.set(offer.ticket, { offer, sequence: 0 });
     }
   }
 
   #memberAs(worker: WorkerSpec): Member {
     const member = this.#members.get(worker.id);
-    if (!member) this.#engine.addWorker(worker);
+    if (!member) this.#engine.addWorker(this.#cap.onWorker(worker));
     else if (isDeepStrictEqual(member.worker, worker)) return member;
     else this.#engine.updateWorker(worker.id, { maxTasks: worker.maxTasks, draining: worker.draining });
     const updated = { worker, held: member?.held ?? new Map() };

@@ -30,12 +30,12 @@ function checkNeeds(needs: unknown): Needs {
 }
 
 /** BullMQ's priorities run the other way. A fraction puts a job at the front of its own, where BullMQ would. */
-function priorityOf(job: WaitingJob, wasOffered: boolean): number {
-  if (wasOffered || job.hasStalled) return 0.5 - job.priority;
+function priorityOf(job: WaitingJob, goesFirst: boolean): number {
+  if (goesFirst) return 0.5 - job.priority;
   return (job.isLifo ? job.timestamp / END_OF_TIME : 0) - job.priority;
 }
 
-export function taskOf(job: WaitingJob, needsOf: NeedsOf, wasOffered: boolean): TaskSpec {
+export function taskOf(job: WaitingJob, needsOf: NeedsOf, goesFirst: boolean): TaskSpec {
   const needs = job.isDoomed ? {} : needsOf({ id: job.id, name: job.name, data: JSON.parse(job.data) });
-  return { ...checkNeeds(needs ?? {}), priority: priorityOf(job, wasOffered) };
+  return { ...checkNeeds(needs ?? {}), priority: priorityOf(job, goesFirst) };
 }

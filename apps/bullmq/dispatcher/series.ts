@@ -7,28 +7,46 @@ import { FOLLOWING_TIME } from "../protocol.js";
 const SHORT_SERIES = 64;
 const MOST_FOLLOWERS = 63;
 
-export class Series<Job> {
-  readonly #waiting = new Set<Job>();
-  /** Every job that it gives is then removed, so it is always at the first. A new one would have to skip the gaps. */
-  readonly #first = this.#waiting.values();
+/** A series is a linked list. A set would be slow to take from the front, where it keeps the gaps. */
+export interface Linked<Job> {
+  previous?: Job;
+  next?: Job;
+}
+
+export class Series<Job extends Linked<Job>> {
+  #first: Job | undefined;
+  #last: Job | undefined;
+  #length = 0;
   #followersWanted = 0;
 
   get isEmpty(): boolean {
-    return this.#waiting.size === 0;
+    return this.#length === 0;
   }
 
   add(job: Job): void {
-    this.#waiting.add(job);
+    job.previous = this.#last;
+    if (this.#last) this.#last.next = job;
+    else this.#first = job;
+    this.#last = job;
+    this.#length++;
   }
 
   remove(job: Job): void {
-    this.#waiting.delete(job);
+    const { previous, next } = job;
+    if (previous) previous.next = next;
+    else this.#first = next;
+    if (next) next.previous = previous;
+    else this.#last = previous;
+    job.previous = undefined;
+    job.next = undefined;
+    this.#length--;
   }
 
-  takeFollowers(): Job[] {
-    const length = this.#waiting.size > SHORT_SERIES ? this.#followersWanted : 0;
-    const followers = Array.from({ length }, () => this.#first.next().value as Job);
-    for (const job of followers) this.remove(job);
+  /** The jobs that are to follow one that has just started. */
+  followers(): Job[] {
+    const wanted = this.#length > SHORT_SERIES ? this.#followersWanted : 0;
+    const followers: Job[] = [];
+    for (let job = this.#first; job && followers.length < wanted; job = job.next) followers.push(job);
     return followers;
   }
 

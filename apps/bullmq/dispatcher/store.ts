@@ -13,7 +13,8 @@ export interface WaitingJob {
   priority: number;
   timestamp: number;
   isLifo: boolean;
-  hasStalled: boolean;
+  /** Whether a start has ended with no result: it stalled, or was put back. */
+  hasUnfinishedStart: boolean;
   /** BullMQ will fail it without running it. */
   isDoomed: boolean;
 }
@@ -21,7 +22,9 @@ export interface WaitingJob {
 export interface News {
   reports: Report[];
   /** Those that have begun to wait, or been removed. */
-  changedJobs: string[];
+  changedJobs: [jobId: string, wasActive: boolean][];
+  /** Set if the queue has been paused or resumed. */
+  isPaused?: boolean;
   /** When the first of the newly delayed jobs is due. */
   nextDue: number;
 }
@@ -30,7 +33,7 @@ export interface News {
 type JobFields = [version: string, ...fields: (string | false)[]];
 
 function jobFrom(id: string, fields: JobFields): WaitingJob {
-  const [version, data, timestamp, priority, name, options, stalls, failure] = fields;
+  const [version, data, timestamp, priority, name, options, starts, attempts, failure] = fields;
   return {
     id,
     version,
@@ -39,22 +42,30 @@ function jobFrom(id: string, fields: JobFields): WaitingJob {
     priority: Number(priority),
     timestamp: Number(timestamp),
     isLifo: typeof options === "string" && options.includes('"lifo":true'),
-    hasStalled: Boolean(stalls),
+    hasUnfinishedStart: Number(starts) > Number(attempts),
     isDoomed: Boolean(failure),
   };
 }
 
-/** An event's fields start "event", its name, "jobId", the id, and for a delayed job, "delay" and when it is due. */
+/** An event's fields are "event", its name, "jobId", the id, and then "prev" and a state, or "delay" and a time. */
 function readEvents(events: StreamEntry[]): Omit<News, "reports"> {
-  const changedJobs: string[] = [];
-  let nextDue = Infinity;
-  for (const entry of events) {
-    const fields = entry[1];
+  const news: Omit<News, "reports"> = { changedJobs: [], nextDue: Infinity };
+  for (const [, fields] of events) {
     const event = fields[1];
-    if (event === "waiting" || event === "removed") changedJobs.push(fields[3] as string);
-    else if (event === "delayed" && Number(fields[5]) < nextDue) nextDue = Number(fields[5]);
+    if (event === "waiting" || event === "removed")
+      news.changedJobs.push([fields[3] as string, fields[5] === "active"]);
+    else if (event === "delayed" && Number(fields[5]) < news.nextDue) news.nextDue = Number(fields[5]);
+    else if (event === "paused" || event === "resumed") news.isPaused = event === "paused";
   }
-  return { changedJobs, nextDue };
+  return news;
+}
+
+export interface Tended {
+  runners: string[];
+  nextDue: number;
+  isPaused: boolean;
+  /** BullMQ's global one, or Infinity. */
+  concurrency: number;
 }
 
 export class Store {
@@ -82,13 +93,19 @@ export class Store {
   }
 
   /** Renews the lease, and lets the delayed jobs wait that are due. Undefined if the term is over. */
-  async tend(): Promise<{ runners: string[]; nextDue: number } | undefined> {
+  async tend(): Promise<Tended | undefined> {
     const args = [this.term, this.#lease, this.#lastReport, Date.now()];
-    const reply = await this.#connection.run<[string[], number] | null>("TEND", args);
+    type Reply = [runners: string[], nextDue: number | null, paused: string | null, concurrency: string | null];
+    const reply = await this.#connection.run<Reply | null>("TEND", args);
     if (!reply) return undefined;
-    const [runners, nextDue] = reply;
+    const [runners, nextDue, paused, concurrency] = reply;
     this.#lastReport = STREAM_START;
-    return { runners, nextDue: nextDue < 0 ? Infinity : nextDue };
+    return {
+      runners,
+      nextDue: nextDue || Infinity,
+      isPaused: Boolean(paused),
+      concurrency: Number(concurrency || Infinity),
+    };
   }
 
   /** Every waiting job's priority, in the order that BullMQ would run them. Events are then read from this moment. */

@@ -5,7 +5,9 @@
 
 import type { Placement, Queue, WaitStatus } from "taskfit";
 import type { DispatcherStats } from "../types.js";
+import { Audit, NO_RUNNER } from "./audit.js";
 import { Backlog } from "./backlog.js";
+import { Cap } from "./cap.js";
 import { Fleet } from "./fleet.js";
 import type { NeedsOf } from "./needs.js";
 import type { Refusal } from "./refuser.js";
@@ -14,9 +16,9 @@ import type { News, Store } from "./store.js";
 const MOST_JOBS_A_ROUND = 1000;
 /** In milliseconds. */
 const LONGEST_TICK = 1000;
-/** A survey is followed by so many times its length without one, or by fewer if events have been missed. */
-const REST_AFTER_SURVEY = 50;
-const LEAST_REST = 4;
+/** The milliseconds without a survey for each job that the last one listed, and the least if events have been missed. */
+const REST_PER_JOB = 0.05;
+const LEAST_REST_PER_JOB = 0.004;
 
 export interface Duties {
   queue: Queue;
@@ -30,27 +32,31 @@ export class Term {
   readonly #duties: Duties;
   readonly #backlog: Backlog;
   readonly #fleet: Fleet;
+  readonly #audit: Audit;
+  readonly #cap = new Cap();
   readonly #tick: number;
   /** Times, on the clock of `performance.now`. */
   readonly #due = { survey: 0, earliestSurvey: 0, tending: 0, audit: 0, rollCall: 0, start: 0 };
   #hasMissedEvents = false;
+  #isPaused = false;
 
   constructor(store: Store, duties: Duties) {
     this.#store = store;
     this.#duties = duties;
-    this.#backlog = new Backlog(duties.queue, duties.needsOf, store.term);
-    this.#fleet = new Fleet(duties.queue.engine, this.#backlog, store.term);
+    this.#backlog = new Backlog(duties.queue, duties.needsOf, this.#cap, store.term);
+    this.#fleet = new Fleet(duties.queue.engine, this.#backlog, this.#cap, store.term);
+    this.#audit = new Audit(this.#backlog, duties.queue.engine);
     this.#tick = Math.min(duties.heartbeatTimeout / 4, LONGEST_TICK);
     this.#due.start = performance.now() + this.#tick;
     this.#due.audit = this.#due.start;
   }
 
-  /** Returns false once another dispatcher may have the lead. */
+  /** Returns false once the term is over. */
   async round(): Promise<boolean> {
     const due = this.#due;
     if (performance.now() >= due.survey) await this.#survey();
     if (performance.now() >= due.tending && !(await this.#tend())) return false;
-    if (performance.now() >= due.audit) await this.#audit();
+    if (performance.now() >= due.audit) await this.#sayWhy();
     if (this.#hasJobsToRead) await this.#readJobs();
     this.#dispatch();
     await Promise.all([this.#store.send(this.#fleet.takeMessages()), this.#listen()]);
@@ -59,7 +65,7 @@ export class Term {
 
   status(jobId: string): WaitStatus | undefined {
     const status = this.#backlog.status(jobId);
-    return status && { ...status, message: this.#inOwnWords(status.message) };
+    return status && this.#fleet.size === 0 ? { ...status, message: NO_RUNNER } : status;
   }
 
   stats(): DispatcherStats {
@@ -72,27 +78,22 @@ export class Term {
     return this.#backlog.hasUnread && !this.#hasMissedEvents;
   }
 
-  #inOwnWords(reason: string): string {
-    return this.#fleet.size === 0 ? "no runner is online" : reason;
-  }
-
   async #survey(): Promise<void> {
-    const start = performance.now();
-    this.#backlog.reconcile(await this.#store.survey());
+    const waiting = await this.#store.survey();
+    this.#backlog.reconcile(waiting);
     this.#hasMissedEvents = false;
-    const end = performance.now();
-    // A survey that has sat out a lost connection says nothing of the cost.
-    const cost = Math.min(end - start, this.#tick);
-    this.#due.survey = end + Math.max(cost * REST_AFTER_SURVEY, this.#tick);
-    this.#due.earliestSurvey = end + cost * LEAST_REST;
-    // It has skipped events, which may have been of delayed jobs.
+    this.#due.survey = performance.now() + Math.max(waiting.size * REST_PER_JOB, this.#tick);
+    this.#due.earliestSurvey = performance.now() + waiting.size * LEAST_REST_PER_JOB;
+    // It has skipped events, which may have told of delayed jobs or a pause.
     this.#due.tending = 0;
   }
 
   async #tend(): Promise<boolean> {
     const { heartbeatTimeout } = this.#duties;
     const tended = await this.#store.tend();
-    if (!tended) return false;
+    // Every task carries the cap, so a new one needs a new term.
+    if (!tended || !this.#cap.agreesWith(tended.concurrency)) return false;
+    this.#isPaused = tended.isPaused;
     this.#due.tending = performance.now() + this.#tick;
     this.#tendBy(tended.nextDue);
     this.#fleet.meet(tended.runners);
@@ -108,12 +109,9 @@ export class Term {
     this.#due.tending = Math.min(this.#due.tending, performance.now() + time - Date.now());
   }
 
-  async #audit(): Promise<void> {
-    const reasons = this.#backlog.audit(MOST_JOBS_A_ROUND);
+  async #sayWhy(): Promise<void> {
     this.#due.audit = performance.now() + this.#tick;
-    await this.#store.log(
-      reasons.map(([jobId, reason]) => [jobId, `taskfit: this job waits: ${this.#inOwnWords(reason)}`]),
-    );
+    await this.#store.log(this.#audit.step(this.#fleet.size > 0));
   }
 
   async #readJobs(): Promise<void> {
@@ -133,7 +131,7 @@ export class Term {
 
   /** A new term waits a little for the runners to say what they hold, which counts toward quotas and spread rules. */
   #dispatch(): void {
-    if (!this.#fleet.isComplete && performance.now() < this.#due.start) return;
+    if (this.#isPaused || (!this.#fleet.isComplete && performance.now() < this.#due.start)) return;
     const { started } = this.#duties.queue.dispatch();
     for (const [index, offer] of this.#backlog.offersOf(started).entries()) {
       this.#fleet.offer((started[index] as Placement).worker, offer);
@@ -151,10 +149,11 @@ export class Term {
   }
 
   /** Returns whether there was any. */
-  #takeIn({ reports, changedJobs, nextDue }: News): boolean {
+  #takeIn({ reports, changedJobs, nextDue, isPaused }: News): boolean {
     for (const report of reports) this.#fleet.hear(report);
-    for (const jobId of changedJobs) this.#backlog.noteChanged(jobId);
+    for (const [jobId, wasActive] of changedJobs) this.#backlog.noteChanged(jobId, wasActive);
     this.#tendBy(nextDue);
-    return reports.length + changedJobs.length > 0 || nextDue < Infinity;
+    this.#isPaused = isPaused ?? this.#isPaused;
+    return reports.length + changedJobs.length > 0 || nextDue < Infinity || isPaused !== undefined;
   }
 }

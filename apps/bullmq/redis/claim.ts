@@ -6,6 +6,8 @@ import { TaskfitError } from "taskfit";
 import type { Claim } from "../protocol.js";
 import type { Connection } from "./connection.js";
 
+const DELAY_WHILE_DOWN = 100;
+
 type Claimant = Pick<bullmq.Worker, "id" | "opts">;
 
 export interface Claimed {
@@ -32,6 +34,7 @@ export async function claimJobs(
   claims: Claim[],
   ignoresLimits = false,
 ): Promise<Claimed> {
+  if (connection.isDown) return { outcomes: [], delay: DELAY_WHILE_DOWN, isQueueEmpty: false };
   const { lockDuration, name, limiter } = worker.opts;
   const terms = JSON.stringify({ lockDuration, name, ...limiter, ignoresLimits });
   const args = claims.flatMap((claim) => [claim.jobId, claim.version, tokenOf(worker, claim)]);

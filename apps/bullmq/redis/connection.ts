@@ -31,6 +31,11 @@ export class Connection {
     this.#base = backend.toKey("");
   }
 
+  /** The client would keep a call until Redis is back, and could not be closed until then. */
+  get isDown(): boolean {
+    return this.#client !== undefined && this.#client.status !== "ready";
+  }
+
   async run<Reply = void>(script: ScriptName, args: (string | number)[] = []): Promise<Reply> {
     const client = this.#client ?? (await this.#connect());
     return client.runCommand(`taskfit${script}`, [this.#base, ...args]);

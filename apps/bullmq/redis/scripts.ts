@@ -7,12 +7,12 @@ local call = redis.call
 local events, wait, prioritized, delayed = base .. "events", base .. "wait", base .. "prioritized", base .. "delayed"
 local leader, runners, reports = base .. "taskfit:leader", base .. "taskfit:runners", base .. "taskfit:reports"
 local inboxes = base .. "taskfit:inbox:"
--- A stream that nobody writes to goes away.
-local STREAM_LIFE = 3600000
+-- A key that nobody writes to goes away.
+local KEY_LIFE = 3600000
 
 local function post(stream, json)
   call("XADD", stream, "*", "json", json)
-  call("PEXPIRE", stream, STREAM_LIFE)
+  call("PEXPIRE", stream, KEY_LIFE)
 end
 
 local function dropThrough(stream, id)
@@ -94,6 +94,7 @@ post(reports, ARGV[1])
 /** ARGV: the runner, and the last entry of its inbox that it has read. */
 const REGISTER = `
 call("SADD", runners, ARGV[1])
+call("PEXPIRE", runners, KEY_LIFE)
 dropThrough(inboxes .. ARGV[1], ARGV[2])
 `;
 
@@ -117,7 +118,10 @@ const RESIGN = `
 if call("GET", leader) == ARGV[1] then call("DEL", leader) end
 `;
 
-/** ARGV: the term, the lease's length, the last report read, the time. Returns { runners, next due }, or nil if deposed. */
+/**
+ * ARGV: the term, the lease's length, the last report read, the time.
+ * Returns { runners, next due, paused, concurrency }, or nil if the term is over.
+ */
 const TEND = `
 if call("GET", leader) ~= ARGV[1] then return nil end
 call("PEXPIRE", leader, ARGV[2])
@@ -138,7 +142,8 @@ end
 
 for _, id in ipairs(call("ZRANGEBYSCORE", delayed, 0, ARGV[4] * 4096 + 4095, "LIMIT", 0, 1000)) do promote(id) end
 local score = call("ZRANGE", delayed, 0, 0, "WITHSCORES")[2]
-return { call("SMEMBERS", runners), score and math.floor(score / 4096) or -1 }
+local nextDue = score and math.floor(score / 4096) or false
+return { call("SMEMBERS", runners), nextDue, unpack(call("HMGET", base .. "meta", "paused", "concurrency")) }
 `;
 
 /** Returns { the last event, the waiting ids with the next to run last, the prioritized ids with their scores }. */
@@ -156,18 +161,18 @@ if ARGV[1] ~= "" and #call("XRANGE", events, ARGV[1], ARGV[1]) == 0 then return 
 local hasOthers = call("EXISTS", delayed, base .. "waiting-children") > 0
 
 -- A search of the waiting list would take too long. A job that is wrongly taken to wait cannot be claimed.
-local function seemsToWait(id, finishedOn)
-  if finishedOn or call("EXISTS", base .. id .. ":lock") == 1 then return false end
+local function seemsToWait(id)
+  -- A job that was moved without its token keeps its lock.
+  if call("EXISTS", base .. id .. ":lock") == 1 and call("LPOS", base .. "active", id) then return false end
   return not (hasOthers and (call("ZSCORE", delayed, id) or call("ZSCORE", base .. "waiting-children", id)))
 end
 
 -- False unless it waits.
 local function describe(id)
-  local job = call("HMGET", base .. id, "ats", "data", "timestamp", "priority", "name", "opts", "stc", "defa", "finishedOn")
-  local starts, data, timestamp, priority = unpack(job)
-  if not timestamp or not seemsToWait(id, table.remove(job)) then return false end
-  job[1] = versionOf(data, timestamp, starts, priority)
-  return job
+  local data, timestamp, priority, name, options, starts, attempts, failure, finishedOn =
+    unpack(call("HMGET", base .. id, "data", "timestamp", "priority", "name", "opts", "ats", "atm", "defa", "finishedOn"))
+  if not timestamp or finishedOn or not seemsToWait(id) then return false end
+  return { versionOf(data, timestamp, starts, priority), data, timestamp, priority, name, options, starts, attempts, failure }
 end
 
 local jobs, bytes = {}, 0

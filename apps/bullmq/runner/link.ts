@@ -2,6 +2,7 @@
 
 import { encode, type Message, type Report, type RunnerState } from "../protocol.js";
 import { type Connection, STREAM_START } from "../redis/connection.js";
+import { LATE, within } from "../waiting.js";
 
 /** In milliseconds. */
 const LONGEST_READ = 1000;
@@ -12,6 +13,7 @@ export class Link {
   readonly #onError: (error: unknown) => void;
   #cursor = STREAM_START;
   #registeredAt = -Infinity;
+  #registering: Promise<void> | undefined;
   /** The next one, so far. */
   #report: Report;
   #includesState = false;
@@ -30,7 +32,10 @@ export class Link {
 
   /** Waits a while for messages. */
   async read(): Promise<Message[]> {
-    if (performance.now() > this.#registeredAt + LONGEST_READ) await this.#register();
+    if (performance.now() > this.#registeredAt + LONGEST_READ && !this.#connection.isDown) {
+      this.#registering ??= this.#register().finally(() => (this.#registering = undefined));
+      if ((await within(LONGEST_READ, this.#registering)) === LATE) return [];
+    }
     const inbox = `taskfit:inbox:${this.#report.runner}`;
     const [entries = []] = await this.#connection.read([[inbox, this.#cursor]], LONGEST_READ);
     this.#cursor = entries.at(-1)?.[0] ?? this.#cursor;
@@ -70,11 +75,12 @@ export class Link {
     return this.#sending;
   }
 
-  #send(): Promise<void> {
+  /** A report that is dropped is made good by the next state. */
+  async #send(): Promise<void> {
     const report = { ...this.#report, state: this.#includesState ? this.#stateNow() : undefined };
     this.#report = { ...this.#report, ended: [], returned: [] };
     this.#includesState = false;
     this.#sending = undefined;
-    return this.#connection.run("REPORT", [encode(report)]);
+    if (!this.#connection.isDown) await this.#connection.run("REPORT", [encode(report)]);
   }
 }

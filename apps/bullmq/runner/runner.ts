@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { Job, type JobJson, type JobJsonSandbox, type MinimalQueue, type Processor, Worker } from "bullmq";
-import { invalidField } from "../../support/errors.js";
+import { fieldError, invalidField } from "../../support/errors.js";
 import { isObject } from "../../support/objects.js";
 import type { Claim, Offer } from "../protocol.js";
 import { checkBullMq, claimJobs, tokenOf } from "../redis/claim.js";
@@ -11,8 +11,18 @@ import { Room } from "./room.js";
 import { type Host, Shift } from "./shift.js";
 
 const DEFAULT_CONCURRENCY = 1000;
+const OWN_OPTIONS = ["resources", "labels", "taints"];
 
 type WithDevices<T> = T & Pick<Offer, "devices">;
+
+/** The other options are BullMQ's, which takes any name. So only a near miss of these can be refused. */
+function checkOptions(options: unknown): void {
+  if (!isObject(options)) throw invalidField(["options"], "an object", options);
+  for (const name of Object.keys(options)) {
+    const meant = OWN_OPTIONS.find((own) => own !== name && [own, own.slice(0, -1)].includes(name.toLowerCase()));
+    if (meant) throw fieldError([name], `unknown option. Did you mean ${meant}?`);
+  }
+}
 
 class JobWithDevices extends Job {
   devices: PlacedJob["devices"] = {};
@@ -44,7 +54,7 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
   ) {
     checkBullMq();
     if (!processor) throw invalidField(["processor"], "a function or a file", processor);
-    if (!isObject(options as unknown)) throw invalidField(["options"], "an object", options);
+    checkOptions(options);
     const { resources, labels, taints, autorun = true, concurrency = DEFAULT_CONCURRENCY, ...rest } = options;
     const room = new Room({ id: `${rest.name ?? hostname()}:${randomUUID().slice(0, 8)}`, resources, labels, taints });
     super(queueName, processor as Processor<Data, Result, Name>, { ...rest, concurrency, autorun: false });
@@ -58,13 +68,16 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
 
   override async run(): Promise<void> {
     if (this.running) throw new Error("Worker is already running.");
-    if (this.closing || this.paused) return;
+    if (!this.#isOpen) return;
     this.running = true;
     try {
       await this.startStalledCheckTimer();
       if (!this.opts.skipLockRenewal) this.lockManager.start();
-      this.mainLoopRunning = this.#shift.work();
-      await this.mainLoopRunning;
+      // `resume` starts no second run while this one counts as running.
+      while (this.#isOpen) {
+        this.mainLoopRunning = this.#shift.work();
+        await this.mainLoopRunning;
+      }
     } finally {
       this.running = false;
     }
@@ -85,9 +98,13 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
     }
   }
 
+  get #isOpen(): boolean {
+    return !this.closing && !this.paused;
+  }
+
   #asHost(connection: Connection): Host {
     return {
-      isOpen: () => !this.closing && !this.paused,
+      isOpen: () => this.#isOpen,
       isClosed: () => this.closed,
       concurrency: () => this.concurrency,
       claim: (claims) => claimJobs(connection, this, claims),

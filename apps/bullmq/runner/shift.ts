@@ -10,15 +10,17 @@ import type { Room } from "./room.js";
 
 /** Few enough that Redis claims the next jobs while the runner starts these. */
 const MOST_CLAIMS = 32;
-/** In milliseconds, as is the next. */
+/** In milliseconds, as are the next two. */
 const RETRY_DELAY = 250;
 const DRAINING_HEARTBEAT = 500;
+/** A claim that takes longer is waiting for Redis to come back, which a runner that closes does not do. */
+const LONGEST_CLAIM = 2000;
 
 /** The parts of a runner that are BullMQ's. */
 export interface Host {
   /** False once it is paused or closing. */
   isOpen(): boolean;
-  /** True once it has been closed by force. */
+  /** True once it has closed, which a forced close does with jobs in hand. */
   isClosed(): boolean;
   concurrency(): number;
   claim(claims: Claim[]): Promise<Claimed>;
@@ -48,7 +50,7 @@ export class Shift {
   readonly #link: Link;
   readonly #mainNap = new Nap();
   readonly #claimNap = new Nap();
-  /** They stay here, with their room, while the queue is paused or at a limit. */
+  /** They stay here, with their room, while the queue is at a limit. */
   readonly #unclaimed: Turn[] = [];
   #isClaiming = false;
   #jobsInHand = 0;
@@ -65,8 +67,8 @@ export class Shift {
     do {
       await this.#takeOffers();
       await this.#drain();
+      await within(DRAINING_HEARTBEAT, this.#link.reportState());
     } while (this.#host.isOpen());
-    await within(DRAINING_HEARTBEAT, this.#link.reportState());
   }
 
   /** For when the runner has been paused, resumed or closed. */
@@ -96,7 +98,9 @@ export class Shift {
   /** BullMQ has cut the connection that brings messages, so the runner reports unasked. */
   async #drain(): Promise<void> {
     const host = this.#host;
-    while (!host.isOpen() && !host.isClosed() && (this.#isClaiming || this.#jobsInHand > 0)) {
+    const deadline = performance.now() + LONGEST_CLAIM;
+    const isBusy = (): boolean => this.#jobsInHand > 0 || (this.#isClaiming && performance.now() < deadline);
+    while (!host.isOpen() && !host.isClosed() && isBusy()) {
       this.#link.reportState();
       await this.#mainNap.take(DRAINING_HEARTBEAT);
     }
@@ -164,7 +168,7 @@ export class Shift {
   #act(turn: Turn, outcome: Claimed["outcomes"][number]): void {
     if (outcome === "gone") this.#endTurn(turn);
     else if (outcome === "changed") this.#release(turn.offer, "returned");
-    else this.#run(turn, outcome);
+    else if (!this.#host.isClosed()) this.#run(turn, outcome);
   }
 
   #endTurn({ offer, position, deadline }: Turn): void {
