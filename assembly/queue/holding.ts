@@ -36,8 +36,9 @@ export function beginHolding(line: Line, hold: Hold, since: u64): Reservation {
   const queue = tenantQueueOf(line);
   if (hold === Hold.Everywhere) line.join(blanketHolders);
   queue.heldUpTo = queue.tree.hasAny(Among.Holding) ? max(queue.heldUpTo, line.key) : line.key;
-  // Of two that hold the same room, or places in one domain, the earlier may take it.
-  if (line.hasSpreadRules || hold === Hold.Everywhere) setReadiness(line, Readiness.Untried);
+  // Of two that hold the same room, or places in one domain, the earlier may take it. A handover has been found to
+  // be within its quota.
+  if (line.hasSpreadRules || hold !== Hold.Planned) setReadiness(line, Readiness.Untried);
   else refreshLine(line);
   return reservation;
 }

@@ -3,7 +3,7 @@
 import { freedVersion } from "../ledger/freed-workers";
 import { Limit } from "../ledger/limit";
 import { Allowance, exceedsQuota } from "../ledger/quotas";
-import { Waiter } from "../ledger/reservations";
+import { Hold, Reservation, Waiter } from "../ledger/reservations";
 import { Tenant } from "../ledger/tenants";
 import { firstPair, Pair } from "../support/pairs";
 import { Line, Readiness } from "./line";
@@ -73,8 +73,20 @@ export function wakeWatchers(list: usize): void {
   }
 }
 
+/** The sieve of quotas would count a handover's own reservation against it. */
+function wakeHandovers(tenant: Tenant): void {
+  let pair = firstPair<Pair>(tenant.reservers);
+  while (pair) {
+    const line = changetype<Line>(pair.item);
+    const isHandover = changetype<Reservation>(line.reservation).hold === Hold.Handover;
+    if (isHandover && line.readiness === <u8>Readiness.OverQuota) setReadiness(line, Readiness.Untried);
+    pair = pair.next;
+  }
+}
+
 /** For a tenant whose quota may leave more than it did. It needs no memory. */
 export function easeQuota(tenant: Tenant): void {
   wakeWatchers(tenant.watchers);
+  wakeHandovers(tenant);
   markEased(queuesOf(tenant).first);
 }

@@ -12,3 +12,9 @@ it.each(POLICIES)("%s keeps its invariants, short of memory, given mistakes, and
   );
   expect(Math.min(starvations, mistakes, restores)).toBeGreaterThan(0);
 });
+
+it("does not go on taking a task to be over its quota once a second handover has begun for it", () => {
+  const endurance = new Endurance(2000, 8, 40);
+  endurance.run(19_417);
+  expect(endurance.queue.status("q1391").reason).toBe("handover");
+});
