@@ -25,7 +25,8 @@ export function coreModule(given: unknown): WebAssembly.Module {
 /** The loader knows a module by `instanceof`, so one from another realm borrows this realm's prototype for the call. */
 export function instantiate(module: WebAssembly.Module, imports: Imports): ReturnType<typeof instantiateSync> {
   const prototype = Object.getPrototypeOf(module);
-  Reflect.setPrototypeOf(module, WebAssembly.Module.prototype);
+  if (!Reflect.setPrototypeOf(module, WebAssembly.Module.prototype))
+    throw invalid("module", "one that is not frozen", module);
   try {
     return instantiateSync(module, imports);
   } finally {

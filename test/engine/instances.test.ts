@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { runInNewContext } from "node:vm";
 import { Engine } from "taskfit";
 import { describe, expect, it, vi } from "vitest";
 import { errorFrom, oneWorker, poolOf, stateOf } from "./helpers.js";
@@ -70,6 +71,13 @@ describe("the module option", () => {
     } finally {
       vi.unstubAllGlobals();
     }
+  });
+
+  it("names the field if a module from another realm is frozen", async () => {
+    const bytes = readFileSync("dist/taskfit.wasm");
+    const module = Object.freeze(runInNewContext("new WebAssembly.Module(bytes)", { bytes }));
+    const built = await import("../../dist/index.js");
+    expect(() => new built.Engine({ module })).toThrow(/^module: .*not frozen/);
   });
 
   it.each([
