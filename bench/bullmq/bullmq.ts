@@ -2,6 +2,7 @@
 // taskfit/bullmq beside plain BullMQ, through a real Redis. It needs redis-server on PATH.
 
 import { parseArgs } from "node:util";
+import type { Needs } from "taskfit/bullmq";
 import { formatCount, formatTable } from "../../apps/support/format.js";
 import { Random } from "../../apps/support/random.js";
 import { Redis } from "../../test/hosts-real/bullmq/redis.js";
@@ -9,12 +10,13 @@ import { Crew, type Member, secondsToFinish } from "./crew.js";
 import { type JobData, serve } from "./serve.js";
 
 const DISPATCHER: Member = { kind: "dispatcher" };
-const EMPTY_JOB: JobData = { needs: { resources: { CPU: 1 } }, milliseconds: 0 };
 const THROUGHPUT_CASES = [
-  { processes: 1, concurrency: 1, jobs: 5000 },
-  { processes: 1, concurrency: 10, jobs: 15_000 },
-  { processes: 1, concurrency: 100, jobs: 15_000 },
-  { processes: 4, concurrency: 25, jobs: 15_000 },
+  { processes: 1, concurrency: 1, jobs: 5000, sizes: 1 },
+  { processes: 1, concurrency: 10, jobs: 15_000, sizes: 1 },
+  { processes: 1, concurrency: 100, jobs: 15_000, sizes: 1 },
+  { processes: 4, concurrency: 25, jobs: 15_000, sizes: 1 },
+  { processes: 1, concurrency: 100, jobs: 15_000, sizes: 20 },
+  { processes: 1, concurrency: 100, jobs: 15_000, sizes: 15_000 },
 ];
 
 const MACHINES = 3;
@@ -37,21 +39,27 @@ function copies<T>(count: number, item: T): T[] {
   return Array.from({ length: count }, () => item);
 }
 
+/** They differ in memory, of which there is plenty. */
+function emptyJobs(count: number, sizes: number): JobData[] {
+  const needsOf = (index: number): Needs => ({ resources: { CPU: 1, memory: 1 + (index % sizes) } });
+  return Array.from({ length: count }, (_, index) => ({ needs: needsOf(index), milliseconds: 0 }));
+}
+
 /** The two take turns, after one round each to warm up. */
 async function throughput({ connection }: Redis, runs: number): Promise<string> {
-  const rows = [["Processes × concurrency", "BullMQ, jobs/s", "taskfit, jobs/s", "Ratio"]];
-  for (const { processes, concurrency, jobs } of THROUGHPUT_CASES) {
-    const runners = copies<Member>(processes, { kind: "runner", resources: { CPU: concurrency } });
+  const rows = [["Processes × concurrency", "Sizes of job", "BullMQ, jobs/s", "taskfit, jobs/s", "Ratio"]];
+  for (const { processes, concurrency, jobs, sizes } of THROUGHPUT_CASES) {
+    const runners = copies<Member>(processes, { kind: "runner", resources: { CPU: concurrency, memory: "1Gi" } });
     const plain = await Crew.start(connection, copies<Member>(processes, { kind: "worker", concurrency }));
     const fitted = await Crew.start(connection, [DISPATCHER, ...runners]);
     const rateOf = async (crew: Crew): Promise<number> =>
-      jobs / secondsToFinish(await crew.run(copies(jobs, EMPTY_JOB)));
+      jobs / secondsToFinish(await crew.run(emptyJobs(jobs, sizes)));
     const pairs: [number, number][] = [];
     for (let run = 0; run <= runs; run++) pairs.push([await rateOf(plain), await rateOf(fitted)]);
     pairs.shift();
     const rates = [0, 1].map((side) => formatCount(Math.round(median(pairs.map((pair) => pair[side] as number)))));
     const ratio = median(pairs.map(([theirs, ours]) => ours / theirs));
-    rows.push([`${processes} × ${concurrency}`, ...rates, `${Math.round(100 * ratio)}%`]);
+    rows.push([`${processes} × ${concurrency}`, formatCount(sizes), ...rates, `${Math.round(100 * ratio)}%`]);
     await Promise.all([plain.stop(), fitted.stop()]);
   }
   return formatTable(rows);
