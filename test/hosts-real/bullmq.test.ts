@@ -217,7 +217,7 @@ describe("what BullMQ does", () => {
       await scene.add(`p${priority}`, ONE, { priority });
       await known(dispatcher, `p${priority}`);
     }
-    expect(scene.started).toEqual([]);
+    expect([scene.started, dispatcher.status("p1").message]).toEqual([[], "The queue is paused."]);
     await scene.queue.resume();
     expect(await scene.runThrough(2)).toEqual(["p1", "p2"]);
   });
@@ -235,7 +235,7 @@ describe("what BullMQ does", () => {
     await scene.start("j8");
     await scene.queue.setGlobalConcurrency(3);
     await scene.start("j10");
-    expect((await known(dispatcher, "j11")).reason).toBe("busy");
+    expect((await known(dispatcher, "j11")).message).toBe("The queue is at its global concurrency of 3.");
     expect(scene.started.slice(0, 10)).toEqual(["j0", "urgent", ...names.slice(1, 9)]);
   });
 
@@ -332,6 +332,25 @@ describe("jobs that cannot run", () => {
     await scene.queue.add("a", { needs }, { jobId: "a", attempts: 5 });
     const job = await scene.reach("a", "failed");
     expect(job).toMatchObject({ failedReason: expect.stringMatching(message), attemptsMade: 1, data: { needs } });
+  });
+
+  it.each([
+    [{ group: "g", maxPerDomain: -1 }, /^needs\.spread\.maxPerDomain: /],
+    [null, /^needs\.spread: /],
+    [Array.from({ length: 16 }, (_, i) => ({ group: `g${i}` })), /^needs\.spread: .*leaves 15/],
+  ])("names the user's own field under a global concurrency: %#", async (spread, message) => {
+    await scene.queue.setGlobalConcurrency(2);
+    scene.dispatcher();
+    await scene.add("a", ONE, {}, { spread });
+    expect((await scene.reach("a", "failed")).failedReason).toMatch(message);
+  });
+
+  it("notices when a blocked job's needs shrink", async () => {
+    const { dispatcher } = await occupied();
+    const job = await scene.add("shrunk", ONE);
+    await known(dispatcher, "shrunk");
+    await job.updateData({});
+    await scene.start("shrunk");
   });
 
   it("fails a job for which the needs function throws, and its parent as asked", async () => {
@@ -449,6 +468,18 @@ describe("coming and going", () => {
     expect(await scene.runThrough(2)).toEqual(["a", "b"]);
   });
 
+  it("passes over a runner that has died, long before it would be removed", async () => {
+    const dispatcher = scene.dispatcher({ heartbeatTimeout: 600_000 });
+    const dead = scene.runner(ONE);
+    await joined(dispatcher, 1);
+    dead.removeAllListeners("closing");
+    await Promise.all([dead.disconnect(), dead.close(true)]);
+    scene.runner({ CPU: 2 });
+    await joined(dispatcher, 2);
+    await scene.add("a", ONE);
+    await scene.start("a");
+  });
+
   it("starts only when told to, without autorun", async () => {
     const dispatcher = scene.dispatcher();
     const runner = scene.runner(ONE, { autorun: false });
@@ -492,6 +523,8 @@ describe("coming and going", () => {
     await joined(dispatcher, 1);
     await other.stop();
     await delay(1500);
+    await runner.pause();
+    await runner.resume();
     await Promise.all([dispatcher.close(), runner.close()]);
     expect([dispatcher.isLeading, runner.isRunning()]).toEqual([false, false]);
   });

@@ -6,16 +6,11 @@ import type { TaskSpec, WorkerSpec } from "taskfit";
 const NAME = "taskfit.concurrency";
 
 export class Cap {
-  #limit: number | undefined;
+  /** Infinity if the queue has none. Every task carries it, so it holds for a whole term. */
+  readonly limit: number;
 
-  get isSet(): boolean {
-    return this.#limit !== undefined && this.#limit < Infinity;
-  }
-
-  /** The first limit that it is given stays. Infinity stands for none. */
-  agreesWith(limit: number): boolean {
-    this.#limit ??= limit;
-    return Object.is(this.#limit, limit);
+  constructor(limit: number) {
+    this.limit = limit;
   }
 
   onWorker(worker: WorkerSpec): WorkerSpec {
@@ -24,8 +19,9 @@ export class Cap {
 
   /** The task, under an id, as the engine is to have it. */
   onTask(task: TaskSpec, id: string): TaskSpec & { id: string } {
-    if (!this.isSet) return { ...task, id };
-    const rule = { group: NAME, by: NAME, maxPerDomain: Math.max(Math.ceil(this.#limit as number), 1) };
-    return { ...task, id, spread: [task.spread ?? [], rule].flat() };
+    if (this.limit === Infinity) return { ...task, id };
+    const { spread = [] } = task;
+    const rule = { group: NAME, by: NAME, maxPerDomain: Math.max(Math.ceil(this.limit), 1) };
+    return { ...task, id, spread: [spread, rule].flat() };
   }
 }

@@ -101,9 +101,10 @@ export class Dispatcher<Data = Job["data"]> extends EventEmitter<{ error: [Error
     const { needs: needsOf = needsInData, heartbeatTimeout = DEFAULT_TIMEOUT } = this.#options;
     const store = new Store(this.#refuser.connection, heartbeatTimeout);
     this.#store = store;
-    if (!(await store.campaign()) || this.#closing) return;
+    const concurrency = await store.campaign();
+    if (concurrency === undefined || this.#closing) return;
     const refuse = this.#refuser.refuse.bind(this.#refuser);
-    this.#term = new Term(store, { queue: queueFor(this.#options), needsOf, heartbeatTimeout, refuse });
+    this.#term = new Term(store, { queue: queueFor(this.#options), needsOf, heartbeatTimeout, concurrency, refuse });
     this.emit("leading");
     while (await this.#term?.round());
   }

@@ -6,11 +6,20 @@ import type { Message, Offer, Report, RunnerState } from "../protocol.js";
 import type { Backlog } from "./backlog.js";
 import type { Cap } from "./cap.js";
 
+interface Held {
+  offer: Offer;
+  /** Of the message that carried it. */
+  sequence: number;
+  sentAt: number;
+}
+
 /** A runner that has told this term its state. */
 interface Member {
   worker: WorkerSpec;
-  /** By ticket, each with the message that carried it. */
-  held: Map<string, { offer: Offer; sequence: number }>;
+  /** By ticket. */
+  held: Map<string, Held>;
+  /** The sequence number of the last message that it is known to have had. */
+  acknowledged: number;
 }
 
 export class Fleet {
@@ -55,7 +64,7 @@ export class Fleet {
   offer(runner: string, offer: Offer): void {
     const { offers, sequence } = this.#messageTo(runner);
     offers.push(offer);
-    this.#members.get(runner)?.held.set(offer.ticket, { offer, sequence });
+    this.#members.get(runner)?.held.set(offer.ticket, { offer, sequence, sentAt: performance.now() });
   }
 
   /** By runner. */
@@ -69,6 +78,7 @@ export class Fleet {
     const member = this.#members.get(runner);
     this.#heardAt.set(runner, performance.now());
     if (member) {
+      if (term === this.#term) member.acknowledged = sequence;
       for (const ticket of ended) this.#release(member, ticket, "noteEnded");
       for (const ticket of returned) this.#release(member, ticket, "noteReturned");
     }
@@ -76,6 +86,21 @@ export class Fleet {
     if (state?.worker.draining) this.#takeState(state, Infinity);
     else if (state && term === this.#term) this.#takeState(state, sequence);
     else if (!member || term !== this.#term) this.#messageTo(runner).wantsState = true;
+  }
+
+  /**
+   * A runner that leaves an offer unanswered for so many milliseconds has probably died. Its offers go to others, and it
+   * gets no more until it tells its state. What it runs goes on counting.
+   */
+  passOverSilent(patience: number): void {
+    const cutOff = performance.now() - patience;
+    for (const member of this.#members.values()) {
+      const unanswered = [...member.held.values()].filter(({ sequence }) => sequence > member.acknowledged);
+      if (!unanswered.some(({ sentAt }) => sentAt < cutOff)) continue;
+      for (const { offer } of unanswered) this.#release(member, offer.ticket, "noteReturned");
+      this.#update(member, { ...member.worker, draining: true });
+      this.#messageTo(member.worker.id).wantsState = true;
+    }
   }
 
   /** Removes the runners that have been silent for so many milliseconds, or have drained, and returns them. */
@@ -123,24 +148,28 @@ export class Fleet {
 
   /** The state is as of the message with this sequence number. */
   #takeState({ worker, held }: RunnerState, sequence: number): void {
-    const member = this.#memberAs(worker);
+    const member = this.#members.get(worker.id) ?? this.#add(worker);
+    if (!isDeepStrictEqual(member.worker, worker)) this.#update(member, worker);
     const tickets = new Set(held.map(({ ticket }) => ticket));
     for (const [ticket, known] of member.held) {
       if (known.sequence <= sequence && !tickets.has(ticket)) this.#release(member, ticket, "noteReturned");
     }
     for (const offer of held.filter(({ ticket }) => !member.held.has(ticket))) {
       this.#engine.adopt(this.#cap.onTask(offer.task, offer.ticket), worker.id, offer.devices);
-      member.held.set(offer.ticket, { offer, sequence: 0 });
+      member.held.set(offer.ticket, { offer, sequence: 0, sentAt: 0 });
     }
   }
 
-  #memberAs(worker: WorkerSpec): Member {
-    const member = this.#members.get(worker.id);
-    if (!member) this.#engine.addWorker(this.#cap.onWorker(worker));
-    else if (isDeepStrictEqual(member.worker, worker)) return member;
-    else this.#engine.updateWorker(worker.id, { maxTasks: worker.maxTasks, draining: worker.draining });
-    const updated = { worker, held: member?.held ?? new Map() };
-    this.#members.set(worker.id, updated);
-    return updated;
+  #add(worker: WorkerSpec): Member {
+    const member = { worker, held: new Map(), acknowledged: 0 };
+    this.#engine.addWorker(this.#cap.onWorker(worker));
+    this.#members.set(worker.id, member);
+    return member;
+  }
+
+  /** Nothing else of a runner can change. */
+  #update(member: Member, worker: WorkerSpec): void {
+    this.#engine.updateWorker(worker.id, { maxTasks: worker.maxTasks, draining: worker.draining });
+    member.worker = worker;
   }
 }

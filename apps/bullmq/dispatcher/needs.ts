@@ -1,6 +1,6 @@
 // From a job in Redis to a task.
 
-import type { TaskSpec } from "taskfit";
+import { TaskfitError, type TaskSpec } from "taskfit";
 import { fieldError, invalidField } from "../../support/errors.js";
 import { isObject } from "../../support/objects.js";
 import type { DispatcherOptions, Needs } from "../types.js";
@@ -35,7 +35,13 @@ function priorityOf(job: WaitingJob, goesFirst: boolean): number {
   return (job.isLifo ? job.timestamp / END_OF_TIME : 0) - job.priority;
 }
 
-export function taskOf(job: WaitingJob, needsOf: NeedsOf, goesFirst: boolean): TaskSpec {
-  const needs = job.isDoomed ? {} : needsOf({ id: job.id, name: job.name, data: JSON.parse(job.data) });
-  return { ...checkNeeds(needs ?? {}), priority: priorityOf(job, goesFirst) };
+/** The error, if the job's data or the user's function is at fault. */
+export function taskOf(job: WaitingJob, needsOf: NeedsOf, goesFirst: boolean): TaskSpec | Error {
+  try {
+    const needs = job.isDoomed ? {} : needsOf({ id: job.id, name: job.name, data: JSON.parse(job.data) });
+    return { ...checkNeeds(needs ?? {}), priority: priorityOf(job, goesFirst) };
+  } catch (error) {
+    if (error instanceof TaskfitError) return error;
+    return new Error(`needs: ${error instanceof Error ? error.message : error}`);
+  }
 }

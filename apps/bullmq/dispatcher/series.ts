@@ -1,5 +1,4 @@
-// Jobs that need the same. Where they are shorter than a trip to the dispatcher, that trip would set the pace, so each
-// offer then brings some followers, which take over its room in turn. Ray reuses its workers' leases for the same reason.
+// The waiting jobs that need the same, and how many of them an offer is to bring.
 
 import { FOLLOWING_TIME } from "../protocol.js";
 

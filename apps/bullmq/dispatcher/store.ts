@@ -60,6 +60,10 @@ function readEvents(events: StreamEntry[]): Omit<News, "reports"> {
   return news;
 }
 
+function limitFrom(concurrency: string | null): number {
+  return Number(concurrency) || Infinity;
+}
+
 export interface Tended {
   runners: string[];
   nextDue: number;
@@ -83,9 +87,10 @@ export class Store {
     this.#lease = Math.ceil(lease);
   }
 
-  /** Returns whether the term has begun. */
-  async campaign(): Promise<boolean> {
-    return (await this.#connection.run<number>("CAMPAIGN", [this.term, this.#lease])) === 1;
+  /** If the term has begun, returns the queue's global concurrency, or Infinity. */
+  async campaign(): Promise<number | undefined> {
+    const reply = await this.#connection.run<[string | null] | null>("CAMPAIGN", [this.term, this.#lease]);
+    return reply ? limitFrom(reply[0]) : undefined;
   }
 
   resign(): Promise<void> {
@@ -104,7 +109,7 @@ export class Store {
       runners,
       nextDue: nextDue || Infinity,
       isPaused: Boolean(paused),
-      concurrency: Number(concurrency || Infinity),
+      concurrency: limitFrom(concurrency),
     };
   }
 

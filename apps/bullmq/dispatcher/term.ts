@@ -24,6 +24,8 @@ export interface Duties {
   queue: Queue;
   needsOf: NeedsOf;
   heartbeatTimeout: number;
+  /** BullMQ's global one, or Infinity. */
+  concurrency: number;
   refuse(refusals: Refusal[]): Promise<void>;
 }
 
@@ -33,7 +35,6 @@ export class Term {
   readonly #backlog: Backlog;
   readonly #fleet: Fleet;
   readonly #audit: Audit;
-  readonly #cap = new Cap();
   readonly #tick: number;
   /** Times, on the clock of `performance.now`. */
   readonly #due = { survey: 0, earliestSurvey: 0, tending: 0, audit: 0, rollCall: 0, start: 0 };
@@ -41,10 +42,11 @@ export class Term {
   #isPaused = false;
 
   constructor(store: Store, duties: Duties) {
+    const cap = new Cap(duties.concurrency);
     this.#store = store;
     this.#duties = duties;
-    this.#backlog = new Backlog(duties.queue, duties.needsOf, this.#cap, store.term);
-    this.#fleet = new Fleet(duties.queue.engine, this.#backlog, this.#cap, store.term);
+    this.#backlog = new Backlog(duties.queue, duties.needsOf, cap, store.term);
+    this.#fleet = new Fleet(duties.queue.engine, this.#backlog, cap, store.term);
     this.#audit = new Audit(this.#backlog, duties.queue.engine);
     this.#tick = Math.min(duties.heartbeatTimeout / 4, LONGEST_TICK);
     this.#due.start = performance.now() + this.#tick;
@@ -65,7 +67,10 @@ export class Term {
 
   status(jobId: string): WaitStatus | undefined {
     const status = this.#backlog.status(jobId);
-    return status && this.#fleet.size === 0 ? { ...status, message: NO_RUNNER } : status;
+    if (!status) return undefined;
+    if (this.#fleet.size === 0) return { ...status, message: NO_RUNNER };
+    const hindrance = status.reason === "infeasible" ? undefined : this.#hindrance();
+    return hindrance ? { ...status, reason: "busy", message: hindrance } : status;
   }
 
   stats(): DispatcherStats {
@@ -75,7 +80,16 @@ export class Term {
 
   /** After missed events, the jobs that later ones tell of would jump the queue. */
   get #hasJobsToRead(): boolean {
-    return this.#backlog.hasUnread && !this.#hasMissedEvents;
+    return !this.#backlog.unread.isEmpty && !this.#hasMissedEvents;
+  }
+
+  /** What keeps every job waiting, if anything does. */
+  #hindrance(): string | undefined {
+    const { concurrency } = this.#duties;
+    if (this.#isPaused) return "The queue is paused.";
+    return this.stats().running >= concurrency
+      ? `The queue is at its global concurrency of ${concurrency}.`
+      : undefined;
   }
 
   async #survey(): Promise<void> {
@@ -92,11 +106,12 @@ export class Term {
     const { heartbeatTimeout } = this.#duties;
     const tended = await this.#store.tend();
     // Every task carries the cap, so a new one needs a new term.
-    if (!tended || !this.#cap.agreesWith(tended.concurrency)) return false;
+    if (!tended || tended.concurrency !== this.#duties.concurrency) return false;
     this.#isPaused = tended.isPaused;
     this.#due.tending = performance.now() + this.#tick;
     this.#tendBy(tended.nextDue);
     this.#fleet.meet(tended.runners);
+    this.#fleet.passOverSilent(this.#tick);
     if (performance.now() < this.#due.rollCall) return true;
     this.#due.rollCall = performance.now() + heartbeatTimeout / 5;
     await this.#store.unregister(this.#fleet.removeGone(heartbeatTimeout));
@@ -115,7 +130,7 @@ export class Term {
   }
 
   async #readJobs(): Promise<void> {
-    const ids = this.#backlog.firstUnread(MOST_JOBS_A_ROUND);
+    const ids = this.#backlog.unread.peek(MOST_JOBS_A_ROUND);
     const jobs = await this.#store.describe(ids);
     if (!jobs) {
       this.#hasMissedEvents = true;
@@ -151,7 +166,7 @@ export class Term {
   /** Returns whether there was any. */
   #takeIn({ reports, changedJobs, nextDue, isPaused }: News): boolean {
     for (const report of reports) this.#fleet.hear(report);
-    for (const [jobId, wasActive] of changedJobs) this.#backlog.noteChanged(jobId, wasActive);
+    for (const [jobId, wasActive] of changedJobs) this.#backlog.unread.add(jobId, wasActive);
     this.#tendBy(nextDue);
     this.#isPaused = isPaused ?? this.#isPaused;
     return reports.length + changedJobs.length > 0 || nextDue < Infinity || isPaused !== undefined;

@@ -106,11 +106,11 @@ for _, runner in ipairs(ARGV) do
 end
 `;
 
-/** ARGV: the term, and the lease's length. Returns 1 if the term has begun. */
+/** ARGV: the term, and the lease's length. Returns { concurrency } if the term has begun. */
 const CAMPAIGN = `
-if not call("SET", leader, ARGV[1], "PX", ARGV[2], "NX") and call("GET", leader) ~= ARGV[1] then return 0 end
+if not call("SET", leader, ARGV[1], "PX", ARGV[2], "NX") and call("GET", leader) ~= ARGV[1] then return nil end
 call("DEL", reports)
-return 1
+return call("HMGET", base .. "meta", "concurrency")
 `;
 
 /** ARGV: the term. */

@@ -6,6 +6,8 @@ import { LATE, within } from "../waiting.js";
 
 /** In milliseconds. */
 const LONGEST_READ = 1000;
+/** A message is answered within so many, if no job's end has answered it by then. */
+const LONGEST_SILENCE = 20;
 
 export class Link {
   readonly #connection: Connection;
@@ -18,6 +20,7 @@ export class Link {
   #report: Report;
   #includesState = false;
   #sending: Promise<void> | undefined;
+  #answer: NodeJS.Timeout | undefined;
 
   constructor(connection: Connection, stateNow: () => RunnerState, onError: (error: unknown) => void) {
     this.#connection = connection;
@@ -47,6 +50,7 @@ export class Link {
     if (term === this.term && sequence <= this.#report.sequence) return false;
     this.#report.term = term;
     this.#report.sequence = sequence;
+    this.#answer ??= setTimeout(() => this.#sendSoon(), LONGEST_SILENCE).unref();
     return true;
   }
 
@@ -81,6 +85,8 @@ export class Link {
     this.#report = { ...this.#report, ended: [], returned: [] };
     this.#includesState = false;
     this.#sending = undefined;
+    clearTimeout(this.#answer);
+    this.#answer = undefined;
     if (!this.#connection.isDown) await this.#connection.run("REPORT", [encode(report)]);
   }
 }

@@ -83,6 +83,16 @@ export class Runner<Data = Job["data"], Result = Job["returnvalue"], Name extend
     }
   }
 
+  /** BullMQ ends a pause by connecting again, which fails while Redis is down. The next read connects by itself. */
+  override async pause(doNotWaitActive?: boolean): Promise<void> {
+    try {
+      await super.pause(doNotWaitActive);
+    } catch (error) {
+      if (isWorthReporting(error)) throw error;
+      this.emit("paused");
+    }
+  }
+
   /** @internal */
   protected override createJob(data: WithDevices<JobJson>, jobId: string): Job<Data, Result, Name> {
     const job = JobWithDevices.fromJSON<Data, Result, Name>(this as MinimalQueue, data, jobId);
