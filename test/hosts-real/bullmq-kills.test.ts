@@ -21,13 +21,15 @@ afterAll(() => redis.stop());
 /** Amounts are whole numbers or quarters, so plain arithmetic on them is exact. */
 function jobFrom(random, index) {
   // Every third thousand are all alike and very short, so that they follow each other.
-  if (index % 3000 < 1000) {
+  if (index % 3000 >= 2000) {
     const data = { needs: { resources: { CPU: 8, memory: 1 } }, milliseconds: 0, failures: 0 };
     return { name: "tiny", data, opts: { jobId: `job-${index}` } };
   }
   const resources = { CPU: random.pick([1, 1, 2, 4]), memory: random.between(1, 12) };
   if (random.chance(0.25)) resources.GPU = random.pick([0.25, 0.5, 1, 2]);
   const failures = Number(random.chance(0.05));
+  // Some outlast a change of leader, so that the new one finds room in use.
+  const milliseconds = random.chance(0.015) ? 1500 : random.between(0, 10);
   const opts = {
     jobId: `job-${index}`,
     attempts: failures + 1,
@@ -35,7 +37,7 @@ function jobFrom(random, index) {
     priority: random.pick([0, 0, 1, 7]),
     delay: random.chance(0.05) ? 200 : 0,
   };
-  return { name: "work", data: { needs: { resources }, milliseconds: random.between(0, 10), failures }, opts };
+  return { name: "work", data: { needs: { resources }, milliseconds, failures }, opts };
 }
 
 function linesOf(file) {
@@ -108,7 +110,7 @@ function check({ jobs, farm, completed }) {
 
 it("runs every job exactly once, however often the dispatchers die", async () => {
   const kinds = ["killDispatcher", "killDispatchers", "freezeDispatcher"];
-  const result = await survive("dispatchers", 2000, kinds, 2, { maxStalledCount: 0, stalledInterval: 200 });
+  const result = await survive("dispatchers", 3000, kinds, 2, { maxStalledCount: 0, stalledInterval: 200 });
   expect(new Set(check(result))).toEqual(new Set([0]));
 });
 
