@@ -230,6 +230,7 @@ describe("what BullMQ does", () => {
     await joined(dispatcher, 2);
     const names = Array.from({ length: 12 }, (_, i) => `j${i}`);
     for (const name of names) await scene.add(name, ONE, { priority: 2 }, { spread: { group: "own" } });
+    await scene.start("j0");
     await scene.add("urgent", ONE, { priority: 1 });
     for (const name of ["j0", "urgent", ...names.slice(1, 8)]) await scene.finish(name);
     await scene.start("j8");
