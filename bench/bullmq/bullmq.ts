@@ -6,6 +6,7 @@ import type { Needs } from "taskfit/bullmq";
 import { formatCount, formatTable } from "../../apps/support/format.js";
 import { Random } from "../../apps/support/random.js";
 import { Redis } from "../../test/hosts-real/bullmq/redis.js";
+import { median } from "../figure.js";
 import { Crew, type Member, secondsToFinish } from "./crew.js";
 import { type JobData, serve } from "./serve.js";
 
@@ -30,10 +31,6 @@ const MIX = [
   [5, { resources: { CPU: 4, GPU: 1 }, span: [200, 400] }],
   [1, { resources: { CPU: 12, GPU: 2 }, span: [300, 500] }],
 ] as const;
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] as number;
-}
 
 function copies<T>(count: number, item: T): T[] {
   return Array.from({ length: count }, () => item);

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { encode, type Message, type Report } from "../protocol.js";
-import { type Connection, STREAM_START, type StreamEntry } from "../redis/connection.js";
+import { type Connection, postedIn, STREAM_START, type StreamEntry } from "../redis/connection.js";
 
 export interface WaitingJob {
   id: string;
@@ -144,7 +144,7 @@ export class Store {
     const [reports = [], events = []] = await this.#connection.read(cursors, wait);
     this.#lastReport = reports.at(-1)?.[0] ?? this.#lastReport;
     this.#lastEvent = events.at(-1)?.[0] ?? this.#lastEvent;
-    return { reports: reports.map(([, [, json]]) => JSON.parse(json as string)), ...readEvents(events) };
+    return { reports: postedIn(reports), ...readEvents(events) };
   }
 
   /** By runner. */

@@ -16,6 +16,11 @@ export type StreamEntry = [id: string, fields: string[]];
 /** Before every entry. */
 export const STREAM_START = "0-0";
 
+/** For a stream that the scripts post to, whose entries have one field. */
+export function postedIn<Posted>(entries: StreamEntry[]): Posted[] {
+  return entries.map(([, [, json]]) => JSON.parse(json as string));
+}
+
 /** BullMQ reports a lost connection itself, and the client makes it again. */
 export function isWorthReporting(error: unknown): error is Error {
   return isNotConnectionError(error as Error);

@@ -1,7 +1,7 @@
 // A runner's line to whichever dispatcher leads.
 
 import { encode, type Message, type Report, type RunnerState } from "../protocol.js";
-import { type Connection, STREAM_START } from "../redis/connection.js";
+import { type Connection, postedIn, STREAM_START } from "../redis/connection.js";
 import { LATE, within } from "../waiting.js";
 
 /** In milliseconds. */
@@ -42,7 +42,7 @@ export class Link {
     const inbox = `taskfit:inbox:${this.#report.runner}`;
     const [entries = []] = await this.#connection.read([[inbox, this.#cursor]], LONGEST_READ);
     this.#cursor = entries.at(-1)?.[0] ?? this.#cursor;
-    return entries.map(([, [, json]]) => JSON.parse(json as string));
+    return postedIn(entries);
   }
 
   /** Returns false if the message has come before. */

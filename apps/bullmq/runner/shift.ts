@@ -8,7 +8,7 @@ import { Nap, within } from "../waiting.js";
 import { Link } from "./link.js";
 import type { Room } from "./room.js";
 
-/** Few enough that Redis claims the next jobs while the runner starts these. */
+/** Few enough that one call does not keep Redis from its other clients for long. */
 const MOST_CLAIMS = 32;
 /** In milliseconds, as are the next two. */
 const RETRY_DELAY = 250;
