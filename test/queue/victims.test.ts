@@ -153,3 +153,17 @@ describe("under maxSkew, the group's tasks in other zones are spared", () => {
     expect(dispatchWith(queue).evicted.sort()).toEqual(["first", "second"]);
   });
 });
+
+it("in a pool so large that the search is at its shortest, a gang with a spread rule takes no needless victim", () => {
+  const spread = { group: "urgent", by: "rack", maxPerDomain: 1 };
+  const racks = Array.from({ length: 2100 }, (_, rack) => rack);
+  const engine = poolOf(racks.map((rack) => cpu(`w${rack}`, 4, { labels: { rack } })));
+  for (const rack of racks) {
+    for (const size of [1, 3]) engine.adopt(cpu(`takes-${size}-in-${rack}`, size), `w${rack}`);
+  }
+  const queue = new Queue(engine, { preempt: true });
+  queue.submitGroup(numbered("gang", 3, urgent(3, { spread })), "spread");
+  const { started, evicted } = dispatchWith(queue);
+  expect(started).toHaveLength(3);
+  expect(evicted.sort()).toEqual(["takes-3-in-2097", "takes-3-in-2098", "takes-3-in-2099"]);
+});

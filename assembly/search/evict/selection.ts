@@ -1,10 +1,11 @@
 // The cheapest victims among some leases. All are suspended, and the search resumes those that the members can do without.
 
 import { Lease } from "../../ledger/lease";
-import { latestNeedOn, UNKNOWN_TIME } from "../../ledger/reservations";
+import { latestNeedOn, UNKNOWN_TIME, Waiter } from "../../ledger/reservations";
 import { EVICTED } from "../../ledger/stakes";
 import { rollBackTo, savepoint, setSuspended } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
+import { workers } from "../../ledger/workers";
 import { rewindScratch, scratchMark, zeroedRecord } from "../../support/scratch";
 import { Slice } from "../../support/slice";
 import { sort } from "../../support/sort";
@@ -22,6 +23,9 @@ import { forgetWhoIsStranded, Unit, unitsOf } from "./units";
 const MAX_UNITS = 256;
 /** For a lone task: enough to try every subset of 13 units, and with pruning far more. */
 const MAX_STEPS = 16_384;
+/** A step that may ask every worker counts once more for each so many of them, up to a most. */
+const WORKERS_PER_STEP = 64;
+const DEAREST_STEP = 32;
 
 /** Whether the members fit as things are: on the host, or without one anywhere. A large gang keeps its workers. */
 export function fitsNow(attempt: Attempt, host: Worker | null): bool {
@@ -30,6 +34,15 @@ export function fitsNow(attempt: Attempt, host: Worker | null): bool {
   const fits = host ? Run.ofAll(attempt).fitsFreeRoom(host) : isPinned ? planAsAssigned(attempt) : planGroup(attempt);
   rewindScratch(mark);
   return fits;
+}
+
+/** Limits and domains are checked one by one. It goes by sizes, not by work done, so that a restored queue decides alike. */
+function stepsFor(attempt: Attempt, host: Worker | null): i32 {
+  const size = min(attempt.members.length, MAX_UNITS);
+  const hasQuota = changetype<Waiter>(attempt.waiter).tenant.hasQuota;
+  const asksEveryWorker = !host && (attempt.members.hasSpreadRules || attempt.topology !== null || hasQuota);
+  const cost = asksEveryWorker ? min(1 + workers.length / WORKERS_PER_STEP, DEAREST_STEP) : 1;
+  return MAX_STEPS / (size * size * cost);
 }
 
 function resume(unit: Unit): void {
@@ -70,8 +83,7 @@ class Selection {
     this.heedOnce();
     this.spareGreedily();
     sort<Unit>(this.units.data, this.units.length, (a: Unit, b: Unit): bool => a.isOlderThan(b));
-    const size = min(this.attempt.members.length, MAX_UNITS);
-    this.stepsLeft = isSmall ? MAX_STEPS / (size * size) : 0;
+    this.stepsLeft = isSmall ? stepsFor(this.attempt, this.host) : 0;
     this.explore(0, 0, 0, movable, deficitsWithout(deficits, this.leaving, this.host));
     const choice = this.finish();
     this.attempt.heeded = null;
