@@ -14,7 +14,7 @@ it.each(POLICIES)("%s keeps its invariants, short of memory, given mistakes, and
 });
 
 it("does not go on taking a task to be over its quota once a second handover has begun for it", () => {
-  const endurance = new Endurance(2000, 8, 40);
+  const endurance = new Endurance(2000, 8, 40, "min-fragmentation");
   endurance.run(19_417);
   expect(endurance.queue.status("q1391").reason).toBe("handover");
 });
