@@ -1,6 +1,6 @@
 import { holdClaimedRoom, mayClaim } from "../ledger/held-room";
 import { Lease } from "../ledger/lease";
-import { Allowance, allowed } from "../ledger/quotas";
+import { Allowance, allowed, exceedsQuota } from "../ledger/quotas";
 import { Waiter } from "../ledger/reservations";
 import { firstShortage, totalTaken } from "../ledger/room";
 import { domainOf } from "../ledger/spread-groups";
@@ -148,13 +148,24 @@ export class Attempt extends Gate {
     return false;
   }
 
+  /** Whether the waiter's quota is too small for its members, on whichever workers. Clearing a worker may lift that. */
+  isBarredByQuota(): bool {
+    const waiter = this.waiter;
+    if (!waiter || this.clear || !exceedsQuota(waiter, this.allowance)) return false;
+    this.hasMetLimit = true;
+    return true;
+  }
+
+  private get allowance(): Allowance {
+    return this.regard === Regard.Heed ? Allowance.Unreserved : Allowance.Unused;
+  }
+
   /** Whole devices count for more on some workers than on others. */
   private isWithinQuota(worker: Worker, shape: TaskShape): bool {
-    const allowance = this.regard === Regard.Heed ? Allowance.Unreserved : Allowance.Unused;
     for (let i = 0; i < shape.demands.length; i++) {
       const demand = shape.demands.at(i);
       const taken = totalTaken(demand, worker.knownSupply(demand.resource));
-      if (taken <= allowed(changetype<Waiter>(this.waiter), demand.resource, allowance)) continue;
+      if (taken <= allowed(changetype<Waiter>(this.waiter), demand.resource, this.allowance)) continue;
       this.hasMetLimit = true;
       return false;
     }

@@ -13,6 +13,7 @@ import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { Attempt } from "./attempt";
 import { lacksOnlyDevices, nextDeviceChoice, sharesDevices } from "./device-choices";
+import { isGroupHeldAgainst } from "./held-domains";
 import { Member, Members, SMALL_GROUP } from "./members";
 import { hostOfLongestRun } from "./one-worker";
 
@@ -101,8 +102,18 @@ class Backtracking {
 
   /** Going back cannot help while only the first kind has been tried, unless devices or spread rules make places differ. */
   private mayRetry(position: i32): bool {
-    const hasSpreadRules = this.members.at(position).shape.spreads.length > 0;
-    return position > 0 && (this.hasMetOtherKinds || this.triesDevices || hasSpreadRules);
+    if (position === 0) return false;
+    return this.hasMetOtherKinds || this.triesDevices || this.placesDiffer(this.members.at(position).shape);
+  }
+
+  /**
+   * Whether spread rules can make one worker a better choice than another for tasks that are alike. One rule alone
+   * cannot: a task in one domain never takes a place from another, so every order ends with as many placed.
+   */
+  private placesDiffer(shape: TaskShape): bool {
+    if (shape.spreads.length !== 1) return shape.spreads.length > 1;
+    const waiter = this.attempt.waiter;
+    return this.attempt.clear !== null || (waiter !== null && isGroupHeldAgainst(waiter, shape.spreads.at(0)));
   }
 
   private addChosen(worker: Worker): ChosenWorker {
@@ -145,7 +156,7 @@ class Backtracking {
 
   /** When only tasks like this one are left, it does not matter which worker takes it. */
   private isForced(member: Member): bool {
-    return member.kind === this.members.at(this.members.length - 1).kind && member.shape.spreads.length === 0;
+    return member.kind === this.members.at(this.members.length - 1).kind && !this.placesDiffer(member.shape);
   }
 
   private placeOnNextWorker(position: i32): bool {

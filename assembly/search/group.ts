@@ -76,6 +76,8 @@ function planOnOneWorker(attempt: Attempt): bool {
 
 function planAcrossWorkers(attempt: Attempt): bool {
   assert(attempt.members.isArranged);
+  // The search would find this out at the last member, once for each way to place the others.
+  if (attempt.isBarredByQuota()) return false;
   if (attempt.strategy === Strategy.Spread && backtrack(attempt, Strategy.StrictSpread)) return true;
   return backtrack(attempt, attempt.strategy);
 }

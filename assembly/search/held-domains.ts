@@ -4,7 +4,7 @@ import { Reservation, Waiter } from "../ledger/reservations";
 import { domainOf, groupOf, SpreadGroup } from "../ledger/spread-groups";
 import { Worker } from "../ledger/worker";
 import { limitOf } from "../match/spread";
-import { TaskShape } from "../model/task-shape";
+import { SpreadRule, TaskShape } from "../model/task-shape";
 import { firstPair, Pair } from "../support/pairs";
 
 /** Whether one more task of a group on a worker would leave too few places for a reservation, by the holder's own rules. */
@@ -40,6 +40,17 @@ export function takesHeldDomain(waiter: Waiter, worker: Worker, shape: TaskShape
         return true;
       pair = pair.next;
     }
+  }
+  return false;
+}
+
+/** Whether a place in any domain of a rule's group is held for another. */
+export function isGroupHeldAgainst(waiter: Waiter, rule: SpreadRule): bool {
+  let pair = firstPair<Pair>(groupOf(rule).reservers);
+  while (pair) {
+    const reservation = changetype<Reservation>(changetype<Waiter>(pair.item).reservation);
+    if (reservation.keepsOut(waiter, waiter.reservation !== null)) return true;
+    pair = pair.next;
   }
   return false;
 }

@@ -1,8 +1,8 @@
 // A dispatch should cost what has changed. Each kind runs at a size and at a tenth of it, and a ratio of 1 is flat.
 
-import type { Queue } from "taskfit";
+import { Queue } from "taskfit";
 import { chosenRows, poolSize, type Row, type Setting } from "../case.js";
-import { lopsidedBatch, massEviction } from "../dispatch/bursts.js";
+import { gangAtQuota, lopsidedBatch, massEviction } from "../dispatch/bursts.js";
 import { besideGangs, passingBacklog, passingHosts, servingHosts, type Tie } from "../dispatch/steps.js";
 import { costOf, type Figure, ratioOf } from "../figure.js";
 import { type Action, millisecondsFor, timeInTurns } from "../race.js";
@@ -10,6 +10,8 @@ import { inRounds } from "../turns.js";
 
 const GROWTH = 10;
 const BURST_ROUNDS = 3;
+/** Release 1 does not. It came with `setTenant`. */
+const EVICTS_FOR_QUOTA = "setTenant" in Queue.prototype;
 
 const TOO_LARGE: Tie = () => ({ resources: { CPU: 1000 } });
 const BY_POOL: Tie = () => ({ selector: { pool: "full" } });
@@ -39,9 +41,9 @@ function microsecondsPerTask(queue: Queue, tasks: number): number {
 }
 
 /** In microseconds a task, of one dispatch. */
-function burst(name: string, size: number, unit: string, queueOf: (size: number) => Queue): Kind {
+function burst(name: string, size: number, unit: string, queueOf: ((size: number) => Queue) | undefined): Kind {
   const timeAt = (tasks: number): Figure =>
-    costOf(inRounds(BURST_ROUNDS, () => microsecondsPerTask(queueOf(tasks), tasks)));
+    costOf(queueOf ? inRounds(BURST_ROUNDS, () => microsecondsPerTask(queueOf(tasks), tasks)) : []);
   const time = (fewer: number, more: number): [Figure, Figure] => {
     // The larger goes first, or compiling would slow the smaller and flatter the ratio.
     const large = timeAt(more);
@@ -64,6 +66,7 @@ const KINDS: readonly Kind[] = [
   steps("release beside 10 mixed gangs", 1000, "members", (size) => besideGangs(size, 10, true)),
   burst("first dispatch", 20_000, "tasks", lopsidedBatch),
   burst("mass eviction", 20_000, "victims", massEviction),
+  burst("evict for a gang at its quota", 2000, "workers", EVICTS_FOR_QUOTA ? gangAtQuota : undefined),
 ];
 
 export function dispatch(setting: Setting): Row[] {

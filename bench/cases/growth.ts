@@ -12,6 +12,8 @@ const MOST_MEMBERS = 16;
 const ZONES = 3;
 const WEB: TaskSpec = { resources: { CPU: 1 }, spread: { group: "web", maxPerDomain: 4 } };
 const DATABASE: TaskSpec = { resources: { CPU: 1 }, spread: { group: "db", by: "zone", maxPerDomain: 1 } };
+const REPLICA: TaskSpec = { resources: { CPU: 1 }, spread: { group: "replica", by: "zone", maxPerDomain: 2 } };
+const REPLICAS = Array.from({ length: 2 * ZONES + 1 }, () => REPLICA);
 
 /** Packs a group into an empty pool, and releases it. */
 function packing(size: number, members: number, task: TaskSpec): Action {
@@ -47,6 +49,10 @@ function refuseDatabase(engine: Engine): void {
   if (engine.place(DATABASE)) throw new Error("a zone took a second database");
 }
 
+function refuseReplicas(engine: Engine): void {
+  if (engine.placeGroup(REPLICAS, "spread")) throw new Error("the zones took too many replicas");
+}
+
 function relabelAndPlaceWeb(engine: Engine, load: number): void {
   engine.updateWorker("node-0", { labels: { zone: 0, load } });
   placeWeb(engine);
@@ -68,6 +74,7 @@ export function growth(setting: Setting): Row[] {
     packRow("one a worker", { resources: { GPU: 1 }, spread: { group: "job", maxPerDomain: 1 } }),
     row("spread by worker", (size) => spreading(size, placeWeb)),
     row("spread, every zone full", (size) => spreading(size, refuseDatabase)),
+    row("a group with one member too many for the zones", (size) => spreading(size, refuseReplicas)),
     row("spread, after another label changes", (size) => spreading(size, relabelAndPlaceWeb)),
   ];
 }

@@ -154,7 +154,7 @@ describe("under maxSkew, the group's tasks in other zones are spared", () => {
   });
 });
 
-it("in a pool so large that the search is at its shortest, a gang with a spread rule takes no needless victim", () => {
+it("in a pool so large that the search is cut short, a gang with a spread rule takes no needless victim", () => {
   const spread = { group: "urgent", by: "rack", maxPerDomain: 1 };
   const racks = Array.from({ length: 2100 }, (_, rack) => rack);
   const engine = poolOf(racks.map((rack) => cpu(`w${rack}`, 4, { labels: { rack } })));
@@ -166,4 +166,29 @@ it("in a pool so large that the search is at its shortest, a gang with a spread 
   const { started, evicted } = dispatchWith(queue);
   expect(started).toHaveLength(3);
   expect(evicted.sort()).toEqual(["takes-3-in-2097", "takes-3-in-2098", "takes-3-in-2099"]);
+});
+
+it("under maxSkew, a search that runs out of steps leaves no needless victim", () => {
+  const spread = { group: "web", by: "zone", maxSkew: 1 };
+  // The CPUs of each worker's tasks. A star marks those of the group.
+  const held = ["1* 3*", "2* 2", "1* 1 2*", "2 2", "2 1* 1", "1 2 1*", "3* 1*", "1 1* 2*", "3* 1"];
+  function dispatchWithout(gone, preempt) {
+    const engine = poolOf(held.map((_, index) => cpu(`w${index}`, 4, { labels: { zone: index % 2 } })));
+    for (const [index, tasks] of held.entries()) {
+      for (const [slot, text] of tasks.split(" ").entries()) {
+        const task = cpu(`t${index}-${slot}`, Number.parseInt(text, 10), text.endsWith("*") ? { spread } : {});
+        if (!gone.includes(task.id)) engine.adopt(task, `w${index}`);
+      }
+    }
+    const queue = new Queue(engine, { preempt });
+    queue.submitGroup(numbered("gang", 8, urgent(2, { spread })), "strict-spread");
+    return dispatchWith(queue);
+  }
+
+  const { started, evicted } = dispatchWithout([], true);
+  expect(started).toHaveLength(8);
+  for (const spared of evicted) {
+    const others = evicted.filter((id) => id !== spared);
+    expect(dispatchWithout(others, false).started).toEqual([]);
+  }
 });

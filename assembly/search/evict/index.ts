@@ -36,6 +36,16 @@ function chooseOnWorkers(attempt: Attempt, below: f64, among: List<Worker> | nul
   return HostSearch.of(attempt, below, floor).fromRank(-Infinity);
 }
 
+/** `near` has no say in who goes, so a topology that has nothing else is set aside. */
+function choose(attempt: Attempt, below: f64, among: List<Worker> | null, floor: Floor): Choice | null {
+  const topology = attempt.topology;
+  if (!attempt.within) attempt.topology = null;
+  let choice = chooseOnWorkers(attempt, below, among, floor);
+  if (attempt.hasMetLimit) choice = cheaper(choice, chooseAcrossWorkers(attempt, below, true));
+  attempt.topology = topology;
+  return choice;
+}
+
 /**
  * Whether a waiter's members, which do not fit in free room, fit once some leases below a rank are evicted.
  * `among` has the only workers that could be their one host, if that is known.
@@ -43,8 +53,7 @@ function chooseOnWorkers(attempt: Attempt, below: f64, among: List<Worker> | nul
 export function planEviction(attempt: Attempt, below: f64, among: List<Worker> | null, floor: Floor): bool {
   assert(attempt.members.isArranged);
   updateScales();
-  let choice = chooseOnWorkers(attempt, below, among, floor);
-  if (attempt.hasMetLimit) choice = cheaper(choice, chooseAcrossWorkers(attempt, below, true));
+  const choice = choose(attempt, below, among, floor);
   if (!choice) return false;
 
   const start = savepoint();

@@ -23,26 +23,40 @@ import { forgetWhoIsStranded, Unit, unitsOf } from "./units";
 const MAX_UNITS = 256;
 /** For a lone task: enough to try every subset of 13 units, and with pruning far more. */
 const MAX_STEPS = 16_384;
-/** A step that may ask every worker counts once more for each so many of them, up to a most. */
+/** A step that may search many workers costs 1, plus 1 for each 64 of them, up to 32. */
 const WORKERS_PER_STEP = 64;
-const DEAREST_STEP = 32;
+const MAX_STEP_COST = 32;
 
-/** Whether the members fit as things are: on the host, or without one anywhere. A large gang keeps its workers. */
+/** A large gang keeps the workers that it was first given. */
+function isPinned(attempt: Attempt): bool {
+  return attempt.members.length > SMALL_GROUP && !attempt.needsOneWorker;
+}
+
+function fitsAcrossWorkers(attempt: Attempt): bool {
+  return isPinned(attempt) ? planAsAssigned(attempt) : planGroup(attempt);
+}
+
+/** Whether the members fit as things are: on the host, or without one anywhere. */
 export function fitsNow(attempt: Attempt, host: Worker | null): bool {
   const mark = scratchMark();
-  const isPinned = attempt.members.length > SMALL_GROUP && !attempt.needsOneWorker;
-  const fits = host ? Run.ofAll(attempt).fitsFreeRoom(host) : isPinned ? planAsAssigned(attempt) : planGroup(attempt);
+  const fits = host ? Run.ofAll(attempt).fitsFreeRoom(host) : fitsAcrossWorkers(attempt);
   rewindScratch(mark);
   return fits;
 }
 
-/** Limits and domains are checked one by one. It goes by sizes, not by work done, so that a restored queue decides alike. */
+/** Spread rules, quotas and domains can make it visit every worker that the attempt may use. */
+function costOfFitting(attempt: Attempt): i32 {
+  const hasQuota = changetype<Waiter>(attempt.waiter).tenant.hasQuota;
+  const triesDomains = attempt.within !== null && !attempt.domain;
+  if (isPinned(attempt) || !(attempt.members.hasSpreadRules || hasQuota || triesDomains)) return 1;
+  const among = attempt.among;
+  return min(1 + (among ? among.length : workers.length) / WORKERS_PER_STEP, MAX_STEP_COST);
+}
+
+/** The steps that `explore` may take. They depend on sizes, not on work done, so that a restored queue decides alike. */
 function stepsFor(attempt: Attempt, host: Worker | null): i32 {
   const size = min(attempt.members.length, MAX_UNITS);
-  const hasQuota = changetype<Waiter>(attempt.waiter).tenant.hasQuota;
-  const asksEveryWorker = !host && (attempt.members.hasSpreadRules || attempt.topology !== null || hasQuota);
-  const cost = asksEveryWorker ? min(1 + workers.length / WORKERS_PER_STEP, DEAREST_STEP) : 1;
-  return MAX_STEPS / (size * size * cost);
+  return MAX_STEPS / (size * size * (host ? 1 : costOfFitting(attempt)));
 }
 
 function resume(unit: Unit): void {
@@ -85,6 +99,7 @@ class Selection {
     sort<Unit>(this.units.data, this.units.length, (a: Unit, b: Unit): bool => a.isOlderThan(b));
     this.stepsLeft = isSmall ? stepsFor(this.attempt, this.host) : 0;
     this.explore(0, 0, 0, movable, deficitsWithout(deficits, this.leaving, this.host));
+    if (this.attempt.members.hasSpreadRules) this.spareMoreOfBest();
     const choice = this.finish();
     this.attempt.heeded = null;
     rollBackTo(start);
@@ -135,9 +150,25 @@ class Selection {
     const start = savepoint();
     sort<Unit>(units.data, units.length, isSparedSooner);
     for (let i = 0; i < units.length; i++) units.at(i).goes = true;
+    this.spareAllThatCan();
+    rollBackTo(start);
+  }
+
+  /** `explore` may have run out of steps before it met the same choice without a victim that turned out needless. */
+  private spareMoreOfBest(): void {
+    const start = savepoint();
+    for (let i = 0; i < this.units.length; i++) {
+      const unit = this.units.at(i);
+      unit.goes = unit.goesInBest;
+      if (!unit.goes) resume(unit);
+    }
+    this.spareAllThatCan();
+    rollBackTo(start);
+  }
+
+  private spareAllThatCan(): void {
     // Under a limit on skew, one task's staying can make room for another's.
     while (this.spareEach() && this.attempt.members.hasSpreadRules);
-    rollBackTo(start);
     this.keepAsBest();
   }
 
