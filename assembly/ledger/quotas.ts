@@ -105,8 +105,7 @@ export function mayExceedQuota(waiter: Waiter): bool {
   for (let s = 0; s < waiter.shapes.length; s++) {
     const demands = waiter.shapes.at(s).demands;
     for (let i = 0; i < demands.length; i++) {
-      const resource = demands.at(i).resource;
-      if (demands.at(i).amount === 0 && resource.smallestDevice !== resource.largestDevice) return true;
+      if (demands.at(i).dependsOnDevices) return true;
     }
   }
   return exceedsQuota(waiter, Allowance.Unused);

@@ -26,4 +26,9 @@ export class Demand {
     if (this.devices === 0) return this.amount;
     return times(this.amount ? this.amount : max(this.resource.smallestDevice, 1), this.devices);
   }
+
+  /** Whether its total differs between workers, because it asks for whole devices and they differ in size. */
+  get dependsOnDevices(): bool {
+    return this.amount === 0 && this.resource.smallestDevice !== this.resource.largestDevice;
+  }
 }

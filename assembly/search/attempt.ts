@@ -149,11 +149,9 @@ export class Attempt extends Gate {
   }
 
   /** Whether the waiter's quota is too small for its members, on whichever workers. Clearing a worker may lift that. */
-  isBarredByQuota(): bool {
+  get isBarredByQuota(): bool {
     const waiter = this.waiter;
-    if (!waiter || this.clear || !exceedsQuota(waiter, this.allowance)) return false;
-    this.hasMetLimit = true;
-    return true;
+    return waiter !== null && !this.clear && exceedsQuota(waiter, this.allowance);
   }
 
   private get allowance(): Allowance {

@@ -108,7 +108,8 @@ class Backtracking {
 
   /**
    * Whether spread rules can make one worker a better choice than another for tasks that are alike. One rule alone
-   * cannot: a task in one domain never takes a place from another, so every order ends with as many placed.
+   * cannot, since a task in one domain never takes a place from another. That fails if clearing a worker changes the
+   * counts, or if a holder's own rules count too.
    */
   private placesDiffer(shape: TaskShape): bool {
     if (shape.spreads.length !== 1) return shape.spreads.length > 1;

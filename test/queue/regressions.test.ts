@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { poolOf } from "../engine/helpers.js";
 import { outcome } from "../simulator/answers.js";
 import { checkInvariants, starved } from "../support/debug-core.js";
-import { cpu, idsIn, queueOn } from "./helpers.js";
+import { cpu, idsIn, numbered, queueOn } from "./helpers.js";
 
 /** Ends the oldest of a stream's tasks and submits another, until the task has started. Returns whether it did. */
 function startsAmid(queue, id, streams, rounds = 400) {
@@ -191,3 +191,39 @@ describe('under "shortest"', () => {
     expect(start(cpu("short", 1, { duration: 1 }))).toEqual(["short"]);
   });
 });
+
+describe.each(["pack", "spread", "strict-spread"])(
+  "a %s gang whose quota has room only on the small cards",
+  (strategy) => {
+    /** The policy prefers the large cards, and there are more of them than a search tries. */
+    function mixedCards(options, more) {
+      const large = { CPU: 1, GPU: { devices: 1, size: 80 } };
+      const small = { CPU: 64, GPU: { devices: 1, size: 24 } };
+      const quota = { GPU: 96 };
+      const pool = queueOn([...Array(10).fill(large), small, small], { ...options, defaultTenant: { quota } });
+      const member = { resources: { CPU: 1, GPU: { devices: 1 } }, priority: 1, ...more };
+      pool.queue.submitGroup(numbered("gang", 2, member), strategy);
+      return pool;
+    }
+    const workersOf = ({ started }) => started.map(({ worker }) => worker).sort();
+
+    it.each([{}, { spread: { group: "gang", maxPerDomain: 1 } }])("starts on those, with %j", (more) => {
+      expect(workersOf(mixedCards({}, more).queue.dispatch())).toEqual(["w10", "w11"]);
+    });
+
+    it("waits for those, and does not count as infeasible", () => {
+      const { engine, queue } = mixedCards();
+      engine.adopt(cpu("low", 64), "w10");
+      expect(workersOf(queue.dispatch())).toEqual([]);
+      expect(queue.status("gang0").reason).not.toBe("infeasible");
+      engine.release("low");
+      expect(workersOf(queue.dispatch())).toEqual(["w10", "w11"]);
+    });
+
+    it("evicts for those", () => {
+      const { engine, queue } = mixedCards({ preempt: true });
+      engine.adopt(cpu("low", 64), "w10");
+      expect(workersOf(queue.dispatch())).toEqual(["w10", "w11"]);
+    });
+  },
+);
