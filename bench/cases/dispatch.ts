@@ -10,7 +10,7 @@ import { inRounds } from "../turns.js";
 
 const GROWTH = 10;
 const BURST_ROUNDS = 3;
-/** Release 1 does not. It came with `setTenant`. */
+/** Evicting to get under a quota came in the same release as `setTenant`. */
 const EVICTS_FOR_QUOTA = "setTenant" in Queue.prototype;
 
 const TOO_LARGE: Tie = () => ({ resources: { CPU: 1000 } });
