@@ -1,5 +1,6 @@
 import { Engine, Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
+import { Random } from "../../apps/support/random.js";
 import { poolOf } from "../engine/helpers.js";
 import { cpu, dispatchWith, numbered, queueOn } from "./helpers.js";
 
@@ -190,5 +191,25 @@ it("under maxSkew, a search that runs out of steps leaves no needless victim", (
   for (const spared of evicted) {
     const others = evicted.filter((id) => id !== spared);
     expect(dispatchWithout(others, false).started).toEqual([]);
+  }
+});
+
+it("near has no say in who goes", () => {
+  function victimsOf(seed, topology) {
+    const random = new Random(seed);
+    const draw = (id) => ({ id, resources: { CPU: random.between(1, 4), memory: random.between(1, 4) } });
+    const resources = { CPU: 8, memory: 8 };
+    const engine = poolOf(numbered("w", 6).map(({ id }, index) => ({ id, resources, labels: { rack: index >> 1 } })));
+    for (let index = 0; index < 40; index++) engine.place(draw(`low${index}`));
+    const queue = new Queue(engine, { preempt: true });
+    const members = ["a", "b", "c"].map((id) => ({ ...draw(id), priority: 9 }));
+    queue.submitGroup(members, "pack", topology);
+    return dispatchWith(queue).evicted.sort();
+  }
+
+  for (let seed = 1; seed <= 30; seed++) {
+    const plain = victimsOf(seed, {});
+    expect(plain).not.toEqual([]);
+    expect(victimsOf(seed, { near: ["rack"] })).toEqual(plain);
   }
 });
