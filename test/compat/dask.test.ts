@@ -102,7 +102,7 @@ describe("warnings", () => {
 
   it("sizing warns only of a request above the node's memory, and names it", () => {
     const sized = (...args) => warningsFrom((host) => resolveWorkerConfiguration(...args, host));
-    expect(sized(2, 1, "20GB")).toEqual([expect.stringContaining("20000000000")]);
+    expect(sized(2, 1, "20GB")).toEqual(["memoryPerWorker: 18.63 GiB is more than the node's usable 16.00 GiB"]);
     expect([...sized(100, 100, "16GiB"), ...sized(null, null, null), ...sized(0, 0, "1MB")]).toEqual([]);
   });
 

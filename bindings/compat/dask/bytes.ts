@@ -11,6 +11,7 @@ const UNITS = new Map<string, number>([
     [`${prefix}ib`, 1024 ** (index + 1)],
   ]),
 ]);
+const BINARY_UNITS = ["kiB", "MiB", "GiB", "TiB", "PiB"];
 const LETTER = /[a-z]/i;
 
 /** NaN if the text is not a size. */
@@ -28,6 +29,12 @@ export function checkBytes(size: unknown, field: Field): number {
   if (!Number.isFinite(bytes)) throw invalid(field, 'a number of bytes, or a size such as "4GB" or "512 MiB"', size);
   // Adding 0 turns -0 into 0.
   return Math.trunc(bytes as number) + 0;
+}
+
+/** For messages, as Dask writes a size: `"18.63 GiB"`. */
+export function describeBytes(bytes: number): string {
+  const step = BINARY_UNITS.findLastIndex((_, index) => bytes >= 1024 ** (index + 1));
+  return step < 0 ? `${bytes} B` : `${(bytes / 1024 ** (step + 1)).toFixed(2)} ${BINARY_UNITS[step]}`;
 }
 
 /** Whole bytes, as Dask reads them: `"4G"` is 4e9, and `"500m"` is 5e8. */

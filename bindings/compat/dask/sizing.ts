@@ -2,7 +2,7 @@
 
 import { invalid } from "../../core/errors.js";
 import { checkWhole } from "../../engine/check.js";
-import { checkBytes } from "./bytes.js";
+import { checkBytes, describeBytes } from "./bytes.js";
 import type { Host } from "./host.js";
 import { detectCpus } from "./machine.js";
 import { getUsableCpusPerNode, getUsableMemoryPerNode } from "./slurm.js";
@@ -40,7 +40,10 @@ export function resolveWorkerConfiguration(
   const givenThreads = checkWhole(threadsPerWorker ?? 0, "threadsPerWorker");
   const isAuto = memoryPerWorker === "auto";
   const asked = isAuto ? 0 : checkBytes(memoryPerWorker ?? 0, "memoryPerWorker");
-  if (asked > memory) host.logger?.warn?.(`memoryPerWorker: ${asked} bytes is more than the node's usable ${memory}`);
+  const usable = describeBytes(memory);
+  if (asked > memory) {
+    host.logger?.warn?.(`memoryPerWorker: ${describeBytes(asked)} is more than the node's usable ${usable}`);
+  }
 
   const memoryDecides = asked > 0 && givenWorkers === 0;
   const wantedWorkers = memoryDecides ? Math.max(1, Math.floor(memory / asked)) : givenWorkers;
@@ -48,7 +51,7 @@ export function resolveWorkerConfiguration(
   const limit = asked > 0 ? Math.min(asked, memory) : memory;
   const bytes = isAuto || memoryDecides ? Math.floor(memory / workers) : limit;
   host.logger?.info?.(
-    `${cpus} CPUs and ${memory} bytes give ${workers} workers of ${threads} threads and ${bytes} bytes`,
+    `${cpus} CPUs and ${usable} give ${workers} workers of ${threads} threads and ${describeBytes(bytes)}`,
   );
   return [workers, threads, bytes];
 }
