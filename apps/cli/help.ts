@@ -16,7 +16,7 @@ Examples:
   taskfit place workers.csv tasks.csv      do these tasks fit?
   taskfit simulate workers.csv trace.csv   which policy suits them?
   taskfit plan types.csv tasks.csv         what should be bought?
-  taskfit rebalance workers.csv tasks.csv --goal consolidate   what should move?
+  taskfit rebalance workers.csv running.csv --goal consolidate   what should move?
 
 taskfit COMMAND --help describes a command and its files.`,
 

@@ -31,11 +31,20 @@ export function labelsOf(node: Node): Labels {
   return labels;
 }
 
-/** As `effect:key=value`, so that a prefix can stand for any value or key. A cordon counts as a taint. */
+/** As `effect:key=value`, so that a prefix can stand for any value or key. */
+function nameOf({ effect, key, value }: Taint): string {
+  return `${effect}:${key}=${value ?? ""}`;
+}
+
+export function isCordon(taint: string): boolean {
+  return taint === nameOf(CORDON);
+}
+
+/** A cordon counts as a taint. */
 export function taintsOf({ spec }: Node): string[] {
   const taints = [...(spec?.taints ?? []), ...(spec?.unschedulable ? [CORDON] : [])];
   const hard = taints.filter(({ effect }) => HARD_EFFECTS.includes(effect));
-  return [...new Set(hard.map(({ effect, key, value }) => `${effect}:${key}=${value ?? ""}`))];
+  return [...new Set(hard.map(nameOf))];
 }
 
 function isEquality({ operator }: Toleration): boolean {

@@ -53,6 +53,33 @@ describe("taskfit rebalance", () => {
     expect(planFor("3").moves).toEqual([]);
   });
 
+  it.each([{ unschedulable: true }, { taints: [{ key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" }] }])(
+    "drains a node that is cordoned by %j",
+    (spec) => {
+      const items = [{ ...node("a"), spec }, node("b"), pod("web", "a", "1"), pod("db", "b", "1")];
+      const cluster = JSON.stringify({ kind: "List", items });
+      expect(asJson(cluster, cluster, "--goal", "drain").moves).toEqual([{ task: "default/web", from: "a", to: "b" }]);
+    },
+  );
+
+  it.each(["no", "false", "0"])("leaves a task where it is if its movable column says %s", (word) => {
+    const tasks = `id,CPU,worker,movable\nweb,1,a,${word}\ndb,2,a,\n`;
+    const { stdout, stderr } = rebalance(WORKERS, tasks, "--goal", "drain", "--workers", "a");
+    expect(stdout).toMatch(/^1 move.*^db +a +b$/ms);
+    expect(stderr).toContain('did not drain "web", which may not move');
+  });
+
+  it.each([
+    ["id,CPU,worker\nweb,3,a\ndb,2,b\n", ["drain", "--workers", "a"], '"web", which found no room elsewhere\n'],
+    [TASKS, ["drain", "--workers", "a", "--max-moves", "0"], "found no room elsewhere within 0 moves"],
+    [TASKS, ["consolidate", "--max-moves", "0"], "No plan of at most 0 moves helps"],
+    [`${TASKS}huge,5,\n`, ["fit"], "found no room for 1 of 2 waiting tasks"],
+    ["id,CPU\nweb,1\n", ["consolidate"], "found no task to move"],
+  ])("says why %j falls short of --goal %j", (tasks, options, reason) => {
+    const { stdout, stderr } = rebalance(WORKERS, tasks, "--goal", ...options);
+    expect(stdout + stderr).toContain(reason);
+  });
+
   it("keeps a task on the devices that its list gives, which place chooses afresh", () => {
     const workers = "id,GPU\na,2 devices\n";
     const task = (device) => ({ resources: { GPU: 0.5 }, worker: "a", devices: { GPU: [device] } });

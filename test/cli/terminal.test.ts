@@ -49,7 +49,7 @@ const SHOWN = [...readFileSync(join(ROOT, "docs/cli.md"), "utf8").matchAll(/^\$ 
 
 it("docs/cli.md shows what the commands print for the sample files", () => {
   const withoutSpeeds = (text) => text.replace(/(?<=\d h) +[\d,]+$/gm, "");
-  expect(SHOWN).toHaveLength(3);
+  expect(SHOWN).toHaveLength(4);
   for (const [, command, shown] of SHOWN) {
     const args = command.split(" ");
     // The page need not show every policy that there is.

@@ -1,6 +1,7 @@
 // What `taskfit rebalance` works out: a plan of moves, and what it gains.
 
 import { Engine, type Move, type MoveGoal, TaskfitError, type TaskSpec, type WorkerState } from "taskfit";
+import { isCordon } from "../../manifests/node-rules.js";
 import { describeExcess, fieldError } from "../../support/errors.js";
 import { formatNumber, plural, withoutNoise } from "../../support/format.js";
 import { MAX_GROUP_SIZE } from "../../support/limits.js";
@@ -8,6 +9,7 @@ import { show } from "../../support/text.js";
 import type { Inputs } from "../inputs.js";
 import { imbalanceOf } from "../usage.js";
 import { RunningPool } from "./running-pool.js";
+import { shortfallsOf } from "./shortfalls.js";
 
 export interface RebalancingOptions {
   goal: MoveGoal["goal"];
@@ -20,6 +22,7 @@ export interface RebalancingOptions {
 
 export interface Rebalancing {
   moves: Omit<Move, "lease">[];
+  maxMoves: number | undefined;
   emptied: string[];
   /** What `before` and `after` are of. */
   measure: string;
@@ -31,19 +34,16 @@ export interface Rebalancing {
   notes: string[];
 }
 
-const CORDONED = "node.kubernetes.io/unschedulable";
-
 function workersToDrain(engine: Engine): string[] {
-  const marked = engine
-    .workers()
-    .filter(({ draining, taints }) => draining || taints.some((one) => one.startsWith(CORDONED)));
+  const marked = engine.workers().filter(({ draining, taints }) => draining || taints.some(isCordon));
   if (marked.length === 0) throw fieldError(["--workers"], "no worker is draining or cordoned, so name those to drain");
   return marked.map(({ id }) => id);
 }
 
 function checkCostLabel(engine: Engine, cost: string | undefined): string | undefined {
   if (cost === undefined || engine.workers().some(({ labels }) => Number(labels[cost]) >= 0)) return cost;
-  throw fieldError(["--cost"], `no worker has a number as its label ${show(cost)}`);
+  const advice = `In a table, head its column ${show(`label:${cost}`)}`;
+  throw fieldError(["--cost"], `no worker has a number as its label ${show(cost)}. ${advice}`);
 }
 
 function checkWorkers(engine: Engine, ids: string[], { workers }: Inputs): string[] {
@@ -105,13 +105,15 @@ export function rebalancingOf(inputs: Inputs, options: RebalancingOptions): Reba
   const moves = plan.moves.map(({ lease, from, to, devices }) => ({ task: pool.ids.get(lease), from, to, devices }));
   const last = engine.workers();
   const [, after] = measureOf(engine, last, goal);
+  notes.push(...shortfallsOf(pool, goal, after, options.maxMoves));
   const figures = { measure, before: withoutNoise(before), after: withoutNoise(after) };
-  return { moves, emptied: plan.emptied, ...figures, workers: [first, last], notes };
+  return { moves, maxMoves: options.maxMoves, emptied: plan.emptied, ...figures, workers: [first, last], notes };
 }
 
-export function describeGain(plan: Pick<Rebalancing, "moves" | "measure" | "before" | "after">): string {
-  const { moves, measure } = plan;
+export function describeGain(plan: Rebalancing): string {
+  const { moves, maxMoves, measure } = plan;
   const [before, after] = [plan.before, plan.after].map((value) => formatNumber(value, value < 1 ? 1 : 3));
-  if (moves.length === 0) return `No move helps (${measure}: ${before}).`;
+  const none = maxMoves === undefined ? "No move" : `No plan of at most ${plural(maxMoves, "move")}`;
+  if (moves.length === 0) return `${none} helps (${measure}: ${before}).`;
   return `${plural(moves.length, "move")}, in this order (${measure}: ${before} before, ${after} after).`;
 }

@@ -15,6 +15,8 @@ export class RunningPool {
   readonly engine: Engine;
   /** By lease, the task's id in the file. */
   readonly ids = new Map<number, string>();
+  /** The leases of the tasks that may not move. */
+  readonly pinned = new Set<number>();
   /** The indices of the tasks that are on no worker. */
   readonly waiting: number[] = [];
   /** On the tasks' file. */
@@ -66,7 +68,9 @@ export class RunningPool {
     else if (!this.#isStray(index)) {
       try {
         const task = { ...spec, movable: spec.movable ?? this.#mayMove(index, spec) };
-        this.ids.set(this.engine.adopt(task, home, tasks.devices.get(index)).lease, tasks.ids[index] as string);
+        const { lease } = this.engine.adopt(task, home, tasks.devices.get(index));
+        this.ids.set(lease, tasks.ids[index] as string);
+        if (!task.movable) this.pinned.add(lease);
       } catch (error) {
         throw locateInFile(tasks, error, index);
       }

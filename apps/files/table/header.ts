@@ -6,7 +6,7 @@ import type { Kind } from "../types.js";
 import { amountUnit, DEVICES } from "./cells.js";
 
 const WORKER_FIELDS = ["labels", "taints", "maxTasks", "draining", "cost", "max"] as const;
-const TASK_FIELDS = ["selector", "prefer", "tolerations", "worker", "priority", "tenant"] as const;
+const TASK_FIELDS = ["selector", "prefer", "tolerations", "worker", "priority", "tenant", "movable"] as const;
 const TIME_FIELDS = ["arrival", "start", "duration", "end", "estimate"] as const;
 const NUMBER_FIELDS: readonly Field[] = ["count", "maxTasks", "cost", "max", "priority", ...TIME_FIELDS];
 

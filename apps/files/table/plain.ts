@@ -64,6 +64,7 @@ function fieldReader(field: Field, cells: Cells, kind: Kind): Reader | undefined
     worker: String,
     priority: cells.signed,
     tenant: String,
+    movable: cells.boolean,
     ...(kind === "types" ? { cost: cells.price, max: cells.limit } : undefined),
   };
   const parse = parsers[field];
