@@ -16,6 +16,7 @@ export class BudgetPool {
 
   /** `budget` has `threads`, and any other resources. The other options are Piscina's. */
   constructor({ budget, ...options }) {
+    if (!Number.isInteger(budget?.threads)) throw new TypeError("budget.threads: expected a whole number");
     this.#engine.addWorker({ id: "pool", resources: budget });
     // Stopping a task stops its thread, so no two tasks may share one.
     this.piscina = new Piscina({ ...options, maxThreads: budget.threads, concurrentTasksPerWorker: 1 });

@@ -210,6 +210,10 @@ test("the higher priority starts first", async () => {
   expect(low.began()).toBe(false);
 });
 
+test.each([undefined, { memory: 8 }])("a budget of %j is refused, as it has no threads", (budget) => {
+  expect(() => new BudgetPool({ filename: FILENAME, budget })).toThrow("budget.threads");
+});
+
 test.each([
   ["close()", () => pool.close(), ["done", "done"]],
   ["a forced close", () => pool.close({ force: true }), ["done", CLOSED]],

@@ -63,6 +63,12 @@ describe("jobs that cannot run", () => {
     expect((await scene.reach("parent", "failed")).failedReason).toMatch(/child .* failed/);
   });
 
+  it("says that the needs function may not be async", async () => {
+    scene.dispatcher({ needs: async () => ({}) });
+    await scene.add("a", ONE);
+    expect((await scene.reach("a", "failed")).failedReason).toMatch(/^needs: .*async/);
+  });
+
   it("keeps a job that no runner could take, says why once, and runs it when a runner comes", async () => {
     const { dispatcher } = await occupied();
     await scene.add("big", { GPU: 1 });
@@ -245,5 +251,9 @@ describe("mistakes", () => {
     [{ tenants: { a: { weight: 0 } } }, "tenants.a.weight"],
   ])("a dispatcher refuses %j", (options, field) => {
     expect(() => new Dispatcher("q", { connection: redis.connection, ...options })).toThrow(`${field}: `);
+  });
+
+  it("a dispatcher refuses a queue in place of its name", () => {
+    expect(() => new Dispatcher({ name: "q" }, { connection: redis.connection })).toThrow("queueName: ");
   });
 });

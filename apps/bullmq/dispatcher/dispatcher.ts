@@ -49,6 +49,7 @@ export class Dispatcher<Data = Job["data"]> extends EventEmitter<{ error: [Error
   constructor(queueName: string, options: DispatcherOptions<Data>) {
     super();
     checkBullMq();
+    if (typeof queueName !== "string") throw invalidField(["queueName"], "the queue's name", queueName);
     checkOptions(options);
     const { connection, prefix = "bull" } = options;
     this.#options = { ...options };

@@ -22,7 +22,8 @@ const END_OF_TIME = 2 ** 44;
 export const needsInData: NeedsOf = ({ data }) => data?.needs;
 
 function checkNeeds(needs: unknown): Needs {
-  if (!isObject(needs) || needs instanceof Promise) throw invalidField(["needs"], "an object", needs);
+  if (needs instanceof Promise) throw fieldError(["needs"], "gave a promise, but may not be async");
+  if (!isObject(needs)) throw invalidField(["needs"], "an object", needs);
   for (const [field, advice] of Object.entries(NOT_NEEDS)) {
     if (needs[field] !== undefined) throw fieldError(["needs", field], `not allowed here: ${advice}`);
   }
