@@ -6,8 +6,8 @@ const SINGLES = 92;
 const LOCAL_GET = 0x20;
 const LOCAL_TEE = 0x22;
 
-/** An entry of the alphabet has up to seven bytes, and then their count. */
-export function spellOut(alphabet: usize, text: usize, end: usize, output: usize): void {
+/** An entry of the alphabet has up to seven bytes, and then their count. Returns where the output ends. */
+export function spellOut(alphabet: usize, text: usize, end: usize, output: usize): usize {
   let to = output;
   for (let at = text; at < end; ) {
     const first = <i32>load<u8>(at) - FIRST_CHARACTER;
@@ -19,6 +19,7 @@ export function spellOut(alphabet: usize, text: usize, end: usize, output: usize
     store<u64>(to, entry);
     to += <usize>(entry >> 56);
   }
+  return to;
 }
 
 /** The numbers of a function's locals, the one used last first. */

@@ -1,14 +1,14 @@
 // Writes a binary as printable text that gzips well, for `assembly/unpack.ts` to read. Base64 would hide its repeats.
 //
 // A separator stands in for each function's size. Like code differs mostly in the numbers of its locals, so those stand
-// apart, at the end. Some common runs of bytes then count as one symbol each. A symbol is spelled with one character if
-// it is among the commonest, and else with two.
+// apart, in a text with an alphabet of its own. In each text, some common runs of bytes count as one symbol. A symbol is
+// spelled with one character if it is among the commonest, and else with two.
 
 const FIRST_CHARACTER = 32;
 const SINGLES = 92;
 const LOCAL_GET = 0x20;
 const LOCAL_TEE = 0x22;
-const RUNS = 40;
+const RUNS = 50;
 const LONGEST_RUN = 7;
 const HEADER_BYTES = 8;
 const CODE_SECTION = 10;
@@ -77,12 +77,12 @@ function commonestFirst(numbers, limit) {
   return [...counts.keys()].filter((number) => counts[number] > 0).sort((a, b) => counts[b] - counts[a]);
 }
 
-/** By the bits that one symbol would save. A pair that is common only because its halves are saves none. */
+/** By what one symbol would save. A pair that is common only because its halves are saves none. */
 function mostSavingFirst(pairs, symbols, count) {
   const ofSymbol = tally(symbols, count);
   const ofPair = tally(pairs, count * count);
   const byChance = (pair) => (ofSymbol[Math.floor(pair / count)] * ofSymbol[pair % count]) / symbols.length;
-  const saving = (pair) => ofPair[pair] * Math.log2(ofPair[pair] / byChance(pair));
+  const saving = (pair) => ofPair[pair] * (Math.log(ofPair[pair] / byChance(pair)) - 1) + byChance(pair);
   return [...new Set(pairs)].sort((a, b) => saving(b) - saving(a));
 }
 
@@ -119,14 +119,17 @@ function spellAll(symbols, meanings) {
   return { text: symbols.map((symbol) => spellings[symbol]).join(""), alphabet };
 }
 
+function toText(bytes) {
+  const meanings = Array.from({ length: 256 }, (_, byte) => [byte]);
+  let symbols = bytes;
+  for (let run = 0; run < RUNS; run++) symbols = joinBestPair(symbols, meanings);
+  return spellAll(symbols, meanings);
+}
+
 export function pack(bytes) {
   const separator = unusedPair(bytes);
   const [head, ...rest] = splitAtFunctions(bytes);
   const joined = Buffer.concat([head, ...rest.flatMap((piece) => [separator, piece])]);
-  const [instructions, locals] = setLocalsApart(joined, separator);
-  const meanings = Array.from({ length: 256 }, (_, byte) => [byte]);
-  let symbols = instructions;
-  for (let run = 0; run < RUNS; run++) symbols = joinBestPair(symbols, meanings);
-  const layout = { length: joined.length, localsAt: instructions.length, separator: separator.readUInt16LE() };
-  return { ...spellAll(symbols.concat(locals), meanings), ...layout };
+  const [instructions, locals] = setLocalsApart(joined, separator).map(toText);
+  return { instructions, locals, length: joined.length, separator: separator.readUInt16LE() };
 }
