@@ -4,17 +4,23 @@ import { plus } from "../model/amounts";
 import { Resource } from "../model/resource";
 import { ZERO_TOTAL } from "../model/total";
 import { firstPair, Pair } from "../support/pairs";
-import { Reservation, Waiter } from "./reservations";
+import { Hold, Reservation, Waiter } from "./reservations";
 import { rankOf } from "./stakes";
 import { headroom, NO_QUOTA, Tenant } from "./tenants";
 import { newestLeaseOf, olderOfTenant } from "./tenure";
 
-/** The least that a waiter's tasks take of a resource, all together. */
-export function leastTotal(waiter: Waiter, resource: Resource): i64 {
+/** Whole devices count by their size, so what a task takes may depend on where it runs. */
+export enum Estimate {
+  Least = 0,
+  Most = 1,
+}
+
+/** What a waiter's tasks take of a resource, all together. */
+export function totalAsked(waiter: Waiter, resource: Resource, estimate: Estimate): i64 {
   let total: i64 = 0;
   for (let i = 0; i < waiter.shapes.length; i++) {
     const demand = waiter.shapes.at(i).demandFor(resource);
-    if (demand) total = plus(total, demand.leastTotal);
+    if (demand) total = plus(total, estimate === Estimate.Most ? demand.mostTotal : demand.leastTotal);
   }
   return total;
 }
@@ -31,13 +37,25 @@ export enum Allowance {
   AfterEviction = 3,
 }
 
+/** What its places take. One that has none holds the least that it needs to choose some, unless any may be the one. */
+function reservedBy(reservation: Reservation, resource: Resource): i64 {
+  if (reservation.hold === Hold.Everywhere) return totalAsked(reservation.waiter, resource, Estimate.Most);
+  let claim = reservation.firstClaim;
+  let total = claim ? 0 : totalAsked(reservation.waiter, resource, Estimate.Least);
+  while (claim) {
+    total = plus(total, claim.amountOf(resource));
+    claim = claim.next;
+  }
+  return total;
+}
+
 function reservedAgainst(waiter: Waiter, resource: Resource): i64 {
   let total: i64 = 0;
   let pair = firstPair<Pair>(waiter.tenant.reservers);
   while (pair) {
-    const other = changetype<Waiter>(pair.item);
-    const keepsOut = changetype<Reservation>(other.reservation).keepsOut(waiter, waiter.reservation !== null);
-    if (keepsOut) total = plus(total, leastTotal(other, resource));
+    const reservation = changetype<Reservation>(changetype<Waiter>(pair.item).reservation);
+    const keepsOut = reservation.keepsOut(waiter, waiter.reservation !== null);
+    if (keepsOut) total = plus(total, reservedBy(reservation, resource));
     pair = pair.next;
   }
   return total;
@@ -83,12 +101,12 @@ export function allowed(waiter: Waiter, resource: Resource, allowance: Allowance
   return most < i64.MIN_VALUE + reserved ? i64.MIN_VALUE : most - reserved;
 }
 
-/** The first resource of which a waiter would take more than it may, wherever it ran. */
-export function firstOverQuota(waiter: Waiter, allowance: Allowance): Resource | null {
+/** The first resource of which a waiter would take more than it may: at the least wherever it ran, at the most somewhere. */
+export function firstOverQuota(waiter: Waiter, allowance: Allowance, estimate: Estimate): Resource | null {
   const quotas = waiter.tenant.terms.quotas;
   for (let i = 0; i < quotas.length; i++) {
     const resource = quotas.at(i).resource;
-    const total = leastTotal(waiter, resource);
+    const total = totalAsked(waiter, resource, estimate);
     if (total > 0 && total > allowed(waiter, resource, allowance)) return resource;
   }
   return null;
@@ -96,17 +114,10 @@ export function firstOverQuota(waiter: Waiter, allowance: Allowance): Resource |
 
 /** @inline */
 export function exceedsQuota(waiter: Waiter, allowance: Allowance): bool {
-  return waiter.tenant.hasQuota && firstOverQuota(waiter, allowance) !== null;
+  return waiter.tenant.hasQuota && firstOverQuota(waiter, allowance, Estimate.Least) !== null;
 }
 
-/** Also where that depends on the workers, because it asks for whole devices and they differ in size. */
-export function mayExceedQuota(waiter: Waiter): bool {
-  if (!waiter.tenant.hasQuota) return false;
-  for (let s = 0; s < waiter.shapes.length; s++) {
-    const demands = waiter.shapes.at(s).demands;
-    for (let i = 0; i < demands.length; i++) {
-      if (demands.at(i).dependsOnDevices) return true;
-    }
-  }
-  return exceedsQuota(waiter, Allowance.Unused);
+/** Also where that depends on the workers. */
+export function mayExceedQuota(waiter: Waiter, allowance: Allowance): bool {
+  return firstOverQuota(waiter, allowance, Estimate.Most) !== null;
 }

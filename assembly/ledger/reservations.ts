@@ -4,6 +4,7 @@
 // attempts heed it.
 
 import { Name } from "../model/names";
+import { Resource } from "../model/resource";
 import { TaskShape } from "../model/task-shape";
 import { allocate, allocateZeroed, free, permanent } from "../support/heap";
 import { addPair, findPair, Pair, removePair } from "../support/pairs";
@@ -147,6 +148,13 @@ export class Claim {
 
   get allocation(): Allocation {
     return changetype<Allocation>(changetype<usize>(this) + offsetof<Claim>());
+  }
+
+  amountOf(resource: Resource): i64 {
+    for (let i = 0; i < this.allocation.length; i++) {
+      if (this.allocation.at(i).resource === resource) return this.allocation.at(i).amount;
+    }
+    return 0;
   }
 
   /** Whether it has just the room of an allocation for the same task on the same worker. */

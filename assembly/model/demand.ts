@@ -27,6 +27,11 @@ export class Demand {
     return times(this.amount ? this.amount : max(this.resource.smallestDevice, 1), this.devices);
   }
 
+  /** No worker gives it more in all. */
+  get mostTotal(): i64 {
+    return this.dependsOnDevices ? times(this.resource.largestDevice, this.devices) : this.leastTotal;
+  }
+
   /** Whether its total differs between workers, because it asks for whole devices and they differ in size. */
   get dependsOnDevices(): bool {
     return this.amount === 0 && this.resource.smallestDevice !== this.resource.largestDevice;

@@ -146,7 +146,7 @@ export class Outlook {
   }
 
   private fleetingUnderLimits(margin: i32, more: i32 = 0): Slice<Lease> {
-    const ofQuota = mayExceedQuota(this.line);
+    const ofQuota = mayExceedQuota(this.line, Allowance.Unused);
     if (ofQuota) this.attempt.work += this.line.tenant.leaseCount;
     return fleetingUnderLimits(this.line, margin, ofQuota, more);
   }

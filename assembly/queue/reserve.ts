@@ -169,15 +169,17 @@ function updateClaims(reservation: Reservation, outlook: Outlook): void {
   const awaited = outlook.awaited;
   const isSameTime =
     reservation.neededAt === outlook.neededAt && reservation.awaited === (awaited ? awaited.number : 0);
+  let hasSameDevices = true;
   let claim = reservation.firstClaim;
   while (claim) {
     const allocation = members.records.at(claim.member).allocation;
-    const isSame = claim.has(allocation) && (isSameTime || max(reservation.neededAt, outlook.neededAt) < now);
-    if (!isSame) markFreed(claim.worker);
+    const isSame = claim.has(allocation);
+    if (!isSame || !(isSameTime || max(reservation.neededAt, outlook.neededAt) < now)) markFreed(claim.worker);
+    hasSameDevices = hasSameDevices && isSame;
     claim.set(allocation);
     claim = claim.next;
   }
-  if (!isSameTime) easeLimits(changetype<Line>(reservation.waiter));
+  if (!isSameTime || !hasSameDevices) easeLimits(changetype<Line>(reservation.waiter));
   noteOutlook(reservation, outlook);
 }
 

@@ -3,11 +3,11 @@
 import { now } from "../ledger/endings";
 import { Lease } from "../ledger/lease";
 import { findLease } from "../ledger/leases";
-import { Allowance, firstOverQuota } from "../ledger/quotas";
+import { Allowance, Estimate, firstOverQuota } from "../ledger/quotas";
 import { Hold } from "../ledger/reservations";
 import { Resource } from "../model/resource";
 import { WaitReason } from "../protocol";
-import { Regard } from "../search/attempt";
+import { Attempt, Regard } from "../search/attempt";
 import { planEviction } from "../search/evict";
 import { Floor } from "../search/evict/hosts";
 import { planGroup } from "../search/group";
@@ -78,10 +78,20 @@ function canStart(line: Line): bool {
   return planEviction(attempt, line.priority, null, zeroedRecord<Floor>());
 }
 
-function fitsButForHeldRoom(line: Line): bool {
-  const attempt = line.newAttempt();
+function fitsButForHeldRoom(attempt: Attempt): bool {
   attempt.regard = Regard.Ignore;
   return planGroup(attempt);
+}
+
+/** Only a waiter's tasks keep to a quota. */
+function fitsButForQuota(attempt: Attempt): bool {
+  attempt.waiter = null;
+  return fitsButForHeldRoom(attempt);
+}
+
+function isFeasibleButForQuota(outlook: Outlook): bool {
+  outlook.attempt.waiter = null;
+  return outlook.isFeasible();
 }
 
 @unmanaged
@@ -109,15 +119,26 @@ export class Status {
 
   private findReason(line: Line): WaitReason {
     const reservation = line.reservation;
-    this.resource = firstOverQuota(line, Allowance.Whole);
-    if (this.resource) return WaitReason.BeyondQuota;
+    if (this.isOver(line, Allowance.Whole, Estimate.Least)) return WaitReason.BeyondQuota;
     if (!isOverQuota(line) && canStart(line)) return WaitReason.Ready;
     if (reservation && reservation.hold === Hold.Handover) return WaitReason.Handover;
-    if (!Outlook.of(line).isFeasible()) return WaitReason.NoWorker;
-    this.resource = firstOverQuota(line, Allowance.Unused);
-    if (this.resource) return WaitReason.Quota;
-    if (fitsButForHeldRoom(line)) return WaitReason.HeldRoom;
+    if (!Outlook.of(line).isFeasible()) return this.findWhyInfeasible(line);
+    if (this.isOver(line, Allowance.Unused, Estimate.Least)) return WaitReason.Quota;
+    if (fitsButForHeldRoom(line.newAttempt())) return WaitReason.HeldRoom;
+    if (this.isOver(line, Allowance.Unused, Estimate.Most) && fitsButForQuota(line.newAttempt()))
+      return WaitReason.Quota;
     return reservation ? WaitReason.Holding : WaitReason.Busy;
+  }
+
+  private findWhyInfeasible(line: Line): WaitReason {
+    const isQuota = this.isOver(line, Allowance.Whole, Estimate.Most) && isFeasibleButForQuota(Outlook.of(line));
+    return isQuota ? WaitReason.BeyondQuota : WaitReason.NoWorker;
+  }
+
+  /** It notes the resource. */
+  private isOver(line: Line, allowance: Allowance, estimate: Estimate): bool {
+    this.resource = firstOverQuota(line, allowance, estimate);
+    return this.resource !== null;
   }
 
   /** Only the first task, and one that holds room, can tell that nothing else will take its place. */

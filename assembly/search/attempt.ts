@@ -6,7 +6,7 @@ import { firstShortage, totalTaken } from "../ledger/room";
 import { domainOf } from "../ledger/spread-groups";
 import { rollBackTo, savepoint } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
-import { workersInOrder } from "../ledger/workers";
+import { workers, workersInOrder } from "../ledger/workers";
 import { Gate } from "../match/decision";
 import { hasRoomAndIsAllowed } from "../match/fit";
 import { Need } from "../match/index/needs";
@@ -107,6 +107,12 @@ export class Attempt extends Gate {
     return among ? among : workersInOrder();
   }
 
+  /** How many those are, without putting them in order. */
+  get workerCount(): i32 {
+    const among = this.among;
+    return among ? among.length : workers.length;
+  }
+
   isInDomain(worker: Worker): bool {
     if (this.within && !worker.labelOf(this.within)) return false;
     return isIn(worker, this.domain) && isIn(worker, this.outerDomain);
@@ -154,7 +160,7 @@ export class Attempt extends Gate {
     return waiter !== null && !this.clear && exceedsQuota(waiter, this.allowance);
   }
 
-  private get allowance(): Allowance {
+  get allowance(): Allowance {
     return this.regard === Regard.Heed ? Allowance.Unreserved : Allowance.Unused;
   }
 

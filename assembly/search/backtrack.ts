@@ -13,6 +13,7 @@ import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { Attempt } from "./attempt";
 import { lacksOnlyDevices, nextDeviceChoice, sharesDevices } from "./device-choices";
+import { mayNeedFrugality, Scan } from "./frugal";
 import { isGroupHeldAgainst } from "./held-domains";
 import { Member, Members, SMALL_GROUP } from "./members";
 import { hostOfLongestRun } from "./one-worker";
@@ -20,6 +21,10 @@ import { hostOfLongestRun } from "./one-worker";
 /** Enough for every small group but those with very many ways to share devices. */
 const SMALL_GROUP_RETRIES = 10_000_000;
 const LARGE_GROUP_RETRIES = 5000;
+/** Where the index cannot help, a retry may look at every worker. So work is bounded too, and more so under a limit. */
+const MOST_WORK = 1 << 20;
+const MOST_WORK_UNDER_LIMIT = 1 << 15;
+const MORE_WORK_PER_WORKER = 16;
 
 /** Where a member's next worker comes from. An order of these is packed four bits each, the first lowest. */
 enum Source {
@@ -35,6 +40,8 @@ enum Source {
   RunnersUp = 5,
   /** Any that would have room on the attempt's terms. The index knows only those that have it now. */
   Any = 6,
+  /** The same or one that has been chosen, where the member uses the least of its quota first. */
+  Cheapest = 7,
 }
 
 const PACKING: u32 = Source.Chosen | (Source.LongestRun << 4) | (Source.Best << 8) | (Source.RunnersUp << 12);
@@ -53,11 +60,10 @@ class ChosenWorker {
 
 /** How far the search for one member has got. */
 @unmanaged
-class Level {
+class Level extends Scan {
   sources: u32;
-  /** How many workers the present source has given, and for a scan, where it has reached. */
+  /** How many workers the present source has given. */
   given: i32;
-  scanned: i32;
   /** The state before its worker was chosen. */
   beforeChoosing: Savepoint;
   chosenBefore: i32;
@@ -79,25 +85,45 @@ class Backtracking {
   strategy: Strategy;
   levels: Span<Level>;
   chosen: Span<ChosenWorker>;
+  sources: u32;
+  /** Whether the quota may rule out some workers and not others. */
+  isUnderQuota: bool;
   triesDevices: bool;
   /** Whether it has got past the first kind of member. */
   private hasMetOtherKinds: bool;
+  private retriesLeft: i32;
+  /** The attempt's `work` at which it gives up. */
+  private lastWork: i32;
 
   /** Returns whether every member found a place. */
   run(): bool {
     const count = this.members.length;
     const start = savepoint();
-    let retries = count <= SMALL_GROUP ? SMALL_GROUP_RETRIES : LARGE_GROUP_RETRIES;
     let position = 0;
     this.hasMetOtherKinds = false;
+    this.setBudget();
     let placed = this.placeFirst(0);
-    while (placed ? position + 1 < count : this.mayRetry(position) && retries-- > 0) {
+    while (placed ? position + 1 < count : this.mayRetry(position) && this.payForRetry()) {
       position += placed ? 1 : -1;
       placed = placed ? this.placeFirst(position) : this.placeDifferently(position);
     }
     rollBackTo(start);
     this.chosen.length = 0;
     return placed;
+  }
+
+  private setBudget(): void {
+    const attempt = this.attempt;
+    const work = this.isUnderQuota || this.members.hasSpreadRules ? MOST_WORK_UNDER_LIMIT : MOST_WORK;
+    this.retriesLeft = this.members.length <= SMALL_GROUP ? SMALL_GROUP_RETRIES : LARGE_GROUP_RETRIES;
+    this.lastWork = attempt.work + work + attempt.workerCount * MORE_WORK_PER_WORKER;
+  }
+
+  /** The index knows nothing of quotas, so it may offer every worker in vain. */
+  private payForRetry(): bool {
+    const attempt = this.attempt;
+    if (this.isUnderQuota) attempt.work += attempt.workerCount;
+    return this.retriesLeft-- > 0 && attempt.work < this.lastWork;
   }
 
   /** Going back cannot help while only the first kind has been tried, unless devices or spread rules make places differ. */
@@ -117,7 +143,11 @@ class Backtracking {
     return this.attempt.clear !== null || (waiter !== null && isGroupHeldAgainst(waiter, shape.spreads.at(0)));
   }
 
-  private addChosen(worker: Worker): ChosenWorker {
+  private choose(worker: Worker): ChosenWorker {
+    for (let i = 0; worker.isExcluded; i++) {
+      if (this.chosen.at(i).worker === worker) return this.chosen.at(i);
+    }
+    chooseWorker(this.attempt, worker);
     const added = this.chosen.append();
     added.worker = worker;
     added.memberCount = 0;
@@ -129,9 +159,10 @@ class Backtracking {
     const members = this.members;
     const level = this.levels.at(position);
     const followsTwin = position > 0 && members.at(position - 1).kind === members.at(position).kind;
-    level.sources = this.attempt.clear ? CLEARING : this.strategy === Strategy.Pack ? PACKING : SPREADING;
+    level.sources = this.sources;
     if (position > 0 && !followsTwin) this.hasMetOtherKinds = true;
     level.given = 0;
+    level.charge = 0;
     level.scanned = followsTwin && members.length > SMALL_GROUP ? this.levels.at(position - 1).scanned : 0;
     level.beforeChoosing = savepoint();
     level.chosenBefore = this.chosen.length;
@@ -198,11 +229,8 @@ class Backtracking {
       level.given++;
       if (source === Source.Chosen && level.given <= this.chosen.length)
         return this.chosenAt(position, level.given - 1);
-      const worker: Worker | null = source === Source.Chosen ? null : this.nextUnchosen(position, source);
-      if (worker) {
-        chooseWorker(this.attempt, worker);
-        return this.addChosen(worker);
-      }
+      const worker: Worker | null = source === Source.Chosen ? null : this.nextWorker(position, source);
+      if (worker) return this.choose(worker);
       level.sources >>= 4;
       level.given = 0;
     }
@@ -215,7 +243,7 @@ class Backtracking {
     return this.chosen.at(this.strategy === Strategy.Pack ? count - 1 - given : (position + given) % count);
   }
 
-  private nextUnchosen(position: i32, source: Source): Worker | null {
+  private nextWorker(position: i32, source: Source): Worker | null {
     const attempt = this.attempt;
     const shape = this.members.at(position).shape;
     const level = this.levels.at(position);
@@ -223,6 +251,8 @@ class Backtracking {
     const seed = attempt.seed;
     if (source === Source.RunnersUp) return level.given < worthTrying ? runnerUp(attempt, shape, level.given) : null;
     if (source === Source.Any) return level.given <= worthTrying ? nextScanned(attempt, shape, level) : null;
+    const isWorthScanning = level.given <= this.members.length || this.members.hasSpreadRules;
+    if (source === Source.Cheapest) return isWorthScanning ? level.nextCheapest(attempt, shape) : null;
     if (level.given > 1) return null;
     if (source === Source.Seed) return seed && !seed.isExcluded ? seed : null;
     return source === Source.LongestRun ? hostOfLongestRun(attempt, position) : bestWorker(shape, attempt);
@@ -259,9 +289,7 @@ function anySharesDevices(members: Members): bool {
   return false;
 }
 
-/** Whether the attempt's members fit by a strategy. */
-export function backtrack(attempt: Attempt, strategy: Strategy): bool {
-  const mark = scratchMark();
+function newSearch(attempt: Attempt, strategy: Strategy): Backtracking {
   const members = attempt.members;
   const search = scratchRecord<Backtracking>();
   search.attempt = attempt;
@@ -270,11 +298,24 @@ export function backtrack(attempt: Attempt, strategy: Strategy): bool {
   search.levels = Span.inScratch<Level>(members.length);
   search.levels.length = members.length;
   search.chosen = Span.inScratch<ChosenWorker>(members.length);
+  search.sources = attempt.clear ? CLEARING : strategy === Strategy.Pack ? PACKING : SPREADING;
+  search.isUnderQuota = mayNeedFrugality(attempt);
   search.triesDevices = false;
+  return search;
+}
 
+/** Whether the attempt's members fit by a strategy. */
+export function backtrack(attempt: Attempt, strategy: Strategy): bool {
+  const mark = scratchMark();
+  const isSmall = attempt.members.length <= SMALL_GROUP;
+  const search = newSearch(attempt, strategy);
   let found = search.run();
-  if (!found && strategy !== Strategy.StrictSpread && members.length <= SMALL_GROUP && anySharesDevices(members)) {
+  if (!found && isSmall && strategy !== Strategy.StrictSpread && anySharesDevices(attempt.members)) {
     search.triesDevices = true;
+    found = search.run();
+  }
+  if (!found && isSmall && search.isUnderQuota) {
+    search.sources = Source.Cheapest;
     found = search.run();
   }
   rewindScratch(mark);

@@ -1,6 +1,7 @@
 // Whole devices use more of a quota on some workers than on others, so the policy's choice for one member can leave
-// too little for the rest. Here each member takes the worker where it uses least.
+// too little for the rest. A frugal search tries the workers in the order of what the member would use there.
 
+import { mayExceedQuota } from "../ledger/quotas";
 import { Waiter } from "../ledger/reservations";
 import { totalTaken } from "../ledger/room";
 import { rollBackTo, savepoint } from "../ledger/transaction";
@@ -8,19 +9,16 @@ import { Worker } from "../ledger/worker";
 import { couldTake } from "../match/fit";
 import { Demand } from "../model/demand";
 import { TaskShape } from "../model/task-shape";
-import { Strategy } from "../protocol";
 import { Attempt } from "./attempt";
-import { chooseWorker } from "./backtrack";
-import { SMALL_GROUP } from "./members";
 
 function isChargedUnevenly(demand: Demand, waiter: Waiter): bool {
   return demand.dependsOnDevices && waiter.tenant.terms.quotaOf(demand.resource) !== null;
 }
 
-/** Whether a small gang may have missed a placement for its quota alone. */
+/** Whether a gang may fit its quota on some workers and not on others. */
 export function mayNeedFrugality(attempt: Attempt): bool {
   const waiter = attempt.waiter;
-  if (!waiter || !attempt.hasMetLimit || attempt.members.length > SMALL_GROUP) return false;
+  if (!waiter || !mayExceedQuota(waiter, attempt.allowance)) return false;
   for (let m = 0; m < attempt.members.length; m++) {
     const demands = attempt.members.at(m).shape.demands;
     for (let i = 0; i < demands.length; i++) {
@@ -31,7 +29,7 @@ export function mayNeedFrugality(attempt: Attempt): bool {
 }
 
 /** In multiples of the least that it could take, summed over resources. Infinity if the worker does not take it. */
-function chargeOn(worker: Worker, shape: TaskShape, attempt: Attempt): f64 {
+function chargeOnEntered(worker: Worker, shape: TaskShape, attempt: Attempt): f64 {
   if (!attempt.accepts(worker, shape)) return Infinity;
   let charge: f64 = 0;
   for (let i = 0; i < shape.demands.length; i++) {
@@ -43,36 +41,38 @@ function chargeOn(worker: Worker, shape: TaskShape, attempt: Attempt): f64 {
 }
 
 /** The workers that are hidden from the index are those that have a member, and have been entered. */
-function cheapestWorker(attempt: Attempt, shape: TaskShape, strategy: Strategy): Worker | null {
-  const workers = attempt.workersToScan;
-  let cheapest: Worker | null = null;
-  let least = Infinity;
-  attempt.work += workers.length;
-  for (let i = 0; i < workers.length; i++) {
-    const worker = workers.at(i);
-    if (!couldTake(worker, shape) || (worker.isExcluded && strategy === Strategy.StrictSpread)) continue;
-    const start = savepoint();
-    if (!worker.isExcluded) attempt.enter(worker);
-    const charge = chargeOn(worker, shape, attempt);
-    rollBackTo(start);
-    if (charge < least) cheapest = worker;
-    least = min(least, charge);
-  }
-  return cheapest;
+function chargeOn(worker: Worker, shape: TaskShape, attempt: Attempt): f64 {
+  if (!couldTake(worker, shape)) return Infinity;
+  const start = savepoint();
+  if (!worker.isExcluded) attempt.enter(worker);
+  const charge = chargeOnEntered(worker, shape, attempt);
+  rollBackTo(start);
+  return charge;
 }
 
-export function planFrugally(attempt: Attempt, strategy: Strategy): bool {
-  const members = attempt.members;
-  const start = savepoint();
-  let position = 0;
-  for (; position < members.length; position++) {
-    const member = members.at(position);
-    const worker = cheapestWorker(attempt, member.shape, strategy);
-    if (!worker) break;
-    if (!worker.isExcluded) chooseWorker(attempt, worker);
-    member.assign(worker);
-    member.holdPlace();
+/** How far a search has got among an attempt's workers. */
+@unmanaged
+export class Scan {
+  /** Of the last worker that it gave, if it goes by charge. */
+  charge: f64;
+  /** The position after that worker's. */
+  scanned: i32;
+
+  /** By charge, and then in the order added. */
+  nextCheapest(attempt: Attempt, shape: TaskShape): Worker | null {
+    const workers = attempt.workersToScan;
+    let cheapest = -1;
+    let least = Infinity;
+    attempt.work += workers.length;
+    for (let i = 0; i < workers.length; i++) {
+      const charge = chargeOn(workers.at(i), shape, attempt);
+      const wasGiven = charge < this.charge || (charge === this.charge && i < this.scanned);
+      if (wasGiven || charge >= least) continue;
+      cheapest = i;
+      least = charge;
+    }
+    this.charge = least;
+    this.scanned = cheapest + 1;
+    return cheapest < 0 ? null : workers.at(cheapest);
   }
-  rollBackTo(start);
-  return position === members.length;
 }

@@ -20,7 +20,6 @@ import { Span } from "../support/span";
 import { Attempt, fitsBesideClaims } from "./attempt";
 import { backtrack, chooseWorker } from "./backtrack";
 import { confine, domainsFor, Order, takeDomain, workersOf } from "./domains";
-import { mayNeedFrugality, planFrugally } from "./frugal";
 import { Run } from "./one-worker";
 import { suspendAll } from "./suspend";
 
@@ -75,10 +74,6 @@ function planOnOneWorker(attempt: Attempt): bool {
   return host !== null && run.fitsWorker(host);
 }
 
-function planByStrategy(attempt: Attempt, strategy: Strategy): bool {
-  return backtrack(attempt, strategy) || (mayNeedFrugality(attempt) && planFrugally(attempt, strategy));
-}
-
 function planAcrossWorkers(attempt: Attempt): bool {
   assert(attempt.members.isArranged);
   // The search would find this out again for each way to place the first members.
@@ -86,8 +81,9 @@ function planAcrossWorkers(attempt: Attempt): bool {
     attempt.hasMetLimit = true;
     return false;
   }
-  if (attempt.strategy === Strategy.Spread && planByStrategy(attempt, Strategy.StrictSpread)) return true;
-  return planByStrategy(attempt, attempt.strategy);
+  if (attempt.clear) attempt.members.arrangeForClearing(attempt.workersToScan);
+  if (attempt.strategy === Strategy.Spread && backtrack(attempt, Strategy.StrictSpread)) return true;
+  return backtrack(attempt, attempt.strategy);
 }
 
 function planAsConfined(attempt: Attempt): bool {

@@ -4,10 +4,12 @@ import { Allocation, allocateOn, Portion } from "../ledger/allocation";
 import { hold } from "../ledger/transaction";
 import { Worker } from "../ledger/worker";
 import { Gate } from "../match/decision";
+import { couldTake } from "../match/fit";
 import { updateScales } from "../match/index/upkeep";
 import { allocateByPolicy } from "../match/policy";
 import { bestWorkers } from "../match/search";
 import { TaskShape } from "../model/task-shape";
+import { List } from "../support/list";
 import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
 import { Slice } from "../support/slice";
 import { sort } from "../support/sort";
@@ -109,6 +111,19 @@ export class Members {
     this.sort();
     this.isArranged = true;
     return eachFits;
+  }
+
+  /** Sorts a small group again, by the workers that could take each if they held nothing. They must be arranged. */
+  arrangeForClearing(workers: List<Worker>): void {
+    if (this.length > SMALL_GROUP || this.at(0).kind === this.at(this.length - 1).kind) return;
+    for (let i = 0; i < this.length; i++) {
+      const member = this.records.at(i);
+      member.options = 0;
+      for (let w = 0; w < workers.length && member.options < this.length; w++) {
+        member.options += <i32>couldTake(workers.at(w), member.shape);
+      }
+    }
+    this.sort();
   }
 
   /** The worker of each, in the caller's order. */

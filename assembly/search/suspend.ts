@@ -1,7 +1,7 @@
 // Which leases stand in a waiter's way, and supposing that they have gone.
 
 import { Lease, newestLease } from "../ledger/lease";
-import { Allowance, exceedsQuota, mayExceedQuota } from "../ledger/quotas";
+import { Allowance, mayExceedQuota } from "../ledger/quotas";
 import { Waiter } from "../ledger/reservations";
 import { groupOf, SpreadGroup } from "../ledger/spread-groups";
 import { rankOf } from "../ledger/stakes";
@@ -51,7 +51,7 @@ export function memberCount(group: SpreadGroup): i32 {
 /** The leases that count toward a waiter's spread rules, or a quota that is in its way, wherever they run. Some may come twice. */
 export function leasesUnderLimits(waiter: Waiter): Slice<Lease> {
   const groups = groupsOf(waiter);
-  const ofQuota = mayExceedQuota(waiter) || exceedsQuota(waiter, Allowance.Unreserved);
+  const ofQuota = mayExceedQuota(waiter, Allowance.Unreserved);
   let count = ofQuota ? waiter.tenant.leaseCount : 0;
   for (let i = 0; i < groups.length; i++) count += memberCount(groups.at(i));
   const leases = Slice.inScratch<Lease>(count);

@@ -9,7 +9,14 @@ import { amountIn } from "./roster.js";
 
 export const groupsOf = (tasks) => tasks.flatMap(rulesOf).map(({ group }) => group);
 
-const asksForWholeDevices = (task) => demandsOf(task.resources).some(([, { devices, size }]) => devices && !size);
+const isOfWholeDevices = ([, { devices, size }]) => devices && !size;
+
+/** One task's share of a device can decide which whole devices another gets. */
+function mixesWholesAndShares(tasks) {
+  const demands = tasks.flatMap(({ resources }) => demandsOf(resources));
+  const wholes = demands.filter(isOfWholeDevices).map(([name]) => name);
+  return demands.some((demand) => wholes.includes(demand[0]) && !isOfWholeDevices(demand));
+}
 
 export class Prospects {
   constructor(roster) {
@@ -34,7 +41,7 @@ export class Prospects {
 
   /** A gang's search heeds its spread rules and its quota of whole devices, but may miss a way to meet them. */
   isSearchComplete(entry) {
-    const quotaVaries = this.hasQuota(entry) && entry.tasks.some(asksForWholeDevices);
+    const quotaVaries = this.hasQuota(entry) && mixesWholesAndShares(entry.tasks);
     return entry.tasks.length === 1 || !(groupsOf(entry.tasks).length > 0 || quotaVaries);
   }
 

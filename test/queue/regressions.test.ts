@@ -192,38 +192,25 @@ describe('under "shortest"', () => {
   });
 });
 
-describe.each(["pack", "spread", "strict-spread"])(
-  "a %s gang whose quota has room only on the small cards",
-  (strategy) => {
-    /** The policy prefers the large cards, and there are more of them than a search tries. */
-    function mixedCards(options, more) {
-      const large = { CPU: 1, GPU: { devices: 1, size: 80 } };
-      const small = { CPU: 64, GPU: { devices: 1, size: 24 } };
-      const quota = { GPU: 96 };
-      const pool = queueOn([...Array(10).fill(large), small, small], { ...options, defaultTenant: { quota } });
-      const member = { resources: { CPU: 1, GPU: { devices: 1 } }, priority: 1, ...more };
-      pool.queue.submitGroup(numbered("gang", 2, member), strategy);
-      return pool;
-    }
-    const workersOf = ({ started }) => started.map(({ worker }) => worker).sort();
+describe.each(["pack", "spread"])("the search for room to hold for a %s gang of eight", (strategy) => {
+  const sevenRacks = (resources) =>
+    poolOf(
+      numbered("w", 300).map(({ id }, index) => ({ id, resources: resources(index), labels: { rack: index % 7 } })),
+    );
 
-    it.each([{}, { spread: { group: "gang", maxPerDomain: 1 } }])("starts on those, with %j", (more) => {
-      expect(workersOf(mixedCards({}, more).queue.dispatch())).toEqual(["w10", "w11"]);
-    });
+  it("ends, where there are too few racks", () => {
+    const queue = new Queue(sevenRacks(() => ({ CPU: 8 })));
+    const spread = { group: "gang", by: "rack", maxPerDomain: 1 };
+    queue.submitGroup(numbered("gang", 8, cpu("", 1, { spread })), strategy);
+    expect(queue.status("gang0").reason).toBe("infeasible");
+  });
 
-    it("waits for those, and does not count as infeasible", () => {
-      const { engine, queue } = mixedCards();
-      engine.adopt(cpu("low", 64), "w10");
-      expect(workersOf(queue.dispatch())).toEqual([]);
-      expect(queue.status("gang0").reason).not.toBe("infeasible");
-      engine.release("low");
-      expect(workersOf(queue.dispatch())).toEqual(["w10", "w11"]);
-    });
-
-    it("evicts for those", () => {
-      const { engine, queue } = mixedCards({ preempt: true });
-      engine.adopt(cpu("low", 64), "w10");
-      expect(workersOf(queue.dispatch())).toEqual(["w10", "w11"]);
-    });
-  },
-);
+  it("leaves a worker to the one member that can use no other", () => {
+    const engine = sevenRacks((index) => ({ CPU: 8, licence: Number(index === 0) }));
+    for (const { id } of engine.workers()) engine.adopt(cpu(`on-${id}`, 8), id);
+    const queue = new Queue(engine);
+    const launcher = { id: "launcher", resources: { CPU: 1, licence: 0.001 } };
+    queue.submitGroup([launcher, ...numbered("trainer", 7, cpu("", 8))], strategy);
+    expect(queue.status("launcher").reason).toBe("busy");
+  });
+});

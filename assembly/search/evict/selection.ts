@@ -5,7 +5,6 @@ import { latestNeedOn, UNKNOWN_TIME, Waiter } from "../../ledger/reservations";
 import { EVICTED } from "../../ledger/stakes";
 import { rollBackTo, savepoint, setSuspended } from "../../ledger/transaction";
 import { Worker } from "../../ledger/worker";
-import { workers } from "../../ledger/workers";
 import { rewindScratch, scratchMark, zeroedRecord } from "../../support/scratch";
 import { Slice } from "../../support/slice";
 import { sort } from "../../support/sort";
@@ -49,8 +48,7 @@ function costOfFitting(attempt: Attempt): i32 {
   const hasQuota = changetype<Waiter>(attempt.waiter).tenant.hasQuota;
   const triesDomains = attempt.within !== null && !attempt.domain;
   if (isPinned(attempt) || !(attempt.members.hasSpreadRules || hasQuota || triesDomains)) return 1;
-  const among = attempt.among;
-  return min(1 + (among ? among.length : workers.length) / WORKERS_PER_STEP, MAX_STEP_COST);
+  return min(1 + attempt.workerCount / WORKERS_PER_STEP, MAX_STEP_COST);
 }
 
 /** The steps that `explore` may take. They depend on sizes, not on work done, so that a restored queue decides alike. */
