@@ -1,11 +1,9 @@
 // Small pods come and go beside a large one that waits, on a clock that the test controls.
 
-import { setImmediate } from "node:timers/promises";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { container, HOSTNAME, node, pod } from "./objects.js";
-import { start } from "./stand-in.js";
+import { World } from "./world.js";
 
-const TURNS_TO_SETTLE = 20;
 const ENOUGH_ROUNDS = 40;
 const PERIOD_MS = 15_000;
 const WHOLE_NODE = { cpu: "4" };
@@ -20,30 +18,11 @@ afterEach(() => {
   vi.useRealTimers();
 });
 
-class World {
-  /** Nodes by pod, in the order bound. */
-  bound = new Map();
-  messages = new Map();
-  #pods = new Map();
+class BusyWorld extends World {
   #made = 0;
-  #server;
 
-  constructor(names) {
-    this.#server = start({ nodes: names.map((name) => node(name)), pods: [] }, (path, body) => this.#apply(path, body));
-  }
-
-  async settle() {
-    for (let turn = 0; turn < TURNS_TO_SETTLE; turn++) await setImmediate();
-  }
-
-  send(resource, type, object) {
-    this.#server.send(resource, type, object);
-    return this.settle();
-  }
-
-  add(made) {
-    this.#pods.set(made.metadata.name, made);
-    return this.send("pods", "ADDED", made);
+  constructor(names, lists = {}, options = {}) {
+    super({ nodes: names.map((name) => node(name)), ...lists }, options);
   }
 
   async addSmall(more) {
@@ -54,11 +33,6 @@ class World {
 
   async fill(count, more) {
     for (let index = 0; index < count; index++) await this.addSmall(more);
-  }
-
-  end(name) {
-    this.bound.delete(name);
-    return this.send("pods", "DELETED", this.#pods.get(name));
   }
 
   /** In each round the oldest small pod ends, and another comes. Gives the last to come, if the goal is reached. */
@@ -74,20 +48,11 @@ class World {
   untilBarred(more) {
     return this.churnUntil((name) => this.messages.get(name)?.includes("Room is kept"), more);
   }
-
-  #apply(path, body) {
-    const [name, subresource] = path.split("/");
-    if (subresource === "status") this.messages.set(name, body.status.conditions[0].message);
-    if (subresource !== "binding") return;
-    const made = this.#pods.get(name);
-    this.bound.set(name, body.target.name);
-    this.#server.send("pods", "MODIFIED", { ...made, spec: { ...made.spec, nodeName: body.target.name } });
-  }
 }
 
 /** One node, on which room is kept for "large". The small pod that is given would otherwise fit. */
 async function keeping() {
-  const world = new World(["only"]);
+  const world = new BusyWorld(["only"]);
   await world.fill(4);
   await world.add(pod("large", WHOLE_NODE));
   const barred = await world.untilBarred();
@@ -104,7 +69,7 @@ it("sixteen pods pass a large one, and it starts when the last of them ends", as
 });
 
 it("only what it needs is kept, on one node", async () => {
-  const world = new World(["a", "b"]);
+  const world = new BusyWorld(["a", "b"]);
   await world.fill(8);
   await world.add(pod("large", { cpu: "3" }));
   await world.add(pod("next", { cpu: "3" }));
@@ -115,7 +80,7 @@ it("only what it needs is kept, on one node", async () => {
 });
 
 it("waiters that want different nodes each have room kept", async () => {
-  const world = new World(["a", "b"]);
+  const world = new BusyWorld(["a", "b"]);
   await world.fill(8);
   for (const name of ["a", "b"]) await world.add(pod(name, WHOLE_NODE, { nodeSelector: { [HOSTNAME]: name } }));
   const barred = await world.churnUntil((name) => world.messages.get(name)?.includes("and 1 more"));
@@ -123,7 +88,7 @@ it("waiters that want different nodes each have room kept", async () => {
 });
 
 it("among 64 nodes, two are kept for waiters that could use any", async () => {
-  const world = new World(Array.from({ length: 64 }, (_, index) => `node-${index}`));
+  const world = new BusyWorld(Array.from({ length: 64 }, (_, index) => `node-${index}`));
   const half = { containers: [container({ cpu: "2" })] };
   await world.fill(128, half);
   for (const name of ["first", "second", "third"]) await world.add(pod(name, WHOLE_NODE));
@@ -152,7 +117,7 @@ it("a nominated pod is not barred", async () => {
 });
 
 it("a host port is kept too", async () => {
-  const world = new World(["only"]);
+  const world = new BusyWorld(["only"]);
   const on = (hostIP) => ({ containers: [container({}, { ports: [{ hostPort: 80, hostIP }] })] });
   let address = 0;
   const another = () => world.addSmall(on(`10.0.0.${++address}`));
@@ -171,7 +136,7 @@ it.each([
   ["is larger than any node", (world) => world.fill(4), { cpu: "5" }],
   ["waits for a pod that was there first", (world) => world.add(pod("service", { cpu: "1" })), WHOLE_NODE],
 ])("nothing is kept for a pod that %s", async (_, prepare, requests) => {
-  const world = new World(["only"]);
+  const world = new BusyWorld(["only"]);
   await prepare(world);
   await world.fill(4 - world.bound.size);
   await world.add(pod("large", requests));
@@ -189,7 +154,7 @@ it("room is kept while passers go on leaving it, however slowly", async () => {
 });
 
 it("a passer that does not end is waited for once, and room is kept again when it has ended", async () => {
-  const world = new World(["only"]);
+  const world = new BusyWorld(["only"]);
   await world.fill(4);
   await world.add(pod("large", WHOLE_NODE));
   await world.end("small-0");
@@ -206,7 +171,7 @@ it("a passer that does not end is waited for once, and room is kept again when i
 });
 
 it("pods that each outlast the period starve nobody, since the period grows with the wait", async () => {
-  const world = new World(["only"]);
+  const world = new BusyWorld(["only"]);
   await world.fill(4);
   await world.add(pod("large", WHOLE_NODE));
   for (let round = 0; round < ENOUGH_ROUNDS && !world.bound.has("large"); round++) {
@@ -228,7 +193,7 @@ it.each([
 });
 
 it("waiters that nothing helps do not keep the search from one behind them", async () => {
-  const world = new World(["only"]);
+  const world = new BusyWorld(["only"]);
   await world.fill(4);
   for (let index = 0; index < 100; index++) await world.add(pod(`vast-${index}`, { cpu: String(5 + index) }));
   await world.add(pod("large", WHOLE_NODE));
@@ -236,7 +201,7 @@ it("waiters that nothing helps do not keep the search from one behind them", asy
 });
 
 it("a pod that has waited for days idles its node for two hours, not for days", async () => {
-  const world = new World(["only"]);
+  const world = new BusyWorld(["only"]);
   await world.fill(4);
   await world.add(pod("large", WHOLE_NODE));
   vi.advanceTimersByTime(3 * 24 * 3_600_000);
