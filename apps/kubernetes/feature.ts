@@ -1,17 +1,16 @@
 // A part of the scheduler that needs more than nodes and pods. It is off while the role does not allow all that it needs.
 
 import type { KubeObject } from "../manifests/objects.js";
+import { accessTo, type Permission } from "./api/access.js";
 import { backoffMs, sleep } from "./api/backoff.js";
-import { type ApiClient, hasStatus, Status } from "./api/client.js";
+import type { ApiClient } from "./api/client.js";
 import type { Resource } from "./api/resources.js";
 import { type Observer, Watch, type WatchState } from "./api/watch.js";
 import { log } from "./log.js";
 
-const ACCESS_REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 const REVIEW_AGAIN_MS = 30_000;
 
 export type FeatureState = "starting" | WatchState;
-type Permission = [verb: string, resource: Resource];
 
 export interface FeatureSpec {
   /** What happens while it is off. */
@@ -97,15 +96,12 @@ export class Feature {
   }
 
   /** Where the question itself is not allowed, the requests will tell. */
-  async #isAllowed([verb, { group, name }]: Permission): Promise<boolean> {
+  async #isAllowed(permission: Permission): Promise<boolean> {
     const { closed } = this.#client;
-    const spec = { resourceAttributes: { verb, group, resource: name } };
     for (let failures = 1; !closed.aborted; failures++) {
       try {
-        return (await this.#client.call<{ status: { allowed: boolean } }>("POST", ACCESS_REVIEWS, { spec })).status
-          .allowed;
-      } catch (error) {
-        if (hasStatus(error, Status.Forbidden, Status.NotFound)) break;
+        return (await accessTo(this.#client, permission)) !== "denied";
+      } catch {
         await sleep(Math.max(backoffMs(failures), this.#client.throttledMs), closed);
       }
     }

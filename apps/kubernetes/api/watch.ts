@@ -4,6 +4,7 @@ import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import type { KubeObject } from "../../manifests/objects.js";
 import { log, messageOf } from "../log.js";
+import { type Absence, AbsenceCheck } from "./absence.js";
 import { backoffMs, sleep } from "./backoff.js";
 import { type ApiClient, ApiError, hasStatus, Status } from "./client.js";
 import { pathOf, type Resource } from "./resources.js";
@@ -20,8 +21,8 @@ const CATCH_UP_MS = 250;
 /** How often to look for an optional kind that the cluster does not serve, or that the role does not allow. */
 const LOOK_AGAIN_MS = { absent: 3000, forbidden: 30_000 };
 
-/** "current" while the list is complete and the watch is running. The last two are for optional kinds. */
-export type WatchState = "current" | "failing" | "absent" | "forbidden";
+/** "current" while the list is complete and the watch is running. Only an optional kind has an absence. */
+export type WatchState = "current" | "failing" | Absence;
 
 export interface Observer<T> {
   set(object: T): void;
@@ -66,12 +67,15 @@ export class Watch<T extends KubeObject> {
   #version = "";
   #failures = 0;
   #hasMissedEvents = false;
+  #isCurrent = false;
+  readonly #absenceCheck: AbsenceCheck | undefined;
   readonly #client: ApiClient;
   readonly #resource: Resource;
   readonly #observer: Observer<T>;
   readonly #report: (state: WatchState) => void;
 
   constructor(client: ApiClient, resource: Resource, observer: Observer<T>, report: (state: WatchState) => void) {
+    this.#absenceCheck = resource.isOptional ? new AbsenceCheck(client, resource) : undefined;
     this.#client = client;
     this.#resource = resource;
     this.#observer = observer;
@@ -86,20 +90,22 @@ export class Watch<T extends KubeObject> {
         if (!this.#version) await this.#list();
         await this.#follow();
       } catch (error) {
-        if (!closed.aborted) await sleep(this.#recover(error), closed);
+        if (!closed.aborted) await sleep(await this.#recover(error), closed);
       }
     }
   }
 
   /** Gives how long to wait. */
-  #recover(error: unknown): number {
+  async #recover(error: unknown): Promise<number> {
     if (!canResumeAfter(error)) this.#version = "";
     this.#hasMissedEvents = true;
-    if (this.#resource.isOptional && hasStatus(error, Status.NotFound, Status.Forbidden)) {
-      const state = hasStatus(error, Status.NotFound) ? "absent" : "forbidden";
+    // A watch that was running is reported as failing at once, since a check takes time.
+    const absence = this.#isCurrent ? undefined : await this.#absenceCheck?.confirm(error);
+    this.#isCurrent = false;
+    if (absence) {
       this.#observer.keepOnly(new Set());
-      this.#report(state);
-      return LOOK_AGAIN_MS[state];
+      this.#report(absence);
+      return LOOK_AGAIN_MS[absence];
     }
     this.#report("failing");
     const next = this.#version ? "resume" : "list them again";
@@ -149,6 +155,8 @@ export class Watch<T extends KubeObject> {
 
   #setCurrent(): void {
     this.#hasMissedEvents = false;
+    this.#isCurrent = true;
+    this.#absenceCheck?.noteServed();
     this.#report("current");
   }
 
