@@ -2,6 +2,7 @@
 // kept room where those can help.
 
 import { isRefusal, type Refusal, refusal } from "../manifests/cluster/refusal.js";
+import type { GangDomain } from "../manifests/cluster/request.js";
 import type { Cluster } from "../manifests/index.js";
 import { priorityOf } from "../manifests/objects.js";
 import type { Decision } from "./binder.js";
@@ -43,6 +44,11 @@ export function rankOf(queued: QueuedPod, cluster: Cluster, gangs: Gangs): Rank 
   ];
 }
 
+function setGangRules(member: QueuedPod, within: GangDomain | undefined, startsWithGang: boolean): void {
+  member.within = within;
+  member.startsWithGang = startsWithGang;
+}
+
 export class Decider {
   readonly #cluster: Cluster;
   readonly #queue: SchedulingQueue;
@@ -81,7 +87,7 @@ export class Decider {
 
   #decideAlone(queued: QueuedPod): void {
     const started = performance.now();
-    if (queued.group !== undefined) queued.within = this.#gangs.domainOf(queued.group);
+    if (queued.group !== undefined) setGangRules(queued, this.#gangs.domainOf(queued.group), false);
     const node = this.#cluster.reserve(queued);
     this.#metrics.noteDecision((performance.now() - started) / 1000);
     if (node !== undefined) {
@@ -119,7 +125,7 @@ export class Decider {
   #reserveGang(key: string, members: QueuedPod[]): void {
     const started = performance.now();
     const within = this.#gangs.domainOf(key);
-    for (const member of members) member.within = within;
+    for (const member of members) setGangRules(member, within, true);
     const needed = this.#gangs.neededOf(key, members);
     const result = typeof needed === "number" ? this.#gangs.reserve(key, members, needed) : needed;
     const secondsEach = (performance.now() - started) / 1000 / members.length;

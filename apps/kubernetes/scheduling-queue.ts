@@ -52,8 +52,18 @@ function changesAwaitedBy({ pod, volumes: { claims }, group }: QueuedPod): strin
 }
 
 /** All that bears on where the pod could fit. A nominee is alone in not having to leave room for itself. */
-export function shapeOf({ uid, pod: { metadata, spec, status }, task, ports, volumes, within }: QueuedPod): string {
-  const rules = [spec.priority, spec.affinity, spec.topologySpreadConstraints, task, ports, volumes, within];
+export function shapeOf({ uid, pod, task, ports, volumes, within, startsWithGang }: QueuedPod): string {
+  const { metadata, spec, status } = pod;
+  const rules = [
+    spec.priority,
+    spec.affinity,
+    spec.topologySpreadConstraints,
+    task,
+    ports,
+    volumes,
+    within,
+    startsWithGang,
+  ];
   const unchecked = uncheckedOf({ metadata, spec });
   return JSON.stringify([metadata.namespace, metadata.labels, rules, unchecked, status?.nominatedNodeName && uid]);
 }

@@ -274,7 +274,7 @@ export class Cluster {
     const unchecked = this.#ignoresUnchecked ? undefined : uncheckedOf(pod, this.known);
     if (unchecked) return refusalOfUnchecked(unchecked);
     const hasClaims = this.known.storage && request.volumes.claims.length > 0;
-    const volumes = hasClaims ? planVolumes(pod, request.volumes, this.storage, this.#topology) : NO_VOLUMES_PLAN;
+    const volumes = hasClaims ? planVolumes(request, this.storage, this.#topology) : NO_VOLUMES_PLAN;
     if (isRefusal(volumes)) return volumes;
     const restrictions = this.#interPodRules.restrictionsOn(pod, ports).concat(more);
     if (request.within) restrictions.push(inGangDomain(request.within));

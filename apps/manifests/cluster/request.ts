@@ -24,6 +24,8 @@ export interface PodRequest {
   readonly volumes: PodVolumes;
   /** For a member of a gang that keeps to one domain. It is set afresh before each decision. */
   within?: GangDomain | undefined;
+  /** It must get room together with others of its gang. This too is set afresh. */
+  startsWithGang?: boolean;
 }
 
 /** A pod that holds room on a node. Its `pod` has only the fields that later decisions need. */

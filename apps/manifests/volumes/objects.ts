@@ -122,6 +122,10 @@ export function isBound({ metadata, spec }: Claim): boolean {
   return Boolean(spec.volumeName) && labelOf(metadata.annotations, BIND_COMPLETED) !== undefined;
 }
 
+export function servesManyNodes({ spec }: Claim): boolean {
+  return spec.accessModes?.some((mode) => mode === "ReadWriteMany" || mode === "ReadOnlyMany") ?? false;
+}
+
 export function selectedNodeOf({ metadata }: Claim): string | undefined {
   return labelOf(metadata.annotations, SELECTED_NODE);
 }

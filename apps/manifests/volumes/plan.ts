@@ -2,6 +2,7 @@
 
 import { amountOf } from "../amounts.js";
 import { isRefusal, type Refusal, refusal } from "../cluster/refusal.js";
+import type { PodRequest } from "../cluster/request.js";
 import { type Restriction, within } from "../cluster/restriction.js";
 import type { Terms, Topology } from "../cluster/topology.js";
 import { NODE_NAME } from "../node-rules.js";
@@ -12,8 +13,8 @@ import {
   type Claim,
   classNameOf,
   isBound,
-  type PodVolumes,
   type StorageClass,
+  servesManyNodes,
   type Volume,
 } from "./objects.js";
 import { ANYWHERE, affinityOfVolume, nodesThatCanProvision, zonesOfVolume } from "./reach.js";
@@ -33,6 +34,8 @@ interface Options {
   volumeByNode: Map<string, Volume>;
   /** Undefined stands for all. */
   nodesThatCanProvision: string[] | undefined;
+  /** The node for which a volume is being made already. */
+  selected?: string;
 }
 
 const sizes = new WeakMap<Volume, number>();
@@ -124,13 +127,21 @@ function firstVolumeByNode(volumes: Volume[], earlier: Options[], topology: Topo
   return volumeByNode;
 }
 
-function optionsFor(claim: Claim, earlier: Options[], storage: Storage, topology: Topology): Options {
+function optionsFor(
+  claim: Claim,
+  request: PodRequest,
+  earlier: Options[],
+  storage: Storage,
+  topology: Topology,
+): Options {
   const storageClass = storage.classes.get(classNameOf(claim)) as StorageClass;
   const nodes = nodesThatCanProvision(claim, storageClass, storage, topology);
   const selected = storage.nodeSelectedFor(claim);
   if (selected !== undefined) {
     const isAllowed = nodes?.includes(selected) ?? true;
-    return { claim, volumeByNode: new Map(), nodesThatCanProvision: isAllowed ? [selected] : [] };
+    // A lone pod can try other nodes once the volume is made. A gang asks for none until all its members have room.
+    const usable = request.startsWithGang && servesManyNodes(claim) ? nodes : [selected];
+    return { claim, volumeByNode: new Map(), nodesThatCanProvision: isAllowed ? usable : [], selected };
   }
   const volumeByNode = firstVolumeByNode(suitableVolumes(claim, storage), earlier, topology);
   return { claim, volumeByNode, nodesThatCanProvision: nodes };
@@ -142,11 +153,15 @@ function restrictionsOfOptions({ claim, volumeByNode, nodesThatCanProvision }: O
   return [within(`the claim ${fullNameOf(claim)}`, NODE_NAME, nodes)];
 }
 
-export function planVolumes(pod: Pod, wanted: PodVolumes, storage: Storage, topology: Topology): VolumePlan | Refusal {
+function choiceOn(node: string, { claim, volumeByNode, selected }: Options): VolumeChoice {
+  return { claim, volume: volumeByNode.get(node), node: selected ?? node };
+}
+
+export function planVolumes(request: PodRequest, storage: Storage, topology: Topology): VolumePlan | Refusal {
   const restrictions: Restriction[] = [];
   const unbound: Claim[] = [];
-  for (const { key, isEphemeral } of wanted.claims) {
-    const claim = usableClaim(key, isEphemeral ? pod : undefined, storage);
+  for (const { key, isEphemeral } of request.volumes.claims) {
+    const claim = usableClaim(key, isEphemeral ? request.pod : undefined, storage);
     if (isRefusal(claim)) return claim;
     const volume = storage.volumes.get(claim.spec.volumeName);
     if (volume) restrictions.push(...restrictionsOfVolume(volume, !isEphemeral, topology));
@@ -154,9 +169,9 @@ export function planVolumes(pod: Pod, wanted: PodVolumes, storage: Storage, topo
   }
   const options: Options[] = [];
   unbound.sort((a, b) => bytesAskedBy(a) - bytesAskedBy(b));
-  for (const claim of unbound) options.push(optionsFor(claim, options, storage, topology));
+  for (const claim of unbound) options.push(optionsFor(claim, request, options, storage, topology));
   return {
     restrictions: restrictions.concat(options.flatMap(restrictionsOfOptions)),
-    choicesOn: (node) => options.map(({ claim, volumeByNode }) => ({ claim, volume: volumeByNode.get(node), node })),
+    choicesOn: (node) => options.map((each) => choiceOn(node, each)),
   };
 }

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { antiAffinity, memberOf, node, pod, podGroup } from "../../../hosts/kubernetes/objects.js";
-import { claim, storageClass, using } from "../../../hosts/kubernetes/storage-objects.js";
-import { provisionerOf } from "../provisioner.js";
+import { claim, storageClass, using, volume } from "../../../hosts/kubernetes/storage-objects.js";
+import { provisionerOf, selectedNodeOf } from "../provisioner.js";
 import { several } from "../scene.js";
 
 const BIND = "create pods/binding";
@@ -146,6 +146,23 @@ export function gangTests(scene) {
       provision().then(async () => (await scene.pod("leader")).spec.nodeName),
     );
     await scene.settlesAt(3);
+  });
+
+  it("members on two nodes share a claim that has no volume yet, even across a kill", async () => {
+    const accessModes = ["ReadWriteMany"];
+    await addGpus(2, "1");
+    await scene.create(podGroup("job", { minMember: 2 }), storageClass("files"));
+    await scene.create(claim("shared", "files", { accessModes }));
+    await plane.addPods(members("job", 2, using("shared")));
+    await scene.start();
+    const asking = async () => (await plane.list("persistentvolumeclaims")).find(selectedNodeOf);
+    const { namespace, name, uid } = (await scene.until("a node for the claim", asking)).metadata;
+    await scene.taskfit.program.stop("SIGKILL");
+    await scene.start();
+    await scene.until("their room", async () => (await scene.taskfit.metric("taskfit_held_pods")) === 2);
+    await scene.create(volume("made", "files", { accessModes, claimRef: { namespace, name, uid } }));
+    await scene.settlesAt(2);
+    expect(await plane.list("events?fieldSelector=reason=FailedScheduling")).toEqual([]);
   });
 
   it.each([0, 1, 2])("after a kill with %i of three bound, no gang is left in part", async (delivered) => {
