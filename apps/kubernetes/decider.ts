@@ -18,6 +18,8 @@ const DEFINITION_GRACE_MS = 4000;
 
 export interface DeciderHost {
   gangsState(): FeatureState;
+  /** It needs a kind that cannot be read at present. So it keeps any nomination or kept room, and evicts nobody. */
+  isHeldUp(queued: QueuedPod): boolean;
   /** These hold room, and are to be bound together. `key` is the gang's, or the pod's own. */
   accept(key: string, decisions: Decision[]): void;
   refuse(queued: QueuedPod, reason?: Refusal): void;
@@ -90,10 +92,12 @@ export class Decider {
     if (queued.group !== undefined) setGangRules(queued, this.#gangs.domainOf(queued.group), false);
     const node = this.#cluster.reserve(queued);
     this.#metrics.noteDecision((performance.now() - started) / 1000);
-    if (node !== undefined) {
-      this.#accept(queued.uid, [{ queued, node }]);
-      return;
-    }
+    if (node !== undefined) this.#accept(queued.uid, [{ queued, node }]);
+    else if (this.#host.isHeldUp(queued)) this.#host.refuse(queued);
+    else this.#makeRoomFor(queued);
+  }
+
+  #makeRoomFor(queued: QueuedPod): void {
     this.#preemptOrRefuse(queued);
     this.#keeper.consider(queued.uid, [queued], 1);
   }
@@ -129,16 +133,33 @@ export class Decider {
     const needed = this.#gangs.neededOf(key, members);
     const result = typeof needed === "number" ? this.#gangs.reserve(key, members, needed) : needed;
     const secondsEach = (performance.now() - started) / 1000 / members.length;
-    for (const member of members) {
-      this.#metrics.noteDecision(secondsEach);
-      // Evictions are for one pod, so they serve a gang only if one more member is all that it needs.
-      if (isRefusal(result) && needed === 1) this.#preemptOrRefuse(member);
-      else if (isRefusal(result)) this.#host.refuse(member, result);
-      else if (!result.has(member)) this.#host.refuse(member);
-    }
-    const decisions = isRefusal(result) ? [] : Array.from(result, ([queued, node]) => ({ queued, node }));
-    if (decisions.length > 0) this.#accept(key, decisions);
-    else if (typeof needed === "number") this.#keeper.consider(key, members, needed);
-    else this.#keeper.drop(key);
+    for (const _ of members) this.#metrics.noteDecision(secondsEach);
+    if (!isRefusal(result)) this.#acceptGang(key, members, result);
+    else if (typeof needed !== "number") this.#refuseGang(key, members, result);
+    else if (members.some((member) => this.#host.isHeldUp(member))) this.#refuseEach(members, result);
+    else this.#makeRoomForGang(key, members, needed, result);
+  }
+
+  #acceptGang(key: string, members: QueuedPod[], nodes: Map<QueuedPod, string>): void {
+    const decisions = Array.from(nodes, ([queued, node]) => ({ queued, node }));
+    this.#refuseEach(members.filter((member) => !nodes.has(member)));
+    this.#accept(key, decisions);
+  }
+
+  #refuseEach(members: QueuedPod[], reason?: Refusal): void {
+    for (const member of members) this.#host.refuse(member, reason);
+  }
+
+  /** More room would not let it start. */
+  #refuseGang(key: string, members: QueuedPod[], reason: Refusal): void {
+    this.#refuseEach(members, reason);
+    this.#keeper.drop(key);
+  }
+
+  #makeRoomForGang(key: string, members: QueuedPod[], needed: number, reason: Refusal): void {
+    // Evictions are for one pod, so they serve a gang only if one more member is all that it needs.
+    if (needed === 1) for (const member of members) this.#preemptOrRefuse(member);
+    else this.#refuseEach(members, reason);
+    this.#keeper.consider(key, members, needed);
   }
 }

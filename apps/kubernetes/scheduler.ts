@@ -116,6 +116,7 @@ export class Scheduler {
       rankOf: (uid) => this.#rankOf(uid),
       noteFreed: () => this.#wake(Change.Anything),
       gangsState: () => this.#watches.gangs.state,
+      isHeldUp: ({ pod }) => this.#watches.holdsUp(pod),
       explain: (queued) =>
         this.#queue.isUnschedulable(queued) ? (queued.refusal ?? this.#cluster.explain(queued)) : undefined,
       accept: (key, decisions) => this.#prebinder.keep(key, decisions) || this.#binder.add(decisions),

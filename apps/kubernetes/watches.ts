@@ -38,6 +38,10 @@ function volumesFeature(storage: Storage): FeatureSpec {
   };
 }
 
+function isExpected({ state }: Feature): boolean {
+  return state === "current" || state === "failing";
+}
+
 export class Watches {
   readonly gangs: Feature;
   readonly preemption: Feature | undefined;
@@ -79,6 +83,13 @@ export class Watches {
   /** Nodes and pods are known as they are now. A feature that fails later holds up only the pods that need it. */
   get areCurrent(): boolean {
     return this.#current.size === this.#essential.length && this.#features.every(({ state }) => state !== "starting");
+  }
+
+  /** Whether the pod cannot be judged until a watch that is failing resumes. A kind that is turned off may never. */
+  holdsUp(pod: Pod): boolean {
+    if (this.#volumes.state !== "failing" && this.#namespaces.state !== "failing") return false;
+    const expected = { pods: true, storage: isExpected(this.#volumes), namespaces: isExpected(this.#namespaces) };
+    return this.#cluster.wouldGainFrom(expected, pod);
   }
 
   /** Ends when the client is closed. */

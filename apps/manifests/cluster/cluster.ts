@@ -131,6 +131,14 @@ export class Cluster {
     return uncheckedOf(pod, this.known)?.field;
   }
 
+  /** Whether the pod's nodes would be worked out otherwise if these were known too. */
+  wouldGainFrom(known: Known, pod: Pod): boolean {
+    if (uncheckedOf(pod, known)) return false;
+    if (uncheckedOf(pod, this.known)) return true;
+    if (this.known.namespaces || !known.namespaces) return false;
+    return this.#assigned.groupsThatForbid(pod).some(({ pods }) => pods.namespaceSelector?.length);
+  }
+
   nodesOtherThan(uids: ReadonlySet<string>): string[] {
     return [...this.#nodes].filter(([, { uid }]) => !uids.has(uid)).map(([name]) => name);
   }

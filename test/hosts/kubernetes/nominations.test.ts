@@ -1,0 +1,75 @@
+// When a pod that has had others evicted keeps their room, and when it gives that up.
+
+import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
+import { antiAffinity, HOSTNAME, node, pod } from "./objects.js";
+import { claim, storageClass, using } from "./storage-objects.js";
+import { until, World } from "./world.js";
+
+const WHOLE_NODE = { cpu: "4" };
+const HIGH = { priority: 10 };
+const PREEMPT = { preempt: true };
+const IN_TEAM = { namespaceSelector: { matchLabels: { team: "a" } } };
+
+beforeEach(() => void vi.spyOn(console, "error").mockImplementation(() => {}));
+afterEach(() => vi.restoreAllMocks());
+
+const resident = (name, nodeName, more) => pod(name, WHOLE_NODE, { nodeName, ...more });
+
+function worldOf(nodes, pods, more) {
+  const storage = {
+    persistentvolumeclaims: [claim("data", "fast")],
+    persistentvolumes: [],
+    storageclasses: [storageClass("fast")],
+    csinodes: [],
+    csidrivers: [],
+    csistoragecapacities: [],
+    volumeattachments: [],
+  };
+  const namespaces = [{ metadata: { name: "default" } }];
+  return new World({ nodes, pods, namespaces, poddisruptionbudgets: [], ...storage, ...more }, PREEMPT);
+}
+
+describe("while a watch fails", () => {
+  async function nominee(rules) {
+    const world = worldOf(
+      [node("only")],
+      [resident("victim", "only"), pod("urgent", WHOLE_NODE, { ...HIGH, ...rules })],
+    );
+    await world.untilTold("urgent", "cpu");
+    await world.add(pod("replacement", WHOLE_NODE));
+    return world;
+  }
+
+  it.each([
+    ["csidrivers", using("data")],
+    ["namespaces", { affinity: antiAffinity({ app: "web" }, HOSTNAME, IN_TEAM) }],
+  ])("a nominee that needs %s keeps its room", async (resource, rules) => {
+    const world = await nominee(rules);
+    world.fail(resource, 500);
+    await world.untilTold("urgent", "cannot check");
+    await world.end("victim");
+    expect([world.nominated.get("urgent"), world.bound.size, world.evicted]).toEqual(["only", 0, ["victim"]]);
+  });
+
+  it("a nominee gives its room up once the role is found to lack the kind", async () => {
+    const world = await nominee(using("data"));
+    await until(() => expect(world.evicted).toEqual(["victim"]));
+    world.server.role.delete("csidrivers");
+    world.fail("csidrivers", 403);
+    await world.end("victim");
+    await until(() => expect([...world.bound.keys()]).toEqual(["replacement"]));
+  });
+
+  it("no pod is evicted for a namespaceSelector that only seems to match, and other pods still preempt", async () => {
+    const affinity = antiAffinity({ app: "web" }, HOSTNAME, IN_TEAM);
+    const world = worldOf([node("only")], [pod("shy", { cpu: "1" }, { nodeName: "only", affinity })]);
+    await world.settle();
+    world.fail("namespaces", 500);
+    await world.settle();
+    await world.add(pod("web", {}, { ...HIGH, labels: { app: "web" } }));
+    await world.untilTold("web", "selector");
+    expect(world.evicted).toEqual([]);
+    await world.add(pod("plain", WHOLE_NODE, HIGH));
+    expect(world.evicted).toEqual(["shy"]);
+  });
+});
