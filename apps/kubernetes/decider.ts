@@ -24,6 +24,8 @@ export interface DeciderHost {
   accept(key: string, decisions: Decision[]): void;
   refuse(queued: QueuedPod, reason?: Refusal): void;
   preemptFor(queued: QueuedPod): PreemptionOutcome;
+  /** Clears any nomination of the pod's. */
+  renounce(queued: QueuedPod): PreemptionOutcome;
   postpone(queued: QueuedPod, until: number): void;
 }
 
@@ -98,7 +100,7 @@ export class Decider {
   }
 
   #makeRoomFor(queued: QueuedPod): void {
-    this.#preemptOrRefuse(queued);
+    this.#wait(queued, this.#host.preemptFor(queued));
     this.#keeper.consider(queued.uid, [queued], 1);
   }
 
@@ -109,11 +111,10 @@ export class Decider {
   }
 
   /** A pod is told that it waits only once its nomination has been written, so that the two never disagree. */
-  #preemptOrRefuse(queued: QueuedPod): void {
-    const outcome = this.#host.preemptFor(queued);
+  #wait(queued: QueuedPod, outcome: PreemptionOutcome, reason?: Refusal): void {
     if (outcome === "freed") this.#queue.enqueue(queued);
     else if (outcome === "pending") this.#queue.addUnschedulable(queued);
-    else this.#host.refuse(queued);
+    else this.#host.refuse(queued, reason);
   }
 
   #decideGang(key: string): void {
@@ -150,16 +151,21 @@ export class Decider {
     for (const member of members) this.#host.refuse(member, reason);
   }
 
+  /** A gang that may not preempt must not leave a node idle for a member that did. */
+  #renounceEach(members: QueuedPod[], reason: Refusal): void {
+    for (const member of members) this.#wait(member, this.#host.renounce(member), reason);
+  }
+
   /** More room would not let it start. */
   #refuseGang(key: string, members: QueuedPod[], reason: Refusal): void {
-    this.#refuseEach(members, reason);
+    this.#renounceEach(members, reason);
     this.#keeper.drop(key);
   }
 
   #makeRoomForGang(key: string, members: QueuedPod[], needed: number, reason: Refusal): void {
     // Evictions are for one pod, so they serve a gang only if one more member is all that it needs.
-    if (needed === 1) for (const member of members) this.#preemptOrRefuse(member);
-    else this.#refuseEach(members, reason);
+    if (needed === 1) for (const member of members) this.#wait(member, this.#host.preemptFor(member));
+    else this.#renounceEach(members, reason);
     this.#keeper.consider(key, members, needed);
   }
 }

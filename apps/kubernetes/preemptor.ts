@@ -84,24 +84,38 @@ export class Preemptor {
   consider(queued: QueuedPod): PreemptionOutcome {
     const { uid, pod } = queued;
     if (pod.spec.preemptionPolicy === "Never") return "none";
-    // While writes fail, the pod is told why it waits all the same.
-    const pending = this.#failures === 0 ? "pending" : "none";
-    if (this.#underWay.has(uid)) return pending;
-    if (this.#underWay.size >= MAX_UNDER_WAY) {
-      this.#deferred.add(uid);
-      return pending;
-    }
+    if (this.#mustWait(uid)) return this.#outcomeWhileWriting();
     const plan = this.#plan(queued);
     if (plan === "waiting" || this.#isCarriedOut(uid, plan)) return "none";
     const unbound = plan?.victims.filter(({ isBound }) => !isBound) ?? [];
     if (unbound.some((victim) => this.#host.withdraw(victim))) return "freed";
     if (unbound.length === 0) {
       void this.#carryOut(pod, plan);
-      return pending;
+      return this.#outcomeWhileWriting();
     }
     // A binding that is on its way cannot be stopped, so the pod is deleted once it has arrived.
     setTimeout(() => this.#host.retry(uid), backoffMs(1)).unref();
     return "none";
+  }
+
+  /** For a pod that could not start even with room. Any nomination of its own is cleared. */
+  renounce({ uid, pod }: QueuedPod): PreemptionOutcome {
+    if (!this.nominationOf(pod)) return "none";
+    if (!this.#mustWait(uid)) void this.#carryOut(pod, undefined);
+    return this.#outcomeWhileWriting();
+  }
+
+  /** If so, the pod is tried again when the writes before it are done. */
+  #mustWait(uid: string): boolean {
+    if (this.#underWay.has(uid)) return true;
+    if (this.#underWay.size < MAX_UNDER_WAY) return false;
+    this.#deferred.add(uid);
+    return true;
+  }
+
+  /** While writes fail, the pod is told why it waits all the same. */
+  #outcomeWhileWriting(): PreemptionOutcome {
+    return this.#failures === 0 ? "pending" : "none";
   }
 
   /** A search that finds nothing has tried every node, so a pod's replicas are spared it. */

@@ -124,6 +124,7 @@ export class Scheduler {
       refuse: (queued, reason) => this.#refuse(queued, reason),
       postpone: (queued, until) => this.#enqueueAt(queued, until),
       preemptFor: (queued) => (this.#watches.preemption?.isOn ? this.#preemptor.consider(queued) : "none"),
+      renounce: (queued) => (this.#watches.preemption?.isOn ? this.#preemptor.renounce(queued) : "none"),
       withdraw: ({ id }) => !this.#gangs.isPartlyBound(this.#queue.get(id)?.group) && this.#prebinder.abandon(id),
       undo: (pods) => this.#undo(pods),
       noteFailure: (queued, message) => this.#noteFailure(queued, message),

@@ -1,7 +1,7 @@
 // When a pod that has had others evicted keeps their room, and when it gives that up.
 
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { antiAffinity, HOSTNAME, node, pod } from "./objects.js";
+import { antiAffinity, HOSTNAME, memberOf, node, pod, podGroup } from "./objects.js";
 import { claim, storageClass, using } from "./storage-objects.js";
 import { until, World } from "./world.js";
 
@@ -9,6 +9,7 @@ const WHOLE_NODE = { cpu: "4" };
 const HIGH = { priority: 10 };
 const PREEMPT = { preempt: true };
 const IN_TEAM = { namespaceSelector: { matchLabels: { team: "a" } } };
+const MEMBER = { ...HIGH, labels: memberOf("job") };
 
 beforeEach(() => void vi.spyOn(console, "error").mockImplementation(() => {}));
 afterEach(() => vi.restoreAllMocks());
@@ -71,5 +72,43 @@ describe("while a watch fails", () => {
     expect(world.evicted).toEqual([]);
     await world.add(pod("plain", WHOLE_NODE, HIGH));
     expect(world.evicted).toEqual(["shy"]);
+  });
+});
+
+describe("a gang's member that has preempted", () => {
+  const GROUP = podGroup("job", { minMember: 2 });
+
+  async function nominee() {
+    const pods = [resident("job-0", "a", MEMBER), resident("victim", "b"), pod("job-1", WHOLE_NODE, MEMBER)];
+    const world = worldOf([node("a"), node("b")], pods, { podgroups: [GROUP] });
+    await world.untilTold("job-1", "cpu");
+    expect(world.nominated.get("job-1")).toBe("b");
+    return world;
+  }
+
+  it.each([
+    ["has too few members", (world) => world.end("job-0")],
+    ["is deleted", (world) => world.send("podgroups", "DELETED", GROUP)],
+    [
+      "needs room for two",
+      async (world) => {
+        await world.add(pod("job-2", { cpu: "5" }, MEMBER));
+        await world.send("podgroups", "MODIFIED", podGroup("job", { minMember: 3 }));
+      },
+    ],
+  ])("leaves no node idle when its PodGroup %s", async (_, change) => {
+    const world = await nominee();
+    await change(world);
+    await world.end("victim");
+    await world.add(pod("other", WHOLE_NODE, { nodeSelector: { [HOSTNAME]: "b" } }));
+    await until(() => expect([world.bound.get("other"), world.nominated.size]).toEqual(["b", 0]));
+    await world.untilTold("job-1", "The PodGroup default/job");
+  });
+
+  it("keeps its nomination while PodGroups cannot be read", async () => {
+    const world = await nominee();
+    world.fail("podgroups", 500);
+    await world.untilTold("job-1", "cannot read PodGroups");
+    expect(world.nominated.get("job-1")).toBe("b");
   });
 });
