@@ -30,17 +30,14 @@ export interface DeciderHost {
 }
 
 /**
- * A gang that is partly bound goes before all else, since it holds room for nothing until it is whole. Then come the
+ * A gang that was cut short goes before all else, since it holds room for nothing until it is whole. Then come the
  * higher priority, a pod whose volumes are being bound already, the older pod or gang, and the first seen.
  */
 export function rankOf(queued: QueuedPod, cluster: Cluster, gangs: Gangs): Rank {
   const { pod, group, volumes, history } = queued;
   const { creationTimestamp } = (gangs.groups.get(group) ?? pod).metadata;
-  // The watch may show that one member's binding has failed before it shows that the others' have not.
-  const mayBePartlyBound =
-    group !== undefined && history.wasCommitted && gangs.groups.get(group) && !gangs.hasQuorum(group);
   return [
-    Number(!(mayBePartlyBound || gangs.isPartlyBound(group))),
+    Number(!gangs.isCutShort(group, history.wasCommitted)),
     -priorityOf(pod),
     Number(!cluster.storage.isBinding(volumes)),
     Date.parse(creationTimestamp ?? "") || 0,

@@ -17,32 +17,40 @@ function about(key: string, reason: Refusal): Refusal {
 
 export class Gangs {
   readonly groups = new Table<PodGroup>("namespace");
-  /** Uids by group. The bound ones are any scheduler's, and the pending ones are this one's. */
+  /** Uids by group. Those that are bound or have succeeded are any scheduler's, and the pending ones are this one's. */
   readonly #bound = new MultiMap<string, string>();
+  readonly #succeeded = new MultiMap<string, string>();
   readonly #pending = new MultiMap<string, string>();
   readonly #groupByUid = new Map<string, string>();
+  /** The groups that have had their quorum, for as long as any member stays bound. */
+  readonly #wereWhole = new Set<string>();
   readonly #cluster: Cluster;
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
   }
 
-  /** For a pod that is bound, or waits for this scheduler. One that is being deleted is no member. */
+  /** For a pod that is bound, has succeeded, or waits for this scheduler. One that is being deleted is no member. */
   setMember(pod: Pod): void {
     const uid = pod.metadata.uid as string;
     const key = groupKeyOf(pod);
-    this.deleteMember(uid);
-    if (key === undefined || pod.metadata.deletionTimestamp) return;
-    this.#groupByUid.set(uid, key);
-    (pod.spec.nodeName ? this.#bound : this.#pending).add(key, uid);
+    const earlierKey = this.#remove(uid);
+    if (key !== undefined && !pod.metadata.deletionTimestamp) {
+      this.#groupByUid.set(uid, key);
+      this.#membersLike(pod).add(key, uid);
+    }
+    this.#forgetIfEnded(earlierKey);
   }
 
-  deleteMember(uid: string): void {
-    const key = this.#groupByUid.get(uid);
-    if (key === undefined) return;
-    this.#groupByUid.delete(uid);
-    this.#bound.delete(key, uid);
-    this.#pending.delete(key, uid);
+  /** Gives the key of the group that it was in. */
+  deleteMember(uid: string): string | undefined {
+    const key = this.#remove(uid);
+    this.#forgetIfEnded(key);
+    return key;
+  }
+
+  membersOtherThan(uids: ReadonlySet<string>): string[] {
+    return [...this.#groupByUid.keys()].filter((uid) => !uids.has(uid));
   }
 
   /** The pending members that hold no room. */
@@ -50,18 +58,27 @@ export class Gangs {
     return [...this.#pending.get(key)].filter((uid) => !this.#cluster.held(uid));
   }
 
-  /** Enough are bound that the rest go one by one. */
+  /** Enough are bound, or have succeeded, that the rest go one by one. */
   hasQuorum(key: string): boolean {
-    const { size } = this.#bound.get(key);
+    const size = this.#startedIn(key);
     const group = size > 0 ? this.groups.get(key) : undefined;
     const quorum = group && quorumOf(group);
     return typeof quorum === "object" && size >= quorum.minMember;
   }
 
-  /** Some are bound and too few, as after a crash. They hold room for nothing until the rest follow. */
-  isPartlyBound(key: string | undefined): boolean {
-    if (key === undefined || !this.groups.get(key)) return false;
+  /** Some are bound, and too few. */
+  isPartlyBound(key: string): boolean {
     return this.#bound.get(key).size > 0 && !this.hasQuorum(key);
+  }
+
+  /**
+   * Its start was cut short, as by a crash, so it holds room for nothing until the rest follow. With `mayHaveBegun`, a
+   * binding was sent that the watch may not show yet.
+   */
+  isCutShort(key: string | undefined, mayHaveBegun = false): boolean {
+    if (key === undefined || !this.groups.get(key)) return false;
+    const hasRun = this.#wereWhole.has(key) || this.#succeeded.get(key).size > 0 || this.hasQuorum(key);
+    return !hasRun && (mayHaveBegun || this.#bound.get(key).size > 0);
   }
 
   /** For a group that keeps to one domain. It is that of the members that hold room, if any do. */
@@ -84,7 +101,7 @@ export class Gangs {
     if (!group) return about(key, refusal("does not exist"));
     const quorum = quorumOf(group);
     if (typeof quorum === "string") return about(key, refusal(`is not valid: ${quorum}`));
-    const members = this.#bound.get(key).size + this.#pending.get(key).size;
+    const members = this.#startedIn(key) + this.#pending.get(key).size;
     const count = { message: `has ${members} of its ${quorum.minMember} members`, reasonKey: "too few members" };
     if (members < quorum.minMember) return about(key, count);
     const holding = members - waiting.length;
@@ -97,6 +114,28 @@ export class Gangs {
   reserve(key: string, waiting: QueuedPod[], needed: number): Map<QueuedPod, string> | Refusal {
     const result = reserveGang(this.#cluster, waiting, needed);
     return isRefusal(result) ? about(key, result) : result;
+  }
+
+  #startedIn(key: string): number {
+    return this.#bound.get(key).size + this.#succeeded.get(key).size;
+  }
+
+  #membersLike({ spec, status }: Pod): MultiMap<string, string> {
+    if (status?.phase === "Succeeded") return this.#succeeded;
+    return spec.nodeName ? this.#bound : this.#pending;
+  }
+
+  #remove(uid: string): string | undefined {
+    const key = this.#groupByUid.get(uid);
+    if (key === undefined) return undefined;
+    if (this.hasQuorum(key)) this.#wereWhole.add(key);
+    this.#groupByUid.delete(uid);
+    for (const members of [this.#bound, this.#succeeded, this.#pending]) members.delete(key, uid);
+    return key;
+  }
+
+  #forgetIfEnded(key: string | undefined): void {
+    if (key !== undefined && this.#bound.get(key).size === 0) this.#wereWhole.delete(key);
   }
 
   #lackingFor({ minResources }: Quorum, member: QueuedPod): string | undefined {

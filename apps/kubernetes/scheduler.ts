@@ -125,7 +125,7 @@ export class Scheduler {
       postpone: (queued, until) => this.#enqueueAt(queued, until),
       preemptFor: (queued) => (this.#watches.preemption?.isOn ? this.#preemptor.consider(queued) : "none"),
       renounce: (queued) => (this.#watches.preemption?.isOn ? this.#preemptor.renounce(queued) : "none"),
-      withdraw: ({ id }) => !this.#gangs.isPartlyBound(this.#queue.get(id)?.group) && this.#prebinder.abandon(id),
+      withdraw: ({ id }) => !this.#gangs.isCutShort(this.#queue.get(id)?.group) && this.#prebinder.abandon(id),
       undo: (pods) => this.#undo(pods),
       noteFailure: (queued, message) => this.#noteFailure(queued, message),
       retry: (uid) => this.#retry(uid),
@@ -159,7 +159,8 @@ export class Scheduler {
       set: (pod) => this.#setPod(pod),
       delete: (pod) => this.#deletePod(pod.metadata.uid as string),
       keepOnly: (uids) => {
-        for (const uid of [...this.#cluster.podsOtherThan(uids), ...this.#queue.otherThan(uids)]) this.#deletePod(uid);
+        const holdingOrWaiting = [...this.#cluster.podsOtherThan(uids), ...this.#queue.otherThan(uids)];
+        for (const uid of [...holdingOrWaiting, ...this.#gangs.membersOtherThan(uids)]) this.#deletePod(uid);
       },
     };
   }
@@ -198,7 +199,8 @@ export class Scheduler {
   #setPod(pod: Pod): void {
     const { nodeName } = pod.spec;
     const uid = pod.metadata.uid as string;
-    if (isFinished(pod) || (!nodeName && pod.metadata.deletionTimestamp)) this.#deletePod(uid);
+    if (pod.status?.phase === "Succeeded") this.#setSucceeded(pod, uid);
+    else if (isFinished(pod) || (!nodeName && pod.metadata.deletionTimestamp)) this.#deletePod(uid);
     else if (nodeName) this.#setBound(pod, nodeName);
     else this.#setPending(pod, uid);
   }
@@ -230,7 +232,20 @@ export class Scheduler {
     this.#wake(Change.PodAdded);
   }
 
+  #setSucceeded(pod: Pod, uid: string): void {
+    const group = groupKeyOf(pod);
+    this.#gangs.setMember(pod);
+    this.#release(uid);
+    if (group !== undefined) this.#wake(Change.group(group));
+  }
+
   #deletePod(uid: string): void {
+    const group = this.#gangs.deleteMember(uid);
+    this.#release(uid);
+    if (group !== undefined) this.#wake(Change.group(group));
+  }
+
+  #release(uid: string): void {
     const wasNominated = this.#forget(uid);
     if (this.#cluster.release(uid) || wasNominated) this.#reconsider();
   }
@@ -238,7 +253,6 @@ export class Scheduler {
   /** The pod waits no longer. Returns whether it had a nomination. */
   #forget(uid: string): boolean {
     this.#queue.delete(uid);
-    this.#gangs.deleteMember(uid);
     this.#reporter.forget(uid);
     this.#keeper.forget(uid);
     this.#prebinder.abandon(uid);

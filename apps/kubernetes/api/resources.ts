@@ -17,11 +17,8 @@ function optional(name: string, group = "", version = "v1"): Resource {
 }
 
 export const NODES: Resource = { group: "", version: "v1", name: "nodes" };
-export const PODS: Resource = {
-  ...NODES,
-  name: "pods",
-  filter: { fieldSelector: "status.phase!=Succeeded,status.phase!=Failed" },
-};
+/** A pod that has succeeded counts for its gang. Filtered out, it would look like one that was deleted while running. */
+export const PODS: Resource = { ...NODES, name: "pods", filter: { fieldSelector: "status.phase!=Failed" } };
 export const EVENTS: Resource = { ...NODES, name: "events" };
 export const LEASES: Resource = { group: "coordination.k8s.io", version: "v1", name: "leases" };
 export const NAMESPACES = optional("namespaces");

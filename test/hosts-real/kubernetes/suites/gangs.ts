@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { antiAffinity, memberOf, node, pod, podGroup } from "../../../hosts/kubernetes/objects.js";
 import { claim, storageClass, using, volume } from "../../../hosts/kubernetes/storage-objects.js";
 import { provisionerOf, selectedNodeOf } from "../provisioner.js";
-import { several } from "../scene.js";
+import { PODS, several } from "../scene.js";
 
 const BIND = "create pods/binding";
 const GPU = "example.com/gpu";
@@ -53,6 +53,25 @@ export function gangTests(scene) {
     await scene.settlesAt(2);
     await plane.addPods(later);
     await scene.settlesAt(3);
+  });
+
+  it("a member that has succeeded counts for a retry of one that failed, even after a restart", async () => {
+    const [first, second, retry, nextRetry] = members("job", 4);
+    const end = (name, phase) => plane.call("PATCH", `${PODS}/${name}/status`, { status: { phase } });
+    await addGpus(1, "2");
+    await scene.create(podGroup("job", { minMember: 2 }));
+    await plane.addPods([first, second]);
+    await scene.start();
+    await scene.settlesAt(2);
+    await end("job-0", "Succeeded");
+    await end("job-1", "Failed");
+    await plane.addPods([retry]);
+    expect((await scene.outcome())["job-2"]).toBe("node-0");
+    await scene.taskfit.program.stop("SIGKILL");
+    await end("job-2", "Failed");
+    await plane.addPods([nextRetry]);
+    await scene.start();
+    expect((await scene.outcome())["job-3"]).toBe("node-0");
   });
 
   it("taskfit/within keeps a gang, and its later members, in one rack", async () => {
