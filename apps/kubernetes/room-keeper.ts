@@ -149,10 +149,9 @@ export class RoomKeeper {
     this.#watch(key, keep, waiter, periodOf(waiter));
   }
 
-  /** A nominee has had pods evicted for its room, and would evict more if it lost that. */
   #comesAfter(rank: Rank, pod: Pod): boolean {
     const other = this.#host.rankOf(idOf(pod));
-    return other !== undefined && compareRanks(rank, other) < 0 && !this.#isNominated(pod);
+    return other !== undefined && compareRanks(rank, other) < 0;
   }
 
   /** The room is kept for as long as each period sees a passer leave it. */

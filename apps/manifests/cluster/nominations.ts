@@ -11,14 +11,16 @@ export interface KeptRoom {
   /** For people. */
   readonly owner: string;
   readonly pods: HeldPod[];
-  /** Whether this pod must leave the room alone. */
+  /** Whether this pod must leave the room alone, other than on a node to which it is nominated. */
   bars(pod: Pod): boolean;
 }
 
+const NO_ROOM: readonly HeldPod[] = [];
+
 export class Nominations {
   readonly #nominees = new Map<string, HeldPod>();
-  /** With whether each is held in the pool at present. */
-  readonly #kept = new Map<KeptRoom, boolean>();
+  /** With the part of each that is held in the pool at present. */
+  readonly #kept = new Map<KeptRoom, readonly HeldPod[]>();
   /** By node: the nominees whose room is held in the pool at present. */
   readonly #counted = new MultiMap<string, HeldPod>();
   readonly #pool: NodePool;
@@ -65,11 +67,11 @@ export class Nominations {
   }
 
   addKept(room: KeptRoom): void {
-    this.#kept.set(room, false);
+    this.#kept.set(room, NO_ROOM);
   }
 
   deleteKept(room: KeptRoom): void {
-    this.#setKeptCounted(room, false);
+    this.#setKeptCounted(room, NO_ROOM);
     this.#kept.delete(room);
   }
 
@@ -79,14 +81,15 @@ export class Nominations {
       const { id, priority } = nominee;
       this.#setCounted(nominee, priority >= priorityOf(pod) && id !== idOf(pod) && !hasRoom(id));
     }
-    for (const room of this.#kept.keys()) this.#setKeptCounted(room, heedsKeptRoom && room.bars(pod));
+    for (const room of this.#kept.keys())
+      this.#setKeptCounted(room, heedsKeptRoom ? this.#partBarredTo(pod, room) : NO_ROOM);
   }
 
   /** Sentences about the room that is held at present. */
   describeCounted(): string[] {
     const counted = [...this.#nominees.values()].filter((nominee) => this.countedOn(nominee.node).has(nominee));
     const { size } = new Set(counted.map(({ node }) => node));
-    const owners = [...this.#kept].filter(([, isCounted]) => isCounted).map(([{ owner }]) => owner);
+    const owners = [...this.#kept].filter(([, part]) => part.length > 0).map(([{ owner }]) => owner);
     return [
       ...(size > 0 ? [`Room on ${plural(size, "node")} is kept for nominated pods`] : []),
       ...(owners.length === 1 ? [`Room is kept for ${owners[0]}, which comes first`] : []),
@@ -94,10 +97,19 @@ export class Nominations {
     ];
   }
 
-  #setKeptCounted(room: KeptRoom, isCounted: boolean): void {
-    if (this.#kept.get(room) === isCounted) return;
-    this.#kept.set(room, isCounted);
-    for (const held of room.pods) this.#setCounted(held, isCounted);
+  /** A nominee has had pods evicted for its room on that node, and would evict more if it lost that. */
+  #partBarredTo(pod: Pod, room: KeptRoom): readonly HeldPod[] {
+    if (!room.bars(pod)) return NO_ROOM;
+    const nominated = this.nodeOf(idOf(pod));
+    return nominated === undefined ? room.pods : room.pods.filter(({ node }) => node !== nominated);
+  }
+
+  #setKeptCounted(room: KeptRoom, part: readonly HeldPod[]): void {
+    const before = this.#kept.get(room) ?? NO_ROOM;
+    if (before === part) return;
+    this.#kept.set(room, part);
+    for (const held of before) this.#setCounted(held, false);
+    for (const held of part) this.#setCounted(held, true);
   }
 
   #setCounted(nominee: HeldPod, isCounted: boolean): void {

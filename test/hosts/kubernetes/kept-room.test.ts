@@ -110,10 +110,23 @@ it("a pod of higher priority takes kept room, and one that is starved takes over
   expect([...world.bound.keys()]).toEqual(["urgent"]);
 });
 
-it("a nominated pod is not barred", async () => {
+it("a pod is not barred from the node to which it is nominated", async () => {
   const { world } = await keeping();
   const nominee = await world.addSmall({ status: { nominatedNodeName: "only" } });
   expect(world.bound.has(nominee)).toBe(true);
+});
+
+it("a pod that evicts another elsewhere is still barred, and takes its victim's room", async () => {
+  const onA = { nodeSelector: { [HOSTNAME]: "a" } };
+  const world = new BusyWorld(["a", "b"], { poddisruptionbudgets: [] }, { preempt: true });
+  await world.add(pod("victim", WHOLE_NODE, { nodeName: "b", priority: -1 }));
+  await world.fill(4, onA);
+  await world.add(pod("large", WHOLE_NODE, onA));
+  await world.untilBarred(onA);
+  await world.add(pod("late", { cpu: "1" }));
+  expect([world.evicted, world.bound.has("late")]).toEqual([["victim"], false]);
+  await world.end("victim");
+  expect(world.bound.get("late")).toBe("b");
 });
 
 it("a host port is kept too", async () => {
