@@ -5,7 +5,7 @@
 
 import { type Preemption, planPreemption } from "../manifests/cluster/preemption.js";
 import type { HeldPod } from "../manifests/cluster/request.js";
-import type { Cluster } from "../manifests/index.js";
+import type { Cluster, Refusal } from "../manifests/index.js";
 import { type DisruptionBudget, fullNameOf, type Pod, priorityOf } from "../manifests/objects.js";
 import { Table } from "../manifests/table.js";
 import { backoffMs, sleep } from "./api/backoff.js";
@@ -38,7 +38,16 @@ export interface PreemptorHost {
 
 /** A write to a pod that has gone, or whose name another has taken, has nothing left to do. */
 function ignoreIfGone(error: unknown): void {
-  if (!isOutdated(error) && !hasStatus(error, Status.Invalid)) throw error;
+  // An admission policy denies with the same status.
+  const isAnotherPod = hasStatus(error, Status.Invalid) && messageOf(error).includes("metadata.uid: Invalid value");
+  if (!isOutdated(error) && !isAnotherPod) throw error;
+}
+
+/** Adds why the pod's last preemption failed, if it did. */
+export function withPreemptionFailure(reason: Refusal, { history: { preemptionFailure } }: QueuedPod): Refusal {
+  if (preemptionFailure === undefined) return reason;
+  const message = `${reason.message}. Its last preemption failed: ${preemptionFailure}`;
+  return { ...reason, message, reasonKey: `${reason.reasonKey}, preemption failed` };
 }
 
 export class Preemptor {
@@ -84,14 +93,14 @@ export class Preemptor {
   consider(queued: QueuedPod): PreemptionOutcome {
     const { uid, pod } = queued;
     if (pod.spec.preemptionPolicy === "Never") return "none";
-    if (this.#mustWait(uid)) return this.#outcomeWhileWriting();
+    if (this.#mustWait(uid)) return this.#outcomeWhileWriting(queued);
     const plan = this.#plan(queued);
     if (plan === "waiting" || this.#isCarriedOut(uid, plan)) return "none";
     const unbound = plan?.victims.filter(({ isBound }) => !isBound) ?? [];
     if (unbound.some((victim) => this.#host.withdraw(victim))) return "freed";
     if (unbound.length === 0) {
-      void this.#carryOut(pod, plan);
-      return this.#outcomeWhileWriting();
+      void this.#carryOut(queued, plan);
+      return this.#outcomeWhileWriting(queued);
     }
     // A binding that is on its way cannot be stopped, so the pod is deleted once it has arrived.
     setTimeout(() => this.#host.retry(uid), backoffMs(1)).unref();
@@ -99,10 +108,11 @@ export class Preemptor {
   }
 
   /** For a pod that could not start even with room. Any nomination of its own is cleared. */
-  renounce({ uid, pod }: QueuedPod): PreemptionOutcome {
+  renounce(queued: QueuedPod): PreemptionOutcome {
+    const { uid, pod } = queued;
     if (!this.nominationOf(pod)) return "none";
-    if (!this.#mustWait(uid)) void this.#carryOut(pod, undefined);
-    return this.#outcomeWhileWriting();
+    if (!this.#mustWait(uid)) void this.#carryOut(queued, undefined);
+    return this.#outcomeWhileWriting(queued);
   }
 
   /** If so, the pod is tried again when the writes before it are done. */
@@ -114,8 +124,8 @@ export class Preemptor {
   }
 
   /** While writes fail, the pod is told why it waits all the same. */
-  #outcomeWhileWriting(): PreemptionOutcome {
-    return this.#failures === 0 ? "pending" : "none";
+  #outcomeWhileWriting({ history }: QueuedPod): PreemptionOutcome {
+    return this.#failures === 0 && history.preemptionFailure === undefined ? "pending" : "none";
   }
 
   /** A search that finds nothing has tried every node, so a pod's replicas are spared it. */
@@ -131,8 +141,7 @@ export class Preemptor {
   }
 
   /** Without a plan, it clears a nomination that has come to nothing. */
-  async #carryOut(pod: Pod, plan: Preemption | undefined): Promise<void> {
-    const uid = pod.metadata.uid as string;
+  async #carryOut({ uid, pod, history }: QueuedPod, plan: Preemption | undefined): Promise<void> {
     const { closed } = this.#client;
     const victims = plan?.victims.filter(({ id }) => !this.#doomed.has(id)) ?? [];
     this.#underWay.set(uid, plan?.node);
@@ -143,7 +152,9 @@ export class Preemptor {
       if (plan) await this.#evictAll(pod, plan.node, victims);
       await this.#untilSeen(uid, plan);
       this.#failures = 0;
+      history.preemptionFailure = undefined;
     } catch (error) {
+      history.preemptionFailure = messageOf(error);
       if (this.#host.pending(uid) && !closed.aborted) log(`Cannot preempt for ${fullNameOf(pod)}: ${messageOf(error)}`);
       await sleep(Math.max(backoffMs(++this.#failures), this.#client.throttledMs), closed);
     }

@@ -14,7 +14,7 @@ import { log } from "./log.js";
 import { type Gauges, Metrics } from "./metrics.js";
 import { groupKeyOf, withinOf } from "./pod-group.js";
 import { Prebinder, type PrebinderHost } from "./prebinder.js";
-import { Preemptor, type PreemptorHost } from "./preemptor.js";
+import { Preemptor, type PreemptorHost, withPreemptionFailure } from "./preemptor.js";
 import { Reporter, type ReporterHost } from "./reporter.js";
 import { RoomKeeper, type RoomKeeperHost } from "./room-keeper.js";
 import { Change, type QueuedPod, type Rank, SchedulingQueue } from "./scheduling-queue.js";
@@ -117,8 +117,7 @@ export class Scheduler {
       noteFreed: () => this.#wake(Change.Anything),
       gangsState: () => this.#watches.gangs.state,
       isHeldUp: ({ pod }) => this.#watches.holdsUp(pod),
-      explain: (queued) =>
-        this.#queue.isUnschedulable(queued) ? (queued.refusal ?? this.#cluster.explain(queued)) : undefined,
+      explain: (queued) => this.#explain(queued),
       accept: (key, decisions) => this.#prebinder.keep(key, decisions) || this.#binder.add(decisions),
       bind: (decisions) => this.#bindPrepared(decisions),
       refuse: (queued, reason) => this.#refuse(queued, reason),
@@ -132,6 +131,12 @@ export class Scheduler {
       reconsider: () => this.#reconsider(),
       proceed: () => this.#proceed(),
     };
+  }
+
+  #explain(queued: QueuedPod): Refusal | undefined {
+    if (!this.#queue.isUnschedulable(queued)) return undefined;
+    const reason = queued.refusal ?? this.#cluster.explain(queued);
+    return reason && withPreemptionFailure(reason, queued);
   }
 
   #isBound({ queued, node }: Decision): boolean {

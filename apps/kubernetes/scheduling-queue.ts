@@ -17,6 +17,8 @@ interface History {
   wasCommitted: boolean;
   /** Once it has found no room: the serial of the last pod to have got any, and when to look for room to keep. */
   refused: { readonly serial: number; searchAfter: number; keepsGivenUp: number } | undefined;
+  /** What the server said, if the pod's last preemption failed. */
+  preemptionFailure: string | undefined;
   /** The last event that said why the pod waits. `serial` counts how often the reason has changed. */
   warning: { reasonKey: string; serial: number; at: number } | undefined;
 }
@@ -181,6 +183,7 @@ export class SchedulingQueue {
       notBefore: 0,
       wasCommitted: false,
       refused: undefined,
+      preemptionFailure: undefined,
       warning: undefined,
     };
   }

@@ -148,6 +148,36 @@ export function preemptionTests(scene) {
     await scene.refusalOf("database");
   });
 
+  it("a deletion that is denied is logged, told to the pod, and tried again", async () => {
+    let isDenied = true;
+    await plane.addNodes([node("only")]);
+    await plane.addPods([resident("protected", "only", WHOLE_NODE), urgent(WHOLE_NODE)]);
+    // This is the status with which a ValidatingAdmissionPolicy denies.
+    scene.proxy.divert("delete pods", Infinity, (exchange) => (isDenied ? exchange.refuse(422) : exchange.forward()));
+    await scene.startBehindProxy("--preempt");
+    await scene.logged("Cannot preempt for default/urgent: 422 refused on purpose");
+    await scene.refusedFor("urgent", "Its last preemption failed: 422 refused on purpose");
+    expect((await scene.eventOf("urgent", "FailedScheduling")).message).toContain("refused on purpose");
+    isDenied = false;
+    await scene.until("the failure to be over", async () => !(await scene.refusalOf("urgent")).includes("422"));
+    expect(await scene.terminating()).toEqual(["protected"]);
+  });
+
+  it("a victim whose name another pod has taken is no failure", async () => {
+    await plane.addNodes([node("only")]);
+    await plane.addPods([resident("victim", "only", WHOLE_NODE), urgent(WHOLE_NODE)]);
+    scene.proxy.divert("patch pods/status", 1, (nomination) => nomination.forward());
+    const condition = scene.proxy.hold("patch pods/status");
+    await scene.startBehindProxy("--preempt");
+    const held = await condition;
+    await plane.addPods([resident("blocker", "only", WHOLE_NODE, { priorityClassName: "high" })]);
+    await scene.deletePod("victim");
+    await plane.addPods([resident("victim", "only")]);
+    expect(await held.forward()).toBe(422);
+    await scene.refusalOf("urgent");
+    expect([await scene.terminating(), scene.taskfit.program.output.includes("Cannot")]).toEqual([[], false]);
+  });
+
   const STEPS = ["the nomination", "a victim's condition", "a deletion", "the next condition", "the last deletion"];
 
   it.each(STEPS)("after a kill just past %s, the same two pods go and no others", async (step) => {
