@@ -97,7 +97,7 @@ export class Decider {
   }
 
   #makeRoomFor(queued: QueuedPod): void {
-    this.#wait(queued, this.#host.preemptFor(queued));
+    this.#wait(queued, this.#preemptFor(queued));
     this.#keeper.consider(queued.uid, [queued], 1);
   }
 
@@ -105,6 +105,20 @@ export class Decider {
     for (const { queued } of decisions) this.#keeper.forget(queued.uid);
     this.#keeper.drop(key);
     this.#host.accept(key, decisions);
+  }
+
+  #preemptFor(queued: QueuedPod): PreemptionOutcome {
+    if (queued.group !== undefined) queued.within = this.#gangs.domainToEvictIn(queued.group);
+    return this.#host.preemptFor(queued);
+  }
+
+  /** Room that is freed at once lets the gang start there, so the other members evict nobody until it has. */
+  #preemptForEach(members: QueuedPod[]): void {
+    let outcome: PreemptionOutcome | undefined;
+    for (const member of members) {
+      if (outcome !== "freed") outcome = this.#preemptFor(member);
+      this.#wait(member, outcome);
+    }
   }
 
   /** A pod is told that it waits only once its nomination has been written, so that the two never disagree. */
@@ -161,7 +175,7 @@ export class Decider {
 
   #makeRoomForGang(key: string, members: QueuedPod[], needed: number, reason: Refusal): void {
     // Evictions are for one pod, so they serve a gang only if one more member is all that it needs.
-    if (needed === 1) for (const member of members) this.#wait(member, this.#host.preemptFor(member));
+    if (needed === 1) this.#preemptForEach(members);
     else this.#renounceEach(members, reason);
     this.#keeper.consider(key, members, needed);
   }

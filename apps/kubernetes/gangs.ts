@@ -83,16 +83,14 @@ export class Gangs {
 
   /** For a group that keeps to one domain. It is that of the members that hold room, if any do. */
   domainOf(key: string): GangDomain | undefined {
-    const label = withinOf(this.groups.get(key));
-    if (label === undefined) return undefined;
-    for (const uids of [this.#bound.get(key), this.#pending.get(key)]) {
-      for (const uid of uids) {
-        const node = this.#cluster.held(uid)?.node;
-        const value = node === undefined ? undefined : this.#cluster.domainOf(node, label);
-        if (value !== undefined) return { key: label, value };
-      }
-    }
-    return { key: label, value: undefined };
+    return this.#domainBy(key, (uid) => this.#cluster.held(uid)?.node);
+  }
+
+  /** Until it has a domain, a member's nomination gives one, so that all its evictions serve the same domain. */
+  domainToEvictIn(key: string): GangDomain | undefined {
+    const held = this.domainOf(key);
+    if (!held || held.value !== undefined) return held;
+    return this.#domainBy(key, (uid) => this.#cluster.nominations.nodeOf(uid));
   }
 
   /** How many of the waiting members must get room at once, or why none may yet. */
@@ -114,6 +112,19 @@ export class Gangs {
   reserve(key: string, waiting: QueuedPod[], needed: number): Map<QueuedPod, string> | Refusal {
     const result = reserveGang(this.#cluster, waiting, needed);
     return isRefusal(result) ? about(key, result) : result;
+  }
+
+  #domainBy(key: string, nodeOf: (uid: string) => string | undefined): GangDomain | undefined {
+    const label = withinOf(this.groups.get(key));
+    if (label === undefined) return undefined;
+    for (const uids of [this.#bound.get(key), this.#pending.get(key)]) {
+      for (const uid of uids) {
+        const node = nodeOf(uid);
+        const value = node === undefined ? undefined : this.#cluster.domainOf(node, label);
+        if (value !== undefined) return { key: label, value };
+      }
+    }
+    return { key: label, value: undefined };
   }
 
   #startedIn(key: string): number {

@@ -112,3 +112,36 @@ describe("a gang's member that has preempted", () => {
     expect(world.nominated.get("job-1")).toBe("b");
   });
 });
+
+describe("members of a gang with taskfit/within", () => {
+  const NODES = ["a1", "a2", "b1", "b2"];
+
+  /** The cheapest victims are in different racks. */
+  function racks(...others) {
+    const nodes = NODES.map((name) => node(name, {}, { labels: { rack: name[0] } }));
+    const victims = NODES.map((name) => resident(name, name, { priority: Number(name[1]) }));
+    const members = [0, 1].map((index) => pod(`job-${index}`, WHOLE_NODE, MEMBER));
+    const podgroups = [podGroup("job", { minMember: 1 }, { "taskfit/within": "rack" })];
+    return worldOf(nodes, [...victims, ...members, ...others], { podgroups });
+  }
+
+  it.each([
+    ["before the gang has started", []],
+    ["after its quorum has succeeded", [resident("done", "a1", { ...MEMBER, status: { phase: "Succeeded" } })]],
+  ])("preempt in one rack %s", async (_, others) => {
+    const world = racks(...others);
+    await until(() => expect(world.messages.size).toBe(2));
+    const evicted = world.evicted.toSorted();
+    expect(evicted.join()).toMatch(/^(a1,a2|b1,b2)$/);
+    for (const name of evicted) await world.end(name);
+    await until(() => expect([...world.bound.values()].sort()).toEqual(evicted));
+    expect(world.evicted).toHaveLength(2);
+  });
+
+  it("still take room that comes free in another rack first", async () => {
+    const world = racks();
+    await until(() => expect(world.messages.size).toBe(2));
+    await world.send("nodes", "ADDED", node("c1", { cpu: "8" }, { labels: { rack: "c" } }));
+    await until(() => expect([...world.bound.values()]).toEqual(["c1", "c1"]));
+  });
+});
