@@ -15,13 +15,24 @@ function about(key: string, reason: Refusal): Refusal {
   return { ...reason, message: `The PodGroup ${key} ${reason.message}` };
 }
 
+interface Membership {
+  key: string;
+  /** The group with the pod's controller. A later Job may use the same PodGroup, and starts afresh. */
+  run: string;
+}
+
+function membershipOf({ metadata }: Pod, key: string): Membership {
+  return { key, run: `${key} ${metadata.ownerReferences?.find(({ controller }) => controller)?.uid}` };
+}
+
 export class Gangs {
   readonly groups = new Table<PodGroup>("namespace");
-  /** Uids by group. Those that are bound or have succeeded are any scheduler's, and the pending ones are this one's. */
+  /** Uids by group. The bound ones are any scheduler's, and the pending ones are this one's. */
   readonly #bound = new MultiMap<string, string>();
-  readonly #succeeded = new MultiMap<string, string>();
   readonly #pending = new MultiMap<string, string>();
-  readonly #groupByUid = new Map<string, string>();
+  /** Uids by run. */
+  readonly #succeeded = new MultiMap<string, string>();
+  readonly #memberships = new Map<string, Membership>();
   /** The groups that have had their quorum, for as long as any member stays bound. */
   readonly #wereWhole = new Set<string>();
   readonly #cluster: Cluster;
@@ -35,10 +46,7 @@ export class Gangs {
     const uid = pod.metadata.uid as string;
     const key = groupKeyOf(pod);
     const earlierKey = this.#remove(uid);
-    if (key !== undefined && !pod.metadata.deletionTimestamp) {
-      this.#groupByUid.set(uid, key);
-      this.#membersLike(pod).add(key, uid);
-    }
+    if (key !== undefined && !pod.metadata.deletionTimestamp) this.#add(pod, uid, membershipOf(pod, key));
     this.#forgetIfEnded(earlierKey);
   }
 
@@ -50,7 +58,7 @@ export class Gangs {
   }
 
   membersOtherThan(uids: ReadonlySet<string>): string[] {
-    return [...this.#groupByUid.keys()].filter((uid) => !uids.has(uid));
+    return [...this.#memberships.keys()].filter((uid) => !uids.has(uid));
   }
 
   /** The pending members that hold no room. */
@@ -77,7 +85,7 @@ export class Gangs {
    */
   isCutShort(key: string | undefined, mayHaveBegun = false): boolean {
     if (key === undefined || !this.groups.get(key)) return false;
-    const hasRun = this.#wereWhole.has(key) || this.#succeeded.get(key).size > 0 || this.hasQuorum(key);
+    const hasRun = this.#wereWhole.has(key) || this.#succeededIn(key) > 0 || this.hasQuorum(key);
     return !hasRun && (mayHaveBegun || this.#bound.get(key).size > 0);
   }
 
@@ -128,20 +136,32 @@ export class Gangs {
   }
 
   #startedIn(key: string): number {
-    return this.#bound.get(key).size + this.#succeeded.get(key).size;
+    return this.#bound.get(key).size + this.#succeededIn(key);
   }
 
-  #membersLike({ spec, status }: Pod): MultiMap<string, string> {
-    if (status?.phase === "Succeeded") return this.#succeeded;
-    return spec.nodeName ? this.#bound : this.#pending;
+  /** Of the run whose members wait, or else of the one whose members are bound. */
+  #succeededIn(key: string): number {
+    const [pending] = this.#pending.get(key);
+    const [bound] = this.#bound.get(key);
+    const member = this.#memberships.get(pending ?? bound ?? "");
+    return member ? this.#succeeded.get(member.run).size : 0;
+  }
+
+  #add({ spec, status }: Pod, uid: string, membership: Membership): void {
+    this.#memberships.set(uid, membership);
+    if (status?.phase === "Succeeded") this.#succeeded.add(membership.run, uid);
+    else (spec.nodeName ? this.#bound : this.#pending).add(membership.key, uid);
   }
 
   #remove(uid: string): string | undefined {
-    const key = this.#groupByUid.get(uid);
-    if (key === undefined) return undefined;
+    const membership = this.#memberships.get(uid);
+    if (!membership) return undefined;
+    const { key, run } = membership;
     if (this.hasQuorum(key)) this.#wereWhole.add(key);
-    this.#groupByUid.delete(uid);
-    for (const members of [this.#bound, this.#succeeded, this.#pending]) members.delete(key, uid);
+    this.#memberships.delete(uid);
+    this.#bound.delete(key, uid);
+    this.#pending.delete(key, uid);
+    this.#succeeded.delete(run, uid);
     return key;
   }
 

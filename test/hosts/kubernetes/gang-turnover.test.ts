@@ -55,3 +55,15 @@ it("but not once its pod is deleted", async () => {
   await world.end("job-0");
   await world.untilTold("job-1", "has 1 of its 2 members");
 });
+
+it("nor for a later Job that uses the same PodGroup", async () => {
+  function ofJob(uid, made) {
+    made.metadata.ownerReferences = [{ kind: "Job", name: uid, uid, controller: true }];
+    return made;
+  }
+  const lastRun = [0, 1].map((index) => ofJob("monday", member(index, SUCCEEDED)));
+  const thisRun = [2, 3].map((index) => ofJob("tuesday", member(index)));
+  const world = await worldOf([...lastRun, pod("blocker", WHOLE_NODE, { nodeName: "b" }), ...thisRun]);
+  await world.untilTold("job-2", "needs room for 2 at once");
+  expect([...world.bound.keys()]).toEqual([]);
+});
