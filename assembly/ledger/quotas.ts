@@ -9,18 +9,16 @@ import { rankOf } from "./stakes";
 import { headroom, NO_QUOTA, Tenant } from "./tenants";
 import { newestLeaseOf, olderOfTenant } from "./tenure";
 
-/** Whole devices count by their size, so what a task takes may depend on where it runs. */
-export enum Estimate {
-  Least = 0,
-  Most = 1,
-}
+/** Whole devices count by their size, so what a task takes depends on the size that it is taken to get. */
+export const SMALLEST: i64 = 0;
+export const LARGEST: i64 = i64.MAX_VALUE;
 
 /** What a waiter's tasks take of a resource, all together. */
-export function totalAsked(waiter: Waiter, resource: Resource, estimate: Estimate): i64 {
+export function totalAsked(waiter: Waiter, resource: Resource, deviceSize: i64): i64 {
   let total: i64 = 0;
   for (let i = 0; i < waiter.shapes.length; i++) {
     const demand = waiter.shapes.at(i).demandFor(resource);
-    if (demand) total = plus(total, estimate === Estimate.Most ? demand.mostTotal : demand.leastTotal);
+    if (demand) total = plus(total, demand.totalUpTo(deviceSize));
   }
   return total;
 }
@@ -37,11 +35,12 @@ export enum Allowance {
   AfterEviction = 3,
 }
 
-/** What its places take. One that has none holds the least that it needs to choose some, unless any may be the one. */
+/** What its places take, once it has one for each task. */
 function reservedBy(reservation: Reservation, resource: Resource): i64 {
-  if (reservation.hold === Hold.Everywhere) return totalAsked(reservation.waiter, resource, Estimate.Most);
   let claim = reservation.firstClaim;
-  let total = claim ? 0 : totalAsked(reservation.waiter, resource, Estimate.Least);
+  if (!claim || reservation.hold === Hold.Everywhere)
+    return totalAsked(reservation.waiter, resource, reservation.deviceSize);
+  let total: i64 = 0;
   while (claim) {
     total = plus(total, claim.amountOf(resource));
     claim = claim.next;
@@ -101,12 +100,12 @@ export function allowed(waiter: Waiter, resource: Resource, allowance: Allowance
   return most < i64.MIN_VALUE + reserved ? i64.MIN_VALUE : most - reserved;
 }
 
-/** The first resource of which a waiter would take more than it may: at the least wherever it ran, at the most somewhere. */
-export function firstOverQuota(waiter: Waiter, allowance: Allowance, estimate: Estimate): Resource | null {
+/** The first resource of which a waiter would take more than it may, with whole devices of this size. */
+export function firstOverQuota(waiter: Waiter, allowance: Allowance, deviceSize: i64): Resource | null {
   const quotas = waiter.tenant.terms.quotas;
   for (let i = 0; i < quotas.length; i++) {
     const resource = quotas.at(i).resource;
-    const total = totalAsked(waiter, resource, estimate);
+    const total = totalAsked(waiter, resource, deviceSize);
     if (total > 0 && total > allowed(waiter, resource, allowance)) return resource;
   }
   return null;
@@ -114,10 +113,10 @@ export function firstOverQuota(waiter: Waiter, allowance: Allowance, estimate: E
 
 /** @inline */
 export function exceedsQuota(waiter: Waiter, allowance: Allowance): bool {
-  return waiter.tenant.hasQuota && firstOverQuota(waiter, allowance, Estimate.Least) !== null;
+  return waiter.tenant.hasQuota && firstOverQuota(waiter, allowance, SMALLEST) !== null;
 }
 
 /** Also where that depends on the workers. */
 export function mayExceedQuota(waiter: Waiter, allowance: Allowance): bool {
-  return firstOverQuota(waiter, allowance, Estimate.Most) !== null;
+  return firstOverQuota(waiter, allowance, LARGEST) !== null;
 }

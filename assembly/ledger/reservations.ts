@@ -97,6 +97,8 @@ export class Reservation {
   since: u64;
   /** The number of the lease that it expects to wait for longest, or 0. */
   awaited: u64;
+  /** If it holds room everywhere, the largest whole device that its quota may have to pay for. Otherwise 0. */
+  deviceSize: i64;
   waiter: Waiter;
   hold: Hold;
   firstClaim: Claim | null;

@@ -27,9 +27,11 @@ export class Demand {
     return times(this.amount ? this.amount : max(this.resource.smallestDevice, 1), this.devices);
   }
 
-  /** No worker gives it more in all. */
-  get mostTotal(): i64 {
-    return this.dependsOnDevices ? times(this.resource.largestDevice, this.devices) : this.leastTotal;
+  /** The most that it takes in all, where no device is larger than this. */
+  totalUpTo(size: i64): i64 {
+    const resource = this.resource;
+    const each = max(min(size, resource.largestDevice), resource.smallestDevice);
+    return this.dependsOnDevices ? times(each, this.devices) : this.leastTotal;
   }
 
   /** Whether its total differs between workers, because it asks for whole devices and they differ in size. */

@@ -1,6 +1,6 @@
 // Whom a start passes: the first blocked line before it that wants the same worker, the same quota or the same domains.
 
-import { Allowance, Estimate, exceedsQuota, totalAsked } from "../ledger/quotas";
+import { Allowance, exceedsQuota, SMALLEST, totalAsked } from "../ledger/quotas";
 import { Hold, Reservation, reservationCount } from "../ledger/reservations";
 import { SpreadGroup } from "../ledger/spread-groups";
 import { Worker } from "../ledger/worker";
@@ -132,7 +132,7 @@ function shareQuota(line: Line, other: Line): bool {
   const quotas = line.tenant.terms.quotas;
   for (let i = 0; i < quotas.length; i++) {
     const resource = quotas.at(i).resource;
-    if (totalAsked(line, resource, Estimate.Least) > 0 && totalAsked(other, resource, Estimate.Least) > 0) return true;
+    if (totalAsked(line, resource, SMALLEST) > 0 && totalAsked(other, resource, SMALLEST) > 0) return true;
   }
   return false;
 }

@@ -3,7 +3,7 @@
 import { now } from "../ledger/endings";
 import { Lease } from "../ledger/lease";
 import { findLease } from "../ledger/leases";
-import { Allowance, Estimate, firstOverQuota } from "../ledger/quotas";
+import { Allowance, firstOverQuota, LARGEST, SMALLEST } from "../ledger/quotas";
 import { Hold } from "../ledger/reservations";
 import { Resource } from "../model/resource";
 import { WaitReason } from "../protocol";
@@ -119,25 +119,24 @@ export class Status {
 
   private findReason(line: Line): WaitReason {
     const reservation = line.reservation;
-    if (this.isOver(line, Allowance.Whole, Estimate.Least)) return WaitReason.BeyondQuota;
+    if (this.isOver(line, Allowance.Whole, SMALLEST)) return WaitReason.BeyondQuota;
     if (!isOverQuota(line) && canStart(line)) return WaitReason.Ready;
     if (reservation && reservation.hold === Hold.Handover) return WaitReason.Handover;
     if (!Outlook.of(line).isFeasible()) return this.findWhyInfeasible(line);
-    if (this.isOver(line, Allowance.Unused, Estimate.Least)) return WaitReason.Quota;
+    if (this.isOver(line, Allowance.Unused, SMALLEST)) return WaitReason.Quota;
     if (fitsButForHeldRoom(line.newAttempt())) return WaitReason.HeldRoom;
-    if (this.isOver(line, Allowance.Unused, Estimate.Most) && fitsButForQuota(line.newAttempt()))
-      return WaitReason.Quota;
+    if (this.isOver(line, Allowance.Unused, LARGEST) && fitsButForQuota(line.newAttempt())) return WaitReason.Quota;
     return reservation ? WaitReason.Holding : WaitReason.Busy;
   }
 
   private findWhyInfeasible(line: Line): WaitReason {
-    const isQuota = this.isOver(line, Allowance.Whole, Estimate.Most) && isFeasibleButForQuota(Outlook.of(line));
+    const isQuota = this.isOver(line, Allowance.Whole, LARGEST) && isFeasibleButForQuota(Outlook.of(line));
     return isQuota ? WaitReason.BeyondQuota : WaitReason.NoWorker;
   }
 
   /** It notes the resource. */
-  private isOver(line: Line, allowance: Allowance, estimate: Estimate): bool {
-    this.resource = firstOverQuota(line, allowance, estimate);
+  private isOver(line: Line, allowance: Allowance, deviceSize: i64): bool {
+    this.resource = firstOverQuota(line, allowance, deviceSize);
     return this.resource !== null;
   }
 

@@ -2,16 +2,19 @@
 // clear first, it holds room on each that a later task is about to use.
 
 import { Allocation, addPortion, fullestWithRoom, Portion } from "../ledger/allocation";
+import { Devices } from "../ledger/devices";
 import { now } from "../ledger/endings";
 import { Allowance, allowed } from "../ledger/quotas";
 import { blanketOrder, claimOf, Hold, Reservation, Waiter } from "../ledger/reservations";
 import { fitsSupply, shareOfEach, takesMixedWholes, totalTaken, totalWhenIdle } from "../ledger/room";
 import { Worker } from "../ledger/worker";
+import { workers } from "../ledger/workers";
 import { couldTake } from "../match/fit";
 import { hasDomains } from "../match/spread";
 import { times } from "../model/amounts";
 import { TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
+import { isChargedUnevenly } from "../search/frugal";
 import { Members } from "../search/members";
 import { firstPair, Pair } from "../support/pairs";
 import { sort, sortDistinct } from "../support/sort";
@@ -74,10 +77,33 @@ function claimBlanket(line: Line, worker: Worker): bool {
   return claimOf(line, worker) !== null;
 }
 
+function largestDeviceOn(worker: Worker, shape: TaskShape, line: Line): i64 {
+  let largest: i64 = 0;
+  if (!couldTake(worker, shape) || !isWithinQuotaOn(worker, shape, line)) return 0;
+  for (let i = 0; i < shape.demands.length; i++) {
+    const demand = shape.demands.at(i);
+    if (demand.dependsOnDevices)
+      largest = max(largest, changetype<Devices>(worker.knownSupply(demand.resource).devices).size);
+  }
+  return largest;
+}
+
+/** Of those that it could take whole. */
+function largestDeviceFor(line: Line): i64 {
+  const shapes = line.shapes;
+  let largest: i64 = 0;
+  for (let s = 0; s < shapes.length; s++) {
+    if ((s > 0 && shapes.at(s) === shapes.at(s - 1)) || !isChargedUnevenly(shapes.at(s), line)) continue;
+    for (let i = 0; i < workers.length; i++) largest = max(largest, largestDeviceOn(workers.at(i), shapes.at(s), line));
+  }
+  return largest;
+}
+
 /** It holds its places in its domains at once, with all the room there that it might use. */
 function holdEverywhere(line: Line, plan: Members): void {
   const holdsDomains = line.hasSpreadRules && !isOverQuota(line);
-  holdPlaces(line, Hold.Everywhere, holdsDomains && line.isGang ? plan : null);
+  const reservation = holdPlaces(line, Hold.Everywhere, holdsDomains && line.isGang ? plan : null);
+  reservation.deviceSize = largestDeviceFor(line);
   if (holdsDomains) claimHosts(line, plan);
 }
 

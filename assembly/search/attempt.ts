@@ -66,6 +66,8 @@ export class Attempt extends Gate {
   hasMetLimit: bool;
   /** About how many workers and leases it has looked at one by one. */
   work: i32;
+  /** The work and the retries of its backtracking searches so far. */
+  searched: i32;
 
   static of(
     shapes: Slice<TaskShape>,
@@ -94,6 +96,7 @@ export class Attempt extends Gate {
     attempt.victims = Slice.empty<Lease>();
     attempt.hasMetLimit = false;
     attempt.work = 0;
+    attempt.searched = 0;
     return attempt;
   }
 

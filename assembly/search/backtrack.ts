@@ -12,19 +12,12 @@ import { Strategy } from "../protocol";
 import { rewindScratch, scratchMark, scratchRecord } from "../support/scratch";
 import { Span } from "../support/span";
 import { Attempt } from "./attempt";
+import { Budget } from "./budget";
 import { lacksOnlyDevices, nextDeviceChoice, sharesDevices } from "./device-choices";
 import { mayNeedFrugality, Scan } from "./frugal";
 import { isGroupHeldAgainst } from "./held-domains";
 import { Member, Members, SMALL_GROUP } from "./members";
 import { hostOfLongestRun } from "./one-worker";
-
-/** Enough for every small group but those with very many ways to share devices. */
-const SMALL_GROUP_RETRIES = 10_000_000;
-const LARGE_GROUP_RETRIES = 5000;
-/** Where the index cannot help, a retry may look at every worker. So work is bounded too, and more so under a limit. */
-const MOST_WORK = 1 << 20;
-const MOST_WORK_UNDER_LIMIT = 1 << 15;
-const MORE_WORK_PER_WORKER = 16;
 
 /** Where a member's next worker comes from. An order of these is packed four bits each, the first lowest. */
 enum Source {
@@ -79,21 +72,15 @@ export function chooseWorker(attempt: Attempt, worker: Worker): void {
 }
 
 @unmanaged
-class Backtracking {
-  attempt: Attempt;
+class Backtracking extends Budget {
   members: Members;
   strategy: Strategy;
   levels: Span<Level>;
   chosen: Span<ChosenWorker>;
   sources: u32;
-  /** Whether the quota may rule out some workers and not others. */
-  isUnderQuota: bool;
   triesDevices: bool;
   /** Whether it has got past the first kind of member. */
   private hasMetOtherKinds: bool;
-  private retriesLeft: i32;
-  /** The attempt's `work` at which it gives up. */
-  private lastWork: i32;
 
   /** Returns whether every member found a place. */
   run(): bool {
@@ -101,29 +88,16 @@ class Backtracking {
     const start = savepoint();
     let position = 0;
     this.hasMetOtherKinds = false;
-    this.setBudget();
+    this.openBudget();
     let placed = this.placeFirst(0);
     while (placed ? position + 1 < count : this.mayRetry(position) && this.payForRetry()) {
       position += placed ? 1 : -1;
       placed = placed ? this.placeFirst(position) : this.placeDifferently(position);
     }
     rollBackTo(start);
+    this.closeBudget();
     this.chosen.length = 0;
     return placed;
-  }
-
-  private setBudget(): void {
-    const attempt = this.attempt;
-    const work = this.isUnderQuota || this.members.hasSpreadRules ? MOST_WORK_UNDER_LIMIT : MOST_WORK;
-    this.retriesLeft = this.members.length <= SMALL_GROUP ? SMALL_GROUP_RETRIES : LARGE_GROUP_RETRIES;
-    this.lastWork = attempt.work + work + attempt.workerCount * MORE_WORK_PER_WORKER;
-  }
-
-  /** The index knows nothing of quotas, so it may offer every worker in vain. */
-  private payForRetry(): bool {
-    const attempt = this.attempt;
-    if (this.isUnderQuota) attempt.work += attempt.workerCount;
-    return this.retriesLeft-- > 0 && attempt.work < this.lastWork;
   }
 
   /** Going back cannot help while only the first kind has been tried, unless devices or spread rules make places differ. */
@@ -162,8 +136,7 @@ class Backtracking {
     level.sources = this.sources;
     if (position > 0 && !followsTwin) this.hasMetOtherKinds = true;
     level.given = 0;
-    level.charge = 0;
-    level.scanned = followsTwin && members.length > SMALL_GROUP ? this.levels.at(position - 1).scanned : 0;
+    level.startAt(followsTwin && members.length > SMALL_GROUP ? this.levels.at(position - 1) : null);
     level.beforeChoosing = savepoint();
     level.chosenBefore = this.chosen.length;
     return this.placeOnNextWorker(position);
@@ -251,7 +224,7 @@ class Backtracking {
     const seed = attempt.seed;
     if (source === Source.RunnersUp) return level.given < worthTrying ? runnerUp(attempt, shape, level.given) : null;
     if (source === Source.Any) return level.given <= worthTrying ? nextScanned(attempt, shape, level) : null;
-    const isWorthScanning = level.given <= this.members.length || this.members.hasSpreadRules;
+    const isWorthScanning = (level.given <= this.members.length || this.members.hasSpreadRules) && this.hasWorkLeft;
     if (source === Source.Cheapest) return isWorthScanning ? level.nextCheapest(attempt, shape) : null;
     if (level.given > 1) return null;
     if (source === Source.Seed) return seed && !seed.isExcluded ? seed : null;
@@ -314,7 +287,7 @@ export function backtrack(attempt: Attempt, strategy: Strategy): bool {
     search.triesDevices = true;
     found = search.run();
   }
-  if (!found && isSmall && search.isUnderQuota) {
+  if (!found && search.isUnderQuota) {
     search.sources = Source.Cheapest;
     found = search.run();
   }

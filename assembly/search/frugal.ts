@@ -11,8 +11,15 @@ import { Demand } from "../model/demand";
 import { TaskShape } from "../model/task-shape";
 import { Attempt } from "./attempt";
 
-function isChargedUnevenly(demand: Demand, waiter: Waiter): bool {
+function variesUnderQuota(demand: Demand, waiter: Waiter): bool {
   return demand.dependsOnDevices && waiter.tenant.terms.quotaOf(demand.resource) !== null;
+}
+
+export function isChargedUnevenly(shape: TaskShape, waiter: Waiter): bool {
+  for (let i = 0; i < shape.demands.length; i++) {
+    if (variesUnderQuota(shape.demands.at(i), waiter)) return true;
+  }
+  return false;
 }
 
 /** Whether a gang may fit its quota on some workers and not on others. */
@@ -20,10 +27,7 @@ export function mayNeedFrugality(attempt: Attempt): bool {
   const waiter = attempt.waiter;
   if (!waiter || !mayExceedQuota(waiter, attempt.allowance)) return false;
   for (let m = 0; m < attempt.members.length; m++) {
-    const demands = attempt.members.at(m).shape.demands;
-    for (let i = 0; i < demands.length; i++) {
-      if (isChargedUnevenly(demands.at(i), waiter)) return true;
-    }
+    if (isChargedUnevenly(attempt.members.at(m).shape, waiter)) return true;
   }
   return false;
 }
@@ -34,7 +38,7 @@ function chargeOnEntered(worker: Worker, shape: TaskShape, attempt: Attempt): f6
   let charge: f64 = 0;
   for (let i = 0; i < shape.demands.length; i++) {
     const demand = shape.demands.at(i);
-    if (!isChargedUnevenly(demand, changetype<Waiter>(attempt.waiter))) continue;
+    if (!variesUnderQuota(demand, changetype<Waiter>(attempt.waiter))) continue;
     charge += <f64>totalTaken(demand, worker.knownSupply(demand.resource)) / <f64>demand.leastTotal;
   }
   return charge;
@@ -54,20 +58,28 @@ function chargeOn(worker: Worker, shape: TaskShape, attempt: Attempt): f64 {
 @unmanaged
 export class Scan {
   /** Of the last worker that it gave, if it goes by charge. */
-  charge: f64;
+  private charge: f64;
   /** The position after that worker's. */
   scanned: i32;
+
+  /** At the beginning, or where another has got. One that goes by charge gives its last worker again. */
+  startAt(other: Scan | null): void {
+    this.charge = other ? other.charge : -1;
+    this.scanned = other ? other.scanned - <i32>(other.charge >= 0) : 0;
+  }
 
   /** By charge, and then in the order added. */
   nextCheapest(attempt: Attempt, shape: TaskShape): Worker | null {
     const workers = attempt.workersToScan;
     let cheapest = -1;
     let least = Infinity;
-    attempt.work += workers.length;
-    for (let i = 0; i < workers.length; i++) {
+    // It goes round from where it was, since the next at the same charge ends the scan.
+    for (let step = 0; step < workers.length && least > this.charge; step++) {
+      const i = (this.scanned + step) % workers.length;
       const charge = chargeOn(workers.at(i), shape, attempt);
       const wasGiven = charge < this.charge || (charge === this.charge && i < this.scanned);
-      if (wasGiven || charge >= least) continue;
+      attempt.work++;
+      if (wasGiven || charge > least || (charge === least && i > cheapest)) continue;
       cheapest = i;
       least = charge;
     }

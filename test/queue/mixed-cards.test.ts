@@ -1,5 +1,6 @@
 // Whole devices count toward a quota by their size, so in a pool of mixed cards a task's charge depends on its place.
 
+import { Queue } from "taskfit";
 import { describe, expect, it } from "vitest";
 import { Random } from "../../apps/support/random.js";
 import { cpu, idsIn, numbered, queueOn, timedQueueOn } from "./helpers.js";
@@ -84,4 +85,22 @@ it("status names the quota, though a card that the task cannot use would fit it"
   expect(start(...numbered("one", 3, onCards("", 1)), onCards("three", 3))).toEqual(["one0", "one1"]);
   expect(queue.status("one2").reason).toBe("quota");
   expect(queue.status("three")).toMatchObject({ reason: "infeasible", message: expect.stringContaining("quota") });
+});
+
+it("a gang of more than eight takes the small cards too", () => {
+  const { queue } = queueOn([cards(8, 80, 9), ...Array(12).fill(cards(1, 24))], quotaOf(12 * 24));
+  queue.submitGroup(numbered("gang", 12, onCards("", 1)));
+  expect(new Set(workersOf(queue.dispatch())).size).toBe(12);
+});
+
+it.each([
+  ["as it is", (queue) => queue],
+  ["once restored", (queue) => Queue.restore(queue.snapshot())],
+])("with patience 0, a task holds the quota for the cards that it could use, and no more, %s", (_how, reopen) => {
+  const { engine, queue, start } = queueOn([cards(2, 24, 200), cards(4, 80)], { patience: 0, ...quotaOf(280) });
+  engine.adopt({ ...onCards("other", 2), tenant: "other" }, "w0");
+  expect(start(onCards("first", 2, 100), onCards("second", 1))).toEqual(["second"]);
+  const reopened = reopen(queue);
+  for (const id of ["third", "fourth"]) reopened.submit(onCards(id, 1));
+  expect(idsIn(reopened.dispatch().started)).toEqual(["third"]);
 });

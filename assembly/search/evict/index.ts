@@ -62,6 +62,8 @@ export function planEviction(attempt: Attempt, below: f64, among: List<Worker> |
   suspendAll(choice.victims);
   attempt.victims = choice.victims;
   attempt.members.setWorkers(choice.workers);
+  // What a smaller budget has found must be found again.
+  attempt.searched = 0;
   const fits = fitsNow(attempt, attempt.needsOneWorker ? choice.workers.at(0) : null);
   rollBackTo(start);
   return fits;

@@ -85,6 +85,7 @@ export function writeReservation(line: Line): void {
   writeUnsigned(reservation.since);
   writeUnsigned(reservation.awaited);
   writeFloat(reservation.neededAt);
+  if (reservation.hold === Hold.Everywhere) writeUnsigned(reservation.deviceSize);
   writeUnsigned(claims.length);
   for (let i = 0; i < claims.length; i++) writeClaim(claims.at(i));
 }
@@ -118,8 +119,9 @@ export function readReservation(line: Line): void {
   const reservation = beginHolding(line, hold, readUnsigned(lastLeaseNumber));
   reservation.awaited = readUnsigned(lastLeaseNumber);
   reservation.neededAt = readFloat();
-  const count = readCount(MAX_LEASES);
   const isBlanket = hold === Hold.Everywhere;
+  if (isBlanket) reservation.deviceSize = <i64>readUnsigned(INFINITE);
+  const count = readCount(MAX_LEASES);
   expect(reservation.neededAt < Infinity && !line.standsAside && (!isBlanket || rules.isStrict));
   expect(line.vigil !== 0 && (hold !== Hold.Handover || (rules.preempts && rules.handsOver && count > 0)));
   expect(isBlanket || count === 0 || count === line.shapes.length);
