@@ -209,7 +209,7 @@ function testWorkerd(project, tools) {
   it("gets a bundle without the inlined core", async () => {
     const { packed } = await import(pathToFileURL(join(project, "node_modules/taskfit/dist/core-binary.js")).href);
     // A stretch with nothing that a bundler might escape.
-    const [sample] = packed.text.match(/[\w !#:|]{40}/);
+    const [sample] = packed.instructions.text.match(/[\w !#:|]{20}/);
     expect(bundleFor("browser").includes(sample)).toBe(true);
     expect(bundleFor("workerd").includes(sample)).toBe(false);
   });
