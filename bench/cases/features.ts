@@ -1,4 +1,4 @@
-// What each kind of request costs on 100,000 workers, beside the same work without it.
+// What each kind of request costs in a large pool, beside the same work without it.
 
 import { Engine, type TaskSpec } from "taskfit";
 import { Random } from "../../apps/support/random.js";
@@ -10,6 +10,8 @@ import { repeating } from "../repeating.js";
 import { clusterWorkload, type Workload } from "../workloads.js";
 
 const WORKERS = 100_000;
+/** The trace's nodes a hundred times, as for `racks`. */
+const PLACEMENT_WORKERS = 152_300;
 const ZONES = [..."abcdefgh"];
 const GENERATIONS = 10;
 const GROUPS = 100;
@@ -81,23 +83,25 @@ function explaining(engine: Engine, { tasks }: Workload, between?: Contender): A
   });
 }
 
-export function features(setting: Setting): Row[] {
+type RowMaker = (feature: string, entrant: Action | Contender | undefined) => Row;
+
+function rowBeside(ordinary: Contender, workers: number): RowMaker {
+  return (feature, entrant) => {
+    const [time, plain] = timeInTurns([entrant, ordinary]);
+    return { feature, workers, µs: time, "plain µs": plain.value, "x plain": ratioOf(time, plain) };
+  };
+}
+
+function requestRows(setting: Setting): Row[] {
   const workers = poolSize(setting, WORKERS);
   const workload = labelled(clusterWorkload(workers, setting.trace));
   const churn = new Churn(workload, "best-fit");
   const explained = new Churn(workload, "best-fit");
-  const ordinary = churn.contender();
-  const row = (feature: string, entrant: Action | Contender | undefined): Row => {
-    const [time, plain] = timeInTurns([entrant, ordinary]);
-    return { feature, workers, µs: time, "plain µs": plain.value, "x plain": ratioOf(time, plain) };
-  };
+  const row = rowBeside(churn.contender(), workers);
   return [
     row("ids", new Churn(workload, "best-fit", { hasIds: true }).contender()),
     row("tolerations", deciding(withTaints(workload))),
     ...Object.entries(FEATURES).map(([name, feature]) => row(name, deciding(withFeature(workload, feature)))),
-    row("minimize, 10 values", decidingIfKnown(withFeature(workload, () => ({ minimize: "generation" })))),
-    row("minimize, all different", decidingIfKnown(withOwnPrices(workload))),
-    row("sizes", decidingIfKnown(withMixedDevices(workload))),
     row("explain", explaining(explained.engine, workload, explained.contender())),
     row(
       "explain with a selector",
@@ -106,4 +110,19 @@ export function features(setting: Setting): Row[] {
     // Between its rounds, the plain decisions change much of this pool.
     row("explain, in bursts", explaining(churn.engine, workload)),
   ];
+}
+
+function placementRows(setting: Setting): Row[] {
+  const workers = poolSize(setting, PLACEMENT_WORKERS);
+  const workload = labelled(clusterWorkload(workers, setting.trace));
+  const row = rowBeside(deciding(workload), workers);
+  return [
+    row("minimize, 10 values", decidingIfKnown(withFeature(workload, () => ({ minimize: "generation" })))),
+    row("minimize, all different", decidingIfKnown(withOwnPrices(workload))),
+    row("sizes", decidingIfKnown(withMixedDevices(workload))),
+  ];
+}
+
+export function features(setting: Setting): Row[] {
+  return [...requestRows(setting), ...placementRows(setting)];
 }
