@@ -71,15 +71,12 @@ function goalOf(pool: RunningPool, inputs: Inputs, { goal, workers, cost }: Reba
   return goal === "balance" ? { goal } : { goal, cost: checkCostLabel(pool.engine, cost) };
 }
 
-function measureOf(engine: Engine, workers: readonly WorkerState[], goal: MoveGoal): [name: string, value: number] {
+function measureOf(pool: RunningPool, workers: readonly WorkerState[], goal: MoveGoal): [name: string, value: number] {
   switch (goal.goal) {
     case "drain":
-      return [
-        "tasks on the workers to drain",
-        [...new Set(goal.workers)].flatMap((id) => engine.placements(id)).length,
-      ];
+      return ["tasks on the workers to drain", pool.leasesOn(goal.workers).length];
     case "fit": {
-      const placements = Engine.restore(engine.snapshot()).placeAll(goal.tasks, { optimize: true });
+      const placements = Engine.restore(pool.engine.snapshot()).placeAll(goal.tasks, { optimize: true });
       return ["waiting tasks that fit", placements.filter(Boolean).length];
     }
     case "balance":
@@ -99,12 +96,12 @@ export function rebalancingOf(inputs: Inputs, options: RebalancingOptions): Reba
   const goal = goalOf(pool, inputs, options);
   if (waiting.length > 0 && goal.goal !== "fit") notes.push(`left out ${plural(waiting.length, "task")} on no worker`);
   const first = engine.workers();
-  const [measure, before] = measureOf(engine, first, goal);
+  const [measure, before] = measureOf(pool, first, goal);
   const plan = engine.planMoves({ ...goal, maxMoves: options.maxMoves });
   for (const { lease, to, devices } of plan.moves) engine.move(lease, to, devices);
   const moves = plan.moves.map(({ lease, from, to, devices }) => ({ task: pool.ids.get(lease), from, to, devices }));
   const last = engine.workers();
-  const [, after] = measureOf(engine, last, goal);
+  const [, after] = measureOf(pool, last, goal);
   notes.push(...shortfallsOf(pool, goal, after, options.maxMoves));
   const figures = { measure, before: withoutNoise(before), after: withoutNoise(after) };
   return { moves, maxMoves: options.maxMoves, emptied: plan.emptied, ...figures, workers: [first, last], notes };

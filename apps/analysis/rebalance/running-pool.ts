@@ -44,6 +44,11 @@ export class RunningPool {
     if (strays > 0) this.notes.push(`left out ${plural(strays, "pod")} on nodes that are not in ${workers.name}`);
   }
 
+  /** A worker that is listed twice counts once. */
+  leasesOn(workers: readonly string[]): number[] {
+    return [...new Set(workers)].flatMap((id) => this.engine.placements(id)).map(({ lease }) => lease);
+  }
+
   #belongsToNode(index: number): boolean {
     const pod = this.#inputs.tasks.pods.get(index);
     return pod !== undefined && (pod.isStatic || pod.daemonSet !== undefined);

@@ -14,7 +14,7 @@ function noteOn({ ids }: RunningPool, leases: number[], reason: string): string[
 }
 
 function undrained(pool: RunningPool, workers: readonly string[], maxMoves: number | undefined): string[] {
-  const leases = [...new Set(workers)].flatMap((id) => pool.engine.placements(id)).map(({ lease }) => lease);
+  const leases = pool.leasesOn(workers);
   const pinned = leases.filter((lease) => pool.pinned.has(lease));
   const movable = leases.filter((lease) => !pool.pinned.has(lease));
   const limit = maxMoves === undefined ? "" : ` within ${plural(maxMoves, "move")}`;
