@@ -11,7 +11,7 @@ import { recall, rehousePending, resetWeight } from "./rehouse";
 const WORK_PER_MOVER = 11_000;
 /** The work allowed is as for no fewer movers than the first, and no more than the second. */
 const LEAST_MOVERS = 64;
-const MOST_MOVERS = 65_536;
+const MOST_MOVERS = 32_768;
 /** Under a limit on moves, only so many movers for each move count toward it. */
 const MOVERS_PER_MOVE = 8;
 /** A newcomer that finds no room must displace others, so it counts as so many. */
