@@ -12,6 +12,7 @@ import { workers } from "../ledger/workers";
 import { couldTake } from "../match/fit";
 import { hasDomains } from "../match/spread";
 import { times } from "../model/amounts";
+import { Demand } from "../model/demand";
 import { TaskShape } from "../model/task-shape";
 import { Strategy } from "../protocol";
 import { isChargedUnevenly } from "../search/frugal";
@@ -77,13 +78,12 @@ function claimBlanket(line: Line, worker: Worker): bool {
   return claimOf(line, worker) !== null;
 }
 
-function largestDeviceOn(worker: Worker, shape: TaskShape, line: Line): i64 {
+function largestDeviceOf(demand: Demand, shape: TaskShape, line: Line): i64 {
   let largest: i64 = 0;
-  if (!couldTake(worker, shape) || !isWithinQuotaOn(worker, shape, line)) return 0;
-  for (let i = 0; i < shape.demands.length; i++) {
-    const demand = shape.demands.at(i);
-    if (demand.dependsOnDevices)
-      largest = max(largest, changetype<Devices>(worker.knownSupply(demand.resource).devices).size);
+  for (let i = 0; i < workers.length && largest < demand.resource.largestDevice; i++) {
+    const worker = workers.at(i);
+    if (!couldTake(worker, shape) || !isWithinQuotaOn(worker, shape, line)) continue;
+    largest = max(largest, changetype<Devices>(worker.knownSupply(demand.resource).devices).size);
   }
   return largest;
 }
@@ -93,8 +93,12 @@ function largestDeviceFor(line: Line): i64 {
   const shapes = line.shapes;
   let largest: i64 = 0;
   for (let s = 0; s < shapes.length; s++) {
-    if ((s > 0 && shapes.at(s) === shapes.at(s - 1)) || !isChargedUnevenly(shapes.at(s), line)) continue;
-    for (let i = 0; i < workers.length; i++) largest = max(largest, largestDeviceOn(workers.at(i), shapes.at(s), line));
+    const shape = shapes.at(s);
+    if ((s > 0 && shape === shapes.at(s - 1)) || !isChargedUnevenly(shape, line)) continue;
+    for (let i = 0; i < shape.demands.length; i++) {
+      const demand = shape.demands.at(i);
+      if (demand.dependsOnDevices) largest = max(largest, largestDeviceOf(demand, shape, line));
+    }
   }
   return largest;
 }

@@ -72,7 +72,9 @@ export function chooseWorker(attempt: Attempt, worker: Worker): void {
 }
 
 @unmanaged
-class Backtracking extends Budget {
+class Backtracking {
+  attempt: Attempt;
+  budget: Budget;
   members: Members;
   strategy: Strategy;
   levels: Span<Level>;
@@ -88,14 +90,14 @@ class Backtracking extends Budget {
     const start = savepoint();
     let position = 0;
     this.hasMetOtherKinds = false;
-    this.openBudget();
+    this.budget.open();
     let placed = this.placeFirst(0);
-    while (placed ? position + 1 < count : this.mayRetry(position) && this.payForRetry()) {
+    while (placed ? position + 1 < count : this.mayRetry(position) && this.budget.payForRetry()) {
       position += placed ? 1 : -1;
       placed = placed ? this.placeFirst(position) : this.placeDifferently(position);
     }
     rollBackTo(start);
-    this.closeBudget();
+    this.budget.close();
     this.chosen.length = 0;
     return placed;
   }
@@ -216,6 +218,10 @@ class Backtracking extends Budget {
     return this.chosen.at(this.strategy === Strategy.Pack ? count - 1 - given : (position + given) % count);
   }
 
+  private isWorthScanning(level: Level): bool {
+    return (level.given <= this.members.length || this.members.hasSpreadRules) && this.budget.hasWorkLeft;
+  }
+
   private nextWorker(position: i32, source: Source): Worker | null {
     const attempt = this.attempt;
     const shape = this.members.at(position).shape;
@@ -224,8 +230,7 @@ class Backtracking extends Budget {
     const seed = attempt.seed;
     if (source === Source.RunnersUp) return level.given < worthTrying ? runnerUp(attempt, shape, level.given) : null;
     if (source === Source.Any) return level.given <= worthTrying ? nextScanned(attempt, shape, level) : null;
-    const isWorthScanning = (level.given <= this.members.length || this.members.hasSpreadRules) && this.hasWorkLeft;
-    if (source === Source.Cheapest) return isWorthScanning ? level.nextCheapest(attempt, shape) : null;
+    if (source === Source.Cheapest) return this.isWorthScanning(level) ? level.nextCheapest(attempt, shape) : null;
     if (level.given > 1) return null;
     if (source === Source.Seed) return seed && !seed.isExcluded ? seed : null;
     return source === Source.LongestRun ? hostOfLongestRun(attempt, position) : bestWorker(shape, attempt);
@@ -272,7 +277,7 @@ function newSearch(attempt: Attempt, strategy: Strategy): Backtracking {
   search.levels.length = members.length;
   search.chosen = Span.inScratch<ChosenWorker>(members.length);
   search.sources = attempt.clear ? CLEARING : strategy === Strategy.Pack ? PACKING : SPREADING;
-  search.isUnderQuota = mayNeedFrugality(attempt);
+  search.budget = Budget.of(attempt, mayNeedFrugality(attempt));
   search.triesDevices = false;
   return search;
 }
@@ -287,7 +292,7 @@ export function backtrack(attempt: Attempt, strategy: Strategy): bool {
     search.triesDevices = true;
     found = search.run();
   }
-  if (!found && search.isUnderQuota) {
+  if (!found && search.budget.isUnderQuota) {
     search.sources = Source.Cheapest;
     found = search.run();
   }

@@ -1,5 +1,6 @@
 // How long a backtracking search may go on.
 
+import { scratchRecord } from "../support/scratch";
 import { Attempt } from "./attempt";
 import { SMALL_GROUP } from "./members";
 
@@ -18,7 +19,7 @@ const MOST_HALVINGS = 24;
 
 @unmanaged
 export class Budget {
-  attempt: Attempt;
+  private attempt: Attempt;
   /** Whether the quota may rule out some workers and not others. */
   isUnderQuota: bool;
   private retries: i32;
@@ -27,11 +28,18 @@ export class Budget {
   private workBefore: i32;
   private mostWork: i32;
 
+  static of(attempt: Attempt, isUnderQuota: bool): Budget {
+    const budget = scratchRecord<Budget>();
+    budget.attempt = attempt;
+    budget.isUnderQuota = isUnderQuota;
+    return budget;
+  }
+
   get hasWorkLeft(): bool {
     return this.attempt.work - this.workBefore < this.mostWork;
   }
 
-  openBudget(): void {
+  open(): void {
     const attempt = this.attempt;
     const isLimited = this.isUnderQuota || attempt.members.hasSpreadRules;
     const shrinks = attempt.waiter !== null && (isLimited || attempt.clear !== null);
@@ -50,7 +58,7 @@ export class Budget {
     return this.retries++ < this.mostRetries && this.hasWorkLeft;
   }
 
-  closeBudget(): void {
+  close(): void {
     const attempt = this.attempt;
     const searched = attempt.searched + this.retries + attempt.work - this.workBefore;
     attempt.searched = min(searched, SEARCHED_PER_HALVING * MOST_HALVINGS);

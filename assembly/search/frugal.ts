@@ -54,6 +54,9 @@ function chargeOn(worker: Worker, shape: TaskShape, attempt: Attempt): f64 {
   return charge;
 }
 
+/** Below every charge. A scan that goes by position alone keeps it. */
+const NO_CHARGE: f64 = -1;
+
 /** How far a search has got among an attempt's workers. */
 @unmanaged
 export class Scan {
@@ -64,8 +67,8 @@ export class Scan {
 
   /** At the beginning, or where another has got. One that goes by charge gives its last worker again. */
   startAt(other: Scan | null): void {
-    this.charge = other ? other.charge : -1;
-    this.scanned = other ? other.scanned - <i32>(other.charge >= 0) : 0;
+    this.charge = other ? other.charge : NO_CHARGE;
+    this.scanned = other ? other.scanned - <i32>(other.charge !== NO_CHARGE) : 0;
   }
 
   /** By charge, and then in the order added. */

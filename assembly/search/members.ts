@@ -118,10 +118,10 @@ export class Members {
     if (this.length > SMALL_GROUP || this.at(0).kind === this.at(this.length - 1).kind) return;
     for (let i = 0; i < this.length; i++) {
       const member = this.records.at(i);
-      member.options = 0;
-      for (let w = 0; w < workers.length && member.options < this.length; w++) {
-        member.options += <i32>couldTake(workers.at(w), member.shape);
-      }
+      const isFirstOfKind = member.kind === i;
+      member.options = isFirstOfKind
+        ? countPossibleHosts(member.shape, workers, this.length)
+        : this.records.at(member.kind).options;
     }
     this.sort();
   }
@@ -171,4 +171,10 @@ function goesFirst(a: Member, b: Member): bool {
   if (a.options !== b.options) return a.options < b.options;
   if (a.size !== b.size) return a.size > b.size;
   return a.kind !== b.kind ? a.kind < b.kind : a.index < b.index;
+}
+
+function countPossibleHosts(shape: TaskShape, workers: List<Worker>, most: i32): i32 {
+  let count = 0;
+  for (let i = 0; i < workers.length && count < most; i++) count += <i32>couldTake(workers.at(i), shape);
+  return count;
 }
